@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.20)
+project(pmusim VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(CTest)
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+foreach(module common cpu pmu loader sim guest-tests tools)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/${module}/CMakeLists.txt")
+        add_subdirectory(${module})
+    endif()
+endforeach()

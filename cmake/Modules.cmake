@@ -1,0 +1,29 @@
+# How the project's own C is compiled and tested.
+
+option(PMUSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(PMUSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+                    -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual)
+if(PMUSIM_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(PMUSIM_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
+
+# pmusim_unit_test(NAME LIBRARY...) builds tests/NAME.c and runs it as the test "MODULE/NAME".
+function(pmusim_unit_test name)
+    if(NOT BUILD_TESTING)
+        return()
+    endif()
+    file(RELATIVE_PATH module ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+    string(REPLACE "/" "_" target "${module}_${name}")
+    add_executable(${target} tests/${name}.c)
+    target_link_libraries(${target} PRIVATE ${ARGN} PkgConfig::Cmocka)
+    add_test(NAME ${module}/${name} COMMAND ${target})
+    set_tests_properties(${module}/${name} PROPERTIES LABELS host TIMEOUT 300)
+endfunction()

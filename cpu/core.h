@@ -1,0 +1,76 @@
+/* The interface of a core: it executes instructions and keeps the totals. */
+#ifndef CPU_CORE_H
+#define CPU_CORE_H
+
+#include "pmusim/bus.h"
+#include "pmusim/error.h"
+#include "pmusim/observer.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+struct core;
+
+/* What a core is wired to. The pointers outlive it. */
+struct core_wiring {
+    const struct pmusim_bus *bus;
+    const struct pmusim_log *log;
+    const atomic_bool *stop_requested; /* polled often enough for Ctrl-C */
+    bool step_engine;
+};
+
+/* Where the guest starts, and what its boot protocol puts in registers. */
+struct core_start {
+    uint64_t entry;
+    uint64_t arguments[4];
+};
+
+enum core_status {
+    CORE_RUNNING, /* time to look at the devices and make a new budget */
+    CORE_HALTED,  /* waiting, and none of the lines wakes it */
+    CORE_CRASHED, /* for good; see `crash` */
+};
+
+struct core_ops {
+    void (*destroy)(struct core *core);
+    void (*start)(struct core *core, const struct core_start *start);
+
+    /* Takes an interrupt from `lines` or runs instructions. Returns, at the latest, when the
+     * budget is spent or after an instruction that used the bus. It may return earlier. */
+    enum core_status (*run)(struct core *core, const struct pmusim_budget *budget, uint32_t lines);
+
+    /* The lines that the core would take at this instruction boundary. */
+    uint32_t (*open_lines)(struct core *core);
+
+    /* Sends instructions and traps to `observer`, which outlives the core. */
+    void (*observe)(struct core *core, const struct pmusim_observer *observer);
+
+    uint64_t (*pc)(struct core *core);
+
+    /* Access RAM through the guest's current mappings, and return false in place of a fault. */
+    bool (*read_virtual)(struct core *core, uint64_t address, void *bytes, size_t size);
+    bool (*write_virtual)(struct core *core, uint64_t address, const void *bytes, size_t size);
+
+    /* Prints the registers and the instructions at the PC, in indented lines. */
+    void (*dump)(struct core *core, FILE *out);
+
+    /* The state is `state_size` bytes without pointers. `restore` also forgets everything that
+     * was derived from RAM, which the caller has replaced. */
+    void (*save)(struct core *core, void *state);
+    void (*restore)(struct core *core, const void *state);
+};
+
+/* The first member of every core's own struct. */
+struct core {
+    const struct core_ops *ops;
+    size_t state_size;
+    struct pmusim_totals totals;
+    uint64_t last_pc;          /* see pmusim_last_pc */
+    struct pmusim_error crash; /* may have several lines */
+};
+
+/* `model` is the core's own description of the chip, from the machine's table row. */
+typedef struct core *core_factory(const void *model, const struct core_wiring *wiring,
+                                  struct pmusim_error *error);
+
+#endif

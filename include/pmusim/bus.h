@@ -1,0 +1,80 @@
+/* What lies outside a core: RAM, device registers, system registers and interrupt lines. */
+#ifndef PMUSIM_BUS_H
+#define PMUSIM_BUS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PMUSIM_MAX_BANKS = 6 };
+
+/* Physical RAM. Bank 0 is main memory, which --memory sizes. Banks are whole 4 KiB pages. */
+struct pmusim_ram {
+    uint32_t bank_count;
+    struct pmusim_bank {
+        uint64_t base;
+        uint64_t size;
+        uint8_t *bytes;
+    } banks[PMUSIM_MAX_BANKS];
+};
+
+/* The host address of a physical range, or NULL unless one bank holds all of it. */
+static inline uint8_t *pmusim_ram_at(const struct pmusim_ram *ram, uint64_t address, uint64_t size)
+{
+    for (uint32_t i = 0; i < ram->bank_count; i++) {
+        const struct pmusim_bank *bank = &ram->banks[i];
+        uint64_t offset = address - bank->base;
+        if (offset < bank->size && size <= bank->size - offset) {
+            return bank->bytes + offset;
+        }
+    }
+    return NULL;
+}
+
+enum pmusim_space {
+    PMUSIM_SPACE_MEMORY,   /* physical addresses that are not RAM */
+    PMUSIM_SPACE_PORT,     /* x86 I/O ports */
+    PMUSIM_SPACE_REGISTER, /* system registers: MSRs, coprocessor registers */
+    PMUSIM_SPACE_COUNTER,  /* counters by index, read-only: rdpmc */
+};
+
+enum pmusim_access {
+    PMUSIM_ACCESS_OK,
+    PMUSIM_ACCESS_ABSENT,  /* nothing answers at this address */
+    PMUSIM_ACCESS_REFUSED, /* the register exists and rejects the value */
+};
+
+/* Interrupt inputs of a core, as a bit set. A line stays up until it is acknowledged. */
+enum {
+    PMUSIM_LINE_IRQ = 1U << 0,
+    PMUSIM_LINE_NMI = 1U << 1, /* or the architecture's urgent line, such as ARM's FIQ */
+};
+
+struct pmusim_interrupt {
+    uint32_t vector;
+    bool from_pmu;
+};
+
+/* A core's totals are exact whenever it calls one of these. */
+struct pmusim_bus {
+    void *context;
+    struct pmusim_ram ram;
+
+    /* Called before the instruction retires. Absent memory and ports read as all ones. */
+    enum pmusim_access (*read)(void *context, enum pmusim_space space, uint64_t address,
+                               uint32_t size, uint64_t *value);
+
+    /* A write to a system register takes two calls: `probe` says whether it faults, then the
+     * instruction retires under the old settings, then `write` applies it. Writes to the other
+     * spaces cannot fault, and come before the instruction retires. */
+    enum pmusim_access (*probe)(void *context, uint64_t address, uint64_t value);
+    void (*write)(void *context, enum pmusim_space space, uint64_t address, uint32_t size,
+                  uint64_t value);
+
+    struct pmusim_interrupt (*acknowledge)(void *context, uint32_t line);
+
+    /* Virtual time in cycles, halted time included. */
+    uint64_t (*now)(void *context);
+};
+
+#endif

@@ -1,0 +1,99 @@
+/* The vocabulary that cores count in and counters select from. docs/counting.md defines it. */
+#ifndef PMUSIM_EVENTS_H
+#define PMUSIM_EVENTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum pmusim_event {
+    PMUSIM_INSTRUCTIONS,
+    PMUSIM_CYCLES,
+    PMUSIM_BRANCHES,
+    PMUSIM_TAKEN_BRANCHES,
+    PMUSIM_CALLS,
+    PMUSIM_RETURNS,
+    PMUSIM_LOADS,
+    PMUSIM_STORES,
+    PMUSIM_EXCEPTIONS, /* faults, traps and system calls */
+    PMUSIM_INTERRUPTS, /* asynchronous, maskable or not */
+
+    /* From here on, a core counts an event only while a budget wants it. */
+    PMUSIM_MULTIPLIES,
+    PMUSIM_DIVIDES,
+    PMUSIM_FLOAT_OPERATIONS, /* x87 arithmetic */
+    PMUSIM_SEGMENT_LOADS,
+    PMUSIM_MMX_INSTRUCTIONS,
+    PMUSIM_SSE_PACKED_INSTRUCTIONS,
+    PMUSIM_SSE_SCALAR_INSTRUCTIONS,
+    PMUSIM_MASKED_CYCLES,         /* with maskable interrupts disabled */
+    PMUSIM_MASKED_PENDING_CYCLES, /* the same, while one is waiting */
+
+    PMUSIM_EVENT_COUNT,
+    PMUSIM_FIRST_ON_DEMAND_EVENT = PMUSIM_MULTIPLIES,
+};
+
+/* x86 has two of these: ring 0 is KERNEL and the other rings are USER. */
+enum pmusim_level {
+    PMUSIM_USER,
+    PMUSIM_KERNEL,
+    PMUSIM_SUPERVISOR,
+    PMUSIM_EXCEPTION_LEVEL,
+    PMUSIM_LEVEL_COUNT,
+};
+
+/* Bit sets, indexed by the two enumerations. A set of several events stands for their sum. */
+typedef uint64_t pmusim_event_set;
+typedef uint32_t pmusim_level_set;
+
+#define PMUSIM_EVENT_BIT(event) ((pmusim_event_set)1 << (event))
+#define PMUSIM_LEVEL_BIT(level) ((pmusim_level_set)1 << (level))
+#define PMUSIM_ALL_LEVELS (PMUSIM_LEVEL_BIT(PMUSIM_LEVEL_COUNT) - 1)
+
+enum pmusim_fidelity {
+    PMUSIM_EXACT,
+    PMUSIM_MODELLED,
+    PMUSIM_NOT_MODELLED,
+};
+
+/* Everything that has happened since reset. No count ever decreases. */
+struct pmusim_totals {
+    uint64_t count[PMUSIM_EVENT_COUNT][PMUSIM_LEVEL_COUNT];
+};
+
+static inline uint64_t pmusim_total(const struct pmusim_totals *totals, pmusim_event_set events,
+                                    pmusim_level_set levels)
+{
+    uint64_t sum = 0;
+    for (; events != 0; events &= events - 1) {
+        const uint64_t *count = totals->count[__builtin_ctzll(events)];
+        for (pmusim_level_set rest = levels; rest != 0; rest &= rest - 1) {
+            sum += count[__builtin_ctz(rest)];
+        }
+    }
+    return sum;
+}
+
+/* The event's key in a stats file, such as "taken_branches". */
+const char *pmusim_event_name(enum pmusim_event event);
+
+enum { PMUSIM_MAX_LIMITS = 24 };
+
+/* How far a core may run: to the end of the instruction or trap that uses up any one limit. */
+struct pmusim_budget {
+    pmusim_event_set wanted; /* every event that something is counting */
+    uint32_t limit_count;
+    struct pmusim_limit {
+        pmusim_event_set events;
+        pmusim_level_set levels;
+        uint64_t remaining; /* at least 1 */
+    } limits[PMUSIM_MAX_LIMITS];
+};
+
+static inline void pmusim_budget_add(struct pmusim_budget *budget, pmusim_event_set events,
+                                     pmusim_level_set levels, uint64_t remaining)
+{
+    budget->wanted |= events;
+    budget->limits[budget->limit_count++] = (struct pmusim_limit){events, levels, remaining};
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* What a machine tells its observers. An observer never changes what the guest sees. */
+#ifndef PMUSIM_OBSERVER_H
+#define PMUSIM_OBSERVER_H
+
+#include "pmusim/events.h"
+
+enum pmusim_flow {
+    PMUSIM_FLOW_NONE,
+    PMUSIM_FLOW_JUMP, /* conditional or not; a tail call is one of these */
+    PMUSIM_FLOW_CALL,
+    PMUSIM_FLOW_RETURN,
+    PMUSIM_FLOW_TRAP,        /* int, sysenter, svc: a struct pmusim_trap follows */
+    PMUSIM_FLOW_TRAP_RETURN, /* iret, sysexit, eret */
+};
+
+/* One instruction as it was seen to execute. Nothing here comes from an engine's block summaries
+ * or its decoder: the addresses and accesses are observed, and the class is the disassembler's. */
+struct pmusim_instruction {
+    uint64_t pc;
+    uint64_t next_pc;
+    uint64_t return_pc;     /* where a call or trap made here comes back to */
+    uint64_t stack_pointer; /* afterwards; set unless the flow is NONE or JUMP */
+    uint64_t loads;
+    uint64_t stores;
+    pmusim_event_set events; /* those that happened once, apart from loads and stores */
+    enum pmusim_level level;
+    enum pmusim_flow flow;
+
+    /* False for a string instruction that a trap cut short: only its accesses count. */
+    bool retired;
+
+    /* The last store, if `stores` is not 0. */
+    uint32_t store_size;
+    uint64_t store_address; /* physical */
+    uint64_t store_value;
+};
+
+enum pmusim_trap_kind {
+    PMUSIM_TRAP_FAULT,     /* the instruction at `pc` did not retire, or a debug trap precedes it */
+    PMUSIM_TRAP_CALL,      /* the instruction before asked for it */
+    PMUSIM_TRAP_INTERRUPT, /* asynchronous */
+};
+
+/* The core has entered a handler. */
+struct pmusim_trap {
+    enum pmusim_trap_kind kind;
+    uint32_t vector;
+    bool from_pmu;
+    pmusim_event_set events; /* what entering it cost, counted at `level` */
+    enum pmusim_level level; /* of the interrupted code, as are `pc` and `stack_pointer` */
+    uint64_t pc;
+    uint64_t stack_pointer;
+    uint64_t handler_pc;
+    uint64_t handler_stack_pointer;
+};
+
+/* Why a counter that has been programmed does not count. */
+enum pmusim_idle {
+    PMUSIM_IDLE_NONE,         /* it counts */
+    PMUSIM_IDLE_UNPROGRAMMED, /* its control register is clear */
+    PMUSIM_IDLE_DISABLED,
+    PMUSIM_IDLE_NO_LEVEL,
+    PMUSIM_IDLE_NO_POWER,
+    PMUSIM_IDLE_UNKNOWN_EVENT,
+    PMUSIM_IDLE_UNMODELLED_EVENT,
+};
+
+/* A counter's control registers, in terms that every chip shares. */
+struct pmusim_counter_settings {
+    pmusim_event_set events;
+    pmusim_level_set levels;
+    enum pmusim_idle idle;
+    uint32_t event_code; /* the chip's own number for the event, with any unit mask */
+    uint8_t width;       /* in bits; it overflows on wrapping to zero */
+    bool interrupts;     /* on overflow */
+
+    /* With a threshold, it counts the cycles that have at least that many events, or, inverted,
+     * fewer. With `edge`, it counts only the first of each run of such cycles; a threshold of 0
+     * then acts as 1. Cycles at other privilege levels never meet the condition. */
+    uint8_t threshold;
+    bool invert;
+    bool edge;
+};
+
+enum pmusim_pmu_action {
+    PMUSIM_PMU_REGISTER_READ,     /* address, value */
+    PMUSIM_PMU_REGISTER_WRITE,    /* address, value; what it changes follows */
+    PMUSIM_PMU_RESERVED_BITS,     /* address, value: the reserved bits that a write set */
+    PMUSIM_PMU_COUNTER_SET_UP,    /* counter, settings: they have changed */
+    PMUSIM_PMU_COUNTER_WRITE,     /* counter, value: what it now holds */
+    PMUSIM_PMU_COUNTER_READ,      /* counter, value: what the guest is given */
+    PMUSIM_PMU_OVERFLOW,          /* counter */
+    PMUSIM_PMU_FLAG_CLEARED,      /* counter: its overflow flag was set, and a write cleared it */
+    PMUSIM_PMU_INTERRUPT_RAISED,  /* the request reached the interrupt controller, after any skid */
+    PMUSIM_PMU_INTERRUPT_MERGED,  /* instead: an earlier request was still waiting there */
+    PMUSIM_PMU_INTERRUPT_DROPPED, /* instead: the controller discarded it; cause, remedy */
+};
+
+struct pmusim_pmu_record {
+    enum pmusim_pmu_action action;
+    uint32_t counter;
+    uint64_t address;
+    uint64_t value;
+    const struct pmusim_counter_settings *settings;
+
+    /* Static text in the chip's own terms, or NULL: a register's name, why a counter is idle or
+     * an interrupt was dropped, and what the guest should do about it. */
+    const char *name;
+    const char *cause;
+    const char *remedy;
+};
+
+/* Calls come in the guest's order. A counter read precedes its instruction; a system register
+ * write and an overflow follow theirs. Any callback may be NULL, and only `instruction` slows the
+ * machine down. */
+struct pmusim_observer {
+    void *context;
+    void (*instruction)(void *context, const struct pmusim_instruction *instruction);
+    void (*trap)(void *context, const struct pmusim_trap *trap);
+    void (*pmu)(void *context, const struct pmusim_pmu_record *record);
+    void (*halt)(void *context); /* the core has stopped to wait for an interrupt */
+};
+
+#endif

@@ -1,0 +1,162 @@
+/* libpmusim: load a guest into a machine, run it, and look at what it counted.
+ *
+ * Machines share no state, so a process may hold several, each used by one thread at a time. */
+#ifndef PMUSIM_PMUSIM_H
+#define PMUSIM_PMUSIM_H
+
+#include "pmusim/error.h"
+#include "pmusim/events.h"
+#include "pmusim/observer.h"
+
+#include <stddef.h>
+
+#define PMUSIM_VERSION "0.1.0"
+
+/* The catalogue. Each look-up returns false past the last row. */
+
+struct pmusim_machine_info {
+    const char *name;
+    const char *description;
+};
+
+struct pmusim_event_info {
+    uint32_t code;
+    const char *name;
+    const char *description;
+    enum pmusim_fidelity fidelity;
+};
+
+bool pmusim_machine_info(size_t index, struct pmusim_machine_info *info);
+bool pmusim_find_machine(const char *name, size_t *index, struct pmusim_error *error);
+bool pmusim_event_info(size_t machine, size_t index, struct pmusim_event_info *info);
+
+/* Making a machine. */
+
+enum pmusim_engine {
+    PMUSIM_ENGINE_FAST,
+    PMUSIM_ENGINE_STEP,
+};
+
+/* What `pmusim_console.read` returns in place of a byte. */
+enum {
+    PMUSIM_INPUT_END = -1,     /* there will never be more */
+    PMUSIM_INPUT_NOT_YET = -2, /* a terminal has nothing typed, or a signal cut the wait short */
+};
+
+struct pmusim_console {
+    void *context;
+    void (*write)(void *context, uint8_t byte);
+
+    /* Returns the next byte. A source that is not a terminal always blocks, so that runs repeat.
+     * A terminal blocks only if `idle`, which says that nothing else can wake the guest. */
+    int32_t (*read)(void *context, bool idle);
+};
+
+/* Zero is the default for every field but `guest`. Nothing here has to outlive pmusim_create,
+ * except the two contexts. */
+struct pmusim_options {
+    const char *guest;          /* path of an ELF file */
+    const char *machine;        /* by default, chosen from the file */
+    const char *append;         /* the guest's command line */
+    const char *const *modules; /* Multiboot modules, each "PATH" or "PATH ARGUMENTS" */
+    size_t module_count;
+    enum pmusim_engine engine;
+    uint64_t memory; /* bytes */
+    uint32_t skid_min;
+    uint32_t skid_max;
+    uint64_t seed;
+    bool ignore_msrs; /* an unknown system register warns and reads as 0, in place of a fault */
+    struct pmusim_console console;
+    struct pmusim_log log;
+};
+
+struct pmusim;
+
+struct pmusim *pmusim_create(const struct pmusim_options *options, struct pmusim_error *error);
+void pmusim_destroy(struct pmusim *machine);
+
+/* Running it. */
+
+enum pmusim_stop {
+    PMUSIM_STOP_GUEST,     /* the guest exited */
+    PMUSIM_STOP_LIMIT,     /* resumable with a higher limit */
+    PMUSIM_STOP_REQUESTED, /* by pmusim_request_stop; resumable */
+    PMUSIM_STOP_CRASH,     /* the guest cannot go on, or needs something that is not modelled */
+    PMUSIM_STOP_DEADLOCK,  /* the guest has halted, and nothing can wake it */
+};
+
+struct pmusim_result {
+    enum pmusim_stop stop;
+    uint32_t exit_code; /* the guest's own, for PMUSIM_STOP_GUEST */
+
+    /* For a limit, a crash or a deadlock: what happened and where, in one or more lines with no
+     * final newline. It lasts until the next run. Otherwise empty. */
+    const char *report;
+};
+
+#define PMUSIM_NO_LIMIT UINT64_MAX
+
+/* Runs until something stops the machine, at the latest when the instructions retired and the
+ * traps taken since reset add up to `limit`. */
+struct pmusim_result pmusim_run(struct pmusim *machine, uint64_t limit);
+
+/* Makes pmusim_run return soon. Safe in a signal handler, an observer or another thread. */
+void pmusim_request_stop(struct pmusim *machine);
+
+/* Looking at it: between runs, or from an observer. */
+
+struct pmusim_stats {
+    const char *machine;
+    struct pmusim_totals totals; /* may lag inside an observer's `instruction` callback */
+    uint64_t halted_cycles;
+    uint64_t overflows;
+    uint64_t pmu_interrupts; /* that the core took */
+    uint64_t warnings;       /* distinct ones */
+};
+
+void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats);
+
+/* The address of the next instruction to run. */
+uint64_t pmusim_pc(struct pmusim *machine);
+
+/* The instruction that retired last, or that is now reading a register or a device. Not for use
+ * inside an observer's `instruction` callback. */
+uint64_t pmusim_last_pc(struct pmusim *machine);
+
+/* Whether the architecture demands that an interrupt be taken before the next instruction. */
+bool pmusim_interrupt_due(struct pmusim *machine);
+
+/* Read RAM and never fault. A virtual address is translated as the guest now would. */
+bool pmusim_read_physical(struct pmusim *machine, uint64_t address, void *bytes, size_t size);
+bool pmusim_read_virtual(struct pmusim *machine, uint64_t address, void *bytes, size_t size);
+bool pmusim_is_big_endian(const struct pmusim *machine);
+
+struct pmusim_symbol {
+    const char *name; /* lasts as long as the machine */
+    uint64_t address;
+    uint64_t size;
+};
+
+bool pmusim_symbol_at(struct pmusim *machine, uint64_t address, struct pmusim_symbol *symbol);
+bool pmusim_symbol_named(struct pmusim *machine, const char *name, struct pmusim_symbol *symbol);
+
+/* Writes "hot_loop+0x1c (work.c:31)", or as much of that as the file tells, or the address. */
+void pmusim_describe_address(struct pmusim *machine, uint64_t address, char *text, size_t size);
+
+enum { PMUSIM_MAX_OBSERVERS = 8 };
+
+/* Subscribes a copy of `observer`, between runs. Fails if there are too many. */
+bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observer,
+                    struct pmusim_error *error);
+
+/* Snapshots, taken and restored between runs. One restores into any machine of the same type and
+ * memory size, under either engine. Console input that has been read stays read. */
+
+struct pmusim_snapshot;
+
+struct pmusim_snapshot *pmusim_snapshot(struct pmusim *machine, struct pmusim_error *error);
+bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapshot,
+                    struct pmusim_error *error);
+void pmusim_snapshot_free(struct pmusim_snapshot *snapshot);
+
+#endif

@@ -1,0 +1,29 @@
+/* A guest's ELF file: what it is for, and its segments. */
+#ifndef LOADER_IMAGE_H
+#define LOADER_IMAGE_H
+
+#include "pmusim/bus.h"
+#include "pmusim/error.h"
+
+struct image;
+
+struct image_target {
+    uint16_t elf_machine;
+    const char *architecture; /* for messages, such as "ARM" */
+    bool is_64_bit;
+    bool is_big_endian;
+};
+
+/* Reads and checks the file. Every message begins with its path. */
+struct image *image_open(const char *path, struct pmusim_error *error);
+void image_close(struct image *image);
+
+const char *image_path(const struct image *image);
+struct image_target image_target(const struct image *image);
+
+/* Copies the segments to their physical addresses in zeroed RAM, and gives the physical address
+ * of the entry point. */
+bool image_load(const struct image *image, const struct pmusim_ram *ram, uint64_t *entry,
+                struct pmusim_error *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* The Multiboot 1 boot protocol. */
+#ifndef LOADER_MULTIBOOT_H
+#define LOADER_MULTIBOOT_H
+
+#include "loader/image.h"
+
+#define MULTIBOOT_BOOT_MAGIC 0x2BADB002U
+
+struct multiboot_request {
+    const char *append;         /* or NULL */
+    const char *const *modules; /* each "PATH" or "PATH ARGUMENTS" */
+    size_t module_count;
+};
+
+struct multiboot_start {
+    uint64_t entry;
+    uint32_t information; /* the physical address that the guest expects in EBX */
+};
+
+bool multiboot_has_header(const struct image *image);
+
+/* Loads the guest, its modules and the boot information into zeroed RAM. */
+bool multiboot_load(const struct image *image, const struct multiboot_request *request,
+                    const struct pmusim_ram *ram, struct multiboot_start *start,
+                    struct pmusim_error *error);
+
+#endif

@@ -1,0 +1,56 @@
+/* The interface of a PMU: a chip's registers on top of the shared counter core. */
+#ifndef PMU_PMU_H
+#define PMU_PMU_H
+
+#include "pmusim/bus.h"
+#include "pmusim/error.h"
+#include "pmusim/observer.h"
+
+/* What a PMU may use. */
+struct pmu_host {
+    void *context;
+    const struct pmusim_totals *totals; /* exact on every call */
+    struct pmusim_log log;
+
+    /* A chip that sends pulses raises the line for each, and never lowers it. */
+    void (*set_line)(void *context, bool raised);
+    void (*record)(void *context, const struct pmusim_pmu_record *record);
+};
+
+struct pmu_event {
+    uint32_t code; /* the event number, with any unit mask from bit 8 up */
+    const char *name;
+    pmusim_event_set events; /* none if it is not modelled */
+    enum pmusim_fidelity fidelity;
+    const char *description;
+};
+
+struct pmu_model;
+struct pmu;
+
+extern const struct pmu_model p6_pmu;
+
+/* The chip's events in order of their codes; NULL past the last. */
+const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index);
+
+/* `host` outlives the PMU. Returns NULL when out of memory. */
+struct pmu *pmu_create(const struct pmu_model *model, const struct pmu_host *host);
+void pmu_destroy(struct pmu *pmu);
+
+/* As in struct pmusim_bus. ABSENT means that the address is not the PMU's. */
+enum pmusim_access pmu_read(struct pmu *pmu, enum pmusim_space space, uint64_t address,
+                            uint64_t *value);
+enum pmusim_access pmu_probe(const struct pmu *pmu, uint64_t address, uint64_t value);
+enum pmusim_access pmu_write(struct pmu *pmu, enum pmusim_space space, uint64_t address,
+                             uint64_t value);
+
+/* Catches up with the totals, and acts on any overflow. Reads and writes do so themselves. */
+void pmu_advance(struct pmu *pmu);
+
+/* Adds the limits at which pmu_advance must next be called: at most one for each counter. */
+void pmu_budget(const struct pmu *pmu, struct pmusim_budget *budget);
+
+/* The PMU's whole state, without pointers: a snapshot copies it out and back. */
+void *pmu_state(struct pmu *pmu, size_t *size);
+
+#endif

@@ -1,0 +1,60 @@
+/* The interface of a board: the devices around a core, and their wiring. */
+#ifndef SIM_BOARDS_BOARD_H
+#define SIM_BOARDS_BOARD_H
+
+#include "pmusim/bus.h"
+#include "pmusim/pmusim.h"
+
+#define BOARD_NEVER UINT64_MAX
+
+/* What a board may use. */
+struct board_host {
+    void *context;
+    uint64_t now; /* in cycles; exact on every call, and it never goes back */
+    uint64_t clock_hz;
+    uint64_t ram_size;
+    struct pmusim_console console; /* both callbacks are set */
+    struct pmusim_log log;
+    void (*exit)(void *context, uint32_t code);
+};
+
+/* What the interrupt controller did with a request from the PMU. */
+struct board_delivery {
+    enum pmusim_pmu_action action; /* one of PMUSIM_PMU_INTERRUPT_* */
+    const char *cause;
+    const char *remedy;
+};
+
+/* `state` is `state_size` bytes without pointers, so a snapshot is a copy. */
+struct board_model {
+    size_t state_size;
+    void (*reset)(void *state, const struct board_host *host);
+
+    /* As in struct pmusim_bus, except that the machine deals with ABSENT. */
+    enum pmusim_access (*read)(void *state, const struct board_host *host, enum pmusim_space space,
+                               uint64_t address, uint32_t size, uint64_t *value);
+    enum pmusim_access (*probe)(const void *state, uint64_t address, uint64_t value);
+    enum pmusim_access (*write)(void *state, const struct board_host *host, enum pmusim_space space,
+                                uint64_t address, uint32_t size, uint64_t value);
+
+    /* Catches up with `host->now`, and returns the next time at which the interrupt state may
+     * change by itself, or BOARD_NEVER. A tick that can change nothing is no deadline: that is how
+     * a halted guest is found to be stuck. The machine also calls this at times that depend on the
+     * engine, so extra calls must not change what the guest sees. */
+    uint64_t (*advance)(void *state, const struct board_host *host);
+
+    /* The core has halted and there is no deadline. Waits for console input if that could wake
+     * it, and returns false if nothing can. */
+    bool (*wait_for_input)(void *state, const struct board_host *host);
+
+    uint32_t (*lines)(const void *state);
+    struct pmusim_interrupt (*acknowledge)(void *state, const struct board_host *host,
+                                           uint32_t line);
+
+    /* A PMU with a level output lowers it again; one that sends pulses only ever raises it. */
+    struct board_delivery (*set_pmu_line)(void *state, const struct board_host *host, bool raised);
+};
+
+extern const struct board_model pc_board;
+
+#endif
