@@ -23,6 +23,7 @@ struct pmu_event {
     pmusim_event_set events; /* none if it is not modelled */
     enum pmusim_fidelity fidelity;
     const char *description;
+    uint32_t counters; /* a bit for each counter that can count it, or 0 if all can */
 };
 
 struct pmu_model;
@@ -30,7 +31,7 @@ struct pmu;
 
 extern const struct pmu_model p6_pmu;
 
-/* The chip's events in order of their codes; NULL past the last. */
+/* The chip's events in order of number, then of unit mask; NULL past the last. */
 const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index);
 
 /* `host` outlives the PMU. Returns NULL when out of memory. */
@@ -47,7 +48,8 @@ enum pmusim_access pmu_write(struct pmu *pmu, enum pmusim_space space, uint64_t 
 /* Catches up with the totals, and acts on any overflow. Reads and writes do so themselves. */
 void pmu_advance(struct pmu *pmu);
 
-/* Adds the limits at which pmu_advance must next be called: at most one for each counter. */
+/* Adds the limits at which pmu_advance must next be called: at most one for each counter. They
+ * count from the totals that the PMU last caught up with. */
 void pmu_budget(const struct pmu *pmu, struct pmusim_budget *budget);
 
 /* The PMU's whole state, without pointers: a snapshot copies it out and back. */

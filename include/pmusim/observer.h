@@ -67,7 +67,7 @@ enum pmusim_idle {
 
 /* A counter's control registers, in terms that every chip shares. */
 struct pmusim_counter_settings {
-    pmusim_event_set events;
+    pmusim_event_set events; /* none while it is idle */
     pmusim_level_set levels;
     enum pmusim_idle idle;
     uint32_t event_code; /* the chip's own number for the event, with any unit mask */
@@ -76,10 +76,17 @@ struct pmusim_counter_settings {
 
     /* With a threshold, it counts the cycles that have at least that many events, or, inverted,
      * fewer. With `edge`, it counts only the first of each run of such cycles; a threshold of 0
-     * then acts as 1. Cycles at other privilege levels never meet the condition. */
+     * then acts as 1. Cycles at other privilege levels never meet the condition, and a change of
+     * settings ends a run. Events between two cycles, such as the accesses of a string instruction
+     * that was cut short, fall in the later one. */
     uint8_t threshold;
     bool invert;
     bool edge;
+
+    bool has_flag;        /* an overflow sets a flag, which stays until the guest clears it */
+    bool top_bit_is_flag; /* it overflows on setting its top bit, and not on wrapping */
+    bool interrupts_late; /* on the first count after the overflow */
+    uint32_t divider;     /* events to a count; 0 acts as 1. A write to the counter restarts it. */
 };
 
 enum pmusim_pmu_action {
@@ -101,10 +108,10 @@ struct pmusim_pmu_record {
     uint32_t counter;
     uint64_t address;
     uint64_t value;
-    const struct pmusim_counter_settings *settings;
+    const struct pmusim_counter_settings *settings; /* set whenever `counter` is */
 
-    /* Static text in the chip's own terms, or NULL: a register's name, why a counter is idle or
-     * an interrupt was dropped, and what the guest should do about it. */
+    /* Static text in the chip's own terms, or NULL: the name of a register or of a newly set-up
+     * event, why a counter is idle or an interrupt was dropped, and what the guest should do. */
     const char *name;
     const char *cause;
     const char *remedy;

@@ -1,0 +1,77 @@
+/* What a chip's file provides, and what the shared code does for it.
+ *
+ * A model turns register values into counter settings. The shared code counts, keeps the overflow
+ * flags, drives the interrupt line and tells the observers. Every counter is up to date whenever
+ * it calls the model. */
+#ifndef PMU_MODEL_H
+#define PMU_MODEL_H
+
+#include "pmu/pmu.h"
+
+enum { PMU_MAX_COUNTERS = 18 };
+
+#define PMU_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+struct pmu_register {
+    enum pmusim_space space;
+    uint32_t address;
+    const char *name;
+    uint32_t index; /* passed to the two functions, so that like registers can share them */
+    uint64_t (*read)(struct pmu *pmu, uint32_t index);
+    void (*write)(struct pmu *pmu, uint32_t index, uint64_t value); /* NULL refuses every write */
+    uint64_t reserved; /* bits that are dropped from a write, with a warning */
+    uint64_t refused;  /* bits that make a write fault */
+};
+
+enum pmu_signal {
+    PMU_SIGNAL_PULSE, /* one for each overflow of a counter that interrupts */
+    PMU_SIGNAL_LEVEL, /* held while a counter that interrupts has its flag set */
+};
+
+struct pmu_model {
+    const struct pmu_register *registers;
+    size_t register_count;
+    const struct pmu_event *events;
+    size_t event_count;
+    enum pmu_signal signal;
+    size_t state_size; /* of the model's own state, which has no pointers and starts as zeros */
+
+    /* Sets up every counter. Observers are not told of what it does. */
+    void (*reset)(struct pmu *pmu);
+
+    /* For what a chip does on overflow besides its flag and its interrupt, such as freezing or
+     * starting other counters. May be NULL. */
+    void (*overflow)(struct pmu *pmu, uint32_t counter);
+
+    /* See pmu_await_count. */
+    void (*awaited_count)(struct pmu *pmu, uint32_t counter);
+};
+
+/* A counter's control registers, decoded. */
+struct pmu_setup {
+    /* All but `events`, which come from the table. `idle` is only what the control bits say: an
+     * event that cannot be counted is found, and warned of, by pmu_set_up. */
+    struct pmusim_counter_settings settings;
+    const char *cause; /* of `idle`, as in struct pmusim_pmu_record */
+    const char *remedy;
+};
+
+void *pmu_model_state(struct pmu *pmu);
+const struct pmu_host *pmu_host(const struct pmu *pmu);
+
+/* Does nothing if the settings stay the same. A unit mask without a row of its own is ignored. */
+void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup);
+
+/* A read or a write by the guest. These fit struct pmu_register. */
+uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter);
+void pmu_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value);
+
+/* Overflow flags, with a bit for each counter. */
+uint32_t pmu_flags(const struct pmu *pmu);
+void pmu_clear_flags(struct pmu *pmu, uint32_t counters);
+
+/* Called from `overflow`, has `awaited_count` called on the counter's first count after that
+ * overflow, unless it is written first. Precise sampling takes its record there. */
+void pmu_await_count(struct pmu *pmu, uint32_t counter);
+
+#endif
