@@ -1,0 +1,169 @@
+# Builds guests and runs them as tests. Include this file from any directory; see docs/guests.md.
+#
+# Guests are cross-compiled by custom commands, since CMake has one toolchain for each build.
+
+include_guard(GLOBAL)
+
+find_program(PMUSIM_GUEST_CC NAMES clang REQUIRED DOC "The compiler for guests")
+find_program(PMUSIM_GUEST_LD NAMES ld.lld REQUIRED DOC "The linker for guests")
+
+# An architecture is its flags here, and the directories named after it under guest-tests/.
+# The x86 runtime's traps save only the integer registers, so C must leave the others alone.
+set_property(GLOBAL PROPERTY PMUSIM_GUEST_FLAGS_x86
+             --target=i386-unknown-none-elf -march=pentium3 -mno-mmx -mno-sse)
+
+set_property(GLOBAL PROPERTY PMUSIM_GUEST_C_FLAGS
+             -std=c11 -O2 -ffreestanding -fno-omit-frame-pointer -fno-stack-protector
+             -fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections
+             -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+             -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual)
+
+function(_pmusim_json_string result text)
+    string(REGEX REPLACE "([\\\"])" "\\\\\\1" text "${text}")
+    set(${result} "\"${text}\"" PARENT_SCOPE)
+endfunction()
+
+function(_pmusim_record_compile_command source)
+    _pmusim_json_string(directory "${CMAKE_CURRENT_BINARY_DIR}")
+    _pmusim_json_string(file "${source}")
+    set(arguments "")
+    foreach(argument IN LISTS ARGN)
+        _pmusim_json_string(argument "${argument}")
+        string(APPEND arguments "${argument}, ")
+    endforeach()
+    set_property(GLOBAL APPEND PROPERTY PMUSIM_GUEST_COMMANDS
+                 "{\"directory\": ${directory}, \"file\": ${file}, \"arguments\": [${arguments}${file}]}")
+endfunction()
+
+# Lets `clang-tidy -p build/guest-tests` check guest C with the flags that build it.
+function(_pmusim_write_compile_commands)
+    get_property(commands GLOBAL PROPERTY PMUSIM_GUEST_COMMANDS)
+    list(JOIN commands ",\n" commands)
+    file(WRITE ${PROJECT_BINARY_DIR}/guest-tests/compile_commands.json "[\n${commands}\n]\n")
+endfunction()
+cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL _pmusim_write_compile_commands)
+
+# Compiles the caller's arg_SOURCES for arg_ARCH with arg_OPTIONS, and sets `objects`.
+function(_pmusim_compile_guest target)
+    get_property(arch_flags GLOBAL PROPERTY PMUSIM_GUEST_FLAGS_${arg_ARCH})
+    get_property(c_flags GLOBAL PROPERTY PMUSIM_GUEST_C_FLAGS)
+    if(NOT arch_flags OR NOT arg_SOURCES OR arg_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "${target} needs SOURCES and an ARCH that cmake/Guests.cmake knows")
+    endif()
+    set(objects "")
+    foreach(source IN LISTS arg_SOURCES)
+        get_filename_component(source ${source} ABSOLUTE)
+        file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+        string(MAKE_C_IDENTIFIER ${name} stem)
+        set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${stem}.o)
+        set(command ${PMUSIM_GUEST_CC} ${arch_flags} -g -fno-pic -nostdlibinc
+                    -I${PROJECT_SOURCE_DIR}/guest-tests -I${PROJECT_SOURCE_DIR}/include)
+        if(PMUSIM_WERROR)
+            list(APPEND command -Werror)
+        endif()
+        if(source MATCHES "\\.c$")
+            list(APPEND command ${c_flags} ${arg_OPTIONS} -c)
+            _pmusim_record_compile_command(${source} ${command})
+        else()
+            list(APPEND command -Qunused-arguments ${arg_OPTIONS} -c)
+        endif()
+        file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir)
+        add_custom_command(OUTPUT ${object}
+                           COMMAND ${command} ${source} -o ${object} -MD -MF ${object}.d
+                           DEPENDS ${source}
+                           DEPFILE ${object}.d
+                           COMMENT "Building ${arg_ARCH} guest object ${name}"
+                           VERBATIM)
+        list(APPEND objects ${object})
+    endforeach()
+    set(objects ${objects} PARENT_SCOPE)
+endfunction()
+
+# pmusim_guest_library(NAME ARCH arch SOURCES file... [OPTIONS flag...])
+#
+# Builds build/guest-tests/lib/ARCH/libNAME.a.
+function(pmusim_guest_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH" "SOURCES;OPTIONS")
+    set(target guest_${arg_ARCH}_lib${name})
+    set(archive ${PROJECT_BINARY_DIR}/guest-tests/lib/${arg_ARCH}/lib${name}.a)
+    _pmusim_compile_guest(${target})
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/guest-tests/lib/${arg_ARCH})
+    add_custom_command(OUTPUT ${archive}
+                       COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
+                       COMMAND ${CMAKE_AR} rcs ${archive} ${objects}
+                       DEPENDS ${objects}
+                       COMMENT "Linking ${arg_ARCH} guest library lib${name}.a"
+                       VERBATIM)
+    add_custom_target(${target} ALL DEPENDS ${archive})
+endfunction()
+
+# pmusim_guest(NAME ARCH arch SOURCES file... [BARE] [LIBRARIES name...] [OPTIONS flag...]
+#              [LINK_OPTIONS flag...] [LINKER_SCRIPT file])
+#
+# Builds ARCH/NAME.elf under the current binary directory from .c and .S files. The target is
+# guest_ARCH_NAME, and its property GUEST_FILE holds the path. A BARE guest does without the
+# runtime, and brings its own _start.
+function(pmusim_guest name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "BARE" "ARCH;LINKER_SCRIPT"
+                          "SOURCES;LIBRARIES;OPTIONS;LINK_OPTIONS")
+    set(target guest_${arg_ARCH}_${name})
+    set(file ${CMAKE_CURRENT_BINARY_DIR}/${arg_ARCH}/${name}.elf)
+    _pmusim_compile_guest(${target})
+
+    set(script ${PROJECT_SOURCE_DIR}/guest-tests/runtime/${arg_ARCH}/guest.ld)
+    if(arg_LINKER_SCRIPT)
+        get_filename_component(script ${arg_LINKER_SCRIPT} ABSOLUTE)
+    endif()
+    if(NOT arg_BARE)
+        list(APPEND arg_LIBRARIES runtime)
+    endif()
+    add_custom_target(${target} ALL DEPENDS ${file})
+    set_target_properties(${target} PROPERTIES GUEST_FILE ${file})
+    foreach(library IN LISTS arg_LIBRARIES)
+        list(APPEND objects ${PROJECT_BINARY_DIR}/guest-tests/lib/${arg_ARCH}/lib${library}.a)
+        add_dependencies(${target} guest_${arg_ARCH}_lib${library})
+    endforeach()
+
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${arg_ARCH})
+    add_custom_command(OUTPUT ${file}
+                       COMMAND ${PMUSIM_GUEST_LD} -T ${script} ${arg_LINK_OPTIONS} ${objects}
+                               -o ${file}
+                       DEPENDS ${objects} ${script}
+                       COMMENT "Linking ${arg_ARCH} guest ${name}.elf"
+                       VERBATIM)
+endfunction()
+
+# pmusim_guest_test(GUEST ARCH arch [VARIANT word] [APPEND text] [OPTIONS flag...] [MISUSE])
+#
+# Runs a guest under each engine, as the tests "DIRECTORY/ARCH/GUEST[-VARIANT]/ENGINE". It has to
+# exit with status 0, and to draw no warning unless it commits MISUSE on purpose.
+function(pmusim_guest_test guest)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "MISUSE" "ARCH;VARIANT;APPEND" "OPTIONS")
+    get_target_property(file guest_${arg_ARCH}_${guest} GUEST_FILE)
+    file(RELATIVE_PATH directory ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+    set(name ${directory}/${arg_ARCH}/${guest})
+    if(arg_VARIANT)
+        string(APPEND name -${arg_VARIANT})
+    endif()
+    if(arg_APPEND)
+        list(APPEND arg_OPTIONS --append ${arg_APPEND})
+    endif()
+    if(NOT arg_MISUSE)
+        list(APPEND arg_OPTIONS --strict)
+    endif()
+    foreach(engine fast step)
+        add_test(NAME ${name}/${engine}
+                 COMMAND ${PROJECT_BINARY_DIR}/pmusim run --engine ${engine}
+                         --max-insns 1000000000 ${arg_OPTIONS} ${file})
+        set_tests_properties(${name}/${engine} PROPERTIES LABELS guest TIMEOUT 300)
+    endforeach()
+endfunction()
+
+# Stands in for a test that cannot be built here. It is skipped with the reason, and fails in CI.
+function(pmusim_skipped_test name reason)
+    file(RELATIVE_PATH directory ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+    add_test(NAME ${directory}/${name}
+             COMMAND sh -c "echo \"$0\"; test \"$CI\" = true && exit 1; exit 77" "${reason}")
+    set_tests_properties(${directory}/${name} PROPERTIES LABELS guest SKIP_RETURN_CODE 77)
+    message(STATUS "Skipping ${directory}/${name}: ${reason}")
+endfunction()

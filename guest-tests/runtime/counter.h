@@ -1,0 +1,59 @@
+/* Performance counters, as every back end provides them. For kernel mode only. */
+#ifndef RUNTIME_COUNTER_H
+#define RUNTIME_COUNTER_H
+
+#include "runtime/trap.h"
+
+/* Every machine has at least this many. */
+enum { COUNTER_COUNT = 2 };
+
+enum counter_event {
+    COUNT_INSTRUCTIONS,
+    COUNT_CYCLES,
+    COUNT_BRANCHES,
+    COUNT_TAKEN_BRANCHES,
+    COUNT_DATA_REFERENCES, /* loads and stores */
+    COUNT_INTERRUPTS,
+    COUNTER_EVENT_COUNT,
+};
+
+enum counter_levels {
+    COUNT_USER = 1,
+    COUNT_KERNEL = 2,
+    COUNT_BOTH = COUNT_USER | COUNT_KERNEL,
+};
+
+/* Counters share one interrupt, whose kind is the one configured last. */
+enum counter_interrupt {
+    OVERFLOW_SILENT,
+    OVERFLOW_MASKABLE,
+    OVERFLOW_NON_MASKABLE,
+};
+
+#define COUNTER_MAX_PERIOD 0x7FFFFFFFU
+
+/* False on an emulator whose counters are dead. It uses counter 0, so ask first. */
+bool counters_work(void);
+
+/* Sets up a counter and zeroes it. Call these two while the counters are stopped. */
+void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,
+                       enum counter_interrupt interrupt);
+void counter_release(uint32_t index);
+
+/* All configured counters start and stop together. */
+void counters_start(void);
+void counters_stop(void);
+
+/* Values are signed: a counter overflows when it passes from -1 to 0. */
+int64_t counter_read(uint32_t index);
+void counter_write(uint32_t index, int32_t value);
+
+/* Makes a counter overflow on its `period`th event from now, and call the handler once. */
+void counter_arm(uint32_t index, uint32_t period);
+
+/* The counters keep running during a handler. */
+typedef void overflow_handler(uint32_t index, struct trap *trap);
+
+void counter_on_overflow(uint32_t index, overflow_handler *handler);
+
+#endif

@@ -1,0 +1,18 @@
+/* An x86 guest, loaded at 1 MiB. Data starts on a page of its own, because emulators are slow to
+ * store into a page that holds code. */
+ENTRY(_start)
+
+SECTIONS
+{
+    . = 0x100000;
+    .text : {
+        text_start = .;
+        KEEP(*(.multiboot))
+        *(.text .text.*)
+        text_end = .;
+    }
+    .rodata ALIGN(4096) : { *(.rodata .rodata.*) }
+    .data ALIGN(4096) : { *(.data .data.*) }
+    .bss : { *(.bss .bss.* COMMON) }
+    /DISCARD/ : { *(.eh_frame .comment .note.*) }
+}

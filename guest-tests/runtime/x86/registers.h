@@ -1,0 +1,105 @@
+/* The x86 runtime's names for registers, ports and vectors, for both C and assembly. */
+#ifndef RUNTIME_X86_REGISTERS_H
+#define RUNTIME_X86_REGISTERS_H
+
+/* In the order that sysenter and sysexit demand. */
+#define KERNEL_CS 0x08
+#define KERNEL_DS 0x10
+#define USER_CS 0x1B
+#define USER_DS 0x23
+#define TSS_SELECTOR 0x28
+
+#define EFLAGS_FIXED 0x0002
+#define EFLAGS_TF 0x0100
+#define EFLAGS_IF 0x0200
+#define EFLAGS_IOPL 0x3000
+
+#define CR0_MP 0x02
+#define CR0_EM 0x04
+#define CR0_TS 0x08
+#define CR0_NE 0x20
+
+#define CR4_TSD 0x004
+#define CR4_PCE 0x100
+#define CR4_OSFXSR 0x200
+
+#define VECTOR_DIVIDE 0
+#define VECTOR_DEBUG 1
+#define VECTOR_NMI 2
+#define VECTOR_BREAKPOINT 3
+#define VECTOR_INTO 4
+#define VECTOR_BOUND 5
+#define VECTOR_UNDEFINED 6
+#define VECTOR_NO_FPU 7
+#define VECTOR_DOUBLE_FAULT 8
+#define VECTOR_NOT_PRESENT 11
+#define VECTOR_PROTECTION 13
+#define VECTOR_PIC 0x20 /* IRQ 0 to 15 */
+#define VECTOR_SYSTEM_CALL 0x80
+#define VECTOR_LEAVE_USER_MODE 0x81
+#define VECTOR_TIMER 0xE0
+#define VECTOR_OVERFLOW 0xF0
+#define VECTOR_SPURIOUS 0xFF
+#define VECTOR_COUNT 256
+
+#define TRAP_STUB_SIZE 16
+#define STACK_SIZE 0x10000
+
+#define MSR_TSC 0x10
+#define MSR_APIC_BASE 0x1B
+#define MSR_PERFCTR0 0xC1
+#define MSR_PERFCTR1 0xC2
+#define MSR_SYSENTER_CS 0x174
+#define MSR_SYSENTER_ESP 0x175
+#define MSR_SYSENTER_EIP 0x176
+#define MSR_EVNTSEL0 0x186
+#define MSR_EVNTSEL1 0x187
+#define MSR_DEBUGCTL 0x1D9
+
+#define EVNTSEL_USR 0x010000
+#define EVNTSEL_OS 0x020000
+#define EVNTSEL_EDGE 0x040000
+#define EVNTSEL_INT 0x100000
+#define EVNTSEL_EN 0x400000
+#define EVNTSEL_INV 0x800000
+#define EVNTSEL_CMASK(count) ((count) << 24)
+
+#define P6_COUNTER_BITS 40
+#define P6_DATA_MEM_REFS 0x43
+#define P6_CPU_CLK_UNHALTED 0x79
+#define P6_INST_RETIRED 0xC0
+#define P6_BR_INST_RETIRED 0xC4
+#define P6_HW_INT_RX 0xC8
+#define P6_BR_TAKEN_RETIRED 0xC9
+
+#define APIC_BASE 0xFEE00000
+#define APIC_TPR 0x080
+#define APIC_EOI 0x0B0
+#define APIC_SPURIOUS 0x0F0
+#define APIC_ISR 0x100
+#define APIC_IRR 0x200
+#define APIC_ICR 0x300
+#define APIC_LVT_TIMER 0x320
+#define APIC_LVTPC 0x340
+#define APIC_LINT0 0x350
+#define APIC_TIMER_INITIAL 0x380
+#define APIC_TIMER_CURRENT 0x390
+#define APIC_TIMER_DIVIDE 0x3E0
+
+#define APIC_SOFTWARE_ENABLE 0x100
+#define APIC_DIVIDE_BY_1 0xB
+#define LVT_NMI 0x00400
+#define LVT_EXTINT 0x00700
+#define LVT_MASKED 0x10000
+#define LVT_PERIODIC 0x20000
+
+#define PORT_PIC1 0x20
+#define PORT_PIC2 0xA0
+#define PORT_PIT0 0x40
+#define PORT_PIT_MODE 0x43
+#define PORT_EXIT 0xF4
+#define PORT_UART 0x3F8
+
+#define PIC_EOI 0x20
+
+#endif
