@@ -62,6 +62,9 @@ void counter_configure(struct counter *counter, const struct pmusim_counter_sett
     }
     counter->settings = *settings;
     choose_method(counter);
+    if (counter->method == COUNTER_STILL) {
+        return;
+    }
     counter->seen = source_total(counter, totals);
     counter->seen_own_cycles = pmusim_total(totals, CYCLES, settings->levels);
     counter->seen_cycles = pmusim_total(totals, CYCLES, PMUSIM_ALL_LEVELS);

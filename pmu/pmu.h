@@ -22,8 +22,8 @@ struct pmu_event {
     const char *name;
     pmusim_event_set events; /* none if it is not modelled */
     enum pmusim_fidelity fidelity;
-    const char *description;
     uint32_t counters; /* a bit for each counter that can count it, or 0 if all can */
+    const char *description;
 };
 
 struct pmu_model;
