@@ -12,6 +12,8 @@ struct board_host {
     void *context;
     uint64_t now; /* in cycles; exact on every call, and it never goes back */
     uint64_t clock_hz;
+    bool halted;         /* the core is waiting for an interrupt */
+    uint32_t open_lines; /* while it is: the lines that would wake it */
     uint64_t ram_size;
     struct pmusim_console console; /* both callbacks are set */
     struct pmusim_log log;
@@ -28,7 +30,9 @@ struct board_delivery {
 /* `state` is `state_size` bytes without pointers, so a snapshot is a copy. */
 struct board_model {
     size_t state_size;
-    void (*reset)(void *state, const struct board_host *host);
+
+    /* `config` is the board's own description of its variant, from the machine's table row. */
+    void (*reset)(void *state, const struct board_host *host, const void *config);
 
     /* As in struct pmusim_bus, except that the machine deals with ABSENT. */
     enum pmusim_access (*read)(void *state, const struct board_host *host, enum pmusim_space space,
@@ -40,21 +44,21 @@ struct board_model {
     /* Catches up with `host->now`, and returns the next time at which the interrupt state may
      * change by itself, or BOARD_NEVER. A tick that can change nothing is no deadline: that is how
      * a halted guest is found to be stuck. The machine also calls this at times that depend on the
-     * engine, so extra calls must not change what the guest sees. */
+     * engine, so extra calls must not change what the guest sees. It calls this as soon as the
+     * core halts, with `host->halted`: only then does a board stop polling a terminal. */
     uint64_t (*advance)(void *state, const struct board_host *host);
 
     /* The core has halted and there is no deadline. Waits for console input if that could wake
-     * it, and returns false if nothing can. */
+     * it, and returns false if nothing can. A signal may end the wait with no line raised. */
     bool (*wait_for_input)(void *state, const struct board_host *host);
 
     uint32_t (*lines)(const void *state);
     struct pmusim_interrupt (*acknowledge)(void *state, const struct board_host *host,
                                            uint32_t line);
 
-    /* A PMU with a level output lowers it again; one that sends pulses only ever raises it. */
+    /* A PMU with a level output lowers it again; one that sends pulses only ever raises it. The
+     * result means nothing when the line is lowered. */
     struct board_delivery (*set_pmu_line)(void *state, const struct board_host *host, bool raised);
 };
-
-extern const struct board_model pc_board;
 
 #endif

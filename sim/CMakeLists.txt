@@ -1,0 +1,2 @@
+add_subdirectory(devices)
+add_subdirectory(boards)

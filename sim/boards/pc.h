@@ -1,0 +1,14 @@
+/* The PC board of every x86 machine. docs/pc-board.md describes it. */
+#ifndef SIM_BOARDS_PC_H
+#define SIM_BOARDS_PC_H
+
+#include "sim/boards/board.h"
+
+struct pc_config {
+    bool pmi_masks_lvtpc; /* every chip after the Pentium III */
+    bool xapic;           /* NetBurst and later: APIC version 0x14, with a thermal LVT entry */
+};
+
+extern const struct board_model pc_board;
+
+#endif
