@@ -1,2 +1,7 @@
 add_library(pmusim_devices STATIC i8254.c i8259.c lapic.c uart16550.c)
 target_link_libraries(pmusim_devices PUBLIC pmusim_common)
+
+# The local APIC is tested in its place on the board.
+pmusim_unit_test(i8254_test pmusim_devices)
+pmusim_unit_test(i8259_test pmusim_devices)
+pmusim_unit_test(uart16550_test pmusim_devices)

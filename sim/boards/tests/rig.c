@@ -1,0 +1,121 @@
+#include "sim/boards/tests/rig.h"
+
+static int32_t read_console(void *context, bool idle)
+{
+    struct rig *rig = context;
+    rig->fetches++;
+    rig->idle_fetches += idle;
+    return *rig->input ? (uint8_t)*rig->input++ : rig->after_input;
+}
+
+static void write_console(void *context, uint8_t byte)
+{
+    (void)context;
+    (void)byte;
+}
+
+static void count_warning(void *context, enum pmusim_warning kind, const char *text)
+{
+    (void)kind;
+    (void)text;
+    ((struct rig *)context)->warnings++;
+}
+
+static void note_exit(void *context, uint32_t code)
+{
+    ((struct rig *)context)->exit_code = code;
+}
+
+int rig_set_up(void **state)
+{
+    struct rig *rig = test_malloc(sizeof *rig);
+    *rig = (struct rig){
+        .host = {.context = rig,
+                 .clock_hz = 1000000000,
+                 .ram_size = 1 << 20,
+                 .console = {rig, write_console, read_console},
+                 .log = {rig, count_warning},
+                 .exit = note_exit},
+        .input = "",
+        .after_input = PMUSIM_INPUT_END,
+        .board = test_malloc(pc_board.state_size),
+    };
+    pc_board.reset(rig->board, &rig->host, &(struct pc_config){0});
+    *state = rig;
+    return 0;
+}
+
+int rig_tear_down(void **state)
+{
+    struct rig *rig = *state;
+    test_free(rig->board);
+    test_free(rig);
+    return 0;
+}
+
+static uint64_t load(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size)
+{
+    uint64_t value = 0;
+    assert_int_equal(pc_board.read(rig->board, &rig->host, space, address, size, &value),
+                     PMUSIM_ACCESS_OK);
+    return value;
+}
+
+static void store(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size,
+                  uint64_t value)
+{
+    assert_int_equal(pc_board.write(rig->board, &rig->host, space, address, size, value),
+                     PMUSIM_ACCESS_OK);
+}
+
+uint8_t port_in(struct rig *rig, uint16_t port)
+{
+    return (uint8_t)load(rig, PMUSIM_SPACE_PORT, port, 1);
+}
+
+void port_out(struct rig *rig, uint16_t port, uint8_t value)
+{
+    store(rig, PMUSIM_SPACE_PORT, port, 1, value);
+}
+
+uint32_t apic_in(struct rig *rig, uint32_t offset)
+{
+    return (uint32_t)load(rig, PMUSIM_SPACE_MEMORY, APIC_PAGE + offset, 4);
+}
+
+void apic_out(struct rig *rig, uint32_t offset, uint32_t value)
+{
+    store(rig, PMUSIM_SPACE_MEMORY, APIC_PAGE + offset, 4, value);
+}
+
+void start_pit(struct rig *rig, uint16_t count)
+{
+    port_out(rig, 0x43, 0x34);
+    port_out(rig, 0x40, (uint8_t)count);
+    port_out(rig, 0x40, (uint8_t)(count >> 8));
+}
+
+uint64_t run_until(struct rig *rig, uint64_t now)
+{
+    rig->host.now = now;
+    return pc_board.advance(rig->board, &rig->host);
+}
+
+uint64_t halt(struct rig *rig, uint32_t open_lines)
+{
+    rig->host.halted = true;
+    rig->host.open_lines = open_lines;
+    return run_until(rig, rig->host.now);
+}
+
+uint32_t lines(const struct rig *rig)
+{
+    return pc_board.lines(rig->board);
+}
+
+struct pmusim_interrupt take(struct rig *rig, uint32_t line)
+{
+    assert_true(lines(rig) & line);
+    rig->host.halted = false;
+    return pc_board.acknowledge(rig->board, &rig->host, line);
+}
