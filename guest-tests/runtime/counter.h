@@ -51,8 +51,8 @@ void counter_write(uint32_t index, int32_t value);
 /* Makes a counter overflow on its `period`th event from now, and call the handler once. */
 void counter_arm(uint32_t index, uint32_t period);
 
-/* The counters keep running during a handler. */
-typedef void overflow_handler(uint32_t index, struct trap *trap);
+/* `excess` is what the counter has counted since it overflowed. It keeps running. */
+typedef void overflow_handler(uint32_t index, uint32_t excess, struct trap *trap);
 
 void counter_on_overflow(uint32_t index, overflow_handler *handler);
 

@@ -20,8 +20,8 @@ void console_put(char character);
 /* Returns the next byte of input, or -1 if none has arrived. */
 int32_t console_poll(void);
 
-/* The bounds of the guest's code, from the linker script. */
-extern const char text_start[], text_end[];
+/* From the linker script: the bounds of the guest's code, and the end of the data after it. */
+extern const char text_start[], text_end[], image_end[];
 
 /* One past the highest address of the stack that a mode runs on. */
 uintptr_t machine_stack_end(bool user);
@@ -30,6 +30,9 @@ uintptr_t machine_stack_end(bool user);
 
 void interrupts_enable(void);
 void interrupts_disable(void);
+
+/* Lets in any interrupt that is pending, and leaves the mask as it was. */
+void interrupts_poll(void);
 
 /* Call with interrupts masked. Halts until one has been handled, and masks them again. */
 void interrupts_wait(void);

@@ -95,9 +95,13 @@ void counter_arm(uint32_t index, uint32_t period)
 static void handle_overflow(struct trap *trap)
 {
     for (uint32_t index = 0; index < COUNTER_COUNT; index++) {
-        if (counters[index].armed && counters[index].handler != NULL && counter_read(index) >= 0) {
+        if (!counters[index].armed || counters[index].handler == NULL) {
+            continue;
+        }
+        int64_t value = counter_read(index);
+        if (value >= 0) {
             counters[index].armed = false;
-            counters[index].handler(index, trap);
+            counters[index].handler(index, (uint32_t)value, trap);
         }
     }
 }

@@ -14,5 +14,6 @@ SECTIONS
     .rodata ALIGN(4096) : { *(.rodata .rodata.*) }
     .data ALIGN(4096) : { *(.data .data.*) }
     .bss : { *(.bss .bss.* COMMON) }
+    image_end = .;
     /DISCARD/ : { *(.eh_frame .comment .note.*) }
 }

@@ -65,6 +65,11 @@ void interrupts_disable(void)
     __asm__ volatile("cli" : : : "memory");
 }
 
+void interrupts_poll(void)
+{
+    __asm__ volatile("pushf; sti; nop; popf" : : : "memory");
+}
+
 void interrupts_wait(void)
 {
     __asm__ volatile("sti; hlt; cli" : : : "memory");

@@ -1,0 +1,27 @@
+set(portable arcs.c histogram.c profiler.c)
+
+pmusim_guest_library(profiler ARCH x86
+                     SOURCES ${portable} x86/backtrace.c x86/decode.c x86/mcount.S)
+
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
+    pmusim_guest(sampling ARCH ${arch} SOURCES tests/sampling.c LIBRARIES profiler)
+    pmusim_guest_test(sampling ARCH ${arch})
+    pmusim_guest(arcs ARCH ${arch} SOURCES tests/arcs.c LIBRARIES profiler OPTIONS -pg)
+    pmusim_guest_test(arcs ARCH ${arch})
+endforeach()
+
+# The unwinder meets the same C as the compiler shapes it in four ways.
+set(unwind_O0 -O0)
+set(unwind_O2 -O2 -momit-leaf-frame-pointer)
+set(unwind_Oz -Oz)
+set(unwind_pg -O2 -pg)
+foreach(style O0 O2 Oz pg)
+    pmusim_guest(unwind-${style} ARCH x86
+                 SOURCES tests/compiled.c tests/x86/shapes.S tests/x86/unwind.c
+                 LIBRARIES profiler OPTIONS ${unwind_${style}})
+    pmusim_guest_test(unwind-${style} ARCH x86)
+endforeach()
