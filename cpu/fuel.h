@@ -1,0 +1,83 @@
+/* Fuel: the part of a budget that whole blocks may burn without looking at the meter.
+ *
+ * It is eight 16-bit lanes in two words. A block's cost has the same form, so two subtractions
+ * count all of its events, and a borrow into the top bit of any lane says that it does not fit. */
+#ifndef CPU_FUEL_H
+#define CPU_FUEL_H
+
+#include "cpu/meter.h"
+
+enum fuel_lane {
+    /* A block has instructions in just one of these, and only one is ever filled. A change of
+     * privilege level therefore runs out of fuel, and needs no check of its own. */
+    FUEL_USER_INSTRUCTIONS,
+    FUEL_OTHER_INSTRUCTIONS,
+    FUEL_BRANCHES,
+    FUEL_LOADS,
+    FUEL_STORES,
+    FUEL_CALLS,
+    FUEL_RETURNS,
+    FUEL_MASK_CHANGES, /* instructions that may mask or unmask interrupts */
+    FUEL_LANE_COUNT,
+};
+
+enum { FUEL_LANE_FULL = 0x7fff };
+
+#define FUEL_BORROWS 0x8000800080008000U
+
+/* The cost of a block that never fits. */
+#define FUEL_NEVER ((struct fuel){{0x8000, 0}})
+
+struct fuel {
+    uint64_t words[2];
+};
+
+struct fuel_tank {
+    struct fuel left;
+    uint64_t untaken_branches; /* a cost assumes that the block's branch is taken */
+    struct fuel filled;
+    enum pmusim_level level;
+};
+
+static inline enum fuel_lane fuel_instruction_lane(enum pmusim_level level)
+{
+    return level == PMUSIM_USER ? FUEL_USER_INSTRUCTIONS : FUEL_OTHER_INSTRUCTIONS;
+}
+
+static inline uint64_t fuel_lane(const struct fuel *fuel, enum fuel_lane lane)
+{
+    return (fuel->words[lane / 4] >> (16 * (lane % 4))) & 0xffff;
+}
+
+static inline void fuel_add(struct fuel *fuel, enum fuel_lane lane, uint64_t amount)
+{
+    fuel->words[lane / 4] += amount << (16 * (lane % 4));
+}
+
+/* Takes `cost` out of the tank, unless it does not fit. */
+static inline bool fuel_burn(struct fuel_tank *tank, const struct fuel *cost)
+{
+    uint64_t low = tank->left.words[0] - cost->words[0];
+    uint64_t high = tank->left.words[1] - cost->words[1];
+    if (__builtin_expect(((low | high) & FUEL_BORROWS) != 0, 0)) {
+        return false;
+    }
+    tank->left.words[0] = low;
+    tank->left.words[1] = high;
+    return true;
+}
+
+static inline void fuel_refund(struct fuel_tank *tank, const struct fuel *cost)
+{
+    tank->left.words[0] += cost->words[0];
+    tank->left.words[1] += cost->words[1];
+}
+
+/* Fills a settled tank with as much as cannot use up any limit of an unspent meter. */
+void fuel_fill(struct fuel_tank *tank, const struct meter *meter, enum pmusim_level level,
+               bool allow_mask_changes);
+
+/* Moves what has been burnt to the meter. */
+void fuel_settle(struct fuel_tank *tank, struct meter *meter);
+
+#endif

@@ -1,0 +1,34 @@
+#include "cpu/meter.h"
+
+void meter_start(struct meter *meter, const struct pmusim_budget *budget,
+                 pmusim_event_set cycle_events)
+{
+    meter->budget.wanted = budget->wanted;
+    meter->budget.limit_count = budget->limit_count;
+    for (uint32_t i = 0; i < budget->limit_count; i++) {
+        meter->budget.limits[i] = budget->limits[i];
+    }
+    meter->cycle_events = cycle_events;
+    meter->spent = false;
+}
+
+void meter_add(struct meter *meter, enum pmusim_level level, pmusim_event_set events,
+               uint64_t amount)
+{
+    for (pmusim_event_set rest = events; rest != 0; rest &= rest - 1) {
+        meter->totals->count[__builtin_ctzll(rest)][level] += amount;
+    }
+    for (uint32_t i = 0; i < meter->budget.limit_count; i++) {
+        struct pmusim_limit *limit = &meter->budget.limits[i];
+        if ((limit->events & events) == 0) {
+            continue;
+        }
+        uint64_t used = meter_weight(limit, level, events) * amount;
+        if (used < limit->remaining) {
+            limit->remaining -= used;
+        } else {
+            limit->remaining = 0;
+            meter->spent = true;
+        }
+    }
+}

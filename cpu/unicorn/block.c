@@ -1,0 +1,71 @@
+#include "cpu/unicorn/block.h"
+
+#include <stdlib.h>
+
+#define ON_DEMAND_EVENTS (~(PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT) - 1))
+
+static uint64_t has_event(const struct instruction *instruction, enum pmusim_event event)
+{
+    return (instruction->events >> event) & 1;
+}
+
+struct fuel block_cost_from(const struct block *block, uint32_t first)
+{
+    struct fuel cost = {{0, 0}};
+    for (uint32_t i = first; i < block->count; i++) {
+        const struct instruction *instruction = &block->instructions[i];
+        fuel_add(&cost, fuel_instruction_lane(block->level), 1);
+        fuel_add(&cost, FUEL_BRANCHES, has_event(instruction, PMUSIM_BRANCHES));
+        fuel_add(&cost, FUEL_CALLS, has_event(instruction, PMUSIM_CALLS));
+        fuel_add(&cost, FUEL_RETURNS, has_event(instruction, PMUSIM_RETURNS));
+        fuel_add(&cost, FUEL_LOADS, instruction->loads);
+        fuel_add(&cost, FUEL_STORES, instruction->stores);
+        fuel_add(&cost, FUEL_MASK_CHANGES, (instruction->traits & TRAIT_MASKING) != 0);
+    }
+    return cost;
+}
+
+void block_price(struct block *block, pmusim_event_set wanted)
+{
+    block->must_step = block->is_restart;
+    for (uint32_t i = 0; i < block->count; i++) {
+        const struct instruction *instruction = &block->instructions[i];
+        if ((instruction->traits & (TRAIT_HOST | TRAIT_REPEATS | TRAIT_AMBIGUOUS)) != 0 ||
+            (instruction->events & wanted & ON_DEMAND_EVENTS) != 0) {
+            block->must_step = true;
+        }
+    }
+    block->cost = block->must_step ? FUEL_NEVER : block_cost_from(block, 0);
+
+    bool conditional = (block->instructions[block->count - 1].traits & TRAIT_CONDITIONAL) != 0;
+    block->fallthrough = conditional ? block->pc + block->size : NO_FALLTHROUGH;
+}
+
+const struct instruction *block_instruction_at(const struct block *block, uint64_t pc)
+{
+    for (uint32_t i = 0; i < block->count; i++) {
+        if (block->pc + block->instructions[i].offset == pc) {
+            return &block->instructions[i];
+        }
+    }
+    return NULL;
+}
+
+void block_list_add(struct block_list *list, struct block *block)
+{
+    block->older = list->newest;
+    list->newest = block;
+    list->instruction_count += block->count;
+}
+
+void block_list_clear(struct block_list *list)
+{
+    while (list->newest != NULL) {
+        struct block *block = list->newest;
+        list->newest = block->older;
+        free(block->instructions);
+        free(block->sightings);
+        free(block);
+    }
+    list->instruction_count = 0;
+}

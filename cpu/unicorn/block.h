@@ -1,0 +1,72 @@
+/* Summaries of translated blocks.
+ *
+ * A summary belongs to one of Unicorn's translations, whose hooks carry its address. Unicorn keys
+ * translations by physical page and CPU mode, and drops them when their code is overwritten, so a
+ * summary is never looked up and never stale. */
+#ifndef CPU_UNICORN_BLOCK_H
+#define CPU_UNICORN_BLOCK_H
+
+#include "cpu/fuel.h"
+
+#include <stddef.h>
+
+enum instruction_trait {
+    TRAIT_HOST = 1U << 0,        /* the core executes it, in place of Unicorn */
+    TRAIT_REPEATS = 1U << 1,     /* its accesses are those of one iteration */
+    TRAIT_CONDITIONAL = 1U << 2, /* a branch that may fall through */
+    TRAIT_AMBIGUOUS = 1U << 3,   /* a conditional branch to the next instruction */
+    TRAIT_MASKING = 1U << 4,     /* may mask or unmask interrupts */
+    TRAIT_PREPARE = 1U << 5,     /* when stepped, the core wants to see the state before it */
+};
+
+struct instruction {
+    uint32_t events; /* those that happen once; a branch's is not marked as taken */
+    uint16_t offset; /* in its block */
+    uint8_t size;
+    uint8_t loads;
+    uint8_t stores;
+    uint8_t traits;
+    uint8_t operation; /* in the core's own numbering */
+};
+
+#define NO_FALLTHROUGH UINT64_MAX
+
+struct engine;
+struct sighting;
+
+struct block {
+    /* What the block hook reads. */
+    struct fuel cost;
+    struct engine *engine;
+    uint64_t fallthrough; /* where its conditional branch goes if not taken */
+
+    uint64_t pc;
+    uint32_t size;
+    uint32_t count; /* decoding stops at an instruction with TRAIT_HOST */
+    enum pmusim_level level;
+    bool must_step;  /* whatever the budget is; the cost is then FUEL_NEVER */
+    bool is_restart; /* Unicorn's retry of a store into the block that was running */
+    struct instruction *instructions;
+    struct sighting *sightings; /* the witness's own notes, or NULL */
+    struct block *older;
+};
+
+struct block_list {
+    struct block *newest;
+    size_t instruction_count;
+};
+
+/* Sets the block's cost and what follows from it. Events that fuel has no lane for are counted
+ * by stepping, and only while they are `wanted`. */
+void block_price(struct block *block, pmusim_event_set wanted);
+
+/* The cost of the instructions from `first` to the end. */
+struct fuel block_cost_from(const struct block *block, uint32_t first);
+
+/* The instruction that starts at `pc`, or NULL. */
+const struct instruction *block_instruction_at(const struct block *block, uint64_t pc);
+
+void block_list_add(struct block_list *list, struct block *block);
+void block_list_clear(struct block_list *list);
+
+#endif

@@ -1,0 +1,283 @@
+#include "cpu/unicorn/engine.h"
+
+#include "cpu/unicorn/step.h"
+#include "cpu/unicorn/whole.h"
+
+#include <stdlib.h>
+
+enum {
+    CODE_BUFFER_BYTES = 128 << 20, /* address space; pages are touched as code is made */
+
+    /* Unicorn does not say when it drops a translation, so summaries pile up until there are this
+     * many instructions in them. Then both are thrown away. */
+    MAX_SUMMARIZED_INSTRUCTIONS = 1 << 21,
+
+    /* Changing to the other kind of translation costs about as much as stepping this far. */
+    STEP_LEASE = 12,
+};
+
+void engine_stop(struct engine *engine, enum engine_stop stop)
+{
+    if (engine->stop == STOP_NONE) {
+        engine->stop = stop;
+    }
+    uc_emu_stop(engine->uc);
+}
+
+static bool has_too_many_blocks(const struct engine *engine)
+{
+    return engine->blocks.instruction_count > MAX_SUMMARIZED_INSTRUCTIONS;
+}
+
+bool engine_is_needed(const struct engine *engine)
+{
+    return atomic_load_explicit(engine->wiring.stop_requested, memory_order_relaxed) ||
+           has_too_many_blocks(engine);
+}
+
+static bool make_blank(struct engine *engine)
+{
+    struct block *blank = calloc(1, sizeof *blank);
+    engine->blank = blank;
+    if (blank == NULL) {
+        return false;
+    }
+    blank->engine = engine;
+    engine->block_hook->data = blank;
+    engine->code_hook->data = blank;
+    return true;
+}
+
+/* When a store hits the block that is running, Unicorn gives that block up and translates the
+ * store alone. No other translation of a single store starts inside the running block, unless the
+ * store is a call. */
+static bool is_restart(struct engine *engine, const struct block *block, uint32_t translated)
+{
+    const struct instruction *store = block_instruction_at(engine->running, block->pc);
+    if (translated != 1 || store == NULL || store->stores == 0) {
+        return false;
+    }
+    return (store->events & PMUSIM_EVENT_BIT(PMUSIM_CALLS)) == 0 ||
+           engine->isa->call_overwrites(engine, engine->running);
+}
+
+/* Unicorn has made a translation, which carries the blank summary, and has not run it yet. */
+static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *data)
+{
+    (void)uc;
+    (void)previous;
+    struct engine *engine = data;
+    struct block *block = engine->blank;
+    block->instructions = calloc(made->icount, sizeof *block->instructions);
+    if (engine->witness.active) {
+        block->sightings = calloc(made->icount, sizeof *block->sightings);
+    }
+    block->pc = made->pc;
+    block->size = made->size;
+    block->count = made->icount;
+    block_list_add(&engine->blocks, block);
+    if (!make_blank(engine) || block->instructions == NULL ||
+        (engine->witness.active && block->sightings == NULL)) {
+        pmusim_fail(&engine->core.crash, "the host is out of memory");
+        engine_stop(engine, STOP_BROKEN);
+        return;
+    }
+    block->level = engine->isa->level(engine);
+    block->is_restart = is_restart(engine, block, made->icount);
+    engine->isa->decode(engine, block);
+    block_price(block, engine->priced_for);
+}
+
+void engine_after_rewind(struct engine *engine, bool continuing)
+{
+    const struct instruction *instruction = NULL;
+    if (engine->stepping) {
+        instruction = engine->in_flight ? engine->instruction : NULL;
+    } else if (engine->witness.active) {
+        instruction = block_instruction_at(engine->running, engine->isa->pc(engine));
+    }
+    if (instruction != NULL) {
+        engine->isa->after_rewind(engine, instruction, continuing);
+    }
+}
+
+static void on_exception(uc_engine *uc, uint32_t exception, void *data)
+{
+    (void)uc;
+    struct engine *engine = data;
+    if (!engine->isa->is_trap(exception)) {
+        engine_after_rewind(engine, false);
+    }
+    engine->exception = exception;
+    engine_stop(engine, STOP_EXCEPTION);
+}
+
+static bool on_invalid_instruction(uc_engine *uc, void *data)
+{
+    on_exception(uc, EXCEPTION_INVALID_INSTRUCTION, data);
+    return true;
+}
+
+static uc_err add_hooks(struct engine *engine)
+{
+    uc_hook hook = 0;
+    uc_engine *uc = engine->uc;
+    uc_err status = uc_hook_add(uc, &hook, UC_HOOK_EDGE_GENERATED, on_translation, engine, 1, 0);
+    if (status == UC_ERR_OK) {
+        status = uc_hook_add(uc, &hook, UC_HOOK_INTR, on_exception, engine, 1, 0);
+    }
+    if (status == UC_ERR_OK) {
+        status = uc_hook_add(uc, &hook, UC_HOOK_INSN_INVALID, on_invalid_instruction, engine, 1, 0);
+    }
+    return status;
+}
+
+static uc_err configure(uc_engine *uc, int32_t unicorn_model)
+{
+    uc_err status = uc_ctl_set_cpu_model(uc, unicorn_model);
+    if (status == UC_ERR_OK) {
+        status = uc_ctl_set_tcg_buffer_size(uc, (uint32_t)CODE_BUFFER_BYTES);
+    }
+    if (status == UC_ERR_OK) {
+        /* With an empty list of exits, uc_emu_start has no end address. */
+        status = uc_ctl_exits_enable(uc);
+    }
+    return status;
+}
+
+bool engine_open(struct engine *engine, const struct isa *isa, int32_t unicorn_model,
+                 const struct core_wiring *wiring, struct pmusim_error *error)
+{
+    engine->isa = isa;
+    engine->wiring = *wiring;
+    engine->meter.totals = &engine->core.totals;
+    engine->no_block.fallthrough = NO_FALLTHROUGH;
+    engine->running = &engine->no_block;
+
+    uc_err status = uc_open(isa->arch, isa->mode, &engine->uc);
+    if (status == UC_ERR_OK) {
+        status = configure(engine->uc, unicorn_model);
+    }
+    if (status != UC_ERR_OK) {
+        return pmusim_fail(error, "cannot start Unicorn: %s", uc_strerror(status));
+    }
+
+    /* This runs one block. Unicorn does not report the very first translation that it makes. */
+    if (!memory_open(engine, error)) {
+        return false;
+    }
+    /* Without one flush before it, 2.1.2 crashes when its code buffer first fills. */
+    engine_flush(engine);
+
+    engine->block_hook = hook_record_add(engine->uc, UC_HOOK_BLOCK, error);
+    engine->code_hook = hook_record_add(engine->uc, UC_HOOK_CODE, error);
+    if (engine->block_hook == NULL || engine->code_hook == NULL) {
+        return false;
+    }
+    status = make_blank(engine) ? add_hooks(engine) : UC_ERR_NOMEM;
+    return status == UC_ERR_OK ||
+           pmusim_fail(error, "cannot start Unicorn: %s", uc_strerror(status));
+}
+
+void engine_close(struct engine *engine)
+{
+    if (engine->uc != NULL) {
+        uc_close(engine->uc);
+    }
+    memory_close(&engine->memory);
+    block_list_clear(&engine->blocks);
+    free(engine->blank);
+}
+
+void engine_flush(struct engine *engine)
+{
+    uc_ctl_flush_tb(engine->uc);
+    memory_forget_code(engine);
+    block_list_clear(&engine->blocks);
+}
+
+void engine_observe(struct core *core, const struct pmusim_observer *observer)
+{
+    struct engine *engine = (struct engine *)core;
+    witness_attach(engine, observer);
+    engine_flush(engine);
+}
+
+void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget,
+                       pmusim_event_set cycle_events)
+{
+    meter_start(&engine->meter, budget, cycle_events);
+    if ((budget->wanted ^ engine->priced_for) >> PMUSIM_FIRST_ON_DEMAND_EVENT != 0) {
+        engine->priced_for = budget->wanted;
+        for (struct block *block = engine->blocks.newest; block != NULL; block = block->older) {
+            block_price(block, budget->wanted);
+        }
+    }
+}
+
+/* Decides whether to step, and otherwise fills the tank. This affects speed and nothing else. */
+static bool choose_stepping(struct engine *engine)
+{
+    if (engine->wiring.step_engine || engine->pause_after_one || engine->step_next ||
+        engine->meter.spent) {
+        return true;
+    }
+    enum pmusim_level level = engine->isa->level(engine);
+    fuel_fill(&engine->tank, &engine->meter, level, !engine->pause_on_mask_change);
+    return fuel_lane(&engine->tank.left, fuel_instruction_lane(level)) < STEP_LEASE;
+}
+
+static void run_unicorn(struct engine *engine)
+{
+    bool stepping = choose_stepping(engine);
+    uc_cb_hookcode_t on_instruction = engine->witness.active ? whole_on_instruction : NULL;
+    hook_record_select(engine->block_hook, stepping ? NULL : whole_on_block);
+    hook_record_select(engine->code_hook, stepping ? step_on_instruction : on_instruction);
+    engine->stepping = stepping;
+    engine->step_next = false;
+    engine->step_lease = STEP_LEASE;
+    engine->stop = STOP_NONE;
+
+    uc_err status = uc_emu_start(engine->uc, engine->isa->enter(engine, stepping), 0, 0, 0);
+    engine->isa->leave(engine);
+    if (engine->stop == STOP_NONE) {
+        pmusim_fail(&engine->core.crash, "Unicorn stopped unasked: %s", uc_strerror(status));
+        engine->stop = STOP_BROKEN;
+    }
+
+    bool completed = engine->stop == STOP_EXCEPTION && engine->isa->is_trap(engine->exception);
+    if (stepping) {
+        step_finish(engine, completed);
+    } else {
+        whole_finish(engine, completed);
+    }
+}
+
+enum engine_stop engine_run(struct engine *engine)
+{
+    if (has_too_many_blocks(engine)) {
+        engine_flush(engine);
+    }
+    engine->last_stepped = NULL;
+    do {
+        run_unicorn(engine);
+    } while (engine->stop == STOP_SWITCH);
+    return engine->stop;
+}
+
+void engine_count_trap(struct engine *engine, struct pmusim_trap *trap)
+{
+    bool asynchronous = trap->kind == PMUSIM_TRAP_INTERRUPT;
+    trap->events = engine->meter.cycle_events |
+                   PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
+    meter_add(&engine->meter, trap->level, trap->events, 1);
+    engine_report_trap(engine, trap);
+}
+
+void engine_report_trap(struct engine *engine, const struct pmusim_trap *trap)
+{
+    const struct pmusim_observer *observer = engine->witness.observer;
+    if (observer != NULL && observer->trap != NULL) {
+        observer->trap(observer->context, trap);
+    }
+}

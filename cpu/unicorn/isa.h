@@ -1,0 +1,89 @@
+/* What the Unicorn engine asks of an instruction set. */
+#ifndef CPU_UNICORN_ISA_H
+#define CPU_UNICORN_ISA_H
+
+#include "cpu/unicorn/block.h"
+#include "pmusim/observer.h"
+
+#include <unicorn/unicorn.h>
+
+enum { PAGE_BYTES = 4096 };
+
+enum access_type {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_FETCH,
+};
+
+struct mapping {
+    uint64_t physical;
+    bool writable; /* with no further look at the page tables */
+    bool executable;
+};
+
+/* How the accesses that Unicorn makes for an instruction relate to the architecture's. */
+enum access_rule {
+    ACCESSES_MERGED,   /* at most one load and one store, which Unicorn may split */
+    ACCESSES_SEPARATE, /* each one counts */
+    ACCESSES_STATED,   /* mixed with descriptor accesses: take the disassembler's word */
+};
+
+/* The disassembler's opinion of an instruction. */
+struct sighting {
+    uint32_t events;
+    uint8_t size; /* 0 until it has been seen */
+    uint8_t flow; /* enum pmusim_flow */
+    uint8_t rule; /* enum access_rule */
+    uint8_t stated_loads;
+    uint8_t stated_stores;
+    bool conditional;
+    bool targets_next;
+};
+
+/* Addresses are linear. Except where noted, these may be called from inside Unicorn's hooks. */
+struct isa {
+    uc_arch arch;
+    uc_mode mode;
+    uint8_t halt_byte; /* repeated, it is an instruction that stops Unicorn */
+
+    /* Called around uc_emu_start; `enter` returns the address to give it. Unicorn must keep the
+     * translations made while `stepping` apart from the others. */
+    uint64_t (*enter)(struct engine *engine, bool stepping);
+    void (*leave)(struct engine *engine);
+
+    uint64_t (*pc)(struct engine *engine);
+    uint64_t (*stack_pointer)(struct engine *engine);
+    enum pmusim_level (*level)(struct engine *engine);
+
+    /* Returns false if the access would fault. */
+    bool (*translate)(struct engine *engine, uint64_t address, enum access_type type,
+                      struct mapping *mapping);
+
+    /* Fills in the block's instructions, of which there are at most `count`, and sets `count`. */
+    void (*decode)(struct engine *engine, struct block *block);
+
+    /* Classifies the instruction with the disassembler, sharing nothing with `decode`. */
+    void (*classify)(struct engine *engine, uint64_t pc, struct sighting *sighting);
+
+    /* Before a stepped instruction with TRAIT_PREPARE. */
+    void (*prepare)(struct engine *engine, const struct instruction *instruction);
+
+    /* How many iterations of the prepared, repeating instruction are complete. */
+    uint64_t (*iterations)(struct engine *engine);
+
+    /* Whether the conditional branch at `pc`, which has just run, was taken. */
+    bool (*branch_was_taken)(struct engine *engine, uint64_t pc);
+
+    /* Whether a call, about to run, pushes onto the code of `block`. */
+    bool (*call_overwrites)(struct engine *engine, const struct block *block);
+
+    /* Whether Unicorn raises this exception after its instruction has completed. */
+    bool (*is_trap)(uint32_t exception);
+
+    /* Unicorn has rewound its state to the start of an instruction that has a code hook: to give
+     * it up, or, if `continuing`, only to fill the TLB. Mends what that leaves wrong. */
+    void (*after_rewind)(struct engine *engine, const struct instruction *instruction,
+                         bool continuing);
+};
+
+#endif

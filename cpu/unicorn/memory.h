@@ -1,0 +1,45 @@
+/* Guest memory as Unicorn sees it: a virtual TLB that is filled from the core's own page walk.
+ *
+ * A store is 30 to 50 times slower through a TLB entry that also allows execution, and only through
+ * such an entry does Unicorn notice that code is being overwritten. So a page becomes code when it
+ * is first fetched from, a code page is writable only through an executable entry, and no other
+ * page gets one. */
+#ifndef CPU_UNICORN_MEMORY_H
+#define CPU_UNICORN_MEMORY_H
+
+#include "cpu/unicorn/isa.h"
+#include "pmusim/bus.h"
+#include "pmusim/error.h"
+
+struct memory {
+    uint8_t *page_states[PMUSIM_MAX_BANKS];
+    uint8_t *halt_page;
+    bool probing;  /* at start-up */
+    bool dropping; /* inside uc_ctl_remove_cache */
+
+    /* After STOP_REFUSED. */
+    const uint64_t *refused_address;
+    enum access_type refused_type;
+
+    bool admitting;
+};
+
+bool memory_open(struct engine *engine, struct pmusim_error *error);
+void memory_close(struct memory *memory);
+
+/* Runs the refused instruction again, and lets its accesses through to devices and to its own
+ * code. That takes a TLB flush, so a core does better to execute simple cases itself. */
+void memory_admit(struct engine *engine);
+void memory_end_admission(struct engine *engine);
+
+void memory_flush_tlb(struct engine *engine);
+
+/* All translations have been dropped. */
+void memory_forget_code(struct engine *engine);
+
+/* The core's own physical accesses, within one page. Unicorn is told of any code overwritten. */
+uint64_t memory_load(struct engine *engine, uint64_t physical, uint32_t size);
+void memory_store(struct engine *engine, uint64_t physical, uint32_t size, uint64_t value);
+void memory_note_write(struct engine *engine, uint64_t physical, uint64_t size);
+
+#endif

@@ -1,0 +1,190 @@
+#include "cpu/unicorn/step.h"
+
+#include <inttypes.h>
+
+enum { ENDLESS_ITERATIONS = 1 << 24 };
+
+bool engine_should_break_off(const struct engine *engine, uint64_t iterations)
+{
+    return iterations > ENDLESS_ITERATIONS && atomic_load(engine->wiring.stop_requested);
+}
+
+void engine_count_iterations(struct engine *engine, uint64_t iterations)
+{
+    const struct instruction *instruction = engine->instruction;
+    if (instruction->loads != 0) {
+        meter_add(&engine->meter, engine->block->level, PMUSIM_EVENT_BIT(PMUSIM_LOADS),
+                  instruction->loads * iterations);
+    }
+    if (instruction->stores != 0) {
+        meter_add(&engine->meter, engine->block->level, PMUSIM_EVENT_BIT(PMUSIM_STORES),
+                  instruction->stores * iterations);
+    }
+}
+
+static bool was_taken(struct engine *engine, uint64_t pc, uint64_t next_pc)
+{
+    const struct instruction *branch = engine->instruction;
+    if (branch->traits & TRAIT_AMBIGUOUS) {
+        return engine->isa->branch_was_taken(engine, pc);
+    }
+    return (branch->traits & TRAIT_CONDITIONAL) == 0 || next_pc != pc + branch->size;
+}
+
+void engine_retire(struct engine *engine, uint64_t next_pc)
+{
+    const struct instruction *instruction = engine->instruction;
+    uint64_t pc = engine_instruction_pc(engine);
+    pmusim_event_set events = instruction->events | engine->meter.cycle_events;
+    if ((events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0 && was_taken(engine, pc, next_pc)) {
+        events |= PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES);
+    }
+    meter_add(&engine->meter, engine->block->level, events, 1);
+    if ((instruction->traits & TRAIT_REPEATS) == 0) {
+        engine_count_iterations(engine, 1);
+    }
+    engine->core.last_pc = pc;
+    engine->last_stepped = instruction;
+    engine->in_flight = false;
+    if (engine->witness.active) {
+        witness_retire(engine, next_pc);
+    }
+}
+
+void engine_cut_short(struct engine *engine)
+{
+    engine->in_flight = false;
+    witness_cut_short(engine);
+}
+
+static void count_native_iterations(struct engine *engine)
+{
+    if (engine->instruction->traits & TRAIT_REPEATS) {
+        engine_count_iterations(engine, engine->isa->iterations(engine));
+    }
+}
+
+/* Unicorn gave up a store into the running block, and is trying it again by itself. */
+static void restart(struct engine *engine)
+{
+    engine_after_rewind(engine, false);
+    /* If the store was unaligned, Unicorn now skips memory hooks until it is started again. */
+    engine->restarted = true;
+}
+
+/* The hook has come again at the instruction in flight. Says whether that is the same execution
+ * of it, rather than a branch to itself. */
+static bool continues(struct engine *engine, const struct block *block)
+{
+    const struct instruction *instruction = engine->instruction;
+    if (instruction->traits & TRAIT_REPEATS) {
+        if (block != engine->repeating_in && engine->isa->iterations(engine) == engine->reentries) {
+            restart(engine);
+        } else {
+            engine->reentries++;
+            witness_end_iteration(&engine->witness);
+        }
+        engine->repeating_in = block;
+        if (engine_should_break_off(engine, engine->reentries)) {
+            engine_stop(engine, STOP_PAUSED);
+        }
+        return true;
+    }
+    bool is_call = (instruction->events & PMUSIM_EVENT_BIT(PMUSIM_CALLS)) != 0;
+    if (instruction->stores == 0 ||
+        (is_call && !engine->isa->call_overwrites(engine, engine->block))) {
+        return false;
+    }
+    restart(engine);
+    return true;
+}
+
+/* Retires the instruction in flight, and says whether to stop before the one at `address`. */
+static enum engine_stop complete(struct engine *engine, const struct block *block, uint64_t address)
+{
+    bool changed_mask = (engine->instruction->traits & TRAIT_MASKING) != 0;
+    count_native_iterations(engine);
+    engine_retire(engine, address);
+    if (engine->meter.spent || engine->pause_after_one || engine->restarted ||
+        (changed_mask && engine->pause_on_mask_change)) {
+        return STOP_PAUSED;
+    }
+    if (engine->step_lease != 0) {
+        engine->step_lease--;
+    }
+    if (address != block->pc) {
+        return STOP_NONE;
+    }
+    if (engine_is_needed(engine)) {
+        return STOP_PAUSED;
+    }
+    bool try_whole = !engine->wiring.step_engine && engine->step_lease == 0 && !block->must_step;
+    return try_whole ? STOP_SWITCH : STOP_NONE;
+}
+
+static void begin(struct engine *engine, struct block *block, uint64_t address)
+{
+    const struct instruction *instruction =
+        address == block->pc ? block->instructions : engine->instruction + 1;
+    if (instruction == block->instructions + block->count ||
+        block->pc + instruction->offset != address) {
+        pmusim_fail(&engine->core.crash,
+                    "pmusim and Unicorn decode the code before 0x%" PRIx64 " differently", address);
+        engine_stop(engine, STOP_BROKEN);
+        return;
+    }
+    engine->block = block;
+    engine->instruction = instruction;
+    engine->restarted = false;
+    if (engine->witness.active) {
+        witness_advance(engine, block, address);
+    }
+    if (instruction->traits & TRAIT_HOST) {
+        engine_stop(engine, STOP_HOST);
+        return;
+    }
+    if (instruction->traits & TRAIT_PREPARE) {
+        engine->reentries = 0;
+        engine->repeating_in = block;
+        engine->isa->prepare(engine, instruction);
+    }
+    engine->in_flight = true;
+}
+
+void step_on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)uc;
+    (void)size;
+    struct block *block = data;
+    struct engine *engine = block->engine;
+    if (engine->in_flight) {
+        if (address == engine_instruction_pc(engine) && continues(engine, block)) {
+            return;
+        }
+        enum engine_stop stop = complete(engine, block, address);
+        if (stop != STOP_NONE) {
+            engine_stop(engine, stop);
+            return;
+        }
+    }
+    begin(engine, block, address);
+}
+
+void step_finish(struct engine *engine, bool completed)
+{
+    if (!engine->in_flight) {
+        return;
+    }
+    count_native_iterations(engine);
+    uint64_t pc = engine->isa->pc(engine);
+    bool will_repeat =
+        (engine->instruction->traits & TRAIT_REPEATS) != 0 && pc == engine_instruction_pc(engine);
+    if (completed && !will_repeat) {
+        engine_retire(engine, pc);
+        return;
+    }
+    if (completed) {
+        witness_end_iteration(&engine->witness);
+    }
+    engine_cut_short(engine);
+}

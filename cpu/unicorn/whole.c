@@ -1,0 +1,96 @@
+#include "cpu/unicorn/whole.h"
+
+static void settle(struct engine *engine)
+{
+    engine->running = &engine->no_block;
+    fuel_settle(&engine->tank, &engine->meter);
+}
+
+static void complete_running_block(struct engine *engine, uint64_t next_pc)
+{
+    const struct block *block = engine->running;
+    if (block->count != 0) {
+        engine->tank.untaken_branches += next_pc == block->fallthrough;
+        engine->core.last_pc = block->pc + block->instructions[block->count - 1].offset;
+        if (engine->witness.active) {
+            witness_retire(engine, next_pc);
+        }
+    }
+    settle(engine);
+}
+
+/* Gives back the cost of the instruction at `pc` and those after it. */
+static void cut_running_block(struct engine *engine, uint64_t pc)
+{
+    struct block *block = engine->running;
+    if (block->count != 0) {
+        /* A task switch can fault after it has changed the PC. It ends its block. */
+        const struct instruction *instruction = block_instruction_at(block, pc);
+        uint32_t index =
+            instruction != NULL ? (uint32_t)(instruction - block->instructions) : block->count - 1;
+        struct fuel unused = block_cost_from(block, index);
+        fuel_refund(&engine->tank, &unused);
+        engine->block = block;
+        engine->instruction = &block->instructions[index];
+        witness_cut_short(engine);
+    }
+    settle(engine);
+}
+
+__attribute__((noinline)) static void out_of_fuel(struct engine *engine, struct block *block)
+{
+    if (block->is_restart) {
+        engine_after_rewind(engine, false);
+        cut_running_block(engine, block->pc);
+    } else {
+        complete_running_block(engine, block->pc);
+    }
+    if (engine_is_needed(engine)) {
+        engine_stop(engine, STOP_PAUSED);
+        return;
+    }
+    if (!block->must_step) {
+        fuel_fill(&engine->tank, &engine->meter, block->level, !engine->pause_on_mask_change);
+        if (fuel_burn(&engine->tank, &block->cost)) {
+            engine->running = block;
+            return;
+        }
+    }
+    engine->step_next = true;
+    engine_stop(engine, STOP_SWITCH);
+}
+
+void whole_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)uc;
+    (void)size;
+    struct block *block = data;
+    struct engine *engine = block->engine;
+    if (!fuel_burn(&engine->tank, &block->cost)) {
+        out_of_fuel(engine, block);
+        return;
+    }
+    engine->tank.untaken_branches += address == engine->running->fallthrough;
+    engine->running = block;
+}
+
+void whole_on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)uc;
+    (void)size;
+    struct block *block = data;
+    witness_advance(block->engine, block, address);
+}
+
+void whole_finish(struct engine *engine, bool completed)
+{
+    if (engine->running == &engine->no_block) {
+        return;
+    }
+    uint64_t pc = engine->isa->pc(engine);
+    if (completed) {
+        complete_running_block(engine, pc);
+    } else {
+        cut_running_block(engine, pc);
+    }
+}

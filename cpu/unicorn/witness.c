@@ -1,0 +1,127 @@
+#include "cpu/unicorn/witness.h"
+
+#include "cpu/unicorn/engine.h"
+
+void witness_load(struct witness *witness)
+{
+    witness->loads++;
+}
+
+void witness_store(struct witness *witness, uint64_t physical, uint32_t size, uint64_t value)
+{
+    witness->stores++;
+    witness->record.store_address = physical;
+    witness->record.store_size = size;
+    witness->record.store_value = value;
+}
+
+static void on_access(uc_engine *uc, uc_mem_type type, uint64_t physical, int size, int64_t value,
+                      void *data)
+{
+    (void)uc;
+    if (type == UC_MEM_WRITE) {
+        witness_store(data, physical, (uint32_t)size, (uint64_t)value);
+    } else {
+        witness_load(data);
+    }
+}
+
+void witness_attach(struct engine *engine, const struct pmusim_observer *observer)
+{
+    struct witness *witness = &engine->witness;
+    witness->observer = observer;
+    if (observer->instruction != NULL && !witness->active) {
+        uc_hook hook = 0;
+        witness->active = uc_hook_add(engine->uc, &hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE,
+                                      on_access, witness, 1, 0) == UC_ERR_OK;
+    }
+}
+
+void witness_end_iteration(struct witness *witness)
+{
+    if (!witness->has_record || (witness->loads | witness->stores) == 0) {
+        return;
+    }
+    bool merged = witness->sighting->rule == ACCESSES_MERGED;
+    witness->record.loads += merged ? witness->loads != 0 : witness->loads;
+    witness->record.stores += merged ? witness->stores != 0 : witness->stores;
+    witness->loads = 0;
+    witness->stores = 0;
+}
+
+static bool was_taken(struct engine *engine, const struct sighting *branch)
+{
+    const struct pmusim_instruction *record = &engine->witness.record;
+    if (!branch->conditional) {
+        return true;
+    }
+    return branch->targets_next ? engine->isa->branch_was_taken(engine, record->pc)
+                                : record->next_pc != record->return_pc;
+}
+
+void witness_retire(struct engine *engine, uint64_t next_pc)
+{
+    struct witness *witness = &engine->witness;
+    if (!witness->has_record) {
+        return;
+    }
+    const struct sighting *sighting = witness->sighting;
+    struct pmusim_instruction *record = &witness->record;
+    witness_end_iteration(witness);
+    if (sighting->rule == ACCESSES_STATED) {
+        record->loads = sighting->stated_loads;
+        record->stores = sighting->stated_stores;
+    }
+    record->next_pc = next_pc;
+    record->return_pc = record->pc + sighting->size;
+    record->events = sighting->events;
+    record->flow = (enum pmusim_flow)sighting->flow;
+    record->retired = true;
+    if (record->flow != PMUSIM_FLOW_NONE) {
+        if (was_taken(engine, sighting)) {
+            record->events |= PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES);
+        }
+        if (record->flow != PMUSIM_FLOW_JUMP) {
+            record->stack_pointer = engine->isa->stack_pointer(engine);
+        }
+    }
+    witness->has_record = false;
+    witness->observer->instruction(witness->observer->context, record);
+}
+
+void witness_cut_short(struct engine *engine)
+{
+    struct witness *witness = &engine->witness;
+    struct pmusim_instruction *record = &witness->record;
+    bool has_accesses = witness->has_record && (record->loads | record->stores) != 0;
+    witness->has_record = false;
+    if (has_accesses) {
+        record->next_pc = record->pc;
+        record->events = 0;
+        record->flow = PMUSIM_FLOW_NONE;
+        record->retired = false;
+        witness->observer->instruction(witness->observer->context, record);
+    }
+}
+
+void witness_resume(struct witness *witness)
+{
+    witness->has_record = witness->active;
+    witness->record.loads = 0;
+    witness->record.stores = 0;
+    witness->loads = 0;
+    witness->stores = 0;
+}
+
+void witness_advance(struct engine *engine, const struct block *block, uint64_t pc)
+{
+    struct witness *witness = &engine->witness;
+    witness_retire(engine, pc);
+    witness->sighting = pc == block->pc ? block->sightings : witness->sighting + 1;
+    if (witness->sighting->size == 0) {
+        engine->isa->classify(engine, pc, witness->sighting);
+    }
+    witness->record.pc = pc;
+    witness->record.level = block->level;
+    witness_resume(witness);
+}

@@ -1,0 +1,80 @@
+/* A machine: a core, a PMU and a board, wired together. */
+#ifndef SIM_MACHINE_H
+#define SIM_MACHINE_H
+
+#include "sim/machines.h"
+#include "sim/skid.h"
+#include "sim/warnings.h"
+
+/* The machine's own part of a snapshot. */
+struct machine_state {
+    uint64_t halted_cycles;
+    uint64_t overflows;
+    uint64_t pmu_interrupts;
+    struct skid skid;
+    bool has_exited;
+    bool has_crashed;
+    uint32_t exit_code;
+};
+
+struct pmusim {
+    const struct machine_type *type;
+    const struct board_model *board;
+    struct image *image;
+    bool ignore_msrs;
+
+    struct machine_state state;
+    struct core *core;
+    struct pmu *pmu;
+    void *board_state;
+
+    struct pmusim_bus bus;
+    struct pmu_host pmu_host;
+    struct board_host board_host;
+    struct pmusim_log log;
+    struct warnings warnings;
+
+    uint32_t observer_count;
+    struct pmusim_observer observers[PMUSIM_MAX_OBSERVERS];
+    struct pmusim_observer all_observers; /* what the core is given */
+
+    atomic_bool stop_requested;
+    char *report;
+};
+
+static inline uint64_t machine_total(const struct pmusim *machine, enum pmusim_event event)
+{
+    const uint64_t *count = machine->core->totals.count[event];
+    uint64_t total = 0;
+    for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
+        total += count[level];
+    }
+    return total;
+}
+
+static inline uint64_t machine_now(const struct pmusim *machine)
+{
+    return machine_total(machine, PMUSIM_CYCLES) + machine->state.halted_cycles;
+}
+
+/* The board's view of the machine, with the time brought up to date. */
+static inline const struct board_host *machine_board_host(struct pmusim *machine)
+{
+    machine->board_host.now = machine_now(machine);
+    return &machine->board_host;
+}
+
+/* wiring.c */
+
+/* Fills in the callbacks of `bus`, `pmu_host` and `board_host`. */
+void machine_wire(struct pmusim *machine, const struct pmusim_console *console);
+
+/* Passes on the PMU's requests whose skid ends by the time that `retired` instructions have. */
+void machine_end_skids(struct pmusim *machine, uint64_t retired);
+
+/* observers.c */
+
+void machine_tell_pmu(struct pmusim *machine, const struct pmusim_pmu_record *record);
+void machine_tell_halt(struct pmusim *machine);
+
+#endif

@@ -1,0 +1,54 @@
+/* Hands what happens to each of the machine's observers. */
+#include "sim/machine.h"
+
+#define TELL_EACH(machine, callback, ...)                                  \
+    for (uint32_t i = 0; i < (machine)->observer_count; i++) {             \
+        const struct pmusim_observer *observer = &(machine)->observers[i]; \
+        if (observer->callback != NULL) {                                  \
+            observer->callback(__VA_ARGS__);                               \
+        }                                                                  \
+    }
+
+static void tell_instruction(void *context, const struct pmusim_instruction *instruction)
+{
+    const struct pmusim *machine = context;
+    TELL_EACH(machine, instruction, observer->context, instruction)
+}
+
+static void tell_trap(void *context, const struct pmusim_trap *trap)
+{
+    const struct pmusim *machine = context;
+    TELL_EACH(machine, trap, observer->context, trap)
+}
+
+void machine_tell_pmu(struct pmusim *machine, const struct pmusim_pmu_record *record)
+{
+    TELL_EACH(machine, pmu, observer->context, record)
+}
+
+void machine_tell_halt(struct pmusim *machine)
+{
+    TELL_EACH(machine, halt, observer->context)
+}
+
+bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observer,
+                    struct pmusim_error *error)
+{
+    if (machine->observer_count == PMUSIM_MAX_OBSERVERS) {
+        return pmusim_fail(error, "a machine takes at most %d observers", PMUSIM_MAX_OBSERVERS);
+    }
+    machine->observers[machine->observer_count++] = *observer;
+
+    /* The core calls a lone observer directly. */
+    struct pmusim_observer *all = &machine->all_observers;
+    bool wants_instructions = all->instruction != NULL || observer->instruction != NULL;
+    *all = machine->observer_count == 1
+               ? *observer
+               : (struct pmusim_observer){
+                     .context = machine,
+                     .instruction = wants_instructions ? tell_instruction : NULL,
+                     .trap = tell_trap,
+                 };
+    machine->core->ops->observe(machine->core, all);
+    return true;
+}

@@ -1,0 +1,158 @@
+/* The callbacks through which the core, the PMU and the board reach each other. */
+#include "sim/machine.h"
+
+#include <inttypes.h>
+
+static void warn_of_absence(struct pmusim *machine, enum pmusim_space space, uint64_t address)
+{
+    if (space == PMUSIM_SPACE_MEMORY) {
+        pmusim_warn(&machine->log, PMUSIM_WARNING_GUEST,
+                    "the guest used the physical page 0x%" PRIx64 ", which has no RAM or device",
+                    address & ~(uint64_t)0xfff);
+    } else if (space == PMUSIM_SPACE_REGISTER && machine->ignore_msrs) {
+        pmusim_warn(&machine->log, PMUSIM_WARNING_GUEST,
+                    "machine %s has no %s 0x%" PRIx64 "; ignored", machine->type->name,
+                    machine->type->platform->register_name, address);
+    }
+}
+
+static enum pmusim_access bus_read(void *context, enum pmusim_space space, uint64_t address,
+                                   uint32_t size, uint64_t *value)
+{
+    struct pmusim *machine = context;
+    enum pmusim_access access = pmu_read(machine->pmu, space, address, value);
+    if (access == PMUSIM_ACCESS_ABSENT && space != PMUSIM_SPACE_COUNTER) {
+        access = machine->board->read(machine->board_state, machine_board_host(machine), space,
+                                      address, size, value);
+    }
+    if (access != PMUSIM_ACCESS_ABSENT) {
+        return access;
+    }
+    warn_of_absence(machine, space, address);
+    bool is_register = space == PMUSIM_SPACE_REGISTER;
+    *value = is_register ? 0 : UINT64_MAX >> (64 - 8 * size);
+    return is_register && machine->ignore_msrs ? PMUSIM_ACCESS_OK : PMUSIM_ACCESS_ABSENT;
+}
+
+static enum pmusim_access bus_probe(void *context, uint64_t address, uint64_t value)
+{
+    struct pmusim *machine = context;
+    enum pmusim_access access = pmu_probe(machine->pmu, address, value);
+    if (access == PMUSIM_ACCESS_ABSENT) {
+        access = machine->board->probe(machine->board_state, address, value);
+    }
+    return access == PMUSIM_ACCESS_ABSENT && machine->ignore_msrs ? PMUSIM_ACCESS_OK : access;
+}
+
+static void bus_write(void *context, enum pmusim_space space, uint64_t address, uint32_t size,
+                      uint64_t value)
+{
+    struct pmusim *machine = context;
+    if (pmu_write(machine->pmu, space, address, value) == PMUSIM_ACCESS_ABSENT &&
+        machine->board->write(machine->board_state, machine_board_host(machine), space, address,
+                              size, value) == PMUSIM_ACCESS_ABSENT) {
+        warn_of_absence(machine, space, address);
+    }
+}
+
+static struct pmusim_interrupt bus_acknowledge(void *context, uint32_t line)
+{
+    struct pmusim *machine = context;
+    struct pmusim_interrupt interrupt =
+        machine->board->acknowledge(machine->board_state, machine_board_host(machine), line);
+    machine->state.pmu_interrupts += interrupt.from_pmu;
+    return interrupt;
+}
+
+static uint64_t bus_now(void *context)
+{
+    return machine_now(context);
+}
+
+static void raise_pmu_line(struct pmusim *machine)
+{
+    struct board_delivery delivery =
+        machine->board->set_pmu_line(machine->board_state, machine_board_host(machine), true);
+    machine_tell_pmu(machine, &(struct pmusim_pmu_record){.action = delivery.action,
+                                                          .cause = delivery.cause,
+                                                          .remedy = delivery.remedy});
+}
+
+void machine_end_skids(struct pmusim *machine, uint64_t retired)
+{
+    while (skid_take(&machine->state.skid, retired)) {
+        raise_pmu_line(machine);
+    }
+}
+
+static void set_pmu_line(void *context, bool raised)
+{
+    struct pmusim *machine = context;
+    struct skid *skid = &machine->state.skid;
+    if (!raised) {
+        skid->count = 0;
+        machine->board->set_pmu_line(machine->board_state, machine_board_host(machine), false);
+    } else if (skid->most == 0) {
+        raise_pmu_line(machine);
+    } else if (!skid_add(skid, machine_total(machine, PMUSIM_INSTRUCTIONS))) {
+        machine_tell_pmu(machine,
+                         &(struct pmusim_pmu_record){.action = PMUSIM_PMU_INTERRUPT_MERGED});
+    }
+}
+
+static void take_pmu_record(void *context, const struct pmusim_pmu_record *record)
+{
+    struct pmusim *machine = context;
+    machine->state.overflows += record->action == PMUSIM_PMU_OVERFLOW;
+    machine_tell_pmu(machine, record);
+}
+
+static void take_exit(void *context, uint32_t code)
+{
+    struct pmusim *machine = context;
+    if (!machine->state.has_exited) {
+        machine->state.has_exited = true;
+        machine->state.exit_code = code;
+    }
+}
+
+static void discard_output(void *context, uint8_t byte)
+{
+    (void)context;
+    (void)byte;
+}
+
+static int32_t have_no_input(void *context, bool idle)
+{
+    (void)context;
+    (void)idle;
+    return PMUSIM_INPUT_END;
+}
+
+void machine_wire(struct pmusim *machine, const struct pmusim_console *console)
+{
+    machine->bus = (struct pmusim_bus){
+        .context = machine,
+        .ram = machine->bus.ram,
+        .read = bus_read,
+        .probe = bus_probe,
+        .write = bus_write,
+        .acknowledge = bus_acknowledge,
+        .now = bus_now,
+    };
+    machine->pmu_host = (struct pmu_host){
+        .context = machine,
+        .log = machine->log,
+        .set_line = set_pmu_line,
+        .record = take_pmu_record,
+    };
+    machine->board_host = (struct board_host){
+        .context = machine,
+        .clock_hz = machine->type->platform->clock_hz,
+        .ram_size = machine->bus.ram.banks[0].size,
+        .console = {console->context, console->write != NULL ? console->write : discard_output,
+                    console->read != NULL ? console->read : have_no_input},
+        .log = machine->log,
+        .exit = take_exit,
+    };
+}
