@@ -162,18 +162,15 @@ bool engine_open(struct engine *engine, const struct isa *isa, int32_t unicorn_m
         return pmusim_fail(error, "cannot start Unicorn: %s", uc_strerror(status));
     }
 
-    /* This runs one block. Unicorn does not report the very first translation that it makes. */
-    if (!memory_open(engine, error)) {
-        return false;
-    }
-    /* Without one flush before it, 2.1.2 crashes when its code buffer first fills. */
-    engine_flush(engine);
-
     engine->block_hook = hook_record_add(engine->uc, UC_HOOK_BLOCK, error);
     engine->code_hook = hook_record_add(engine->uc, UC_HOOK_CODE, error);
-    if (engine->block_hook == NULL || engine->code_hook == NULL) {
+    if (engine->block_hook == NULL || engine->code_hook == NULL || !memory_open(engine, error)) {
         return false;
     }
+    /* Drops the probe's block. Without one flush, 2.1.2 also crashes when its buffer first fills.
+     */
+    engine_flush(engine);
+
     status = make_blank(engine) ? add_hooks(engine) : UC_ERR_NOMEM;
     return status == UC_ERR_OK ||
            pmusim_fail(error, "cannot start Unicorn: %s", uc_strerror(status));

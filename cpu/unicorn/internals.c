@@ -52,6 +52,28 @@ void hook_record_select(struct hook_record *record, uc_cb_hookcode_t callback)
     record->callback = callback != NULL ? callback : do_nothing;
 }
 
+static void count_and_stop(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)address;
+    (void)size;
+    ++*(uint32_t *)data;
+    uc_emu_stop(uc);
+}
+
+bool hook_record_check(uc_engine *uc, struct hook_record *record, uint64_t address,
+                       struct pmusim_error *error)
+{
+    uint32_t calls[2] = {0, 0};
+    hook_record_select(record, count_and_stop);
+    for (size_t i = 0; i < 2; i++) {
+        record->data = &calls[i];
+        uc_emu_start(uc, address, 0, 0, 0);
+    }
+    hook_record_select(record, NULL);
+    record->data = NULL;
+    return calls[0] == 2 || fail_unknown_layout(error, "translated hooks");
+}
+
 const uint64_t *find_refused_address(uc_engine *uc, uint64_t known, struct pmusim_error *error)
 {
     const uint64_t *words = (const uint64_t *)uc;

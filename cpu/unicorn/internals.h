@@ -27,6 +27,11 @@ struct hook_record *hook_record_add(uc_engine *uc, uc_hook_type type, struct pmu
 /* Sets what later translations call: nothing, if `callback` is NULL. */
 void hook_record_select(struct hook_record *record, uc_cb_hookcode_t callback);
 
+/* Checks that a block hook's data is compiled in, by running up to the code at `address`. This is
+ * also the block that Unicorn needs to have run before it reports any translation. */
+bool hook_record_check(uc_engine *uc, struct hook_record *record, uint64_t address,
+                       struct pmusim_error *error);
+
 /* Where Unicorn keeps the exact address of the last access whose TLB fill was refused. The fill
  * hook itself sees only the page. Call this just after an access to `known` was refused. */
 const uint64_t *find_refused_address(uc_engine *uc, uint64_t known, struct pmusim_error *error);

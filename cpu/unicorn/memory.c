@@ -253,9 +253,12 @@ bool memory_open(struct engine *engine, struct pmusim_error *error)
         return pmusim_fail(error, "Unicorn cannot map the guest's memory: %s", uc_strerror(status));
     }
     engine->memory.probing = true;
-    uc_emu_start(engine->uc, PROBE_HALTS, 0, 0, 0);
+    bool hooks_are_known = hook_record_check(engine->uc, engine->block_hook, PROBE_HALTS, error);
     uc_emu_start(engine->uc, PROBE_REFUSED, 0, 0, 0);
     engine->memory.probing = false;
+    if (!hooks_are_known) {
+        return false;
+    }
     engine->memory.refused_address = find_refused_address(engine->uc, PROBE_REFUSED, error);
     return engine->memory.refused_address != NULL;
 }
