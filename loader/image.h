@@ -1,4 +1,4 @@
-/* A guest's ELF file: what it is for, and its segments. */
+/* A guest's file, which is ELF or a flat Multiboot image: what it is for, and its segments. */
 #ifndef LOADER_IMAGE_H
 #define LOADER_IMAGE_H
 
@@ -14,9 +14,9 @@ struct image_target {
     bool is_big_endian;
 };
 
-/* Reads and checks the file. Every message begins with its path. */
+/* Checks the file, and keeps it open. Every message begins with its path. */
 struct image *image_open(const char *path, struct pmusim_error *error);
-void image_close(struct image *image);
+void image_close(struct image *image); /* or NULL */
 
 const char *image_path(const struct image *image);
 struct image_target image_target(const struct image *image);

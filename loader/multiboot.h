@@ -10,6 +10,7 @@ struct multiboot_request {
     const char *append;         /* or NULL */
     const char *const *modules; /* each "PATH" or "PATH ARGUMENTS" */
     size_t module_count;
+    const struct pmusim_log *log; /* or NULL */
 };
 
 struct multiboot_start {
@@ -19,7 +20,8 @@ struct multiboot_start {
 
 bool multiboot_has_header(const struct image *image);
 
-/* Loads the guest, its modules and the boot information into zeroed RAM. */
+/* Loads the guest, its modules and the boot information into zeroed RAM, whose bank 0 starts at
+ * address 0. The guest is told the base names of the files, never their directories. */
 bool multiboot_load(const struct image *image, const struct multiboot_request *request,
                     const struct pmusim_ram *ram, struct multiboot_start *start,
                     struct pmusim_error *error);

@@ -5,7 +5,11 @@
 #include "loader/image.h"
 #include "pmusim/pmusim.h"
 
+/* A function or object wins over a label inside it. Any other label reaches to the next symbol or
+ * the end of its section, and that is its size. Code that runs at its load address is found too. */
 bool symbols_at(struct image *image, uint64_t address, struct pmusim_symbol *symbol);
+
+/* A global symbol wins over a local one. */
 bool symbols_named(struct image *image, const char *name, struct pmusim_symbol *symbol);
 
 /* As pmusim_describe_address. */

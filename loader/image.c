@@ -1,0 +1,130 @@
+#include "loader/image.h"
+
+#include "loader/contents.h"
+#include "loader/identify.h"
+#include "loader/sizes.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool read_elf(struct image *image, const struct head *head, struct pmusim_error *error)
+{
+    if (!image_read_elf_header(image, head, error)) {
+        return false;
+    }
+    if (image->target.elf_machine == EM_386 || image->target.elf_machine == EM_X86_64) {
+        image->multiboot = multiboot_find_header(head);
+    }
+    bool found_segments = image->multiboot.flags & MULTIBOOT_HAS_ADDRESSES
+                              ? multiboot_read_addresses(image, head, error)
+                              : image_read_elf_segments(image, error);
+    return found_segments && image_check_elf_end(image, error);
+}
+
+static bool read_flat(struct image *image, const struct head *head, struct pmusim_error *error)
+{
+    image->multiboot = multiboot_find_header(head);
+    if (image->multiboot.flags & MULTIBOOT_HAS_ADDRESSES) {
+        image->target.elf_machine = EM_386;
+        image->target.architecture = identify_architecture(EM_386);
+        return multiboot_read_addresses(image, head, error);
+    }
+
+    struct file_kind kind = identify_file(head->bytes, head->size);
+    return pmusim_fail(error, "%s: not an ELF file: it looks like %s; %s", image->path, kind.name,
+                       kind.remedy);
+}
+
+static bool read_image(struct image *image, struct pmusim_error *error)
+{
+    if (!file_open(&image->file, image->path, error)) {
+        return false;
+    }
+    if (image->file.size == 0) {
+        return pmusim_fail(error, "%s: the file is empty; build or copy it again", image->path);
+    }
+
+    struct head head;
+    head.size = image->file.size < sizeof head.bytes ? image->file.size : sizeof head.bytes;
+    if (!file_read(&image->file, 0, head.bytes, head.size, error)) {
+        return false;
+    }
+    bool is_elf = memcmp(head.bytes, ELFMAG, head.size < SELFMAG ? head.size : SELFMAG) == 0;
+    return is_elf ? read_elf(image, &head, error) : read_flat(image, &head, error);
+}
+
+struct image *image_open(const char *path, struct pmusim_error *error)
+{
+    size_t path_size = strlen(path) + 1;
+    struct image *image = calloc(1, sizeof *image + path_size);
+    if (image == NULL) {
+        pmusim_fail(error, "%s: out of memory", path);
+        return NULL;
+    }
+    memcpy(image->path, path, path_size);
+    if (!read_image(image, error)) {
+        image_close(image);
+        return NULL;
+    }
+    return image;
+}
+
+void image_close(struct image *image)
+{
+    if (image == NULL) {
+        return;
+    }
+    dwarf_end(image->dwarf);
+    elf_end(image->elf);
+    file_close(&image->file);
+    free(image->symbols);
+    free(image->segments);
+    free(image);
+}
+
+const char *image_path(const struct image *image)
+{
+    return image->path;
+}
+
+struct image_target image_target(const struct image *image)
+{
+    return image->target;
+}
+
+static bool fail_outside_ram(const struct image *image, const struct segment *segment,
+                             const struct pmusim_bank *memory, struct pmusim_error *error)
+{
+    struct phrase relink;
+    snprintf(relink.text, sizeof relink.text, "link it to load within 0x%" PRIx64 "-0x%" PRIx64,
+             memory->base, memory->base + memory->size - 1);
+
+    uint64_t needed = UINT64_MAX;
+    if (segment->load_address >= memory->base &&
+        segment->size <= UINT64_MAX - segment->load_address) {
+        needed = segment->load_address + segment->size - memory->base;
+    }
+    return pmusim_fail(
+        error, "%s: segment %zu (0x%" PRIx64 ", %s) is outside this machine's %s of RAM; %s",
+        image->path, segment->number, segment->load_address, size_in_words(segment->size).text,
+        size_in_words(memory->size).text, memory_advice(needed, relink.text).text);
+}
+
+bool image_load(const struct image *image, const struct pmusim_ram *ram, uint64_t *entry,
+                struct pmusim_error *error)
+{
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const struct segment *segment = &image->segments[i];
+        uint8_t *bytes = pmusim_ram_at(ram, segment->load_address, segment->size);
+        if (bytes == NULL) {
+            return fail_outside_ram(image, segment, &ram->banks[0], error);
+        }
+        if (!file_read(&image->file, segment->offset, bytes, segment->file_size, error)) {
+            return false;
+        }
+    }
+    *entry = image->entry;
+    return true;
+}
