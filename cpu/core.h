@@ -10,12 +10,15 @@
 #include <stdio.h>
 
 struct core;
+struct timing_config;
 
 /* What a core is wired to. The pointers outlive it. */
 struct core_wiring {
     const struct pmusim_bus *bus;
     const struct pmusim_log *log;
-    const atomic_bool *stop_requested; /* polled often enough for Ctrl-C */
+    const atomic_bool *stop_requested;  /* polled often enough for Ctrl-C */
+    const struct timing_config *timing; /* the chip's caches, TLBs and predictor */
+    bool detailed_timing;               /* their penalties are added to the cycles */
     bool step_engine;
 };
 
@@ -50,6 +53,13 @@ struct core_ops {
     /* Access RAM through the guest's current mappings, and return false in place of a fault. */
     bool (*read_virtual)(struct core *core, uint64_t address, void *bytes, size_t size);
     bool (*write_virtual)(struct core *core, uint64_t address, const void *bytes, size_t size);
+
+    /* The same for one that comes often: the host address of writable RAM, good until the core
+     * next runs, or NULL if the two functions above have to be used. */
+    uint8_t *(*map_virtual)(struct core *core, uint64_t address, size_t size);
+
+    /* By the numbering that the core's own header gives. */
+    uint64_t (*read_register)(struct core *core, uint32_t number);
 
     /* Prints the registers and the instructions at the PC, in indented lines. */
     void (*dump)(struct core *core, FILE *out);

@@ -44,6 +44,8 @@ static enum core_status run_core(struct pmusim *machine, uint64_t steps_left)
 {
     struct pmusim_budget budget; /* large, and filled only as far as it is used */
     budget.wanted = 0;
+    budget.reports_branches = false;
+    budget.steps_by_branches = false;
     budget.limit_count = 0;
     pmu_budget(machine->pmu, &budget);
     if (steps_left != PMUSIM_NO_LIMIT) {

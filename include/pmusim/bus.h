@@ -2,6 +2,8 @@
 #ifndef PMUSIM_BUS_H
 #define PMUSIM_BUS_H
 
+#include "pmusim/events.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -55,7 +57,17 @@ struct pmusim_interrupt {
     bool from_pmu;
 };
 
-/* A core's totals are exact whenever it calls one of these. */
+/* A taken branch that has retired, or the entry to a handler. */
+struct pmusim_branch {
+    uint64_t from; /* for a fault or an interrupt, the instruction that was to run next */
+    uint64_t to;
+    enum pmusim_level from_level;
+    enum pmusim_level to_level;
+    bool is_trap;
+    bool mispredicted; /* only while a budget wants PMUSIM_MISPREDICTS */
+};
+
+/* A core's totals are exact whenever it calls one of these, except `branch`. */
 struct pmusim_bus {
     void *context;
     struct pmusim_ram ram;
@@ -72,6 +84,13 @@ struct pmusim_bus {
                   uint64_t value);
 
     struct pmusim_interrupt (*acknowledge)(void *context, uint32_t line);
+
+    /* Only while the budget `reports_branches`. Returns true if the core is to return to the
+     * machine before the next instruction. */
+    bool (*branch)(void *context, const struct pmusim_branch *branch);
+
+    /* The core is about to enter the handler of a debug exception. */
+    void (*debug_trap)(void *context);
 
     /* Virtual time in cycles, halted time included. */
     uint64_t (*now)(void *context);

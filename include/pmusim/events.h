@@ -81,6 +81,8 @@ enum { PMUSIM_MAX_LIMITS = 24 };
 /* How far a core may run: to the end of the instruction or trap that uses up any one limit. */
 struct pmusim_budget {
     pmusim_event_set wanted; /* every event that something is counting */
+    bool reports_branches;   /* the bus is to be told of taken branches and traps */
+    bool steps_by_branches;  /* the guest's own single-stepping stops only after taken branches */
     uint32_t limit_count;
     struct pmusim_limit {
         pmusim_event_set events;

@@ -22,6 +22,7 @@ struct pmusim_instruction {
     uint64_t stack_pointer; /* afterwards; set unless the flow is NONE or JUMP */
     uint64_t loads;
     uint64_t stores;
+    uint64_t penalty_cycles; /* the timing models', under detailed timing; they come first */
     pmusim_event_set events; /* those that happened once, apart from loads and stores */
     enum pmusim_level level;
     enum pmusim_flow flow;

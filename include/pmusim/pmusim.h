@@ -61,7 +61,8 @@ struct pmusim_options {
     const char *const *modules; /* Multiboot modules, each "PATH" or "PATH ARGUMENTS" */
     size_t module_count;
     enum pmusim_engine engine;
-    uint64_t memory; /* bytes */
+    bool detailed_timing; /* misses and mispredicts cost cycles */
+    uint64_t memory;      /* bytes */
     uint32_t skid_min;
     uint32_t skid_max;
     uint64_t seed;
