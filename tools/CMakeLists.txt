@@ -1,0 +1,5 @@
+foreach(tool cli verify lint test bench)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${tool}/CMakeLists.txt")
+        add_subdirectory(${tool})
+    endif()
+endforeach()

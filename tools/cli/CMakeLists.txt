@@ -1,0 +1,19 @@
+add_library(pmusim_commands STATIC
+    command.c
+    command_list.c
+    command_run.c
+    console.c
+    guest_run.c
+    message.c
+    output.c
+    run_options.c
+    signals.c
+    stats.c
+    terminal.c
+    values.c)
+target_link_libraries(pmusim_commands PUBLIC pmusim PRIVATE PkgConfig::Jansson)
+
+add_executable(pmusim_cli main.c)
+target_link_libraries(pmusim_cli PRIVATE pmusim_commands)
+set_target_properties(pmusim_cli PROPERTIES OUTPUT_NAME pmusim
+                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

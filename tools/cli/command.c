@@ -1,0 +1,141 @@
+#include "tools/cli/command.h"
+
+#include "tools/cli/message.h"
+
+#include <assert.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_OPTIONS = 48,
+
+    /* What getopt_long returns, besides letters. */
+    OPERAND = 1,
+    HELP = 'h',
+    VALUE_MISSING = ':',
+    FIRST_LONG_OPTION = 256,
+};
+
+struct getopt_tables {
+    char letters[2 * MAX_OPTIONS + 4];
+    struct option names[MAX_OPTIONS + 2];
+};
+
+static int option_key(const struct command *command, const struct command_option *option)
+{
+    return option->letter != '\0' ? option->letter
+                                  : FIRST_LONG_OPTION + (int)(option - command->options);
+}
+
+static const struct command_option *find_option(const struct command *command, int key)
+{
+    for (const struct command_option *option = command->options; option->name != NULL; option++) {
+        if (option_key(command, option) == key) {
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static void make_tables(const struct command *command, struct getopt_tables *tables)
+{
+    /* '-' gives operands in their place, and ':' leaves the messages to the caller. */
+    *tables = (struct getopt_tables){"-:h", {{"help", no_argument, NULL, HELP}}};
+    char *letter = strchr(tables->letters, '\0');
+    struct option *name = &tables->names[1];
+    for (const struct command_option *option = command->options; option->name != NULL; option++) {
+        assert(option - command->options < MAX_OPTIONS);
+        *name++ = (struct option){option->name, option->value ? required_argument : no_argument,
+                                  NULL, option_key(command, option)};
+        if (option->letter != '\0') {
+            *letter++ = option->letter;
+            letter = stpcpy(letter, option->value != NULL ? ":" : "");
+        }
+    }
+}
+
+static void print_option(const struct command_option *option)
+{
+    char name[64];
+    snprintf(name, sizeof name, "--%s %s", option->name, option->value ? option->value : "");
+    if (option->letter != '\0') {
+        printf("  -%c, %-20s%s\n", option->letter, name, option->help);
+    } else {
+        printf("      %-20s%s\n", name, option->help);
+    }
+}
+
+static void print_help(const struct command *command)
+{
+    printf("Usage: pmusim %s %s\n\n%s.\n\nOptions:\n", command->name, command->synopsis,
+           command->summary);
+    for (const struct command_option *option = command->options; option->name != NULL; option++) {
+        print_option(option);
+    }
+    print_option(&(struct command_option){"help", NULL, "show this help", NULL, HELP});
+    printf("\n%s", command->details);
+}
+
+static bool fail_option(const struct command *command, int key, const char *word,
+                        struct pmusim_error *error)
+{
+    const struct command_option *known = find_option(command, optopt);
+    if (known != NULL && key == VALUE_MISSING) {
+        return pmusim_fail(error, "--%s needs a value: --%s %s", known->name, known->name,
+                           known->value);
+    }
+    if (known != NULL) {
+        return pmusim_fail(error, "--%s takes no value", known->name);
+    }
+
+    struct word_list names = {0};
+    for (const struct command_option *option = command->options; option->name != NULL; option++) {
+        word_list_add(&names, "--", option->name);
+    }
+    return pmusim_fail(error, "unknown option '%s'; the options of %s are: %s, --help", word,
+                       command->name, names.text);
+}
+
+static bool take_argument(const struct command *command, int key, const char *word, void *settings,
+                          struct pmusim_error *error)
+{
+    if (key == OPERAND) {
+        return command->take_operand(settings, word, error);
+    }
+    const struct command_option *option = find_option(command, key);
+    if (option == NULL) {
+        return fail_option(command, key, word, error);
+    }
+    struct pmusim_error cause;
+    return option->take(settings, optarg, &cause) ||
+           pmusim_fail(error, "--%s: %s", option->name, cause.message);
+}
+
+bool command_parse(const struct command *command, int argc, char **argv, void *settings,
+                   int *status)
+{
+    struct getopt_tables tables;
+    make_tables(command, &tables);
+
+    struct pmusim_error error;
+    bool is_valid = true;
+    optind = 0; /* starts afresh, at argv[1] */
+    for (int word = 1; is_valid; word = optind) {
+        int key = getopt_long(argc, argv, tables.letters, tables.names, NULL);
+        if (key == HELP) {
+            print_help(command);
+            *status = 0;
+            return false;
+        }
+        if (key == -1) {
+            break;
+        }
+        is_valid = take_argument(command, key, argv[word], settings, &error);
+    }
+    for (int word = optind; is_valid && word < argc; word++) { /* those after "--" */
+        is_valid = command->take_operand(settings, argv[word], &error);
+    }
+    *status = is_valid ? 0 : refuse(&error);
+    return is_valid;
+}

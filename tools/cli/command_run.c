@@ -1,0 +1,50 @@
+/* pmusim run */
+#include "tools/cli/guest_run.h"
+#include "tools/cli/message.h"
+#include "tools/cli/status.h"
+
+static bool take_guest(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct run_options *options = settings;
+    if (options->machine.guest != NULL) {
+        return pmusim_fail(error,
+                           "run takes one guest, not both '%s' and '%s'; give a guest its "
+                           "arguments with --append",
+                           options->machine.guest, value);
+    }
+    options->machine.guest = value;
+    return *value != '\0' || pmusim_fail(error, "the guest's file name is empty");
+}
+
+static int run_main(int argc, char **argv)
+{
+    struct run_options options = run_options_default();
+    int status = 0;
+    if (command_parse(&run_command, argc, argv, &options, &status)) {
+        if (options.machine.guest != NULL) {
+            status = run_guest(&options);
+        } else {
+            say("no guest given; usage: pmusim run %s", run_command.synopsis);
+            status = STATUS_BAD_INPUT;
+        }
+    }
+    run_options_free(&options);
+    return status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .synopsis = "[OPTIONS] GUEST",
+    .summary = "Run an ELF or Multiboot guest",
+    .details = "The guest's console is stdin and stdout; pmusim's own words go to stderr.\n"
+               "\n"
+               "The exit status is the guest's own, or:\n"
+               "  123  a check failed\n"
+               "  124  a limit was reached\n"
+               "  125  bad usage, or a file that cannot be read or written\n"
+               "  126  the guest crashed or can never wake\n"
+               "  130  Ctrl-C, after which the stats are still written\n",
+    .options = run_option_table,
+    .take_operand = take_guest,
+    .main = run_main,
+};

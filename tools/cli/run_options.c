@@ -1,0 +1,158 @@
+#include "tools/cli/run_options.h"
+
+#include "tools/cli/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct pmusim_options *machine_of(void *settings)
+{
+    return &((struct run_options *)settings)->machine;
+}
+
+static bool take_machine(void *settings, const char *value, struct pmusim_error *error)
+{
+    size_t index = 0;
+    machine_of(settings)->machine = value;
+    return pmusim_find_machine(value, &index, error);
+}
+
+static bool take_memory(void *settings, const char *value, struct pmusim_error *error)
+{
+    return parse_memory_size(value, &machine_of(settings)->memory, error);
+}
+
+static bool take_append(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)error;
+    machine_of(settings)->append = value;
+    return true;
+}
+
+/* Adds a module whose text the caller fills in. */
+static char *add_module(struct run_options *options, size_t size)
+{
+    size_t count = options->machine.module_count;
+    char **modules = reallocarray(options->modules, count + 1, sizeof modules[0]);
+    if (modules == NULL) {
+        return NULL;
+    }
+    options->modules = modules;
+    options->machine.modules = (const char *const *)modules;
+    modules[count] = calloc(size, 1);
+    options->machine.module_count++;
+    return modules[count];
+}
+
+/* As in QEMU, commas separate modules and ",," is a comma. The name of a file stays whole. */
+static bool take_initrd(void *settings, const char *value, struct pmusim_error *error)
+{
+    bool is_list = access(value, F_OK) != 0;
+    const char *rest = value;
+    do {
+        char *module = add_module(settings, strlen(rest) + 1);
+        if (module == NULL) {
+            return pmusim_fail(error, "out of memory");
+        }
+        for (char *end = module; *rest != '\0'; *end++ = *rest++) {
+            if (is_list && *rest == ',') {
+                if (rest[1] != ',') {
+                    break;
+                }
+                rest++;
+            }
+        }
+        if (*module == '\0') {
+            return pmusim_fail(error, "'%s' has a module with no file name", value);
+        }
+    } while (*rest++ != '\0');
+    return true;
+}
+
+static bool take_engine(void *settings, const char *value, struct pmusim_error *error)
+{
+    static const char *const engines[] = {
+        [PMUSIM_ENGINE_FAST] = "fast", [PMUSIM_ENGINE_STEP] = "step", NULL};
+    size_t index = 0;
+    bool is_valid = parse_choice(value, engines, &index, error);
+    machine_of(settings)->engine = (enum pmusim_engine)index;
+    return is_valid;
+}
+
+static bool take_timing(void *settings, const char *value, struct pmusim_error *error)
+{
+    static const char *const models[] = {"simple", NULL};
+    (void)settings;
+    size_t index = 0;
+    return parse_choice(value, models, &index, error);
+}
+
+static bool take_skid(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct pmusim_options *machine = machine_of(settings);
+    return parse_range(value, &machine->skid_min, &machine->skid_max, error);
+}
+
+static bool take_seed(void *settings, const char *value, struct pmusim_error *error)
+{
+    return parse_number(value, &machine_of(settings)->seed, error);
+}
+
+static bool take_ignore_msrs(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)value, (void)error;
+    machine_of(settings)->ignore_msrs = true;
+    return true;
+}
+
+static bool take_max_insns(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct run_options *options = settings;
+    return parse_number(value, &options->limit, error);
+}
+
+static bool take_strict(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)value, (void)error;
+    struct run_options *options = settings;
+    options->strict = true;
+    return true;
+}
+
+static bool take_stats(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct run_options *options = settings;
+    options->stats_path = value;
+    return *value != '\0' || pmusim_fail(error, "the file name is empty; - stands for stdout");
+}
+
+const struct command_option run_option_table[] = {
+    {"machine", "NAME", "one from 'pmusim list' (default: from the file)", take_machine, 'm'},
+    {"memory", "SIZE", "RAM, as 64M or 2G; a bare number is MiB", take_memory, 0},
+    {"append", "TEXT", "the guest's command line", take_append, 0},
+    {"initrd", "FILE", "a module, as 'FILE ARGUMENTS'; repeat, or use commas", take_initrd, 0},
+    {"engine", "fast|step", "whole blocks (default), or one instruction at a time", take_engine, 0},
+    {"timing", "simple", "one cycle for each instruction (default)", take_timing, 0},
+    {"skid", "N|A..B", "delay overflow interrupts by so many instructions", take_skid, 0},
+    {"seed", "N", "for a skid drawn from a range (default: 0)", take_seed, 0},
+    {"ignore-msrs", NULL, "an unknown MSR warns and reads as 0, with no fault", take_ignore_msrs,
+     0},
+    {"max-insns", "N", "stop after N instructions and traps", take_max_insns, 0},
+    {"strict", NULL, "fail if there was a warning", take_strict, 0},
+    {"stats", "FILE", "write the true totals as JSON; - is stdout", take_stats, 0},
+    {0},
+};
+
+struct run_options run_options_default(void)
+{
+    return (struct run_options){.limit = PMUSIM_NO_LIMIT};
+}
+
+void run_options_free(struct run_options *options)
+{
+    for (size_t i = 0; i < options->machine.module_count; i++) {
+        free(options->modules[i]);
+    }
+    free(options->modules);
+}

@@ -1,0 +1,67 @@
+#include "tools/cli/signals.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+
+static volatile sig_atomic_t caught;
+static struct pmusim *_Atomic running;
+
+/* Readable from the first signal on, so one that comes just before a wait still ends it. */
+static int wake_up = -1;
+
+static void stop_if_caught(void)
+{
+    struct pmusim *machine = running;
+    if (caught != 0 && machine != NULL) {
+        pmusim_request_stop(machine);
+    }
+}
+
+/* A second signal is no harsher than the first, since timeout(1) sends each one twice. */
+static void on_signal(int number)
+{
+    int saved_errno = errno;
+    caught = number;
+    stop_if_caught();
+    eventfd_write(wake_up, 1);
+    errno = saved_errno;
+}
+
+void signals_catch(void)
+{
+    if (wake_up < 0) {
+        wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    const struct sigaction action = {.sa_handler = on_signal};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+
+    struct sigaction hang_up;
+    sigaction(SIGHUP, NULL, &hang_up);
+    if (hang_up.sa_handler != SIG_IGN) { /* as it is under nohup(1) */
+        sigaction(SIGHUP, &action, NULL);
+    }
+}
+
+void signals_stop(struct pmusim *machine)
+{
+    running = machine;
+    stop_if_caught();
+}
+
+int signals_caught(void)
+{
+    return caught;
+}
+
+bool signals_poll(int descriptor, short events, int timeout_ms)
+{
+    struct pollfd waits[] = {{descriptor, events, 0}, {wake_up, POLLIN, 0}};
+    return poll(waits, 2, timeout_ms) > 0 && waits[0].revents != 0;
+}
