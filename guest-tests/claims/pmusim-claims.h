@@ -48,7 +48,7 @@ enum {
     PMUSIM_ANY_VECTOR = 0x7fffffff,
 };
 
-struct pmusim_branch {
+struct pmusim_branch_record {
     uintptr_t from;
     uintptr_t to;
 };
@@ -230,7 +230,7 @@ PMUSIM_CLAIM_FUNCTION void pmusim_claim_no_more_arcs(enum pmusim_expect expect)
 /* Some time after the mark, these branches were taken, oldest first, and no other at these levels
  * came between them. Traps and returns from them may be listed or left out. */
 PMUSIM_CLAIM_FUNCTION void pmusim_claim_branches(uint32_t since_mark, uint32_t levels,
-                                                 const struct pmusim_branch *branches,
+                                                 const struct pmusim_branch_record *branches,
                                                  uint32_t count, enum pmusim_expect expect)
 {
     pmusim_send(PMUSIM_MESSAGE_BRANCHES, expect, since_mark, levels, (uintptr_t)branches, count, 0);

@@ -1,0 +1,101 @@
+/* Eager counters that run beside the PMU's own, and check its reads and overflows. */
+#ifndef TOOLS_VERIFY_COUNTERS_H
+#define TOOLS_VERIFY_COUNTERS_H
+
+#include "tools/verify/findings.h"
+#include "tools/verify/truth.h"
+
+enum { COUNTERS_MAX = PMUSIM_TIMER_SOURCE };
+
+struct eager_counter {
+    uint64_t counted; /* since the start, whatever was written */
+    uint64_t alarm;   /* the next value of `counted` at which something happens */
+    pmusim_event_set events;
+    uint64_t load_weight; /* 1 if it counts loads, else 0 */
+    uint64_t store_weight;
+
+    struct pmusim_counter_settings settings;
+    bool set_up;
+    bool known;          /* whether `offset` and `overflow_at` hold */
+    uint64_t blind_runs; /* how often it has started or stopped counting the unobservable */
+    uint64_t offset;     /* from `counted` to what the guest reads */
+    uint64_t overflow_at;
+    uint64_t overflowed_at;
+    uint64_t unreported_overflows;
+    struct moment overflow_moment;
+    bool request_on_next_count;
+
+    uint64_t carried_events; /* into the next cycle that retires something */
+    bool condition_held;
+    uint64_t undivided;
+};
+
+/* Each set has a bit for each counter. */
+struct counters {
+    uint32_t summing[PMUSIM_LEVEL_COUNT]; /* those that just add up their events at that level */
+    uint32_t filtering;                   /* those with a threshold, an edge or a divider */
+    uint32_t unreported;                  /* those that overflowed, and the PMU has yet to say so */
+    uint32_t late_requests;               /* those whose late request is due; the owner clears it */
+    struct findings *findings;
+    struct eager_counter each[COUNTERS_MAX];
+};
+
+/* Unless the machine is `fresh` from reset, no value is known until it is written or read. */
+void counters_init(struct counters *counters, struct findings *findings, bool fresh);
+
+/* The slow parts of counters_step. */
+void counters_sound_alarm(struct counters *counters, uint32_t index, struct moment at);
+void counters_filter(struct counters *counters, const struct step *step, struct moment at);
+
+static inline uint64_t counter_events_in(const struct eager_counter *counter,
+                                         const struct step *step)
+{
+    pmusim_event_set once = step->events & counter->events;
+    uint64_t count = (once & (once - 1)) == 0 ? once != 0 : (uint64_t)__builtin_popcountll(once);
+    return count + step->loads * counter->load_weight + step->stores * counter->store_weight;
+}
+
+/* Returns whether `unreported` or `late_requests` may have changed. */
+static inline bool counters_step(struct counters *counters, const struct step *step,
+                                 const struct moment *at)
+{
+    bool eventful = counters->filtering != 0;
+    if (eventful) {
+        counters_filter(counters, step, *at);
+    }
+    for (uint32_t rest = counters->summing[step->level]; rest != 0; rest &= rest - 1) {
+        uint32_t index = (uint32_t)__builtin_ctz(rest);
+        struct eager_counter *counter = &counters->each[index];
+        counter->counted += counter_events_in(counter, step);
+        if (counter->counted >= counter->alarm) {
+            counters_sound_alarm(counters, index, *at);
+            eventful = true;
+        }
+    }
+    return eventful;
+}
+
+/* Whether the counter counts something that the stream does not show. */
+bool counter_is_blind(const struct eager_counter *counter);
+
+/* The PMU's records. `counter` is below COUNTERS_MAX. */
+void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *record);
+void counters_write(struct counters *counters, const struct pmusim_pmu_record *record);
+void counters_check_read(struct counters *counters, const struct pmusim_pmu_record *record,
+                         struct moment at);
+
+/* When an overflow asks for its interrupt. */
+enum request_time {
+    REQUEST_NEVER,
+    REQUEST_NOW,
+    REQUEST_LATER, /* through `late_requests` */
+    REQUEST_SOMETIME,
+};
+
+enum request_time counters_check_overflow(struct counters *counters,
+                                          const struct pmusim_pmu_record *record, struct moment at);
+
+/* Fails if the PMU still owes an overflow. */
+void counters_check_reported(struct counters *counters);
+
+#endif

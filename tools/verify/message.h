@@ -1,0 +1,30 @@
+/* The host's end of the channel that pmusim-claims.h describes. */
+#ifndef TOOLS_VERIFY_MESSAGE_H
+#define TOOLS_VERIFY_MESSAGE_H
+
+#include "tools/verify/findings.h"
+
+struct message {
+    uint32_t type;
+    uint32_t expect;
+    uint32_t pointer_size;
+    uint64_t arguments[PMUSIM_MESSAGE_ARGUMENTS];
+};
+
+/* An array of the guest's pointer-sized words. */
+struct guest_words {
+    struct pmusim *machine;
+    uint64_t address;
+    uint32_t word_size;
+    uint32_t count;
+};
+
+/* Reads the message whose bell was stored at a physical address. False if there is none. */
+bool message_read(struct pmusim *machine, uint64_t address, struct message *message);
+
+/* Whether all of the words are in RAM that the guest has mapped. */
+bool guest_words_are_readable(const struct guest_words *words);
+
+uint64_t guest_word(const struct guest_words *words, uint32_t index);
+
+#endif

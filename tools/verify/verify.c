@@ -1,0 +1,362 @@
+/* The observer: it feeds the stream to the modules, and says when their deadlines fall. */
+#include "tools/verify/state.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static struct moment next_moment(const struct verifier *verifier)
+{
+    return (struct moment){verifier->retired + 1, verifier->next_pc};
+}
+
+static void add_request(struct verifier *verifier, uint32_t counter)
+{
+    requests_add(&verifier->requests, (struct request){verifier->last, verifier->retired, counter});
+}
+
+/* Ends the handling of anything but a plain instruction. */
+static void take_stock(struct verifier *verifier)
+{
+    struct counters *counters = &verifier->counters;
+    for (; counters->late_requests != 0; counters->late_requests &= counters->late_requests - 1) {
+        add_request(verifier, (uint32_t)__builtin_ctz(counters->late_requests));
+    }
+    verifier->alert = verifier->findings.results.failed || counters->unreported != 0 ||
+                      requests_are_open(&verifier->requests);
+}
+
+/* Instructions. */
+
+static void follow_flow(struct verifier *verifier, const struct pmusim_instruction *instruction)
+{
+    struct shadow_stack *stack = &verifier->stack;
+    struct branch branch = {instruction->pc, instruction->next_pc};
+    if (instruction->flow == PMUSIM_FLOW_TRAP_RETURN) {
+        branches_add(&verifier->branches, branch, BRANCH_TRAP);
+        shadow_stack_trap_return(stack, branch.to, instruction->stack_pointer);
+        take_stock(verifier); /* a sample may have been lost */
+        return;
+    }
+    if (instruction->flow == PMUSIM_FLOW_TRAP ||
+        (instruction->events & PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES)) == 0) {
+        return;
+    }
+    branches_add(&verifier->branches, branch, instruction->level);
+    if (instruction->flow == PMUSIM_FLOW_JUMP) {
+        shadow_stack_jump(stack, branch.to);
+    } else if (instruction->flow == PMUSIM_FLOW_RETURN) {
+        shadow_stack_return(stack, branch.to, instruction->stack_pointer);
+    } else if (shadow_stack_call(stack, instruction, verifier->retired) != NULL &&
+               verifier->arcs.counting) {
+        arcs_count(&verifier->arcs, &stack->current);
+    }
+}
+
+/* The timing model is taken at its word for how many cycles there are. */
+static bool count_penalty(struct verifier *verifier, const struct pmusim_instruction *instruction)
+{
+    struct step step = {
+        .events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
+        .level = instruction->level,
+        .is_penalty = true,
+    };
+    bool eventful = false;
+    for (uint64_t i = 0; i < instruction->penalty_cycles; i++) {
+        truth_add(&verifier->truth, &step);
+        eventful |= counters_step(&verifier->counters, &step, &verifier->last);
+    }
+    return eventful;
+}
+
+static void on_instruction(void *context, const struct pmusim_instruction *instruction)
+{
+    struct verifier *verifier = context;
+    bool eventful = verifier->alert;
+    if (eventful) {
+        if (verifier->findings.results.failed) {
+            return;
+        }
+        if (!verifier->cut_short) {
+            counters_check_reported(&verifier->counters);
+            requests_check_boundary(&verifier->requests,
+                                    (struct moment){verifier->retired + 1, instruction->pc});
+        }
+    }
+    verifier->cut_short = !instruction->retired;
+    verifier->last = (struct moment){verifier->retired + 1, instruction->pc};
+    verifier->retired += instruction->retired;
+    verifier->next_pc = instruction->next_pc;
+
+    if (instruction->penalty_cycles != 0) {
+        eventful |= count_penalty(verifier, instruction);
+    }
+    struct step step = {
+        .events = instruction->events,
+        .loads = instruction->loads,
+        .stores = instruction->stores,
+        .level = instruction->level,
+    };
+    truth_add(&verifier->truth, &step);
+    eventful |= counters_step(&verifier->counters, &step, &verifier->last);
+
+    if (instruction->flow != PMUSIM_FLOW_NONE) {
+        follow_flow(verifier, instruction);
+    }
+    if (instruction->store_value == PMUSIM_BELL && step.stores != 0 &&
+        instruction->store_size == sizeof(uint32_t)) {
+        claims_receive(verifier, instruction->store_address);
+        eventful = true;
+    }
+    if (eventful) {
+        requests_poll(&verifier->requests);
+        take_stock(verifier);
+    }
+}
+
+/* Traps. */
+
+static void on_trap(void *context, const struct pmusim_trap *trap)
+{
+    struct verifier *verifier = context;
+    struct findings *findings = &verifier->findings;
+    if (findings->results.failed) {
+        return;
+    }
+    /* An instruction and the trap that it causes are one step of the core, so only an interrupt
+     * proves that the PMU has had its turn. */
+    if (trap->kind == PMUSIM_TRAP_INTERRUPT) {
+        counters_check_reported(&verifier->counters);
+        if (trap->pc != verifier->next_pc) {
+            findings_wrong(
+                findings, (struct subject){.kind = VERIFY_INTERRUPTS, .at = next_moment(verifier)},
+                phrase("an interrupt saved the wrong PC"),
+                phrase_address(findings, verifier->next_pc), phrase_address(findings, trap->pc));
+        }
+    }
+    requests_check_trap(&verifier->requests, trap, next_moment(verifier));
+    verifier->pmu_interrupts += trap->from_pmu;
+
+    if (trap->kind != PMUSIM_TRAP_CALL) {
+        verifier->last = (struct moment){verifier->retired + 1, trap->pc};
+    }
+    verifier->cut_short = false;
+    verifier->next_pc = trap->handler_pc;
+    struct step step = {.events = trap->events, .level = trap->level};
+    truth_add(&verifier->truth, &step);
+    counters_step(&verifier->counters, &step, &verifier->last);
+
+    branches_add(&verifier->branches, (struct branch){verifier->last.pc, trap->handler_pc},
+                 BRANCH_TRAP);
+    struct shadow_frame *handler = shadow_stack_trap(&verifier->stack, trap, verifier->retired);
+    if (handler != NULL) {
+        sampling_enter_handler(&verifier->sampling, handler);
+    }
+    take_stock(verifier);
+}
+
+static void on_halt(void *context)
+{
+    struct verifier *verifier = context;
+    verifier->requests.halted = true;
+    take_stock(verifier);
+}
+
+/* The PMU's records. */
+
+static void on_overflow(struct verifier *verifier, const struct pmusim_pmu_record *record)
+{
+    enum request_time time = counters_check_overflow(&verifier->counters, record, verifier->last);
+    verifier->overflows++;
+    sampling_overflow(&verifier->sampling, record->counter, verifier->last);
+    if (time == REQUEST_NOW) {
+        add_request(verifier, record->counter);
+    } else if (time != REQUEST_LATER) {
+        verifier->requests.untimed += time == REQUEST_SOMETIME;
+        sampling_request_arrived(&verifier->sampling, record->counter, time == REQUEST_NEVER);
+    }
+}
+
+static void on_request(struct verifier *verifier, enum pmusim_pmu_action action)
+{
+    int32_t counter =
+        requests_check_arrival(&verifier->requests, action, verifier->retired, verifier->last);
+    if (counter != REQUESTS_NO_COUNTER) {
+        sampling_request_arrived(&verifier->sampling, (uint32_t)counter,
+                                 action == PMUSIM_PMU_INTERRUPT_DROPPED);
+    }
+}
+
+static void on_pmu(void *context, const struct pmusim_pmu_record *record)
+{
+    struct verifier *verifier = context;
+    if (verifier->findings.results.failed) {
+        return;
+    }
+    if (record->counter >= COUNTERS_MAX) {
+        findings_wrong(&verifier->findings,
+                       (struct subject){.kind = VERIFY_COUNTER_READS, .at = verifier->last},
+                       phrase("the PMU has more counters than can be verified"),
+                       phrase("a counter below %d", COUNTERS_MAX),
+                       phrase("counter %" PRIu32, record->counter));
+        return;
+    }
+    switch (record->action) {
+    case PMUSIM_PMU_COUNTER_SET_UP:
+        counters_set_up(&verifier->counters, record);
+        break;
+    case PMUSIM_PMU_COUNTER_WRITE:
+        counters_write(&verifier->counters, record);
+        break;
+    case PMUSIM_PMU_COUNTER_READ:
+        counters_check_read(&verifier->counters, record, next_moment(verifier));
+        claims_counter_read(verifier, record->counter);
+        break;
+    case PMUSIM_PMU_OVERFLOW:
+        on_overflow(verifier, record);
+        break;
+    case PMUSIM_PMU_FLAG_CLEARED:
+        sampling_flag_cleared(&verifier->sampling, record->counter);
+        verifier->requests.due = DUE_UNKNOWN; /* it may lower the line */
+        break;
+    case PMUSIM_PMU_INTERRUPT_RAISED:
+    case PMUSIM_PMU_INTERRUPT_MERGED:
+    case PMUSIM_PMU_INTERRUPT_DROPPED:
+        on_request(verifier, record->action);
+        break;
+    case PMUSIM_PMU_REGISTER_READ:
+    case PMUSIM_PMU_REGISTER_WRITE:
+    case PMUSIM_PMU_RESERVED_BITS:
+        break;
+    }
+    take_stock(verifier);
+}
+
+/* The life of a verifier. */
+
+struct verifier *verifier_create(struct pmusim *machine, const struct verify_options *options,
+                                 struct pmusim_error *error)
+{
+    struct verifier *verifier = calloc(1, sizeof *verifier);
+    if (verifier == NULL) {
+        pmusim_fail(error, "out of memory for the verifier");
+        return NULL;
+    }
+    pmusim_stats(machine, &verifier->start);
+    for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
+        verifier->retired += verifier->start.totals.count[PMUSIM_INSTRUCTIONS][level];
+    }
+    verifier->next_pc = pmusim_pc(machine);
+    verifier->last = (struct moment){verifier->retired, verifier->next_pc};
+
+    bool fresh = verifier->retired == 0;
+    struct findings *findings = &verifier->findings;
+    findings->machine = machine;
+    findings->options = *options;
+    verifier->sampling.findings = findings;
+    counters_init(&verifier->counters, findings, fresh);
+    requests_init(&verifier->requests, findings, fresh);
+    shadow_stack_init(&verifier->stack, fresh, sampling_leave_handler, &verifier->sampling);
+    return verifier;
+}
+
+struct pmusim_observer verifier_observer(struct verifier *verifier)
+{
+    return (struct pmusim_observer){
+        .context = verifier,
+        .instruction = on_instruction,
+        .trap = on_trap,
+        .pmu = on_pmu,
+        .halt = on_halt,
+    };
+}
+
+struct verifier *verifier_attach(struct pmusim *machine, const struct verify_options *options,
+                                 struct pmusim_error *error)
+{
+    struct verifier *verifier = verifier_create(machine, options, error);
+    if (verifier == NULL) {
+        return NULL;
+    }
+    struct pmusim_observer observer = verifier_observer(verifier);
+    if (!pmusim_observe(machine, &observer, error)) {
+        verifier_destroy(verifier);
+        return NULL;
+    }
+    return verifier;
+}
+
+static void check_total(struct verifier *verifier, struct phrase noun, uint64_t expected,
+                        uint64_t found)
+{
+    struct subject subject = {.kind = VERIFY_TOTALS, .at = verifier->last};
+    if (found == expected) {
+        findings_right(&verifier->findings, subject);
+    } else {
+        findings_wrong(&verifier->findings, subject,
+                       phrase("the machine's total of %s is wrong", noun.text),
+                       phrase_number(expected), phrase_number(found));
+    }
+}
+
+static void check_totals(struct verifier *verifier, const struct true_totals *truth)
+{
+    static const char *const level_names[PMUSIM_LEVEL_COUNT] = {
+        [PMUSIM_USER] = "user",
+        [PMUSIM_KERNEL] = "kernel",
+        [PMUSIM_SUPERVISOR] = "supervisor",
+        [PMUSIM_EXCEPTION_LEVEL] = "exception",
+    };
+    const struct pmusim_stats *start = &verifier->start;
+    struct pmusim_stats end;
+    pmusim_stats(verifier->findings.machine, &end);
+
+    for (enum pmusim_event event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
+        for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
+            uint64_t expected = start->totals.count[event][level] + truth->count[event][level];
+            uint64_t found = end.totals.count[event][level];
+            if (expected != 0 || found != 0) {
+                check_total(verifier,
+                            phrase("%s at %s level", pmusim_event_name(event), level_names[level]),
+                            expected, found);
+            }
+        }
+    }
+    check_total(verifier, phrase("overflows"), start->overflows + verifier->overflows,
+                end.overflows);
+    check_total(verifier, phrase("PMU interrupts"),
+                start->pmu_interrupts + verifier->pmu_interrupts, end.pmu_interrupts);
+}
+
+bool verifier_finish(struct verifier *verifier)
+{
+    struct verify_results *results = &verifier->findings.results;
+    struct true_totals truth = truth_totals(&verifier->truth);
+    for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
+        results->instructions += truth.count[PMUSIM_INSTRUCTIONS][level];
+    }
+    counters_check_reported(&verifier->counters);
+    for (uint32_t source = 0; source < SAMPLING_SOURCES; source++) {
+        sampling_end(&verifier->sampling, source, verifier->last);
+    }
+    check_totals(verifier, &truth);
+    return !results->failed;
+}
+
+void verifier_print(const struct verifier *verifier, FILE *out)
+{
+    findings_print(&verifier->findings.results, out);
+}
+
+const struct verify_results *verifier_results(const struct verifier *verifier)
+{
+    return &verifier->findings.results;
+}
+
+void verifier_destroy(struct verifier *verifier)
+{
+    if (verifier != NULL) {
+        shadow_stack_free(&verifier->stack);
+        arcs_free(&verifier->arcs);
+        free(verifier);
+    }
+}
