@@ -1,3 +1,39 @@
 add_library(pmusim_loader STATIC
     elf.c file.c identify.c image.c multiboot.c multiboot_header.c sizes.c symbols.c)
 target_link_libraries(pmusim_loader PUBLIC pmusim_common PRIVATE PkgConfig::Elf)
+
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+add_library(loader_test_rig STATIC tests/rig.c)
+target_link_libraries(loader_test_rig PUBLIC pmusim_loader PkgConfig::Cmocka)
+foreach(subject image multiboot refusal symbols)
+    pmusim_unit_test(${subject}_test loader_test_rig)
+endforeach()
+target_compile_definitions(loader_symbols_test
+                           PRIVATE FIXTURE_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}")
+
+# One set of symbols, in each of the forms that real tools give it.
+include(${PROJECT_SOURCE_DIR}/cmake/Guests.cmake)
+function(symbols_fixture name target)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "OPTIONS;LINK_OPTIONS")
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/tests/symbols.S)
+    set(script ${CMAKE_CURRENT_SOURCE_DIR}/tests/symbols.ld)
+    add_custom_command(
+        OUTPUT ${name}.elf
+        COMMAND ${PMUSIM_GUEST_CC} --target=${target} -g ${arg_OPTIONS} -c ${source} -o ${name}.o
+        COMMAND ${PMUSIM_GUEST_LD} -T ${script} ${arg_LINK_OPTIONS} ${name}.o -o ${name}.elf
+        DEPENDS ${source} ${script}
+        VERBATIM)
+    target_sources(loader_symbols_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.elf)
+endfunction()
+
+symbols_fixture(x86 i386-none-elf)
+symbols_fixture(compressed i386-none-elf LINK_OPTIONS --compress-debug-sections=zlib)
+symbols_fixture(dwarf4 i386-none-elf OPTIONS -gdwarf-4)
+symbols_fixture(no-lines i386-none-elf LINK_OPTIONS --strip-debug)
+symbols_fixture(stripped i386-none-elf LINK_OPTIONS --strip-all)
+symbols_fixture(x86-64 x86_64-none-elf)
+symbols_fixture(mips mips-none-elf)
+symbols_fixture(thumb thumbv7m-none-eabi)
