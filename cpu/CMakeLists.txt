@@ -21,6 +21,7 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/mmu.c
     unicorn/x86/msr.c
     unicorn/x86/segments.c
+    unicorn/x86/start.c
     unicorn/x86/summary.c
     unicorn/x86/tasks.c
     unicorn/x86/traps.c)

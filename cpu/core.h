@@ -26,6 +26,7 @@ struct core_wiring {
 struct core_start {
     uint64_t entry;
     uint64_t arguments[4];
+    bool is_64_bit;
 };
 
 enum core_status {

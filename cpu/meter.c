@@ -4,6 +4,8 @@ void meter_start(struct meter *meter, const struct pmusim_budget *budget,
                  pmusim_event_set cycle_events)
 {
     meter->budget.wanted = budget->wanted;
+    meter->budget.reports_branches = budget->reports_branches;
+    meter->budget.steps_by_branches = budget->steps_by_branches;
     meter->budget.limit_count = budget->limit_count;
     for (uint32_t i = 0; i < budget->limit_count; i++) {
         meter->budget.limits[i] = budget->limits[i];
@@ -20,15 +22,8 @@ void meter_add(struct meter *meter, enum pmusim_level level, pmusim_event_set ev
     }
     for (uint32_t i = 0; i < meter->budget.limit_count; i++) {
         struct pmusim_limit *limit = &meter->budget.limits[i];
-        if ((limit->events & events) == 0) {
-            continue;
-        }
-        uint64_t used = meter_weight(limit, level, events) * amount;
-        if (used < limit->remaining) {
-            limit->remaining -= used;
-        } else {
-            limit->remaining = 0;
-            meter->spent = true;
+        if (limit->events & events) {
+            meter_use(meter, limit, meter_weight(limit, level, events) * amount);
         }
     }
 }

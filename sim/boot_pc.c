@@ -2,6 +2,8 @@
 #include "loader/multiboot.h"
 #include "sim/machines.h"
 
+#include <elf.h>
+
 bool boot_pc(const struct image *image, const struct pmusim_options *options,
              const struct pmusim_log *log, const struct pmusim_ram *ram, struct core_start *start,
              struct pmusim_error *error)
@@ -15,7 +17,8 @@ bool boot_pc(const struct image *image, const struct pmusim_options *options,
         };
         struct multiboot_start loaded = {0};
         bool is_loaded = multiboot_load(image, &request, ram, &loaded, error);
-        *start = (struct core_start){loaded.entry, {MULTIBOOT_BOOT_MAGIC, loaded.information}};
+        *start =
+            (struct core_start){loaded.entry, {MULTIBOOT_BOOT_MAGIC, loaded.information}, false};
         return is_loaded;
     }
     if (options->append != NULL || options->module_count != 0) {
@@ -24,5 +27,6 @@ bool boot_pc(const struct image *image, const struct pmusim_options *options,
                            "modules",
                            image_path(image));
     }
+    start->is_64_bit = image_target(image).elf_machine == EM_X86_64;
     return image_load(image, ram, &start->entry, error);
 }

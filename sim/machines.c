@@ -14,7 +14,8 @@ static const struct platform pc = {
     .boot = boot_pc,
     .register_name = "MSR",
     .clock_hz = 1000000000,
-    .ram = {2, {{.base = 0, .size = 128 * MIB}, {.base = X86_BOOT_GDT_PAGE, .size = 4096}}},
+    .ram = {2,
+            {{.base = 0, .size = 128 * MIB}, {.base = X86_BOOT_BANK, .size = X86_BOOT_BANK_SIZE}}},
     .least_memory = 1 * MIB,
     .most_memory = 3584 * MIB,
 };

@@ -64,6 +64,11 @@ static struct pmusim_interrupt bus_acknowledge(void *context, uint32_t line)
     return interrupt;
 }
 
+static void bus_debug_trap(void *context)
+{
+    (void)context;
+}
+
 static uint64_t bus_now(void *context)
 {
     return machine_now(context);
@@ -138,6 +143,7 @@ void machine_wire(struct pmusim *machine, const struct pmusim_console *console)
         .probe = bus_probe,
         .write = bus_write,
         .acknowledge = bus_acknowledge,
+        .debug_trap = bus_debug_trap,
         .now = bus_now,
     };
     machine->pmu_host = (struct pmu_host){

@@ -17,6 +17,8 @@ enum instruction_trait {
     TRAIT_AMBIGUOUS = 1U << 3,   /* a conditional branch to the next instruction */
     TRAIT_MASKING = 1U << 4,     /* may mask or unmask interrupts */
     TRAIT_PREPARE = 1U << 5,     /* when stepped, the core wants to see the state before it */
+    TRAIT_INDIRECT = 1U << 6,    /* a branch whose target is not in the instruction */
+    TRAIT_REMAPS = 1U << 7,      /* flushes the TLB; it ends its block */
 };
 
 struct instruction {

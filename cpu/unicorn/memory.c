@@ -38,6 +38,7 @@ static uint8_t *page_state(struct engine *engine, uint64_t physical)
 void memory_flush_tlb(struct engine *engine)
 {
     uc_ctl_flush_tlb(engine->uc);
+    engine->mapping_epoch++;
 }
 
 static void drop_translations(struct engine *engine, uint64_t physical, uint64_t size)
@@ -64,6 +65,7 @@ static void fill_for_fetch(struct engine *engine, uint64_t page, uc_tlb_entry *e
     if (*state == PAGE_WRITABLE) {
         memory_flush_tlb(engine);
     }
+    engine->mapping_epoch += *state != PAGE_CODE;
     *state = PAGE_CODE;
     *entry = (uc_tlb_entry){mapping.physical,
                             mapping.writable ? UC_PROT_ALL : UC_PROT_READ | UC_PROT_EXEC};
@@ -168,6 +170,14 @@ void memory_note_write(struct engine *engine, uint64_t physical, uint64_t size)
     if (*page_state(engine, physical) == PAGE_CODE) {
         drop_translations(engine, physical, size);
     }
+}
+
+uint8_t *memory_data_page(struct engine *engine, uint64_t physical)
+{
+    const uint8_t *state = page_state(engine, physical);
+    return state != NULL && *state != PAGE_CODE
+               ? pmusim_ram_at(&engine->wiring.bus->ram, physical, PAGE_BYTES)
+               : NULL;
 }
 
 void memory_store(struct engine *engine, uint64_t physical, uint32_t size, uint64_t value)

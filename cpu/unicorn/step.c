@@ -35,14 +35,13 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
 {
     const struct instruction *instruction = engine->instruction;
     uint64_t pc = engine_instruction_pc(engine);
-    pmusim_event_set events = instruction->events | engine->meter.cycle_events;
-    if ((events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0 && was_taken(engine, pc, next_pc)) {
-        events |= PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES);
-    }
-    meter_add(&engine->meter, engine->block->level, events, 1);
-    if ((instruction->traits & TRAIT_REPEATS) == 0) {
-        engine_count_iterations(engine, 1);
-    }
+    pmusim_event_set events = instruction->events;
+    bool is_branch = (events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
+    engine->took_branch = is_branch && was_taken(engine, pc, next_pc);
+    events |= (pmusim_event_set)engine->took_branch << PMUSIM_TAKEN_BRANCHES;
+    uint64_t uncounted = (instruction->traits & TRAIT_REPEATS) == 0;
+    meter_retire(&engine->meter, engine->block->level, events, instruction->loads * uncounted,
+                 instruction->stores * uncounted);
     engine->core.last_pc = pc;
     engine->last_stepped = instruction;
     engine->in_flight = false;

@@ -23,6 +23,78 @@ const struct x86_chip x86_pentium_3 = {
     LEAVES(pentium_3_leaves),
 };
 
+/* And CLFLUSH, the Debug Store and SSE2. */
+#define SSE2_FEATURES (P6_FEATURES | 1U << 19 | 1U << 21 | 1U << 26)
+
+/* Leaf 1, ECX: SSE3, the 64-bit Debug Store and its ring filters, SSSE3, CMPXCHG16B, and the
+ * PERF_CAPABILITIES MSR. */
+#define CORE_2_FEATURES (1U << 0 | 1U << 2 | 1U << 4 | 1U << 9 | 1U << 13 | 1U << 15)
+#define SSE4_1 (1U << 19)
+
+/* Leaf 1, EBX: one logical processor, and CLFLUSH in lines of 64 bytes. */
+#define ONE_PROCESSOR 0x10800U
+
+/* clang-format off */
+#define CORE_2_LEAVES                                                                              \
+    {0, 0xa, GENUINE_INTEL},                                                                       \
+    {0xa, 0x07280202, 0, 0, 0x503},     /* PMU version 2: 2 general, 3 fixed counters, 40 bits */  \
+    {0x80000000, 0x80000008, 0, 0, 0},                                                             \
+    {0x80000001, 0, 0, 1, 0x20100800},  /* LAHF; SYSCALL, NX, long mode */                         \
+    {0x80000008, 0x3024, 0, 0, 0}       /* 48 linear and 36 physical address bits */
+/* clang-format on */
+
+static const struct cpuid_leaf pentium_m_leaves[] = {
+    {0, 2, GENUINE_INTEL},
+    {1, 0x6d8, 0x816, 0, SSE2_FEATURES},
+    {2, 0x02b3b001, 0xf0, 0, 0x2c04307d},
+    {0x80000000, 0x80000004, 0, 0, 0},
+};
+
+const struct x86_chip x86_pentium_m = {
+    .unicorn_model = UC_CPU_X86_COREDUO,
+    .brand = "Intel(R) Pentium(R) M processor 1000MHz",
+    LEAVES(pentium_m_leaves),
+};
+
+static const struct cpuid_leaf pentium_4_leaves[] = {
+    {0, 2, GENUINE_INTEL},
+    {1, 0xf29, ONE_PROCESSOR | 0x9, 0, SSE2_FEATURES},
+    {2, 0x665b5001, 0, 0, 0x007b7040},
+    {0x80000000, 0x80000004, 0, 0, 0},
+};
+
+const struct x86_chip x86_pentium_4 = {
+    .unicorn_model = UC_CPU_X86_COREDUO,
+    .brand = "Intel(R) Pentium(R) 4 CPU 1.00GHz",
+    LEAVES(pentium_4_leaves),
+};
+
+static const struct cpuid_leaf core_2_leaves[] = {
+    {1, 0x6fb, ONE_PROCESSOR, CORE_2_FEATURES, SSE2_FEATURES},
+    {2, 0x05b0b101, 0x005657f0, 0, 0x2cb43049},
+    CORE_2_LEAVES,
+};
+
+const struct x86_chip x86_core_2 = {
+    .unicorn_model = UC_CPU_X86_CORE2DUO,
+    .has_long_mode = true,
+    .brand = "Intel(R) Core(TM)2 CPU @ 1.00GHz",
+    LEAVES(core_2_leaves),
+};
+
+static const struct cpuid_leaf penryn_leaves[] = {
+    {1, 0x10676, ONE_PROCESSOR, CORE_2_FEATURES | SSE4_1, SSE2_FEATURES},
+    {2, 0x05b0b101, 0x005657f0, 0, 0x2cb4304e},
+    CORE_2_LEAVES,
+};
+
+const struct x86_chip x86_penryn = {
+    .unicorn_model = UC_CPU_X86_PENRYN,
+    .has_long_mode = true,
+    .brand = "Intel(R) Core(TM)2 CPU (Penryn) @ 1.00GHz",
+    LEAVES(penryn_leaves),
+};
+
 struct cpuid_leaf x86_cpuid(const struct x86_chip *chip, uint32_t leaf)
 {
     for (size_t i = 0; i < chip->leaf_count; i++) {

@@ -28,6 +28,7 @@ struct x86_segment {
 #define MODE_TASK_SWITCHED (1U << 11)
 #define MODE_LONG (1U << 14)
 #define MODE_CODE_64 (1U << 15)
+#define MODE_SSE (1U << 22)
 #define MODE_STEPPING (1U << 30) /* unused by Unicorn: ours, to keep two translations apart */
 
 #define EXTRA_NMI_BLOCKED (1U << 2)

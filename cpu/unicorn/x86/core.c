@@ -7,8 +7,6 @@
 #define MASKED_EVENTS \
     (PMUSIM_EVENT_BIT(PMUSIM_MASKED_CYCLES) | PMUSIM_EVENT_BIT(PMUSIM_MASKED_PENDING_CYCLES))
 
-enum { BOOT_CODE_SELECTOR = 0x08, BOOT_DATA_SELECTOR = 0x10 };
-
 static struct x86_cpu *cpu_of(struct core *core)
 {
     return (struct x86_cpu *)core;
@@ -74,7 +72,7 @@ static void raise_unicorns_exception(struct x86_cpu *cpu)
 {
     uint32_t exception = cpu->engine.exception;
     if (exception == VECTOR_DB) {
-        x86_raise_single_step(cpu);
+        x86_end_single_step(cpu, cpu->engine.took_branch);
     } else if (exception == EXCEPTION_INVALID_INSTRUCTION) {
         x86_raise(cpu, (struct x86_fault){.vector = VECTOR_UD});
     } else {
@@ -128,46 +126,6 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     return cpu->crashed ? CORE_CRASHED : CORE_RUNNING;
 }
 
-static void install_boot_gdt(struct x86_cpu *cpu)
-{
-    static const uint64_t gdt[] = {0, 0x00cf9b000000ffff, 0x00cf93000000ffff};
-    if (x86_write_ram(cpu, X86_BOOT_GDT_PAGE, gdt, sizeof gdt) == sizeof gdt) {
-        cpu->regs->gdt = (struct x86_segment){.base = X86_BOOT_GDT_PAGE, .limit = sizeof gdt - 1};
-    }
-}
-
-static void start(struct core *core, const struct core_start *boot)
-{
-    struct x86_cpu *cpu = cpu_of(core);
-    struct x86_registers *regs = cpu->regs;
-    *regs = (struct x86_registers){
-        .general = {[RAX] = boot->arguments[0], [RBX] = boot->arguments[1]},
-        .ip = boot->entry,
-        .flags = FLAG_ALWAYS,
-        .mode = MODE_PROTECTED,
-        .extra = regs->extra,
-        .cr = {CR0_PE | CR0_ET},
-        .address_mask = regs->address_mask,
-    };
-    for (uint32_t i = 0; i < X86_SEGMENT_COUNT; i++) {
-        regs->segments[i] = x86_flat_segment(BOOT_DATA_SELECTOR, DESCRIPTOR_BIG);
-    }
-    regs->segments[CS] = x86_flat_segment(BOOT_CODE_SELECTOR, DESCRIPTOR_BIG | DESCRIPTOR_CODE);
-    x86_enter_ring(cpu, 0);
-    install_boot_gdt(cpu);
-
-    /* As after fninit. */
-    const uint16_t control = 0x37f;
-    const uint16_t all_empty = 0xffff;
-    const uint32_t mxcsr = 0x1f80;
-    uc_reg_write(cpu->engine.uc, UC_X86_REG_FPCW, &control);
-    uc_reg_write(cpu->engine.uc, UC_X86_REG_FPTAG, &all_empty);
-    uc_reg_write(cpu->engine.uc, UC_X86_REG_MXCSR, &mxcsr);
-
-    cpu->state = (struct x86_state){.debug = {[6] = DR6_RESET, [7] = DR7_RESET}};
-    x86_reset_msrs(cpu);
-}
-
 static uint64_t pc(struct core *core)
 {
     return x86_isa.pc(&cpu_of(core)->engine);
@@ -183,6 +141,14 @@ static bool write_virtual(struct core *core, uint64_t address, const void *bytes
 {
     x86_refresh(cpu_of(core));
     return x86_write_ram(cpu_of(core), address, bytes, size) == size;
+}
+
+static uint64_t read_register(struct core *core, uint32_t number)
+{
+    const struct x86_registers *regs = cpu_of(core)->regs;
+    return number == X86_REGISTER_IP      ? regs->ip
+           : number == X86_REGISTER_FLAGS ? regs->flags & ~FLAG_RF
+                                          : regs->general[number];
 }
 
 static void save(struct core *core, void *state)
@@ -212,13 +178,15 @@ static void destroy(struct core *core)
 
 static const struct core_ops x86_ops = {
     .destroy = destroy,
-    .start = start,
+    .start = x86_start,
     .run = run,
     .open_lines = open_lines,
     .observe = engine_observe,
     .pc = pc,
     .read_virtual = read_virtual,
     .write_virtual = write_virtual,
+    .map_virtual = x86_map,
+    .read_register = read_register,
     .dump = x86_dump,
     .save = save,
     .restore = restore,

@@ -3,6 +3,7 @@
 #define CPU_UNICORN_X86_CPU_H
 
 #include "cpu/unicorn/engine.h"
+#include "cpu/unicorn/follow.h"
 #include "cpu/unicorn/x86/chips.h"
 #include "cpu/unicorn/x86/context.h"
 #include "cpu/unicorn/x86/summary.h"
@@ -47,6 +48,15 @@ struct x86_cpu {
     bool crashed;
     bool reading_descriptors; /* the admitted instruction has the supervisor's rights to them */
     struct x86_fault fault;   /* why the last function that can fault returned false */
+
+    /* The pages that x86_map last gave out, which hold until the engine's `mapping_epoch` changes.
+     */
+    struct mapped_page {
+        uint64_t page;
+        uint64_t epoch;
+        uint8_t *bytes;
+    } mapped[2];
+    uint32_t oldest_mapped;
 
     /* From before the last stepped instruction with TRAIT_PREPARE. */
     uint64_t count_before;
@@ -103,6 +113,10 @@ static inline bool x86_fault(struct x86_cpu *cpu, enum x86_vector vector, uint32
     return false;
 }
 
+/* start.c */
+
+void x86_start(struct core *core, const struct core_start *boot);
+
 /* hooks.c */
 
 extern const struct isa x86_isa;
@@ -133,6 +147,9 @@ bool x86_store(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum x86_acc
 size_t x86_read_ram(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
                     enum x86_accessor accessor, void *bytes, size_t size);
 size_t x86_write_ram(struct x86_cpu *cpu, uint64_t linear, const void *bytes, size_t size);
+
+/* As `map_virtual` in struct core_ops. */
+uint8_t *x86_map(struct core *core, uint64_t linear, size_t size);
 
 /* Returns false if not all of the instruction can be fetched. */
 bool x86_decode_at(struct x86_cpu *cpu, uint64_t pc, struct x86_decoded *decoded);
@@ -179,7 +196,10 @@ bool x86_switch_task(struct x86_cpu *cpu, uint32_t selector, const struct x86_ev
 /* traps.c */
 
 void x86_raise(struct x86_cpu *cpu, struct x86_fault fault);
-void x86_raise_single_step(struct x86_cpu *cpu);
+
+/* An instruction has run with TF set. */
+void x86_end_single_step(struct x86_cpu *cpu, bool took_branch);
+
 void x86_take_pending(struct x86_cpu *cpu);
 void x86_take_interrupt(struct x86_cpu *cpu, uint32_t line);
 

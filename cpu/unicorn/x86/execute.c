@@ -21,7 +21,7 @@ static void retire_at_pc(struct x86_cpu *cpu)
     cpu->regs->mode &= ~MODE_SHADOW;
     cpu->regs->flags &= ~FLAG_RF;
     if (cpu->regs->flags & FLAG_TF) {
-        x86_raise_single_step(cpu);
+        x86_end_single_step(cpu, (cpu->engine.instruction->events >> PMUSIM_BRANCHES) & 1);
     }
     engine_retire(&cpu->engine, x86_pc(cpu));
 }
@@ -214,6 +214,24 @@ static bool execute_move_debug(struct x86_cpu *cpu, const struct x86_decoded *de
     return true;
 }
 
+/* CR8 is the upper half of the local APIC's task priority. */
+static bool execute_move_priority(struct x86_cpu *cpu, const struct x86_decoded *decoded)
+{
+    const uint64_t apic_task_priority = 0xfee00080;
+    uint64_t *reg = &cpu->regs->general[decoded->rm];
+    bool is_write = decoded->opcode == (MAP_0F | 0x22);
+    if (x86_cpl(cpu) != 0 || (is_write && *reg > 15)) {
+        return x86_fault(cpu, VECTOR_GP, 0);
+    }
+    if (is_write) {
+        memory_store(&cpu->engine, apic_task_priority, 4, *reg << 4);
+    } else {
+        *reg = (memory_load(&cpu->engine, apic_task_priority, 4) >> 4) & 15;
+    }
+    x86_retire(cpu, decoded);
+    return true;
+}
+
 /* The decoder could not read the instruction when its block was made. */
 static bool explain_unfetchable(struct x86_cpu *cpu)
 {
@@ -246,12 +264,19 @@ static bool explain_unfetchable(struct x86_cpu *cpu)
 static bool execute(struct x86_cpu *cpu)
 {
     static bool (*const functions[])(struct x86_cpu *, const struct x86_decoded *) = {
-        [OPERATION_CPUID] = execute_cpuid,     [OPERATION_RDTSC] = execute_rdtsc,
-        [OPERATION_RDPMC] = execute_rdpmc,     [OPERATION_RDMSR] = execute_rdmsr,
-        [OPERATION_WRMSR] = execute_wrmsr,     [OPERATION_HLT] = execute_hlt,
-        [OPERATION_PORT] = x86_execute_port,   [OPERATION_PORT_STRING] = x86_execute_port_string,
-        [OPERATION_INT] = execute_int,         [OPERATION_SYSENTER] = execute_sysenter,
-        [OPERATION_SYSCALL] = execute_syscall, [OPERATION_MOVE_DEBUG] = execute_move_debug,
+        [OPERATION_CPUID] = execute_cpuid,
+        [OPERATION_RDTSC] = execute_rdtsc,
+        [OPERATION_RDPMC] = execute_rdpmc,
+        [OPERATION_RDMSR] = execute_rdmsr,
+        [OPERATION_WRMSR] = execute_wrmsr,
+        [OPERATION_HLT] = execute_hlt,
+        [OPERATION_PORT] = x86_execute_port,
+        [OPERATION_PORT_STRING] = x86_execute_port_string,
+        [OPERATION_INT] = execute_int,
+        [OPERATION_SYSENTER] = execute_sysenter,
+        [OPERATION_SYSCALL] = execute_syscall,
+        [OPERATION_MOVE_DEBUG] = execute_move_debug,
+        [OPERATION_MOVE_PRIORITY] = execute_move_priority,
     };
     uint8_t operation = cpu->engine.instruction->operation;
     struct x86_decoded decoded;

@@ -209,6 +209,35 @@ size_t x86_write_ram(struct x86_cpu *cpu, uint64_t linear, const void *bytes, si
     return done;
 }
 
+uint8_t *x86_map(struct core *core, uint64_t linear, size_t size)
+{
+    struct x86_cpu *cpu = (struct x86_cpu *)core;
+    uint64_t offset = linear % PAGE_BYTES;
+    if (size > PAGE_BYTES - offset) {
+        return NULL;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        const struct mapped_page *known = &cpu->mapped[i];
+        if (known->page == linear - offset && known->epoch == cpu->engine.mapping_epoch) {
+            return known->bytes + offset;
+        }
+    }
+
+    x86_refresh(cpu);
+    struct mapping mapping;
+    if (!x86_translate(cpu, linear - offset, ACCESS_WRITE, AS_SUPERVISOR, &mapping)) {
+        return NULL;
+    }
+    uint8_t *bytes = memory_data_page(&cpu->engine, mapping.physical);
+    if (bytes == NULL) {
+        return NULL;
+    }
+    cpu->mapped[cpu->oldest_mapped] =
+        (struct mapped_page){linear - offset, cpu->engine.mapping_epoch, bytes};
+    cpu->oldest_mapped ^= 1;
+    return bytes + offset;
+}
+
 bool x86_decode_at(struct x86_cpu *cpu, uint64_t pc, struct x86_decoded *decoded)
 {
     uint8_t bytes[X86_MAX_INSTRUCTION_BYTES];

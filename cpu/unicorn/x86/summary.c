@@ -77,15 +77,17 @@ static const struct row {
     {0x0f6, 0x0f7, GROUP(6) | GROUP(7), 0, 0, 0, 0, EVENT(DIVIDES)},
     {0x0fa, 0x0fa, ANY, 0, 0, TRAIT_MASKING, 0, 0},                       /* cli */
     {0x0fb, 0x0fb, ANY, 0, 0, TRAIT_MASKING | TRAIT_PREPARE, OPERATION_STI, 0},
-    {0x0ff, 0x0ff, GROUP(2), 0, 1, 0, 0, CALL},
+    {0x0ff, 0x0ff, GROUP(2), 0, 1, TRAIT_INDIRECT, 0, CALL},
     {0x0ff, 0x0ff, GROUP(3), 0, 2, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, CALL},
-    {0x0ff, 0x0ff, GROUP(4), 0, 0, 0, 0, JUMP},
+    {0x0ff, 0x0ff, GROUP(4), 0, 0, TRAIT_INDIRECT, 0, JUMP},
     {0x0ff, 0x0ff, GROUP(5), 0, 0, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, JUMP},
     {0x0ff, 0x0ff, GROUP(6), 0, 1, 0, 0, 0},                              /* push */
     {0x100, 0x103, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, 0},          /* lldt, verr, lar... */
+    {0x101, 0x101, GROUP(7), 0, 0, TRAIT_REMAPS, 0, 0},                   /* invlpg */
     {0x105, 0x105, ANY, 0, 0, 0, OPERATION_SYSCALL, JUMP},
     {0x107, 0x107, ANY, 0, 0, TRAIT_MASKING, 0, JUMP},                    /* sysret */
     {0x121, 0x121, ANY, 0, 0, 0, OPERATION_MOVE_DEBUG, 0},
+    {0x122, 0x122, ANY, 0, 0, TRAIT_REMAPS, 0, 0},                        /* mov to CRn */
     {0x123, 0x123, ANY, 0, 0, 0, OPERATION_MOVE_DEBUG, 0},
     {0x130, 0x130, ANY, 0, 0, 0, OPERATION_WRMSR, 0},
     {0x131, 0x131, ANY, 0, 0, 0, OPERATION_RDTSC, 0},
@@ -258,6 +260,13 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     }
     if ((instruction.traits & TRAIT_CONDITIONAL) != 0 && decoded->immediate == 0) {
         instruction.traits |= TRAIT_AMBIGUOUS;
+    }
+    if (decoded->opcode == (MAP_0F | 0x01) && !decoded->in_memory) { /* swapgs is no invlpg */
+        instruction.traits &= (uint8_t)~TRAIT_REMAPS;
+    }
+    if ((decoded->opcode & ~2) == (MAP_0F | 0x20) && decoded->reg == 8) {
+        instruction.operation = OPERATION_MOVE_PRIORITY;
+        instruction.traits = 0;
     }
     if (is_undefined(decoded, is_64_bit)) {
         instruction.operation = OPERATION_UNDEFINED;

@@ -28,6 +28,7 @@ enum x86_operation {
     OPERATION_SYSENTER,
     OPERATION_SYSCALL,
     OPERATION_MOVE_DEBUG,
+    OPERATION_MOVE_PRIORITY, /* to or from CR8 */
 };
 
 /* Leaves the offset zero. */

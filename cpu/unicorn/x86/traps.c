@@ -102,6 +102,7 @@ static void deliver(struct x86_cpu *cpu, struct x86_event event, struct pmusim_t
     trap->vector = event.vector;
     x86_end_trap(cpu, trap);
     engine_count_trap(&cpu->engine, trap);
+    follow_trap(&cpu->engine, trap);
 }
 
 void x86_raise(struct x86_cpu *cpu, struct x86_fault fault)
@@ -110,10 +111,12 @@ void x86_raise(struct x86_cpu *cpu, struct x86_fault fault)
     cpu->state.exception = fault;
 }
 
-void x86_raise_single_step(struct x86_cpu *cpu)
+void x86_end_single_step(struct x86_cpu *cpu, bool took_branch)
 {
-    cpu->state.debug[6] |= DR6_BS;
-    x86_raise(cpu, (struct x86_fault){.vector = VECTOR_DB});
+    if (took_branch || !cpu->engine.meter.budget.steps_by_branches) {
+        cpu->state.debug[6] |= DR6_BS;
+        x86_raise(cpu, (struct x86_fault){.vector = VECTOR_DB});
+    }
 }
 
 void x86_take_pending(struct x86_cpu *cpu)
@@ -125,6 +128,10 @@ void x86_take_pending(struct x86_cpu *cpu)
         return;
     }
     struct x86_event event = event_of(cpu, cpu->state.exception);
+    if (event.vector == VECTOR_DB) {
+        const struct pmusim_bus *bus = cpu->engine.wiring.bus;
+        bus->debug_trap(bus->context);
+    }
     struct pmusim_trap trap = x86_begin_trap(cpu, PMUSIM_TRAP_FAULT, event.vector, event.return_ip);
     deliver(cpu, event, &trap);
 }
