@@ -6,12 +6,13 @@
 
 #include "sim/boards/console_input.h"
 #include "sim/devices/cycles.h"
+#include "sim/devices/fw_cfg.h"
 #include "sim/devices/i8254.h"
 #include "sim/devices/i8259.h"
 #include "sim/devices/lapic.h"
 #include "sim/devices/uart16550.h"
 
-enum { IRQ_PIT = 0, IRQ_UART = 4, EXIT_PORT = 0xf4 };
+enum { IRQ_PIT = 0, IRQ_UART = 4, EXIT_PORT = 0xf4, FW_CFG_KEY_PORT = 0x510 };
 
 struct pc {
     uint32_t lines;
@@ -20,6 +21,7 @@ struct pc {
     struct pic pic;
     struct pit pit;
     struct uart16550 uart;
+    struct fw_cfg fw_cfg;
     struct console_input input;
 };
 
@@ -122,6 +124,7 @@ static void pc_reset(void *state, const struct board_host *host, const void *con
     pic_reset(&pc->pic);
     pit_reset(&pc->pit, host->clock_hz);
     uart_reset(&pc->uart);
+    fw_cfg_select(&pc->fw_cfg, 0, host->ram_size);
     console_input_reset(&pc->input);
     update_outputs(pc, host);
 }
@@ -226,6 +229,7 @@ enum device {
     DEVICE_PIC,
     DEVICE_PIT,
     DEVICE_UART,
+    DEVICE_FW_CFG,
 };
 
 static const struct port_range {
@@ -242,6 +246,7 @@ static const struct port_range {
     {0x4d1, 1, DEVICE_PIC, PIC_ELCR, PIC_SLAVE},
     {0x040, 4, DEVICE_PIT, 0, 0},
     {0x061, 1, DEVICE_PIT, PIT_PORT_B, 0},
+    {0x511, 1, DEVICE_FW_CFG, 0, 0},
 };
 
 static const struct port_range *find_port(uint64_t port, uint32_t *reg)
@@ -286,6 +291,9 @@ static bool read_port(struct pc *pc, const struct board_host *host, uint64_t por
     case DEVICE_UART:
         *value = read_uart(pc, host, reg);
         break;
+    case DEVICE_FW_CFG:
+        *value = fw_cfg_read(&pc->fw_cfg);
+        break;
     }
     return true;
 }
@@ -310,6 +318,8 @@ static bool write_port(struct pc *pc, const struct board_host *host, uint64_t po
         pc->input.polls = 0;
         uart_write(&pc->uart, reg, value, &host->console);
         forward_uart_irq(pc);
+        break;
+    case DEVICE_FW_CFG:
         break;
     }
     return true;
@@ -382,6 +392,8 @@ static enum pmusim_access pc_write(void *state, const struct board_host *host,
         write_apic_base(pc, host, value);
     } else if (space == PMUSIM_SPACE_PORT && address == EXIT_PORT) {
         host->exit(host->context, (uint32_t)low_bytes(value, size));
+    } else if (space == PMUSIM_SPACE_PORT && address == FW_CFG_KEY_PORT) {
+        fw_cfg_select(&pc->fw_cfg, (uint16_t)value, host->ram_size);
     } else {
         present = false;
         for (uint32_t i = 0; space == PMUSIM_SPACE_PORT && i < size; i++) {

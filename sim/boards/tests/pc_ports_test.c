@@ -203,10 +203,31 @@ static void pit_wakes_a_halt_with_interrupts_off_through_lint0_as_nmi(void **sta
     assert_int_equal(lines(rig), PMUSIM_LINE_NMI);
 }
 
+static uint32_t read_fw_cfg(struct rig *rig, uint16_t key)
+{
+    pc_board.write(rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x510, 2, key);
+    uint32_t value = 0;
+    for (uint32_t i = 0; i < 4; i++) {
+        value |= (uint32_t)port_in(rig, 0x511) << 8 * i;
+    }
+    return value;
+}
+
+static void fw_cfg_tells_of_one_cpu_and_the_ram(void **state)
+{
+    struct rig *rig = *state;
+    rig->host.ram_size = 0x12345000;
+    assert_int_equal(read_fw_cfg(rig, 0), 'Q' | 'E' << 8 | 'M' << 16 | 'U' << 24);
+    assert_int_equal(read_fw_cfg(rig, 3), 0x12345000);
+    assert_int_equal(read_fw_cfg(rig, 5), 1);
+    assert_int_equal(read_fw_cfg(rig, 0x19), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(exit_code_is_as_wide_as_the_write),
+        RIG_TEST(fw_cfg_tells_of_one_cpu_and_the_ram),
         RIG_TEST(wide_access_takes_a_port_for_each_byte),
         RIG_TEST(pit_is_a_deadline_only_while_it_can_raise_a_line),
         RIG_TEST(each_byte_sent_interrupts_again),
