@@ -9,9 +9,17 @@
 
 #include <stdint.h>
 
+/* Lets a failure name the source line of the claim, and not one of this file. */
+#ifdef __clang__
+#define PMUSIM_CALLERS_LINE nodebug
+#else
+#define PMUSIM_CALLERS_LINE artificial
+#endif
+
 /* Always inlined, so that a claim adds no call, branch or frame to what it describes. */
 #define PMUSIM_CLAIM_FUNCTION \
-    static inline __attribute__((always_inline, no_instrument_function, unused))
+    static inline             \
+        __attribute__((always_inline, no_instrument_function, unused, PMUSIM_CALLERS_LINE))
 
 enum pmusim_expect {
     PMUSIM_EXPECT_RIGHT,  /* the run fails if the claim is wrong */

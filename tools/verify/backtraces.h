@@ -10,10 +10,10 @@ struct backtrace {
     bool full; /* it filled its buffer, and so may end anywhere */
 };
 
-/* The backtrace must begin with the return address of the task's frame at `depth`, which for a
- * trap is the interrupted PC. */
+/* The backtrace is of the code that `trap` interrupted or, if that is NULL, of the running code's
+ * callers. */
 void backtrace_check(struct findings *findings, struct subject subject,
-                     const struct backtrace *backtrace, const struct shadow_task *task,
-                     uint32_t depth);
+                     const struct backtrace *backtrace, const struct shadow_stack *stack,
+                     const struct shadow_frame *trap);
 
 #endif

@@ -236,34 +236,29 @@ static void on_sample(const struct claim *claim)
     sampling_take(&claim->verifier->sampling, (uint32_t)source, handler);
 }
 
-static void check_backtrace(const struct claim *claim, struct subject subject, uint32_t depth)
+static void check_backtrace(const struct claim *claim, const struct shadow_frame *handler)
 {
+    struct subject subject = claim->subject;
+    if (handler != NULL) {
+        subject.at = interrupted_moment(handler);
+    }
     struct backtrace backtrace = {.full = claim->arguments[1] >= claim->arguments[2]};
     if (get_words(claim, claim->arguments[0], claim->arguments[1], &backtrace.frames)) {
-        backtrace_check(claim->findings, subject, &backtrace, &claim->verifier->stack.current,
-                        depth);
+        backtrace_check(claim->findings, subject, &backtrace, &claim->verifier->stack, handler);
     }
 }
 
 static void on_backtrace(const struct claim *claim)
 {
     const struct shadow_frame *handler = get_handler(claim);
-    const struct shadow_stack *stack = &claim->verifier->stack;
-    if (handler == NULL) {
-        return;
+    if (handler != NULL) {
+        check_backtrace(claim, handler);
     }
-    if (shadow_stack_is_between_tasks(stack, handler)) {
-        findings_unchecked(claim->findings, claim->subject.kind);
-        return;
-    }
-    struct subject subject = claim->subject;
-    subject.at = interrupted_moment(handler);
-    check_backtrace(claim, subject, (uint32_t)(handler - stack->current.frames) + 1);
 }
 
 static void on_callers(const struct claim *claim)
 {
-    check_backtrace(claim, claim->subject, claim->verifier->stack.current.depth);
+    check_backtrace(claim, NULL);
 }
 
 /* Call arcs and branch records. */

@@ -405,8 +405,11 @@ struct shadow_frame *shadow_stack_interruption(const struct shadow_stack *stack)
     return exception;
 }
 
-bool shadow_stack_is_between_tasks(const struct shadow_stack *stack,
-                                   const struct shadow_frame *trap)
+const struct shadow_task *shadow_stack_next_task(const struct shadow_stack *stack,
+                                                 const struct shadow_frame *trap)
 {
-    return trap->detached && find_parked(stack, trap->outer_sp) != 0;
+    bool in_a_call =
+        trap != stack->current.frames && trap[-1].kind == SHADOW_CALL && !trap->detached;
+    uint32_t number = in_a_call ? 0 : find_parked(stack, trap->outer_sp);
+    return number != 0 ? &stack->parked[number - 1] : NULL;
 }

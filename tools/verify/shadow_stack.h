@@ -97,9 +97,9 @@ static inline void shadow_stack_jump(struct shadow_stack *stack, uint64_t target
 /* The innermost interrupt's frame or, with none, the innermost exception's; else NULL. */
 struct shadow_frame *shadow_stack_interruption(const struct shadow_stack *stack);
 
-/* Whether a trap came in the middle of a task switch: with the stack pointer already in a parked
- * task, and control not yet. Its callers are then undefined. */
-bool shadow_stack_is_between_tasks(const struct shadow_stack *stack,
-                                   const struct shadow_frame *trap);
+/* If one of the current task's traps came in the middle of a task switch, with the stack pointer
+ * already in a parked task and control not yet, that task; else NULL. */
+const struct shadow_task *shadow_stack_next_task(const struct shadow_stack *stack,
+                                                 const struct shadow_frame *trap);
 
 #endif

@@ -260,17 +260,20 @@ static void a_new_task_may_have_one_planted_caller(void **state)
     assert_fails(m, "a backtrace goes on past the outermost call", 6, "no frame 3", "0x222");
 }
 
-static void a_backtrace_in_the_middle_of_a_switch_is_unchecked(void **state)
+static void in_the_middle_of_a_switch_either_task_is_right(void **state)
 {
     struct pmusim *m = *state;
     struct task first;
     enter(m, F);
     switch_tasks(m, &first, (struct task){G, OTHER_STACK}, false);
-    call(m, SWITCH);
+    uint64_t to_g = call(m, SWITCH);
     m->sp = first.sp;
     interrupt(m, TIMER_VECTOR);
+    claim_backtrace(m, WORDS(SWITCH, to_g));
     claim_backtrace(m, WORDS(SWITCH, first.pc, ENTRY + 4));
-    assert_passes(m, VERIFY_BACKTRACES, TALLY(.unchecked = 1));
+    put_array(m, WORDS(SWITCH, first.pc, to_g));
+    SEND(m, BACKTRACE, WRONG, ARRAY, 3, ROOM);
+    assert_passes(m, VERIFY_BACKTRACES, TALLY(.right = 2, .wrong = 1));
 }
 
 static void a_handler_may_move_to_a_stack_of_its_own(void **state)
@@ -339,7 +342,7 @@ int main(void)
         STREAM_TEST(tasks_that_switch_at_one_address_keep_their_own_callers),
         STREAM_TEST(a_handler_may_return_into_another_task),
         STREAM_TEST(a_new_task_may_have_one_planted_caller),
-        STREAM_TEST(a_backtrace_in_the_middle_of_a_switch_is_unchecked),
+        STREAM_TEST(in_the_middle_of_a_switch_either_task_is_right),
         STREAM_TEST(a_handler_may_move_to_a_stack_of_its_own),
         STREAM_TEST(the_inner_frames_of_endless_recursion_stay_right),
         STREAM_TEST(the_latest_of_endless_tasks_are_remembered),
