@@ -10,8 +10,7 @@ endforeach()
 pmusim_guest(profiled-stripped ARCH x86 SOURCES profiled.c LIBRARIES profiler OPTIONS -pg
              LINK_OPTIONS --strip-all)
 pmusim_guest(every-instruction ARCH x86
-             SOURCES x86/every_instruction.c ../profilers/tests/compiled.c
-                     ../profilers/tests/x86/shapes.S
+             SOURCES x86/every_instruction.c ../profilers/tests/x86/shapes.S
              LIBRARIES profiler)
 pmusim_guest(control-flow ARCH x86 SOURCES x86/control_flow.c x86/flows.S)
 pmusim_guest(programming ARCH x86 SOURCES x86/programming.c)

@@ -5,6 +5,10 @@ add_library(pmusim_verify_checks STATIC arcs.c backtraces.c branches.c claims.c 
                                         findings.c message.c requests.c sampling.c verify.c)
 target_link_libraries(pmusim_verify_checks PUBLIC pmusim_shadow_stack pmusim_common)
 
+# The core has just stored a record's fields one by one, and a load of two at once would stall.
+target_compile_options(pmusim_shadow_stack PRIVATE -fno-tree-slp-vectorize)
+target_compile_options(pmusim_verify_checks PRIVATE -fno-tree-slp-vectorize)
+
 add_library(pmusim_verify INTERFACE)
 target_link_libraries(pmusim_verify INTERFACE pmusim_verify_checks pmusim)
 

@@ -81,7 +81,7 @@ static void set_mark(const struct verifier *verifier, struct mark *mark)
         .set = true,
         .instruction = verifier->retired,
         .branches = verifier->branches.count,
-        .totals = truth_totals(&verifier->truth),
+        .totals = verifier->totals,
     };
     for (uint32_t i = 0; i < COUNTERS_MAX; i++) {
         const struct eager_counter *counter = &verifier->counters.each[i];

@@ -51,7 +51,7 @@ static void set_value(struct eager_counter *counter, uint64_t value)
     set_alarm(counter);
 }
 
-void counters_sound_alarm(struct counters *counters, uint32_t index, struct moment at)
+static void sound_alarm(struct counters *counters, uint32_t index, struct moment at)
 {
     struct eager_counter *counter = &counters->each[index];
     if (counter->request_on_next_count) {
@@ -69,15 +69,15 @@ void counters_sound_alarm(struct counters *counters, uint32_t index, struct mome
 }
 
 /* Applies the threshold, invert and edge to one step, which gives 0 or 1. */
-static uint64_t count_condition(struct eager_counter *counter, const struct step *step,
-                                bool at_own_level, uint64_t events)
+static uint64_t count_condition(struct eager_counter *counter, struct step step, bool at_own_level,
+                                uint64_t events)
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
-    if ((step->events & PMUSIM_EVENT_BIT(PMUSIM_CYCLES)) == 0) {
+    if ((step.events & PMUSIM_EVENT_BIT(PMUSIM_CYCLES)) == 0) {
         counter->carried_events += events;
         return 0;
     }
-    if (!step->is_penalty) {
+    if (!step.is_penalty) {
         events += counter->carried_events;
         counter->carried_events = 0;
     }
@@ -88,26 +88,78 @@ static uint64_t count_condition(struct eager_counter *counter, const struct step
     return counts;
 }
 
-void counters_filter(struct counters *counters, const struct step *step, struct moment at)
+static bool counts_at(const struct eager_counter *counter, enum pmusim_level level)
 {
-    for (uint32_t rest = counters->filtering; rest != 0; rest &= rest - 1) {
+    return (counter->settings.levels & PMUSIM_LEVEL_BIT(level)) != 0;
+}
+
+static uint64_t counts_in(struct eager_counter *counter, struct step step)
+{
+    const struct pmusim_counter_settings *settings = &counter->settings;
+    bool at_own_level = counts_at(counter, step.level);
+    uint64_t counts = 0;
+    for (pmusim_event_set rest = at_own_level ? settings->events : 0; rest != 0; rest &= rest - 1) {
+        int event = __builtin_ctzll(rest);
+        counts += event == PMUSIM_LOADS    ? step.loads
+                  : event == PMUSIM_STORES ? step.stores
+                                           : step.events >> event & 1;
+    }
+    if (settings->threshold != 0 || settings->edge) {
+        counts = count_condition(counter, step, at_own_level, counts);
+    }
+    if (settings->divider > 1) {
+        counter->undivided += counts;
+        counts = counter->undivided / settings->divider;
+        counter->undivided %= settings->divider;
+    }
+    return counts;
+}
+
+void counters_step(struct counters *counters, struct step step, struct moment at)
+{
+    for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
         uint32_t index = (uint32_t)__builtin_ctz(rest);
         struct eager_counter *counter = &counters->each[index];
-        const struct pmusim_counter_settings *settings = &counter->settings;
-
-        bool at_own_level = (settings->levels & PMUSIM_LEVEL_BIT(step->level)) != 0;
-        uint64_t counts = at_own_level ? counter_events_in(counter, step) : 0;
-        if (settings->threshold != 0 || settings->edge) {
-            counts = count_condition(counter, step, at_own_level, counts);
-        }
-        if (settings->divider > 1) {
-            counter->undivided += counts;
-            counts = counter->undivided / settings->divider;
-            counter->undivided %= settings->divider;
-        }
-        counter->counted += counts;
+        counter->counted += counts_in(counter, step);
         if (counter->counted >= counter->alarm) {
-            counters_sound_alarm(counters, index, at);
+            sound_alarm(counters, index, at);
+        }
+    }
+}
+
+/* Whether the counter is a sum of what batches hold, which grows no faster than they fill. */
+static bool takes_batches(const struct pmusim_counter_settings *settings)
+{
+    pmusim_event_set once =
+        settings->events & ~(PMUSIM_EVENT_BIT(PMUSIM_LOADS) | PMUSIM_EVENT_BIT(PMUSIM_STORES));
+    return settings->threshold == 0 && !settings->edge && settings->divider <= 1 &&
+           (once & (once - 1)) == 0 && once < PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
+}
+
+uint64_t counters_room(const struct counters *counters, enum pmusim_level level)
+{
+    if ((counters->unbatched | counters->unreported) != 0) {
+        return 0;
+    }
+    uint64_t room = BATCH_MAX_ROOM;
+    for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
+        const struct eager_counter *counter = &counters->each[__builtin_ctz(rest)];
+        uint64_t safe = counter->alarm - counter->counted - 1;
+        if (safe < room && counts_at(counter, level) &&
+            (counter->settings.events & BATCH_EVENTS) != 0) {
+            room = safe;
+        }
+    }
+    return room;
+}
+
+void counters_add_batch(struct counters *counters, const struct batch *batch)
+{
+    for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
+        struct eager_counter *counter = &counters->each[__builtin_ctz(rest)];
+        pmusim_event_set events = counts_at(counter, batch->level) ? counter->settings.events : 0;
+        for (events &= BATCH_EVENTS; events != 0; events &= events - 1) {
+            counter->counted += batch_count(batch, (uint32_t)__builtin_ctzll(events));
         }
     }
 }
@@ -128,9 +180,6 @@ void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *
     }
     counter->settings = *settings;
     counter->set_up = true;
-    counter->events = settings->events;
-    counter->load_weight = settings->events >> PMUSIM_LOADS & 1;
-    counter->store_weight = settings->events >> PMUSIM_STORES & 1;
     counter->carried_events = 0;
     counter->condition_held = false;
 
@@ -140,12 +189,8 @@ void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *
     set_value(counter, value);
 
     bool followed = is_running(settings) && !blind;
-    bool filtered = settings->threshold != 0 || settings->edge || settings->divider > 1;
-    enlist(&counters->filtering, record->counter, followed && filtered);
-    for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-        enlist(&counters->summing[level], record->counter,
-               followed && !filtered && (settings->levels & PMUSIM_LEVEL_BIT(level)) != 0);
-    }
+    enlist(&counters->followed, record->counter, followed);
+    enlist(&counters->unbatched, record->counter, followed && !takes_batches(settings));
 }
 
 /* Settings that date from before the verifier was attached are learnt from the first record. */

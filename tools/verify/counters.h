@@ -10,10 +10,6 @@ enum { COUNTERS_MAX = PMUSIM_TIMER_SOURCE };
 struct eager_counter {
     uint64_t counted; /* since the start, whatever was written */
     uint64_t alarm;   /* the next value of `counted` at which something happens */
-    pmusim_event_set events;
-    uint64_t load_weight; /* 1 if it counts loads, else 0 */
-    uint64_t store_weight;
-
     struct pmusim_counter_settings settings;
     bool set_up;
     bool known;          /* whether `offset` and `overflow_at` hold */
@@ -32,10 +28,10 @@ struct eager_counter {
 
 /* Each set has a bit for each counter. */
 struct counters {
-    uint32_t summing[PMUSIM_LEVEL_COUNT]; /* those that just add up their events at that level */
-    uint32_t filtering;                   /* those with a threshold, an edge or a divider */
-    uint32_t unreported;                  /* those that overflowed, and the PMU has yet to say so */
-    uint32_t late_requests;               /* those whose late request is due; the owner clears it */
+    uint32_t followed;      /* those that count something observable */
+    uint32_t unbatched;     /* those of them that have to see each instruction by itself */
+    uint32_t unreported;    /* those that overflowed, and the PMU has yet to say so */
+    uint32_t late_requests; /* those whose late request is due; the owner clears it */
     struct findings *findings;
     struct eager_counter each[COUNTERS_MAX];
 };
@@ -43,37 +39,11 @@ struct counters {
 /* Unless the machine is `fresh` from reset, no value is known until it is written or read. */
 void counters_init(struct counters *counters, struct findings *findings, bool fresh);
 
-/* The slow parts of counters_step. */
-void counters_sound_alarm(struct counters *counters, uint32_t index, struct moment at);
-void counters_filter(struct counters *counters, const struct step *step, struct moment at);
+void counters_step(struct counters *counters, struct step step, struct moment at);
 
-static inline uint64_t counter_events_in(const struct eager_counter *counter,
-                                         const struct step *step)
-{
-    pmusim_event_set once = step->events & counter->events;
-    uint64_t count = (once & (once - 1)) == 0 ? once != 0 : (uint64_t)__builtin_popcountll(once);
-    return count + step->loads * counter->load_weight + step->stores * counter->store_weight;
-}
-
-/* Returns whether `unreported` or `late_requests` may have changed. */
-static inline bool counters_step(struct counters *counters, const struct step *step,
-                                 const struct moment *at)
-{
-    bool eventful = counters->filtering != 0;
-    if (eventful) {
-        counters_filter(counters, step, *at);
-    }
-    for (uint32_t rest = counters->summing[step->level]; rest != 0; rest &= rest - 1) {
-        uint32_t index = (uint32_t)__builtin_ctz(rest);
-        struct eager_counter *counter = &counters->each[index];
-        counter->counted += counter_events_in(counter, step);
-        if (counter->counted >= counter->alarm) {
-            counters_sound_alarm(counters, index, *at);
-            eventful = true;
-        }
-    }
-    return eventful;
-}
+/* How much room a batch at this level may have, so that no counter reaches its alarm in it. */
+uint64_t counters_room(const struct counters *counters, enum pmusim_level level);
+void counters_add_batch(struct counters *counters, const struct batch *batch);
 
 /* Whether the counter counts something that the stream does not show. */
 bool counter_is_blind(const struct eager_counter *counter);

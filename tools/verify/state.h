@@ -21,13 +21,13 @@ struct mark {
 };
 
 struct verifier {
-    bool alert;       /* the next boundary needs checks that most do not */
-    bool cut_short;   /* the latest record was of an instruction that has not retired */
-    uint64_t retired; /* since reset */
+    struct batch batch; /* not yet in `totals` and `counters` */
+    bool cut_short;     /* the latest record was of an instruction that has not retired */
+    uint64_t retired;   /* since reset */
     uint64_t next_pc;
     struct moment last; /* the latest instruction or trap */
 
-    struct truth truth;
+    struct true_totals totals;
     struct counters counters;
     struct requests requests;
     struct sampling sampling;

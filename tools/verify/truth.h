@@ -1,4 +1,4 @@
-/* The true totals of the events that every core always counts. */
+/* What the verifier counts with: single steps, batches of instructions, and the true totals. */
 #ifndef TOOLS_VERIFY_TRUTH_H
 #define TOOLS_VERIFY_TRUTH_H
 
@@ -13,42 +13,69 @@ struct step {
     bool is_penalty; /* one cycle in which nothing else happens */
 };
 
-enum { TRUTH_SHAPES = 1 << PMUSIM_LOADS };
+/* Instructions at one level, added up one by one for as long as no counter can overflow. */
+struct batch {
+    uint64_t room;  /* each instruction takes 1, and 1 for each access */
+    uint64_t lanes; /* a count of each event before PMUSIM_LOADS, side by side */
+    uint64_t loads;
+    uint64_t stores;
+    enum pmusim_level level;
+};
 
+enum {
+    BATCH_LANE_BITS = 10,
+    BATCH_MAX_ROOM = (1 << BATCH_LANE_BITS) - 1,
+    BATCH_EVENTS = (1 << (PMUSIM_STORES + 1)) - 1,
+};
+
+/* Returns false, having done nothing, if the instruction does not fit. */
+static inline bool batch_add(struct batch *batch, const struct pmusim_instruction *instruction)
+{
+    /* Copies of the six event bits, 9 apart, put bit N of copy N at the foot of lane N. */
+    const uint64_t copies = UINT64_C(01001001001001001);
+    const uint64_t feet = UINT64_C(0x4010040100401);
+    _Static_assert(PMUSIM_LOADS == 6 && BATCH_LANE_BITS == 10, "the two constants assume these");
+
+    uint64_t size = 1 + instruction->loads + instruction->stores;
+    if (size > batch->room || instruction->level != batch->level) {
+        return false;
+    }
+    batch->room -= size;
+    batch->lanes += instruction->events % PMUSIM_EVENT_BIT(PMUSIM_LOADS) * copies & feet;
+    batch->loads += instruction->loads;
+    batch->stores += instruction->stores;
+    return true;
+}
+
+/* `event` is one of BATCH_EVENTS. */
+static inline uint64_t batch_count(const struct batch *batch, uint32_t event)
+{
+    if (event >= PMUSIM_LOADS) {
+        return event == PMUSIM_LOADS ? batch->loads : batch->stores;
+    }
+    return batch->lanes >> event * BATCH_LANE_BITS & BATCH_MAX_ROOM;
+}
+
+/* Of the events that every core always counts. */
 struct true_totals {
     uint64_t count[PMUSIM_FIRST_ON_DEMAND_EVENT][PMUSIM_LEVEL_COUNT];
 };
 
-/* A step's shape is its set of the events before PMUSIM_LOADS, so one increment counts them all. */
-struct truth {
-    uint64_t shapes[PMUSIM_LEVEL_COUNT][TRUTH_SHAPES];
-    struct true_totals others;
-};
-
-static inline void truth_add(struct truth *truth, const struct step *step)
+static inline void totals_add_step(struct true_totals *totals, struct step step)
 {
-    const pmusim_event_set traps =
-        PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) | PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS);
-    truth->shapes[step->level][step->events % TRUTH_SHAPES]++;
-    truth->others.count[PMUSIM_LOADS][step->level] += step->loads;
-    truth->others.count[PMUSIM_STORES][step->level] += step->stores;
-    for (pmusim_event_set rest = step->events & traps; rest != 0; rest &= rest - 1) {
-        truth->others.count[__builtin_ctzll(rest)][step->level]++;
+    pmusim_event_set kept = step.events % PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
+    for (; kept != 0; kept &= kept - 1) {
+        totals->count[__builtin_ctzll(kept)][step.level]++;
     }
+    totals->count[PMUSIM_LOADS][step.level] += step.loads;
+    totals->count[PMUSIM_STORES][step.level] += step.stores;
 }
 
-static inline struct true_totals truth_totals(const struct truth *truth)
+static inline void totals_add_batch(struct true_totals *totals, const struct batch *batch)
 {
-    struct true_totals totals = truth->others;
-    for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-        for (uint32_t shape = 0; shape < TRUTH_SHAPES; shape++) {
-            uint64_t steps = truth->shapes[level][shape];
-            for (uint32_t rest = steps != 0 ? shape : 0; rest != 0; rest &= rest - 1) {
-                totals.count[__builtin_ctz(rest)][level] += steps;
-            }
-        }
+    for (uint32_t event = 0; event <= PMUSIM_STORES; event++) {
+        totals->count[event][batch->level] += batch_count(batch, event);
     }
-    return totals;
 }
 
 #endif

@@ -14,103 +14,130 @@ static void add_request(struct verifier *verifier, uint32_t counter)
     requests_add(&verifier->requests, (struct request){verifier->last, verifier->retired, counter});
 }
 
-/* Ends the handling of anything but a plain instruction. */
-static void take_stock(struct verifier *verifier)
+/* Everything but an ordinary instruction is handled between these two. */
+
+static void close_batch(struct verifier *verifier)
+{
+    struct batch *batch = &verifier->batch;
+    if (batch->lanes != 0) {
+        totals_add_batch(&verifier->totals, batch);
+        counters_add_batch(&verifier->counters, batch);
+    }
+    *batch = (struct batch){.level = batch->level};
+}
+
+static void open_batch(struct verifier *verifier)
 {
     struct counters *counters = &verifier->counters;
     for (; counters->late_requests != 0; counters->late_requests &= counters->late_requests - 1) {
         add_request(verifier, (uint32_t)__builtin_ctz(counters->late_requests));
     }
-    verifier->alert = verifier->findings.results.failed || counters->unreported != 0 ||
-                      requests_are_open(&verifier->requests);
+    if (!verifier->cut_short && !requests_are_open(&verifier->requests)) {
+        verifier->batch.room = counters_room(counters, verifier->batch.level);
+    }
 }
 
-/* Instructions. */
-
-static void follow_flow(struct verifier *verifier, const struct pmusim_instruction *instruction)
+static void count_step(struct verifier *verifier, struct step step)
 {
-    struct shadow_stack *stack = &verifier->stack;
-    struct branch branch = {instruction->pc, instruction->next_pc};
-    if (instruction->flow == PMUSIM_FLOW_TRAP_RETURN) {
-        branches_add(&verifier->branches, branch, BRANCH_TRAP);
-        shadow_stack_trap_return(stack, branch.to, instruction->stack_pointer);
-        take_stock(verifier); /* a sample may have been lost */
+    totals_add_step(&verifier->totals, step);
+    counters_step(&verifier->counters, step, verifier->last);
+}
+
+/* Instructions. Whatever on_instruction calls is kept out of it and comes last, so that it saves no
+ * registers. */
+
+#define OUT_OF_LINE __attribute__((noinline))
+
+static OUT_OF_LINE void follow_call(struct verifier *verifier,
+                                    const struct pmusim_instruction *call)
+{
+    if (shadow_stack_call(&verifier->stack, call, verifier->retired) != NULL &&
+        verifier->arcs.counting) {
+        arcs_count(&verifier->arcs, &verifier->stack.current);
+    }
+}
+
+static inline void follow_branch(struct verifier *verifier,
+                                 const struct pmusim_instruction *instruction)
+{
+    if ((instruction->events & PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES)) == 0) {
         return;
     }
-    if (instruction->flow == PMUSIM_FLOW_TRAP ||
-        (instruction->events & PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES)) == 0) {
-        return;
-    }
-    branches_add(&verifier->branches, branch, instruction->level);
-    if (instruction->flow == PMUSIM_FLOW_JUMP) {
-        shadow_stack_jump(stack, branch.to);
+    branches_add(&verifier->branches, (struct branch){instruction->pc, instruction->next_pc},
+                 instruction->level);
+    if (instruction->flow == PMUSIM_FLOW_CALL) {
+        follow_call(verifier, instruction);
     } else if (instruction->flow == PMUSIM_FLOW_RETURN) {
-        shadow_stack_return(stack, branch.to, instruction->stack_pointer);
-    } else if (shadow_stack_call(stack, instruction, verifier->retired) != NULL &&
-               verifier->arcs.counting) {
-        arcs_count(&verifier->arcs, &stack->current);
+        shadow_stack_return(&verifier->stack, instruction->next_pc, instruction->stack_pointer);
+    } else {
+        shadow_stack_jump(&verifier->stack, instruction->next_pc);
     }
 }
 
-/* The timing model is taken at its word for how many cycles there are. */
-static bool count_penalty(struct verifier *verifier, const struct pmusim_instruction *instruction)
+static void pass_instruction(struct verifier *verifier,
+                             const struct pmusim_instruction *instruction)
 {
-    struct step step = {
-        .events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
-        .level = instruction->level,
-        .is_penalty = true,
-    };
-    bool eventful = false;
-    for (uint64_t i = 0; i < instruction->penalty_cycles; i++) {
-        truth_add(&verifier->truth, &step);
-        eventful |= counters_step(&verifier->counters, &step, &verifier->last);
-    }
-    return eventful;
-}
-
-static void on_instruction(void *context, const struct pmusim_instruction *instruction)
-{
-    struct verifier *verifier = context;
-    bool eventful = verifier->alert;
-    if (eventful) {
-        if (verifier->findings.results.failed) {
-            return;
-        }
-        if (!verifier->cut_short) {
-            counters_check_reported(&verifier->counters);
-            requests_check_boundary(&verifier->requests,
-                                    (struct moment){verifier->retired + 1, instruction->pc});
-        }
-    }
-    verifier->cut_short = !instruction->retired;
     verifier->last = (struct moment){verifier->retired + 1, instruction->pc};
     verifier->retired += instruction->retired;
     verifier->next_pc = instruction->next_pc;
+}
 
-    if (instruction->penalty_cycles != 0) {
-        eventful |= count_penalty(verifier, instruction);
+static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
+                                           const struct pmusim_instruction *instruction)
+{
+    close_batch(verifier);
+    if (verifier->findings.results.failed) {
+        return;
     }
-    struct step step = {
-        .events = instruction->events,
-        .loads = instruction->loads,
-        .stores = instruction->stores,
-        .level = instruction->level,
-    };
-    truth_add(&verifier->truth, &step);
-    eventful |= counters_step(&verifier->counters, &step, &verifier->last);
+    if (!verifier->cut_short) {
+        counters_check_reported(&verifier->counters);
+        requests_check_boundary(&verifier->requests,
+                                (struct moment){verifier->retired + 1, instruction->pc});
+    }
+    verifier->cut_short = !instruction->retired;
+    pass_instruction(verifier, instruction);
 
-    if (instruction->flow != PMUSIM_FLOW_NONE) {
-        follow_flow(verifier, instruction);
+    /* The timing model is taken at its word for the number of penalty cycles. */
+    for (uint64_t i = 0; i < instruction->penalty_cycles; i++) {
+        count_step(verifier, (struct step){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
+                                           .level = instruction->level,
+                                           .is_penalty = true});
     }
-    if (instruction->store_value == PMUSIM_BELL && step.stores != 0 &&
-        instruction->store_size == sizeof(uint32_t)) {
+    count_step(verifier, (struct step){.events = instruction->events,
+                                       .loads = instruction->loads,
+                                       .stores = instruction->stores,
+                                       .level = instruction->level});
+
+    if (instruction->flow == PMUSIM_FLOW_TRAP_RETURN) {
+        branches_add(&verifier->branches, (struct branch){instruction->pc, instruction->next_pc},
+                     BRANCH_TRAP);
+        shadow_stack_trap_return(&verifier->stack, instruction->next_pc,
+                                 instruction->stack_pointer);
+    } else if (instruction->flow != PMUSIM_FLOW_TRAP) {
+        follow_branch(verifier, instruction);
+    }
+    if (instruction->stores != 0 && instruction->store_size == sizeof(uint32_t) &&
+        (uint32_t)instruction->store_value == PMUSIM_BELL) {
         claims_receive(verifier, instruction->store_address);
-        eventful = true;
     }
-    if (eventful) {
-        requests_poll(&verifier->requests);
-        take_stock(verifier);
+    requests_poll(&verifier->requests);
+    verifier->batch.level = instruction->level;
+    open_batch(verifier);
+}
+
+/* Does what on_any_instruction would, for the ordinary instructions that make up most of a run. */
+static void on_instruction(void *context, const struct pmusim_instruction *instruction)
+{
+    struct verifier *verifier = context;
+    if (!instruction->retired || instruction->penalty_cycles != 0 ||
+        instruction->flow >= PMUSIM_FLOW_TRAP ||
+        (uint32_t)instruction->store_value == PMUSIM_BELL ||
+        !batch_add(&verifier->batch, instruction)) {
+        on_any_instruction(verifier, instruction);
+        return;
     }
+    pass_instruction(verifier, instruction);
+    follow_branch(verifier, instruction);
 }
 
 /* Traps. */
@@ -119,6 +146,7 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
 {
     struct verifier *verifier = context;
     struct findings *findings = &verifier->findings;
+    close_batch(verifier);
     if (findings->results.failed) {
         return;
     }
@@ -141,9 +169,7 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     }
     verifier->cut_short = false;
     verifier->next_pc = trap->handler_pc;
-    struct step step = {.events = trap->events, .level = trap->level};
-    truth_add(&verifier->truth, &step);
-    counters_step(&verifier->counters, &step, &verifier->last);
+    count_step(verifier, (struct step){.events = trap->events, .level = trap->level});
 
     branches_add(&verifier->branches, (struct branch){verifier->last.pc, trap->handler_pc},
                  BRANCH_TRAP);
@@ -151,14 +177,14 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     if (handler != NULL) {
         sampling_enter_handler(&verifier->sampling, handler);
     }
-    take_stock(verifier);
+    open_batch(verifier);
 }
 
 static void on_halt(void *context)
 {
     struct verifier *verifier = context;
+    close_batch(verifier);
     verifier->requests.halted = true;
-    take_stock(verifier);
 }
 
 /* The PMU's records. */
@@ -189,6 +215,7 @@ static void on_request(struct verifier *verifier, enum pmusim_pmu_action action)
 static void on_pmu(void *context, const struct pmusim_pmu_record *record)
 {
     struct verifier *verifier = context;
+    close_batch(verifier);
     if (verifier->findings.results.failed) {
         return;
     }
@@ -228,7 +255,7 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
     case PMUSIM_PMU_RESERVED_BITS:
         break;
     }
-    take_stock(verifier);
+    open_batch(verifier);
 }
 
 /* The life of a verifier. */
@@ -298,7 +325,7 @@ static void check_total(struct verifier *verifier, struct phrase noun, uint64_t 
     }
 }
 
-static void check_totals(struct verifier *verifier, const struct true_totals *truth)
+static void check_totals(struct verifier *verifier)
 {
     static const char *const level_names[PMUSIM_LEVEL_COUNT] = {
         [PMUSIM_USER] = "user",
@@ -312,7 +339,8 @@ static void check_totals(struct verifier *verifier, const struct true_totals *tr
 
     for (enum pmusim_event event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
         for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-            uint64_t expected = start->totals.count[event][level] + truth->count[event][level];
+            uint64_t expected =
+                start->totals.count[event][level] + verifier->totals.count[event][level];
             uint64_t found = end.totals.count[event][level];
             if (expected != 0 || found != 0) {
                 check_total(verifier,
@@ -330,15 +358,15 @@ static void check_totals(struct verifier *verifier, const struct true_totals *tr
 bool verifier_finish(struct verifier *verifier)
 {
     struct verify_results *results = &verifier->findings.results;
-    struct true_totals truth = truth_totals(&verifier->truth);
+    close_batch(verifier);
     for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-        results->instructions += truth.count[PMUSIM_INSTRUCTIONS][level];
+        results->instructions += verifier->totals.count[PMUSIM_INSTRUCTIONS][level];
     }
     counters_check_reported(&verifier->counters);
     for (uint32_t source = 0; source < SAMPLING_SOURCES; source++) {
         sampling_end(&verifier->sampling, source, verifier->last);
     }
-    check_totals(verifier, &truth);
+    check_totals(verifier);
     return !results->failed;
 }
 

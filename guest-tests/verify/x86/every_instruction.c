@@ -1,12 +1,20 @@
 /* The project's profiler, with a sample and a backtrace on every instruction of user mode. */
 #include "claims/pmusim-claims.h"
 #include "profilers/profiler.h"
-#include "profilers/tests/compiled.h"
 #include "runtime/machine.h"
+#include "runtime/print.h"
 
 #include <stddef.h>
 
+/* Functions in every shape of prologue and epilogue, in assembly. */
 uintptr_t all_shapes(uintptr_t unused);
+
+/* Some of what the compiler makes: variable arguments, a switch, loops and leaves. */
+static uintptr_t format(uintptr_t value)
+{
+    char text[16];
+    return (uintptr_t)snprintf(text, sizeof text, "%-4s%c", "sum", (int)('0' + value));
+}
 
 static void claim(const struct profiler_sample *sample, void *context)
 {
@@ -27,7 +35,7 @@ int main(void)
         .on_sample = claim,
     });
     run_in_user_mode(all_shapes, 1);
-    run_in_user_mode(compiled_code, 1);
+    run_in_user_mode(format, 1);
     profiler_stop();
     pmusim_sampling_end(0);
     return problem != NULL;

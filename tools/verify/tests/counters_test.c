@@ -127,6 +127,26 @@ static void an_overflow_follows_the_instruction_that_wraps(void **state)
     assert_passes(m, VERIFY_OVERFLOWS, TALLY(.right = 1));
 }
 
+static void any_period_ends_on_its_last_event(void **state)
+{
+    struct pmusim *m = *state;
+    enum { PERIODS = 1100 };
+    set_up(m, 0, SETTINGS(.events = EVENT(CYCLES)));
+    set_up(m, 1, SETTINGS(.events = EVENT(BRANCHES) | EVENT(LOADS) | EVENT(STORES)));
+    for (uint64_t period = 1; period <= PERIODS; period++) {
+        write_counter(m, 0, -(int64_t)period);
+        run(m, period);
+        record(m, PMUSIM_PMU_OVERFLOW, 0);
+
+        write_counter(m, 1, -(int64_t)period);
+        for (uint64_t events = 0; events < period; events += 4) {
+            run_with(m, EVENT(BRANCHES), 2, 1);
+        }
+        record(m, PMUSIM_PMU_OVERFLOW, 1);
+    }
+    assert_passes(m, VERIFY_OVERFLOWS, TALLY(.right = 2 * PERIODS));
+}
+
 static void an_early_overflow_fails(void **state)
 {
     struct pmusim *m = *state;
@@ -251,6 +271,7 @@ int main(void)
         STREAM_TEST(penalty_cycles_come_first_and_have_no_events),
         STREAM_TEST(a_write_restarts_the_divider),
         STREAM_TEST(an_overflow_follows_the_instruction_that_wraps),
+        STREAM_TEST(any_period_ends_on_its_last_event),
         STREAM_TEST(an_early_overflow_fails),
         STREAM_TEST(a_late_overflow_fails),
         STREAM_TEST(an_overflow_is_owed_even_at_the_end),

@@ -76,7 +76,7 @@ static void the_profilers_backtraces_are_right_on_every_instruction(void **state
     struct pmusim_stats stats;
     pmusim_stats(session.machine, &stats);
     uint64_t instructions = stats.totals.count[PMUSIM_INSTRUCTIONS][PMUSIM_USER];
-    assert_true(instructions > 1000);
+    assert_true(instructions > 500);
     assert_tally(&session, VERIFY_SAMPLES, instructions, 0);
     assert_tally(&session, VERIFY_BACKTRACES, instructions, 0);
     session_close(&session);

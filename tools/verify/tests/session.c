@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LIMIT = 1000000000 };
+enum { LIMIT = 100000000 };
 
 static void keep_output(void *context, uint8_t byte)
 {
