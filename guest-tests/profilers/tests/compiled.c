@@ -53,9 +53,9 @@ SEPARATE uint32_t dispatch(uint32_t value)
 uintptr_t compiled_code(uintptr_t seed)
 {
     char text[32];
-    uint64_t sum = seed;
+    uint32_t sum = (uint32_t)seed;
     for (uint32_t i = 0; i < 8; i++) {
         sum = sum * 1000 + dispatch((i + sink) % 8) + dispatch(i);
     }
-    return (uintptr_t)snprintf(text, sizeof text, "%-4s%" PRIu64, "sum", sum);
+    return (uintptr_t)snprintf(text, sizeof text, "%-4s%u", "sum", sum % 1000);
 }

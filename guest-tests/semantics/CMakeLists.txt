@@ -1,0 +1,37 @@
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+# What each back end supplies: its part of sequences.h, the sequences, and the loops.
+set(x86_support x86/prepare.c x86/support.S)
+set(x86_sequences x86/flow.S x86/memory.S x86/rewriting.S x86/strings.S x86/traps.S)
+set(x86_loops x86/loops.S)
+
+foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
+    pmusim_guest_library(sequences ARCH ${arch} SOURCES sequences.c ${${arch}_support})
+
+    pmusim_guest(counts ARCH ${arch} SOURCES counts.c ${${arch}_sequences} LIBRARIES sequences)
+    pmusim_guest_test(counts ARCH ${arch})
+
+    pmusim_guest(counters ARCH ${arch} SOURCES counters.c LIBRARIES sequences)
+    pmusim_guest_test(counters ARCH ${arch})
+
+    pmusim_guest(overflow ARCH ${arch} SOURCES overflow.c ${${arch}_loops} LIBRARIES sequences)
+    pmusim_guest_test(overflow ARCH ${arch})
+    foreach(skid 1 37)
+        pmusim_guest_test(overflow ARCH ${arch} VARIANT skid-${skid}
+                          APPEND "skid=${skid} last=200" OPTIONS --skid ${skid})
+    endforeach()
+    pmusim_guest_test(overflow ARCH ${arch} VARIANT skid-range
+                      APPEND "skid=2 skid_max=9 last=200" OPTIONS --skid 2..9 --seed 1)
+endforeach()
+
+foreach(name events interrupts misuse pmu system timers)
+    pmusim_guest(${name} ARCH x86 SOURCES x86/${name}.c x86/probe.c LIBRARIES sequences)
+    if(NOT name STREQUAL misuse)
+        pmusim_guest_test(${name} ARCH x86)
+    endif()
+endforeach()
+pmusim_guest_test(misuse ARCH x86 MISUSE)
+pmusim_guest_test(misuse ARCH x86 MISUSE VARIANT ignore-msrs
+                  APPEND ignore_msrs=1 OPTIONS --ignore-msrs)

@@ -1,0 +1,128 @@
+/* The P6's other exact events, and its counter mask. */
+#include "semantics/x86/probe.h"
+
+enum {
+    SEGMENT_REG_LOADS = 0x06,
+    MUL = 0x12,
+    DIV = 0x13,
+    FLOPS = 0xC1,
+    CYCLES_INT_MASKED = 0xC6,
+    CYCLES_INT_PENDING_AND_MASKED = 0xC7,
+    MMX_INSTR_RET = 0xCE,
+    INST_DECODED = 0xD0,
+    KNI_INST_RETIRED = 0xD8,
+    KNI_INST_RETIRED_SCALAR = 0x1D8,
+    BR_INST_DECODED = 0xE0,
+};
+
+/* 4 integer and 2 x87 multiplies, 2 and 1 divides, and 6 x87 arithmetic instructions. */
+ASSEMBLE(arithmetic, "mov $7, %ecx; mov %ecx, %eax\n"
+                     "mul %ecx; imul %ecx; imul %ecx, %eax; imul $3, %eax, %eax\n"
+                     "div %ecx; cltd; idiv %ecx; lea (%eax, %eax, 2), %eax; shl $2, %eax\n"
+                     "fld1; fld1; fmul %st(1), %st; fdiv %st(1), %st; fadd %st(1), %st\n"
+                     "fsub %st(1), %st; fsqrt; fxch; fmulp; fstp %st(0)");
+
+/* 5 MMX instructions; 3 packed and 2 scalar ones of SSE. */
+ASSEMBLE(vectors, "movd %eax, %mm0; movq %mm0, %mm1; paddw %mm0, %mm1; psllq $3, %mm1; emms\n"
+                  "xorps %xmm0, %xmm0; movaps %xmm0, %xmm1; addps %xmm0, %xmm1\n"
+                  "addss %xmm0, %xmm1; mulss %xmm0, %xmm1");
+
+/* 3 loads, among reads of segment registers. */
+ASSEMBLE(segments, "mov %ds, %eax; mov %eax, %fs; push %gs; pop %gs\n"
+                   "push %es; push $0; les (%esp), %eax; add $8, %esp");
+
+/* 10 turns, with a multiply in each. */
+ASSEMBLE(multiplying_loop, "mov $10, %ecx; 1: imul %eax, %eax; dec %ecx; jnz 1b");
+
+/* 3 instructions with two or more references, two of them neighbours. */
+ASSEMBLE(references, "push %eax; incl (%esp); pop %eax; pusha; popa");
+
+/* An instruction is masked if IF was clear when it started: 3 and then 1. */
+ASSEMBLE(masking, "cli; nop; nop; sti; nop; cli; sti; nop");
+
+/* The interrupt waits through 4 nops and the sti. Its handler is just an iret. */
+#define SELF_INTERRUPT "movl $0x44000 + " TEXT(VECTOR_TIMER) ", " TEXT(APIC_BASE + APIC_ICR) "\n"
+ASSEMBLE(waiting, "cli; nop\n" SELF_INTERRUPT "nop; nop; nop; nop; sti; nop\n"
+                  "movl $0, " TEXT(APIC_BASE + APIC_EOI));
+
+/* Two trap entries. */
+ASSEMBLE(trapping, "int $" TEXT(VECTOR_TIMER) "; nop; int $" TEXT(VECTOR_TIMER));
+
+struct row {
+    const char *name;
+    uint32_t counter;
+    uint32_t select;
+    guest_function *code;
+    uint32_t count;
+};
+
+/* Nothing around the code has any of these events. */
+static const struct row unprivileged[] = {
+    {"MUL", 1, MUL, arithmetic, 6},
+    {"MUL in a loop", 1, MUL, multiplying_loop, 10},
+    {"DIV", 1, DIV, arithmetic, 3},
+    {"FLOPS", 0, FLOPS, arithmetic, 6},
+    {"FLOPS leaves out MMX and SSE", 0, FLOPS, vectors, 0},
+    {"MMX_INSTR_RET", 0, MMX_INSTR_RET, vectors, 5},
+    {"EMON_KNI_INST_RETIRED", 1, KNI_INST_RETIRED, vectors, 5},
+    {"EMON_KNI_INST_RETIRED.SCALAR", 0, KNI_INST_RETIRED_SCALAR, vectors, 2},
+    {"SEGMENT_REG_LOADS", 0, SEGMENT_REG_LOADS, segments, 3},
+    {"DATA_MEM_REFS with a mask of 2", 0, P6_DATA_MEM_REFS | EVNTSEL_CMASK(2), references, 3},
+    {"the same with edge detection", 1, P6_DATA_MEM_REFS | EVNTSEL_CMASK(2) | EVNTSEL_EDGE,
+     references, 2},
+    {"INST_RETIRED with a mask of 2", 0, P6_INST_RETIRED | EVNTSEL_CMASK(2), references, 0},
+};
+
+/* With the ret, run_counting adds 7 instructions, 2 of them branches. */
+static const struct row privileged[] = {
+    {"INST_DECODED", 0, INST_DECODED, multiplying_loop, 31 + 7},
+    {"BR_INST_DECODED", 1, BR_INST_DECODED, multiplying_loop, 10 + 2},
+    {"CYCLES_INT_MASKED", 0, CYCLES_INT_MASKED, masking, 3 + 1},
+    {"CYCLES_INT_MASKED with edge detection", 0, CYCLES_INT_MASKED | EVNTSEL_EDGE, masking, 2},
+    {"CYCLES_INT_PENDING_AND_MASKED", 1, CYCLES_INT_PENDING_AND_MASKED, waiting, 5},
+    {"the same with nothing pending", 1, CYCLES_INT_PENDING_AND_MASKED, masking, 0},
+    {"HW_INT_RX", 0, P6_HW_INT_RX, waiting, 1},
+    {"HW_INT_RX leaves out int", 0, P6_HW_INT_RX, trapping, 0},
+    {"INST_RETIRED, inverted with a mask of 16, is cycles", 0,
+     P6_INST_RETIRED | EVNTSEL_INV | EVNTSEL_CMASK(16), trapping, 3 + 2 + 2 + 7},
+    {"and with a mask of 1 is trap entries", 0, P6_INST_RETIRED | EVNTSEL_INV | EVNTSEL_CMASK(1),
+     trapping, 2},
+};
+
+static void test_row(const struct row *row, enum counter_levels level)
+{
+    x86_counter_select(row->counter, row->select | (level == COUNT_USER ? EVNTSEL_USR : EVNTSEL_OS));
+    run_sequence(level, row->code, 0);
+    tap_equal(counter_read(row->counter), row->count, "%s mode: %s", level_name(level), row->name);
+    counter_release(row->counter);
+}
+
+static void test_overflow_on_a_rare_event(void)
+{
+    apic_write(APIC_LVTPC, VECTOR_OVERFLOW);
+    x86_counter_select(1, MUL | EVNTSEL_USR | EVNTSEL_INT);
+    bool right = true;
+    for (int32_t period = 1; period <= 10; period++) {
+        counter_write(1, -period);
+        watch(VECTOR_OVERFLOW);
+        run_sequence(COUNT_USER, multiplying_loop, 0);
+        right &= caught_count == 1 && caught[0].ecx == (uint32_t)(11 - period) &&
+                 caught[0].eip == (uint32_t)multiplying_loop + 5 + 3; /* past mov and imul */
+    }
+    tap_check(right, "an overflow of MUL comes right after the multiply");
+}
+
+int main(void)
+{
+    x86_set_gate(VECTOR_TIMER, return_at_once, 0);
+    interrupts_enable();
+    for (size_t i = 0; i < LENGTH(unprivileged); i++) {
+        test_row(&unprivileged[i], COUNT_USER);
+        test_row(&unprivileged[i], COUNT_KERNEL);
+    }
+    for (size_t i = 0; i < LENGTH(privileged); i++) {
+        test_row(&privileged[i], COUNT_KERNEL);
+    }
+    test_overflow_on_a_rare_event();
+    return tap_finish();
+}
