@@ -27,3 +27,13 @@ function(pmusim_unit_test name)
     add_test(NAME ${module}/${name} COMMAND ${target})
     set_tests_properties(${module}/${name} PROPERTIES LABELS host TIMEOUT 300)
 endfunction()
+
+# pmusim_script_test(NAME ARGUMENT...) runs tests/NAME.sh as the test "MODULE/NAME".
+function(pmusim_script_test name)
+    if(NOT BUILD_TESTING)
+        return()
+    endif()
+    file(RELATIVE_PATH module ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+    add_test(NAME ${module}/${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}.sh ${ARGN})
+    set_tests_properties(${module}/${name} PROPERTIES LABELS script TIMEOUT 300)
+endfunction()

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Usage: packages.sh GOAL
+#
+# Installs the Debian packages that a goal lacks. It looks for the program or library itself, so a
+# copy from anywhere else will do.
+set -euo pipefail
+# shellcheck source=tools/setup/common.sh
+source "$(dirname "$0")/common.sh"
+
+missing=()
+
+# program COMMAND PACKAGE...
+program() {
+    have "$1" || missing+=("${@:2}")
+}
+
+# library PKG_CONFIG_NAME PACKAGE
+library() {
+    pkg-config --exists "$1" 2>/dev/null || missing+=("$2")
+}
+
+compiler=${CC:-cc}
+program "${compiler%% *}" gcc libc6-dev
+program cmake cmake
+program ninja ninja-build
+program pkg-config pkg-config
+program clang clang
+program ld.lld lld
+library libelf libelf-dev
+library libdw libdw-dev
+library jansson libjansson-dev
+library capstone libcapstone-dev
+
+case $1 in
+build | demo) ;;
+test)
+    library cmocka libcmocka-dev
+    ;;
+lint)
+    library cmocka libcmocka-dev
+    program git git
+    program clang-format clang-format
+    program clang-tidy clang-tidy
+    program shellcheck shellcheck
+    ;;
+bench)
+    program qemu-system-i386 qemu-system-x86
+    ;;
+*)
+    fail "unknown goal '$1'; the goals are: build, demo, test, lint, bench"
+    ;;
+esac
+
+if ((${#missing[@]} > 0)); then
+    install_packages "${missing[@]}"
+fi
