@@ -5,13 +5,15 @@ add_library(pmusim_commands STATIC
     console.c
     guest_run.c
     message.c
+    observers.c
     output.c
     run_options.c
     signals.c
     stats.c
     terminal.c
     values.c)
-target_link_libraries(pmusim_commands PUBLIC pmusim PRIVATE PkgConfig::Jansson)
+target_link_libraries(pmusim_commands PUBLIC pmusim PRIVATE pmusim_lint pmusim_verify
+                                                            PkgConfig::Jansson)
 
 add_executable(pmusim_cli main.c)
 target_link_libraries(pmusim_cli PRIVATE pmusim_commands)

@@ -60,9 +60,9 @@ static void print_option(const struct command_option *option)
     char name[64];
     snprintf(name, sizeof name, "--%s %s", option->name, option->value ? option->value : "");
     if (option->letter != '\0') {
-        printf("  -%c, %-20s%s\n", option->letter, name, option->help);
+        printf("  -%c, %-26s%s\n", option->letter, name, option->help);
     } else {
-        printf("      %-20s%s\n", name, option->help);
+        printf("      %-26s%s\n", name, option->help);
     }
 }
 

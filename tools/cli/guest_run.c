@@ -2,6 +2,7 @@
 
 #include "tools/cli/console.h"
 #include "tools/cli/message.h"
+#include "tools/cli/observers.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/stats.h"
 #include "tools/cli/status.h"
@@ -14,10 +15,12 @@ struct guest_run {
     const struct run_options *options;
     struct console console;
     struct pmusim *machine;
+    struct observers observers;
     struct output_file stats_file; /* open if the options name one */
 
     struct pmusim_result result;
     struct pmusim_stats stats;
+    struct verdict verdict;
 };
 
 static void print_warning(void *context, enum pmusim_warning kind, const char *text)
@@ -43,11 +46,12 @@ static void run_machine(struct guest_run *run)
     signals_stop(NULL);
     console_close(&run->console);
     pmusim_stats(run->machine, &run->stats);
+    run->verdict = observers_finish(&run->observers, &run->console);
 }
 
 static int report_exit(struct guest_run *run)
 {
-    uint64_t warnings = run->stats.warnings;
+    uint64_t warnings = run->stats.warnings + run->verdict.warnings;
     if (run->options->strict && warnings != 0) {
         console_make_way(&run->console, STDERR_FILENO);
         say("--strict: failing because of %" PRIu64 " warning%s; the guest exited with %" PRIu32,
@@ -62,7 +66,7 @@ static int report_exit(struct guest_run *run)
 static int report_interruption(const struct guest_run *run)
 {
     if (signals_caught() == 0) {
-        return STATUS_BAD_INPUT; /* the console stopped it, and has said why */
+        return STATUS_BAD_INPUT; /* the console or an observer stopped it, and has said why */
     }
     char place[512];
     pmusim_describe_address(run->machine, pmusim_pc(run->machine), place, sizeof place);
@@ -72,11 +76,10 @@ static int report_interruption(const struct guest_run *run)
 }
 
 /* Says how the run ended, unless the guest simply exited, and returns the status. */
-static int report_end(struct guest_run *run)
+static int report_stop(struct guest_run *run)
 {
     if (run->result.stop == PMUSIM_STOP_GUEST) {
-        int status = report_exit(run);
-        return run->console.output_failed ? STATUS_BAD_INPUT : status;
+        return report_exit(run);
     }
     console_make_way(&run->console, STDERR_FILENO);
     if (run->result.stop == PMUSIM_STOP_REQUESTED) {
@@ -84,6 +87,18 @@ static int report_end(struct guest_run *run)
     }
     say_report(run->result.report);
     return run->result.stop == PMUSIM_STOP_LIMIT ? STATUS_LIMIT : STATUS_CRASH;
+}
+
+/* A failed check comes before a limit or a crash, since it names the first wrong thing. */
+static int report_end(struct guest_run *run)
+{
+    int status = report_stop(run);
+    if (run->verdict.check_failed) {
+        return STATUS_CHECK_FAILED;
+    }
+    bool lost_output = run->verdict.output_failed ||
+                       (run->console.output_failed && run->result.stop == PMUSIM_STOP_GUEST);
+    return lost_output ? STATUS_BAD_INPUT : status;
 }
 
 static bool is_same_path(const char *path, const char *other)
@@ -111,10 +126,14 @@ static bool open_stats(struct guest_run *run, struct pmusim_error *error)
 static int write_stats(struct guest_run *run, int status)
 {
     console_make_way(&run->console, run->stats_file.stream);
-    uint32_t code =
-        run->result.stop == PMUSIM_STOP_GUEST ? run->result.exit_code : (uint32_t)status;
+    enum pmusim_stop stop = run->result.stop;
+    const struct stats_exit end = {
+        .stop = stop,
+        .stopped_by_check = stop == PMUSIM_STOP_REQUESTED && run->verdict.check_failed,
+        .code = stop == PMUSIM_STOP_GUEST ? run->result.exit_code : (uint32_t)status,
+    };
     struct pmusim_error error;
-    if (!stats_write(&run->stats_file, &run->stats, run->result.stop, code, &error)) {
+    if (!stats_write(&run->stats_file, &run->stats, end, &error)) {
         console_make_way(&run->console, STDERR_FILENO);
         status = refuse(&error);
     }
@@ -130,13 +149,16 @@ int run_guest(const struct run_options *options)
     int status = 0;
 
     signals_catch();
-    if (create_machine(&run, &error) && (!wants_stats || open_stats(&run, &error))) {
+    if (create_machine(&run, &error) &&
+        observers_attach(&run.observers, run.machine, options, &error) &&
+        (!wants_stats || open_stats(&run, &error))) {
         run_machine(&run);
         status = report_end(&run);
         status = wants_stats ? write_stats(&run, status) : status;
     } else {
         status = refuse(&error);
     }
+    observers_destroy(&run.observers);
     pmusim_destroy(run.machine);
     return status;
 }

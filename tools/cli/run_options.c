@@ -82,10 +82,11 @@ static bool take_engine(void *settings, const char *value, struct pmusim_error *
 
 static bool take_timing(void *settings, const char *value, struct pmusim_error *error)
 {
-    static const char *const models[] = {"simple", NULL};
-    (void)settings;
+    static const char *const models[] = {"simple", "detailed", NULL};
     size_t index = 0;
-    return parse_choice(value, models, &index, error);
+    bool is_valid = parse_choice(value, models, &index, error);
+    machine_of(settings)->detailed_timing = index != 0;
+    return is_valid;
 }
 
 static bool take_skid(void *settings, const char *value, struct pmusim_error *error)
@@ -112,6 +113,22 @@ static bool take_max_insns(void *settings, const char *value, struct pmusim_erro
     return parse_number(value, &options->limit, error);
 }
 
+static bool take_verify(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)value, (void)error;
+    struct run_options *options = settings;
+    options->verify = true;
+    return true;
+}
+
+static bool take_lint(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)value, (void)error;
+    struct run_options *options = settings;
+    options->lint = true;
+    return true;
+}
+
 static bool take_strict(void *settings, const char *value, struct pmusim_error *error)
 {
     (void)value, (void)error;
@@ -133,13 +150,16 @@ const struct command_option run_option_table[] = {
     {"append", "TEXT", "the guest's command line", take_append, 0},
     {"initrd", "FILE", "a module, as 'FILE ARGUMENTS'; repeat, or use commas", take_initrd, 0},
     {"engine", "fast|step", "whole blocks (default), or one instruction at a time", take_engine, 0},
-    {"timing", "simple", "one cycle for each instruction (default)", take_timing, 0},
+    {"timing", "simple|detailed", "one cycle an instruction (default), or add miss penalties",
+     take_timing, 0},
     {"skid", "N|A..B", "delay overflow interrupts by so many instructions", take_skid, 0},
     {"seed", "N", "for a skid drawn from a range (default: 0)", take_seed, 0},
     {"ignore-msrs", NULL, "an unknown MSR warns and reads as 0, with no fault", take_ignore_msrs,
      0},
     {"max-insns", "N", "stop after N instructions and traps", take_max_insns, 0},
-    {"strict", NULL, "fail if there was a warning", take_strict, 0},
+    {"verify", NULL, "check the PMU and the guest's claims against ground truth", take_verify, 0},
+    {"lint", NULL, "explain how the guest misuses its PMU", take_lint, 0},
+    {"strict", NULL, "fail if there was a warning, lint's included", take_strict, 0},
     {"stats", "FILE", "write the true totals as JSON; - is stdout", take_stats, 0},
     {0},
 };

@@ -10,6 +10,8 @@ struct run_options {
     char **modules;                /* owned; `machine.modules` is a view of them */
     const char *stats_path;        /* or NULL */
     uint64_t limit;
+    bool verify;
+    bool lint;
     bool strict;
 };
 

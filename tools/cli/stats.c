@@ -31,15 +31,15 @@ static json_t *events_at(const struct pmusim_totals *totals, pmusim_level_set le
     return events;
 }
 
-static json_t *stats_as_json(const struct pmusim_stats *stats, enum pmusim_stop stop, uint32_t code)
+static json_t *stats_as_json(const struct pmusim_stats *stats, struct stats_exit end)
 {
     const pmusim_level_set user = PMUSIM_LEVEL_BIT(PMUSIM_USER);
     /* clang-format off */
     return json_pack("{s:i, s:s, s:{s:s, s:I}, s:o, s:{s:o, s:o}, s:I, s:{s:I, s:I}}",
                      "format", STATS_FORMAT,
                      "machine", stats->machine,
-                     "exit", "reason", reasons[stop],
-                             "code", (json_int_t)code,
+                     "exit", "reason", end.stopped_by_check ? "check" : reasons[end.stop],
+                             "code", (json_int_t)end.code,
                      "events", events_at(&stats->totals, PMUSIM_ALL_LEVELS),
                      "levels", "user", events_at(&stats->totals, user),
                                "kernel", events_at(&stats->totals, PMUSIM_ALL_LEVELS & ~user),
@@ -50,9 +50,9 @@ static json_t *stats_as_json(const struct pmusim_stats *stats, enum pmusim_stop 
 }
 
 bool stats_write(const struct output_file *file, const struct pmusim_stats *stats,
-                 enum pmusim_stop stop, uint32_t code, struct pmusim_error *error)
+                 struct stats_exit end, struct pmusim_error *error)
 {
-    json_t *json = stats_as_json(stats, stop, code);
+    json_t *json = stats_as_json(stats, end);
     char *text = json_dumps(json, JSON_INDENT(2));
     json_decref(json);
     if (text == NULL) {

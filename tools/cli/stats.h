@@ -5,8 +5,13 @@
 #include "pmusim/pmusim.h"
 #include "tools/cli/output.h"
 
-/* `code` is the guest's own if it exited, and otherwise the exit status. */
+struct stats_exit {
+    enum pmusim_stop stop;
+    bool stopped_by_check; /* the stop was requested by a check that failed */
+    uint32_t code;         /* the guest's own if it exited, and otherwise the exit status */
+};
+
 bool stats_write(const struct output_file *file, const struct pmusim_stats *stats,
-                 enum pmusim_stop stop, uint32_t code, struct pmusim_error *error);
+                 struct stats_exit end, struct pmusim_error *error);
 
 #endif

@@ -1,0 +1,107 @@
+#include "tools/cli/observers.h"
+
+#include "tools/lint/lint.h"
+#include "tools/verify/verify.h"
+
+#include <assert.h>
+#include <unistd.h>
+
+struct observer_type {
+    /* Leaves `*state` NULL if the options do not ask for this observer. False on error. */
+    bool (*attach)(void **state, struct pmusim *machine, const struct run_options *options,
+                   struct pmusim_error *error);
+
+    /* Calls console_make_way before it prints. */
+    void (*finish)(void *state, struct console *console, struct verdict *verdict);
+
+    void (*destroy)(void *state);
+};
+
+static bool attach_lint(void **state, struct pmusim *machine, const struct run_options *options,
+                        struct pmusim_error *error)
+{
+    if (!options->lint) {
+        return true;
+    }
+    *state = lint_attach(machine, error);
+    return *state != NULL;
+}
+
+static void finish_lint(void *state, struct console *console, struct verdict *verdict)
+{
+    lint_finish(state);
+    for (size_t i = 0; lint_finding_at(state, i) != NULL; i++) {
+        console_make_way(console, STDERR_FILENO);
+        verdict->warnings++;
+    }
+    lint_print(state, stderr);
+}
+
+static void destroy_lint(void *state)
+{
+    lint_destroy(state);
+}
+
+static bool attach_verifier(void **state, struct pmusim *machine, const struct run_options *options,
+                            struct pmusim_error *error)
+{
+    if (!options->verify) {
+        return true;
+    }
+    const struct verify_options verify = {.skid_min = options->machine.skid_min,
+                                          .skid_max = options->machine.skid_max};
+    *state = verifier_attach(machine, &verify, error);
+    return *state != NULL;
+}
+
+static void finish_verifier(void *state, struct console *console, struct verdict *verdict)
+{
+    verdict->check_failed |= !verifier_finish(state);
+    console_make_way(console, STDERR_FILENO);
+    verifier_print(state, stderr);
+}
+
+static void destroy_verifier(void *state)
+{
+    verifier_destroy(state);
+}
+
+/* In the order of their reports. */
+static const struct observer_type types[] = {
+    {attach_lint, finish_lint, destroy_lint},
+    {attach_verifier, finish_verifier, destroy_verifier},
+};
+
+enum { TYPE_COUNT = sizeof types / sizeof types[0] };
+static_assert((int)TYPE_COUNT <= (int)PMUSIM_MAX_OBSERVERS, "one run may ask for them all");
+
+bool observers_attach(struct observers *observers, struct pmusim *machine,
+                      const struct run_options *options, struct pmusim_error *error)
+{
+    for (size_t i = 0; i < TYPE_COUNT; i++) {
+        if (!types[i].attach(&observers->states[i], machine, options, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+struct verdict observers_finish(struct observers *observers, struct console *console)
+{
+    struct verdict verdict = {0};
+    for (size_t i = 0; i < TYPE_COUNT; i++) {
+        if (observers->states[i] != NULL) {
+            types[i].finish(observers->states[i], console, &verdict);
+        }
+    }
+    return verdict;
+}
+
+void observers_destroy(struct observers *observers)
+{
+    for (size_t i = 0; i < TYPE_COUNT; i++) {
+        if (observers->states[i] != NULL) {
+            types[i].destroy(observers->states[i]);
+        }
+    }
+}
