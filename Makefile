@@ -8,7 +8,7 @@ CHECKED = -DBUILD_TESTING=ON -DPMUSIM_WERROR=ON
 COMPILE = cmake --build $(1) --parallel $(JOBS)
 CTEST = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test lint bench sanitize clean
+.PHONY: all demo test lint bench sanitize toolchains clean
 .NOTPARALLEL:
 
 all:
@@ -32,6 +32,9 @@ sanitize:
 	@$(CONFIGURE) test $(BUILD)-sanitize $(CHECKED) -DPMUSIM_SANITIZE=ON
 	@$(call COMPILE,$(BUILD)-sanitize)
 	@$(call CTEST,$(BUILD)-sanitize) --label-regex host
+
+toolchains:
+	@tools/setup/toolchains.sh $(JOBS)
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-sanitize

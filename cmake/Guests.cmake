@@ -7,10 +7,37 @@ include_guard(GLOBAL)
 find_program(PMUSIM_GUEST_CC NAMES clang REQUIRED DOC "The compiler for guests")
 find_program(PMUSIM_GUEST_LD NAMES ld.lld REQUIRED DOC "The linker for guests")
 
-# An architecture is its flags here, and the directories named after it under guest-tests/.
+# pmusim_guest_architecture(NAME FLAGS flag... [COMPILER command... TIDY_FLAGS flag...]
+#                           [LINKER command...] [ARCHIVER program] [LINK_LIBRARIES file...]
+#                           [DEPENDS target-or-file...])
+#
+# An architecture is its tools, and the directories named after it under guest-tests/. The tools
+# are clang, lld and the host's ar unless others are named. A COMPILER takes GCC's options, -MD
+# among them, and a LINKER takes ld's. Either may be $<TARGET_FILE:...>, with the target in DEPENDS.
+# clang-tidy reads another compiler's C with TIDY_FLAGS in place of FLAGS. LINK_LIBRARIES end every
+# link.
+function(pmusim_guest_architecture name)
+    set(lists FLAGS COMPILER TIDY_FLAGS LINKER ARCHIVER LINK_LIBRARIES DEPENDS)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "${lists}")
+    if(NOT arg_COMPILER)
+        set(arg_COMPILER ${PMUSIM_GUEST_CC} -nostdlibinc -Qunused-arguments)
+        set(arg_TIDY_FLAGS ${arg_FLAGS})
+    endif()
+    if(NOT arg_LINKER)
+        set(arg_LINKER ${PMUSIM_GUEST_LD})
+    endif()
+    if(NOT arg_ARCHIVER)
+        set(arg_ARCHIVER ${CMAKE_AR})
+    endif()
+    foreach(list IN LISTS lists)
+        set_property(GLOBAL PROPERTY PMUSIM_GUEST_${list}_${name} "${arg_${list}}")
+    endforeach()
+endfunction()
+
 # The x86 runtime's traps save only the integer registers, so C must leave the others alone.
-set_property(GLOBAL PROPERTY PMUSIM_GUEST_FLAGS_x86
-             --target=i386-unknown-none-elf -march=pentium3 -mno-mmx -mno-sse)
+pmusim_guest_architecture(x86 FLAGS --target=i386-unknown-none-elf -march=pentium3 -mno-mmx -mno-sse)
+
+include(${CMAKE_CURRENT_LIST_DIR}/Blackfin.cmake)
 
 set_property(GLOBAL PROPERTY PMUSIM_GUEST_C_FLAGS
              -std=c11 -O2 -ffreestanding -fno-omit-frame-pointer -fno-stack-protector
@@ -23,7 +50,13 @@ function(_pmusim_json_string result text)
     set(${result} "\"${text}\"" PARENT_SCOPE)
 endfunction()
 
+# A file that is built more than once is checked as it is built first.
 function(_pmusim_record_compile_command source)
+    get_property(recorded GLOBAL PROPERTY PMUSIM_GUEST_RECORDED)
+    if(source IN_LIST recorded)
+        return()
+    endif()
+    set_property(GLOBAL APPEND PROPERTY PMUSIM_GUEST_RECORDED ${source})
     _pmusim_json_string(directory "${CMAKE_CURRENT_BINARY_DIR}")
     _pmusim_json_string(file "${source}")
     set(arguments "")
@@ -43,11 +76,17 @@ function(_pmusim_write_compile_commands)
 endfunction()
 cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL _pmusim_write_compile_commands)
 
+# Sets a variable for each of arg_ARCH's tools, such as arch_LINKER.
+macro(_pmusim_get_architecture)
+    foreach(list FLAGS COMPILER TIDY_FLAGS LINKER ARCHIVER LINK_LIBRARIES DEPENDS)
+        get_property(arch_${list} GLOBAL PROPERTY PMUSIM_GUEST_${list}_${arg_ARCH})
+    endforeach()
+endmacro()
+
 # Compiles the caller's arg_SOURCES for arg_ARCH with arg_OPTIONS, and sets `objects`.
 function(_pmusim_compile_guest target)
-    get_property(arch_flags GLOBAL PROPERTY PMUSIM_GUEST_FLAGS_${arg_ARCH})
     get_property(c_flags GLOBAL PROPERTY PMUSIM_GUEST_C_FLAGS)
-    if(NOT arch_flags OR NOT arg_SOURCES OR arg_UNPARSED_ARGUMENTS)
+    if(NOT arch_COMPILER OR NOT arg_SOURCES OR arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "${target} needs SOURCES and an ARCH that cmake/Guests.cmake knows")
     endif()
     set(objects "")
@@ -56,21 +95,20 @@ function(_pmusim_compile_guest target)
         file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
         string(MAKE_C_IDENTIFIER ${name} stem)
         set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${stem}.o)
-        set(command ${PMUSIM_GUEST_CC} ${arch_flags} -g -fno-pic -nostdlibinc
-                    -I${PROJECT_SOURCE_DIR}/guest-tests -I${PROJECT_SOURCE_DIR}/include)
+        set(flags -g -fno-pic -I${PROJECT_SOURCE_DIR}/guest-tests -I${PROJECT_SOURCE_DIR}/include)
         if(PMUSIM_WERROR)
-            list(APPEND command -Werror)
+            list(APPEND flags -Werror)
         endif()
         if(source MATCHES "\\.c$")
-            list(APPEND command ${c_flags} ${arg_OPTIONS} -c)
-            _pmusim_record_compile_command(${source} ${command})
-        else()
-            list(APPEND command -Qunused-arguments ${arg_OPTIONS} -c)
+            list(APPEND flags ${c_flags})
+            _pmusim_record_compile_command(${source} ${PMUSIM_GUEST_CC} -nostdlibinc
+                                           ${arch_TIDY_FLAGS} ${flags} ${arg_OPTIONS} -c)
         endif()
         file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir)
         add_custom_command(OUTPUT ${object}
-                           COMMAND ${command} ${source} -o ${object} -MD -MF ${object}.d
-                           DEPENDS ${source}
+                           COMMAND ${arch_COMPILER} ${arch_FLAGS} ${flags} ${arg_OPTIONS}
+                                   -c ${source} -o ${object} -MD -MF ${object}.d
+                           DEPENDS ${source} ${arch_DEPENDS}
                            DEPFILE ${object}.d
                            COMMENT "Building ${arg_ARCH} guest object ${name}"
                            VERBATIM)
@@ -86,11 +124,12 @@ function(pmusim_guest_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH" "SOURCES;OPTIONS")
     set(target guest_${arg_ARCH}_lib${name})
     set(archive ${PROJECT_BINARY_DIR}/guest-tests/lib/${arg_ARCH}/lib${name}.a)
+    _pmusim_get_architecture()
     _pmusim_compile_guest(${target})
     file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/guest-tests/lib/${arg_ARCH})
     add_custom_command(OUTPUT ${archive}
                        COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
-                       COMMAND ${CMAKE_AR} rcs ${archive} ${objects}
+                       COMMAND ${arch_ARCHIVER} rcs ${archive} ${objects}
                        DEPENDS ${objects}
                        COMMENT "Linking ${arg_ARCH} guest library lib${name}.a"
                        VERBATIM)
@@ -108,6 +147,7 @@ function(pmusim_guest name)
                           "SOURCES;LIBRARIES;OPTIONS;LINK_OPTIONS")
     set(target guest_${arg_ARCH}_${name})
     set(file ${CMAKE_CURRENT_BINARY_DIR}/${arg_ARCH}/${name}.elf)
+    _pmusim_get_architecture()
     _pmusim_compile_guest(${target})
 
     set(script ${PROJECT_SOURCE_DIR}/guest-tests/runtime/${arg_ARCH}/guest.ld)
@@ -126,9 +166,9 @@ function(pmusim_guest name)
 
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${arg_ARCH})
     add_custom_command(OUTPUT ${file}
-                       COMMAND ${PMUSIM_GUEST_LD} -T ${script} ${arg_LINK_OPTIONS} ${objects}
-                               -o ${file}
-                       DEPENDS ${objects} ${script}
+                       COMMAND ${arch_LINKER} -T ${script} ${arg_LINK_OPTIONS} ${objects}
+                               ${arch_LINK_LIBRARIES} -o ${file}
+                       DEPENDS ${objects} ${script} ${arch_DEPENDS}
                        COMMENT "Linking ${arg_ARCH} guest ${name}.elf"
                        VERBATIM)
 endfunction()

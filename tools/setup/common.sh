@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # What the set-up scripts share. All of it writes to stderr.
 
+# Where Debian's source packages put their archives.
+export sources=${PMUSIM_SOURCES:-/usr/src}
+
 say() {
     printf 'pmusim set-up: %s\n' "$*" >&2
 }

@@ -19,6 +19,11 @@ library() {
     pkg-config --exists "$1" 2>/dev/null || missing+=("$2")
 }
 
+# file PATTERN PACKAGE
+file() {
+    compgen -G "$1" >/dev/null || missing+=("$2")
+}
+
 compiler=${CC:-cc}
 program "${compiler%% *}" gcc libc6-dev
 program cmake cmake
@@ -46,8 +51,22 @@ lint)
 bench)
     program qemu-system-i386 qemu-system-x86
     ;;
+toolchains)
+    program g++ g++
+    program make make
+    program bison bison
+    program flex flex
+    program xz xz-utils
+    library zlib zlib1g-dev
+    library gmp libgmp-dev
+    library mpfr libmpfr-dev
+    file /usr/include/mpc.h libmpc-dev
+    file "$sources/binutils/binutils-*.tar.xz" binutils-source
+    file "$sources/gdb.tar.xz" gdb-source
+    file "$sources/gcc-12/gcc-12*.tar.xz" gcc-12-source
+    ;;
 *)
-    fail "unknown goal '$1'; the goals are: build, demo, test, lint, bench"
+    fail "unknown goal '$1'; the goals are: build, demo, test, lint, bench, toolchains"
     ;;
 esac
 
