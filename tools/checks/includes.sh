@@ -26,6 +26,8 @@ while IFS=: read -r file line text; do
     if [[ $used == unicorn && $file != cpu/unicorn/* ]]; then
         echo "$file:$line: only cpu/unicorn/ may include Unicorn"
         status=1
+    elif [[ $user == tools && $text == *'"cpu/avr32/isa/isa.h"'* ]]; then
+        continue # the instruction set is a library of its own, which the assembler shares
     elif [[ -v may_use[$used] && " $user ${may_use[$user]} " != *" $used "* ]]; then
         echo "$file:$line: $user/ may not include from $used/"
         status=1
