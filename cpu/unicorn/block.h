@@ -46,8 +46,10 @@ struct block {
     uint32_t size;
     uint32_t count; /* decoding stops at an instruction with TRAIT_HOST */
     enum pmusim_level level;
-    bool must_step;  /* whatever the budget is; the cost is then FUEL_NEVER */
-    bool is_restart; /* Unicorn's retry of a store into the block that was running */
+    bool must_step;    /* whatever the budget is; the cost is then FUEL_NEVER */
+    bool is_restart;   /* Unicorn's retry of a store into the block that was running */
+    bool is_guarded;   /* see memory_guard_block */
+    uint64_t physical; /* of a guarded block */
     struct instruction *instructions;
     struct sighting *sightings; /* the witness's own notes, or NULL */
     struct block *older;

@@ -85,6 +85,7 @@ static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *da
     block->level = engine->isa->level(engine);
     block->is_restart = is_restart(engine, block, made->icount);
     engine->isa->decode(engine, block);
+    memory_guard_block(engine, block);
     block_price(block, engine->priced_for);
 }
 

@@ -20,8 +20,12 @@
 enum page_state {
     PAGE_UNUSED,
     PAGE_WRITABLE, /* the TLB may hold a writable entry for it that does not allow execution */
-    PAGE_CODE,
+    PAGE_CODE,     /* the TLB holds no writable entry for it */
+    PAGE_MIXED,    /* code that the guest has lately stored into */
 };
+
+/* After this many guarded instructions, a mixed page has to show that it is still written to. */
+enum { GUARD_LEASE = 1 << 16 };
 
 static uint8_t *page_state(struct engine *engine, uint64_t physical)
 {
@@ -65,10 +69,12 @@ static void fill_for_fetch(struct engine *engine, uint64_t page, uc_tlb_entry *e
     if (*state == PAGE_WRITABLE) {
         memory_flush_tlb(engine);
     }
-    engine->mapping_epoch += *state != PAGE_CODE;
-    *state = PAGE_CODE;
-    *entry = (uc_tlb_entry){mapping.physical,
-                            mapping.writable ? UC_PROT_ALL : UC_PROT_READ | UC_PROT_EXEC};
+    if (*state < PAGE_CODE) {
+        engine->mapping_epoch++;
+        *state = PAGE_CODE;
+    }
+    bool writable = mapping.writable && *state == PAGE_MIXED;
+    *entry = (uc_tlb_entry){mapping.physical, writable ? UC_PROT_ALL : UC_PROT_READ | UC_PROT_EXEC};
 }
 
 static bool maps_to(struct engine *engine, uint64_t address, const uint8_t *state)
@@ -102,15 +108,21 @@ static bool fill_for_data(struct engine *engine, uint64_t page, enum access_type
     }
 
     *entry = (uc_tlb_entry){mapping.physical, UC_PROT_READ};
-    if (*state == PAGE_CODE) {
-        if (mapping.executable || admitting) {
+    if (*state >= PAGE_CODE) {
+        bool may_execute = mapping.executable || admitting;
+        if (may_execute && *state == PAGE_MIXED) {
             entry->perms |= UC_PROT_EXEC | write;
             return true;
         }
         if (type == ACCESS_READ) {
+            entry->perms |= may_execute ? UC_PROT_EXEC : 0;
             return true;
         }
-        if (holds_current_block(engine, state)) {
+        if (may_execute || holds_current_block(engine, state)) {
+            if (*state == PAGE_CODE) {
+                *state = PAGE_MIXED;
+                drop_translations(engine, mapping.physical, PAGE_BYTES);
+            }
             return false;
         }
         drop_translations(engine, mapping.physical, PAGE_BYTES);
@@ -167,7 +179,7 @@ uint64_t memory_load(struct engine *engine, uint64_t physical, uint32_t size)
 
 void memory_note_write(struct engine *engine, uint64_t physical, uint64_t size)
 {
-    if (*page_state(engine, physical) == PAGE_CODE) {
+    if (*page_state(engine, physical) >= PAGE_CODE) {
         drop_translations(engine, physical, size);
     }
 }
@@ -175,7 +187,7 @@ void memory_note_write(struct engine *engine, uint64_t physical, uint64_t size)
 uint8_t *memory_data_page(struct engine *engine, uint64_t physical)
 {
     const uint8_t *state = page_state(engine, physical);
-    return state != NULL && *state != PAGE_CODE
+    return state != NULL && *state < PAGE_CODE
                ? pmusim_ram_at(&engine->wiring.bus->ram, physical, PAGE_BYTES)
                : NULL;
 }
@@ -203,6 +215,46 @@ static void on_device_write(uc_engine *uc, uint64_t physical, unsigned size, uin
 {
     (void)uc;
     memory_store(data, physical, size, value);
+}
+
+void memory_guard_block(struct engine *engine, struct block *block)
+{
+    struct mapping mapping;
+    if (!engine->isa->translate(engine, block->pc, ACCESS_FETCH, &mapping)) {
+        return;
+    }
+    const uint8_t *state = page_state(engine, mapping.physical);
+    if (state == NULL || *state != PAGE_MIXED) {
+        return;
+    }
+    block->physical = mapping.physical;
+    for (uint32_t i = 0; i < block->count; i++) {
+        block->is_guarded |=
+            block->instructions[i].loads != 0 && block->instructions[i].stores != 0;
+    }
+}
+
+void memory_save_lead_in(struct engine *engine, const struct block *block)
+{
+    struct memory *memory = &engine->memory;
+    memory->lead_in =
+        pmusim_ram_at(&engine->wiring.bus->ram, block->physical - LEAD_IN_BYTES, LEAD_IN_BYTES);
+    if (memory->lead_in != NULL) {
+        memcpy(memory->saved_lead_in, memory->lead_in, LEAD_IN_BYTES);
+    }
+    uint8_t *state = page_state(engine, block->physical);
+    if (++memory->guarded_count % GUARD_LEASE == 0 && *state == PAGE_MIXED && !memory->admitting) {
+        *state = PAGE_CODE;
+        drop_translations(engine, block->physical - block->physical % PAGE_BYTES, PAGE_BYTES);
+        memory_flush_tlb(engine);
+    }
+}
+
+void memory_restore_lead_in(struct engine *engine)
+{
+    if (engine->memory.lead_in != NULL) {
+        memcpy(engine->memory.lead_in, engine->memory.saved_lead_in, LEAD_IN_BYTES);
+    }
 }
 
 void memory_admit(struct engine *engine)

@@ -11,6 +11,8 @@
 #include "pmusim/bus.h"
 #include "pmusim/error.h"
 
+enum { LEAD_IN_BYTES = 8 };
+
 struct memory {
     uint8_t *page_states[PMUSIM_MAX_BANKS];
     uint8_t *halt_page;
@@ -22,6 +24,10 @@ struct memory {
     enum access_type refused_type;
 
     bool admitting;
+
+    uint8_t *lead_in; /* the RAM just before the guarded block that is being stepped */
+    uint8_t saved_lead_in[LEAD_IN_BYTES];
+    uint32_t guarded_count;
 };
 
 bool memory_open(struct engine *engine, struct pmusim_error *error);
@@ -31,6 +37,15 @@ void memory_close(struct memory *memory);
  * code. That takes a TLB flush, so a core does better to execute simple cases itself. */
 void memory_admit(struct engine *engine);
 void memory_end_admission(struct engine *engine);
+
+/* Unicorn makes an unaligned store byte by byte, and starts the instruction again at the first byte
+ * that falls in the running block. One that reads what it writes would then read its own first
+ * bytes. So in a page that is being stored into, a block with such an instruction is guarded: it is
+ * stepped, and the bytes before it are put back for a restart. The semantics suite's "unaligned"
+ * sequences show this. */
+void memory_guard_block(struct engine *engine, struct block *block);
+void memory_save_lead_in(struct engine *engine, const struct block *block);
+void memory_restore_lead_in(struct engine *engine);
 
 void memory_flush_tlb(struct engine *engine);
 

@@ -94,6 +94,9 @@ static bool continues(struct engine *engine, const struct block *block)
         (is_call && !engine->isa->call_overwrites(engine, engine->block))) {
         return false;
     }
+    if (engine->block->is_guarded) {
+        memory_restore_lead_in(engine);
+    }
     restart(engine);
     return true;
 }
@@ -146,6 +149,9 @@ static void begin(struct engine *engine, struct block *block, uint64_t address)
         engine->reentries = 0;
         engine->repeating_in = block;
         engine->isa->prepare(engine, instruction);
+    }
+    if (block->is_guarded && instruction->stores != 0) {
+        memory_save_lead_in(engine, block);
     }
     engine->in_flight = true;
 }

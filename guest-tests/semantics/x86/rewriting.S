@@ -83,6 +83,23 @@ sequence "an unaligned store that begins just before the running block", 8, 2, 2
         nop
 3:      done
 
+/* The exchange must give the old first byte, and not the one that it has stored. */
+sequence "an unaligned exchange that begins just before the running block", 9, 2, 2, 2+1
+        jmp 2f
+        .balign 4
+        .skip 2
+1:      .byte 7
+2:      nop
+        nop
+        nop
+        mov $0x90909008, %eax
+        xchg %eax, 1b
+        movb $7, 1b
+        cmp $7, %al
+        je 3f
+        nop
+3:      done
+
 sequence "an instruction that rewrites its own operand", 3, 0, 0, 2
         nop
 1:      xorb $0, 1b + 6
