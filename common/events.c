@@ -20,6 +20,13 @@ const char *pmusim_event_name(enum pmusim_event event)
         [PMUSIM_MMX_INSTRUCTIONS] = "mmx_instructions",
         [PMUSIM_SSE_PACKED_INSTRUCTIONS] = "sse_packed_instructions",
         [PMUSIM_SSE_SCALAR_INSTRUCTIONS] = "sse_scalar_instructions",
+        [PMUSIM_LOOP_0_PASSES] = "loop_0_passes",
+        [PMUSIM_LOOP_1_PASSES] = "loop_1_passes",
+        [PMUSIM_ABSOLUTE_BRANCHES] = "absolute_branches",
+        [PMUSIM_SYSTEM_CALLS] = "system_calls",
+        [PMUSIM_ALIGNMENT_FAULTS] = "alignment_faults",
+        [PMUSIM_SYNCS] = "syncs",
+        [PMUSIM_SYNC_STALLS] = "sync_stalls",
         [PMUSIM_MASKED_CYCLES] = "masked_cycles",
         [PMUSIM_MASKED_PENDING_CYCLES] = "masked_pending_cycles",
     };

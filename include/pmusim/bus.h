@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { PMUSIM_MAX_BANKS = 6 };
+enum { PMUSIM_MAX_BANKS = 8 };
 
 /* Physical RAM. Bank 0 is main memory, which --memory sizes. Banks are whole 4 KiB pages. */
 struct pmusim_ram {

@@ -25,6 +25,13 @@ enum pmusim_event {
     PMUSIM_MMX_INSTRUCTIONS,
     PMUSIM_SSE_PACKED_INSTRUCTIONS,
     PMUSIM_SSE_SCALAR_INSTRUCTIONS,
+    PMUSIM_LOOP_0_PASSES, /* through the last instruction of an active hardware loop */
+    PMUSIM_LOOP_1_PASSES,
+    PMUSIM_ABSOLUTE_BRANCHES, /* to an address in a register, returns included */
+    PMUSIM_SYSTEM_CALLS,      /* instructions that ask for an exception, such as EXCPT */
+    PMUSIM_ALIGNMENT_FAULTS,
+    PMUSIM_SYNCS,                 /* instructions that drain the pipeline, such as CSYNC */
+    PMUSIM_SYNC_STALLS,           /* the cycles that detailed timing adds for them, or would add */
     PMUSIM_MASKED_CYCLES,         /* with maskable interrupts disabled */
     PMUSIM_MASKED_PENDING_CYCLES, /* the same, while one is waiting */
 
