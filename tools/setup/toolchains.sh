@@ -4,13 +4,13 @@
 # Builds the bfin-elf tools from Debian's source packages into the user's cache folder. A part that
 # is finished leaves a stamp there and is never built again. One that was interrupted starts over.
 set -euo pipefail
-here=$(dirname "$0")
+here=$(realpath "$(dirname "$0")")
 # shellcheck source=tools/setup/common.sh
 source "$here/common.sh"
 
 jobs=$1
 parts=("${@:2}")
-((${#parts[@]} > 0)) || parts=(binutils simulator)
+((${#parts[@]} > 0)) || parts=(binutils simulator gcc)
 
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/pmusim/bfin-elf
 work=$prefix/work
@@ -33,7 +33,7 @@ unpack() {
 configure() {
     step configuring ../source/configure --target=bfin-elf --prefix="$prefix" --disable-nls \
         --disable-werror --disable-plugins --disable-shared --with-system-zlib --without-zstd \
-        --without-debuginfod CFLAGS=-O0 CXXFLAGS=-O0 "$@"
+        --without-debuginfod CFLAGS='-O0 -w' CXXFLAGS='-O0 -w' "$@"
 }
 
 # build DESCRIPTION MAKE_ARGUMENT...
@@ -56,6 +56,21 @@ build_simulator() {
     build "building its libraries" all-bfd all-opcodes all-readline all-gnulib
     build building all-sim CFLAGS=-O2
     build installing install-sim CFLAGS=-O2
+}
+
+build_gcc() {
+    unpack "$sources"/gcc-12/gcc-12*.tar.xz --anchored \
+        --exclude='*/'{libgfortran,libgo,libgomp,libphobos,libsanitizer,libstdc++-v3} \
+        --exclude='*/gcc/'{ada,fortran,go,po} --exclude='*/gcc/testsuite/'{g++.dg,gcc.dg,gcc.target}
+    configure --enable-languages=c --without-headers --with-newlib --without-isl \
+        --enable-checking=no --disable-{analyzer,fixincludes,gcov,lto,multilib,plugin,threads}
+    build "configuring the compiler" configure-gcc all-build-libiberty all-build-libcpp
+    build "building its generators" -C gcc -f Makefile -f "$here/gcc-headers.mk" config.h.gch
+    build "building the compiler, which takes longest" all-gcc
+    build "building libgcc" all-target-libgcc CFLAGS_FOR_TARGET=-O2 LIBGCC2_DEBUG_CFLAGS=
+    # Debian has taken the manual out, and the installation would find it out of date.
+    touch gcc/s-tm-texi
+    build installing install-gcc install-target-libgcc
 }
 
 wanted=()
