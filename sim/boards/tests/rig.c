@@ -1,5 +1,7 @@
 #include "sim/boards/tests/rig.h"
 
+#include <string.h>
+
 static int32_t read_console(void *context, bool idle)
 {
     struct rig *rig = context;
@@ -10,8 +12,11 @@ static int32_t read_console(void *context, bool idle)
 
 static void write_console(void *context, uint8_t byte)
 {
-    (void)context;
-    (void)byte;
+    struct rig *rig = context;
+    size_t length = strlen(rig->output);
+    if (length + 1 < sizeof rig->output) {
+        rig->output[length] = (char)byte;
+    }
 }
 
 static void count_warning(void *context, enum pmusim_warning kind, const char *text)
@@ -26,7 +31,7 @@ static void note_exit(void *context, uint32_t code)
     ((struct rig *)context)->exit_code = code;
 }
 
-int rig_set_up(void **state)
+struct rig *rig_create(const struct board_model *model, const void *config)
 {
     struct rig *rig = test_malloc(sizeof *rig);
     *rig = (struct rig){
@@ -38,10 +43,16 @@ int rig_set_up(void **state)
                  .exit = note_exit},
         .input = "",
         .after_input = PMUSIM_INPUT_END,
-        .board = test_malloc(pc_board.state_size),
+        .model = model,
+        .board = test_malloc(model->state_size),
     };
-    pc_board.reset(rig->board, &rig->host, &(struct pc_config){0});
-    *state = rig;
+    model->reset(rig->board, &rig->host, config);
+    return rig;
+}
+
+int rig_set_up(void **state)
+{
+    *state = rig_create(&pc_board, &(struct pc_config){0});
     return 0;
 }
 
@@ -53,39 +64,39 @@ int rig_tear_down(void **state)
     return 0;
 }
 
-static uint64_t load(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size)
+uint64_t rig_load(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size)
 {
     uint64_t value = 0;
-    assert_int_equal(pc_board.read(rig->board, &rig->host, space, address, size, &value),
+    assert_int_equal(rig->model->read(rig->board, &rig->host, space, address, size, &value),
                      PMUSIM_ACCESS_OK);
     return value;
 }
 
-static void store(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size,
-                  uint64_t value)
+void rig_store(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size,
+               uint64_t value)
 {
-    assert_int_equal(pc_board.write(rig->board, &rig->host, space, address, size, value),
+    assert_int_equal(rig->model->write(rig->board, &rig->host, space, address, size, value),
                      PMUSIM_ACCESS_OK);
 }
 
 uint8_t port_in(struct rig *rig, uint16_t port)
 {
-    return (uint8_t)load(rig, PMUSIM_SPACE_PORT, port, 1);
+    return (uint8_t)rig_load(rig, PMUSIM_SPACE_PORT, port, 1);
 }
 
 void port_out(struct rig *rig, uint16_t port, uint8_t value)
 {
-    store(rig, PMUSIM_SPACE_PORT, port, 1, value);
+    rig_store(rig, PMUSIM_SPACE_PORT, port, 1, value);
 }
 
 uint32_t apic_in(struct rig *rig, uint32_t offset)
 {
-    return (uint32_t)load(rig, PMUSIM_SPACE_MEMORY, APIC_PAGE + offset, 4);
+    return (uint32_t)rig_load(rig, PMUSIM_SPACE_MEMORY, APIC_PAGE + offset, 4);
 }
 
 void apic_out(struct rig *rig, uint32_t offset, uint32_t value)
 {
-    store(rig, PMUSIM_SPACE_MEMORY, APIC_PAGE + offset, 4, value);
+    rig_store(rig, PMUSIM_SPACE_MEMORY, APIC_PAGE + offset, 4, value);
 }
 
 void start_pit(struct rig *rig, uint16_t count)
@@ -98,7 +109,7 @@ void start_pit(struct rig *rig, uint16_t count)
 uint64_t run_until(struct rig *rig, uint64_t now)
 {
     rig->host.now = now;
-    return pc_board.advance(rig->board, &rig->host);
+    return rig->model->advance(rig->board, &rig->host);
 }
 
 uint64_t halt(struct rig *rig, uint32_t open_lines)
@@ -110,12 +121,12 @@ uint64_t halt(struct rig *rig, uint32_t open_lines)
 
 uint32_t lines(const struct rig *rig)
 {
-    return pc_board.lines(rig->board);
+    return rig->model->lines(rig->board);
 }
 
 struct pmusim_interrupt take(struct rig *rig, uint32_t line)
 {
     assert_true(lines(rig) & line);
     rig->host.halted = false;
-    return pc_board.acknowledge(rig->board, &rig->host, line);
+    return rig->model->acknowledge(rig->board, &rig->host, line);
 }

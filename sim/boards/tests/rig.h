@@ -1,4 +1,4 @@
-/* A PC board on the bench, driven as a machine drives it. */
+/* A board on the bench, driven as a machine drives it. */
 #ifndef SIM_BOARDS_TESTS_RIG_H
 #define SIM_BOARDS_TESTS_RIG_H
 
@@ -42,8 +42,18 @@ struct rig {
     uint32_t idle_fetches;
     uint32_t warnings;
     uint32_t exit_code;
+    char output[64];
+    const struct board_model *model;
     void *board;
 };
+
+/* rig_tear_down frees it. */
+struct rig *rig_create(const struct board_model *model, const void *config);
+
+/* These fail the test unless the access succeeds. */
+uint64_t rig_load(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size);
+void rig_store(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size,
+               uint64_t value);
 
 /* Each test gets a rig, with a Pentium III's board, as its state. */
 #define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, rig_set_up, rig_tear_down)
