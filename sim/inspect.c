@@ -1,4 +1,4 @@
-/* Looking at a machine without changing it. */
+/* Looking at a machine from outside. */
 #include "loader/symbols.h"
 #include "sim/machine.h"
 
@@ -44,6 +44,16 @@ bool pmusim_read_physical(struct pmusim *machine, uint64_t address, void *bytes,
 bool pmusim_read_virtual(struct pmusim *machine, uint64_t address, void *bytes, size_t size)
 {
     return machine->core->ops->read_virtual(machine->core, address, bytes, size);
+}
+
+bool pmusim_write_virtual(struct pmusim *machine, uint64_t address, const void *bytes, size_t size)
+{
+    return machine->core->ops->write_virtual(machine->core, address, bytes, size);
+}
+
+void pmusim_print_registers(struct pmusim *machine, FILE *out)
+{
+    machine->core->ops->dump(machine->core, out);
 }
 
 bool pmusim_is_big_endian(const struct pmusim *machine)

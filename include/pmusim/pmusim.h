@@ -9,6 +9,7 @@
 #include "pmusim/observer.h"
 
 #include <stddef.h>
+#include <stdio.h>
 
 #define PMUSIM_VERSION "0.1.0"
 
@@ -131,6 +132,12 @@ bool pmusim_interrupt_due(struct pmusim *machine);
 bool pmusim_read_physical(struct pmusim *machine, uint64_t address, void *bytes, size_t size);
 bool pmusim_read_virtual(struct pmusim *machine, uint64_t address, void *bytes, size_t size);
 bool pmusim_is_big_endian(const struct pmusim *machine);
+
+/* Writes RAM, code included, between runs. */
+bool pmusim_write_virtual(struct pmusim *machine, uint64_t address, const void *bytes, size_t size);
+
+/* Prints the registers and the instructions at the PC, in indented lines, between runs. */
+void pmusim_print_registers(struct pmusim *machine, FILE *out);
 
 struct pmusim_symbol {
     const char *name; /* lasts as long as the machine */

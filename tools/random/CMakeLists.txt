@@ -1,0 +1,31 @@
+add_library(pmusim_random STATIC
+    generator.c
+    guest.c
+    guest_file.c
+    outcome.c
+    runner.c
+    targets.c
+    trial.c
+    x86/counters.c
+    x86/encode.c
+    x86/flow.c
+    x86/instructions.c
+    x86/runtime.c
+    x86/snippets.c
+    x86/tables.c)
+target_link_libraries(pmusim_random PUBLIC pmusim_verify PRIVATE PkgConfig::Elf)
+
+add_executable(pmusim-random main.c)
+target_link_libraries(pmusim-random PRIVATE pmusim_random pmusim_commands)
+set_target_properties(pmusim-random PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+pmusim_unit_test(comparison_test pmusim_random)
+
+foreach(machine p6)
+    add_test(NAME tools/random/${machine} COMMAND pmusim-random -m ${machine} --count 32)
+    set_tests_properties(tools/random/${machine} PROPERTIES LABELS host TIMEOUT 300)
+endforeach()

@@ -1,0 +1,27 @@
+#include "tools/random/backend.h"
+#include "tools/random/x86/x86.h"
+
+#include <string.h>
+
+static const struct target targets[] = {
+    {"p6", &x86_backend, &x86_p6_target},
+};
+
+const struct target *target_at(size_t index)
+{
+    return index < LENGTH(targets) ? &targets[index] : NULL;
+}
+
+const struct target *target_named(const char *machine, struct pmusim_error *error)
+{
+    for (size_t i = 0; i < LENGTH(targets); i++) {
+        if (strcmp(targets[i].machine, machine) == 0) {
+            return &targets[i];
+        }
+    }
+    size_t index = 0;
+    if (pmusim_find_machine(machine, &index, error)) {
+        pmusim_fail(error, "there is no generator of guests for machine %s", machine);
+    }
+    return NULL;
+}

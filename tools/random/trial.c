@@ -1,0 +1,75 @@
+#include "tools/random/trial.h"
+
+#include <inttypes.h>
+
+void trial_open(struct trial *trial)
+{
+    *trial = (struct trial){
+        .step = {.engine = PMUSIM_ENGINE_STEP},
+        .fast = {.engine = PMUSIM_ENGINE_FAST},
+        .verified = {[PMUSIM_ENGINE_FAST] = {PMUSIM_ENGINE_FAST, .verifies = true},
+                     [PMUSIM_ENGINE_STEP] = {PMUSIM_ENGINE_STEP, .verifies = true}},
+    };
+}
+
+void trial_close(struct trial *trial)
+{
+    runner_close(&trial->step);
+    runner_close(&trial->fast);
+    runner_close(&trial->verified[PMUSIM_ENGINE_FAST]);
+    runner_close(&trial->verified[PMUSIM_ENGINE_STEP]);
+}
+
+static void add_coverage(struct coverage *coverage, const struct outcome *outcome)
+{
+    const struct pmusim_totals *totals = &outcome->stats.totals;
+    coverage->guests++;
+    coverage->finished += outcome->stop == PMUSIM_STOP_GUEST && outcome->exit_code == 0;
+    coverage->instructions +=
+        pmusim_total(totals, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS);
+    coverage->user_instructions += totals->count[PMUSIM_INSTRUCTIONS][PMUSIM_USER];
+    coverage->exceptions +=
+        pmusim_total(totals, PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS), PMUSIM_ALL_LEVELS);
+    coverage->interrupts +=
+        pmusim_total(totals, PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS), PMUSIM_ALL_LEVELS);
+    coverage->overflows += outcome->stats.overflows;
+    coverage->pmu_interrupts += outcome->stats.pmu_interrupts;
+}
+
+static enum verdict compare_with_step(const struct trial *trial, struct runner *runner,
+                                      const struct guest *guest, struct pmusim_error *message)
+{
+    if (!runner_run(runner, guest, message)) {
+        return VERDICT_ERROR;
+    }
+    const char *engine = runner->engine == PMUSIM_ENGINE_FAST ? "fast" : "step";
+    if (runner->verifies && verifier_results(runner->verifier)->failed) {
+        const struct verify_finding *failure = &verifier_results(runner->verifier)->failure;
+        pmusim_fail(message,
+                    "the verifier rejects the %s engine at instruction %" PRIu64
+                    ", %s: %s\n  expected %s\n  found    %s",
+                    engine, failure->instruction, failure->where, failure->what, failure->expected,
+                    failure->found);
+        return VERDICT_DIFFERENT;
+    }
+    struct pmusim_error difference;
+    if (outcomes_agree(&trial->step.outcome, &runner->outcome, &difference)) {
+        return VERDICT_SAME;
+    }
+    pmusim_fail(message, "the %s engine%s differs from the step engine in %s", engine,
+                runner->verifies ? " under the verifier" : "", difference.message);
+    return VERDICT_DIFFERENT;
+}
+
+enum verdict trial_run(struct trial *trial, const struct guest *guest, struct pmusim_error *message)
+{
+    if (!runner_run(&trial->step, guest, message)) {
+        return VERDICT_ERROR;
+    }
+    add_coverage(&trial->coverage, &trial->step.outcome);
+    enum verdict verdict = compare_with_step(trial, &trial->fast, guest, message);
+    if (verdict != VERDICT_SAME) {
+        return verdict;
+    }
+    return compare_with_step(trial, &trial->verified[guest->verified_engine], guest, message);
+}

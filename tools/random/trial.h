@@ -1,0 +1,35 @@
+/* Runs a guest under the step engine, the fast engine and the verifier, and compares the runs. */
+#ifndef TOOLS_RANDOM_TRIAL_H
+#define TOOLS_RANDOM_TRIAL_H
+
+#include "tools/random/runner.h"
+
+enum verdict { VERDICT_SAME, VERDICT_DIFFERENT, VERDICT_ERROR };
+
+/* What the guests did, which says how much their agreement is worth. */
+struct coverage {
+    uint64_t guests;
+    uint64_t finished; /* with exit code 0 */
+    uint64_t instructions;
+    uint64_t user_instructions;
+    uint64_t exceptions;
+    uint64_t interrupts;
+    uint64_t overflows;
+    uint64_t pmu_interrupts;
+};
+
+struct trial {
+    struct runner step;
+    struct runner fast;
+    struct runner verified[2]; /* by engine */
+    struct coverage coverage;
+};
+
+void trial_open(struct trial *trial);
+void trial_close(struct trial *trial);
+
+/* Unless the verdict is SAME, `message` gives the difference or the error. */
+enum verdict trial_run(struct trial *trial, const struct guest *guest,
+                       struct pmusim_error *message);
+
+#endif
