@@ -1,6 +1,15 @@
 add_library(pmusim_cpu STATIC
     fuel.c
     meter.c
+    native/blocks.c
+    native/native.c
+    native/pages.c
+    native/run.c
+    native/step.c
+    timing/cache.c
+    timing/hierarchy.c
+    timing/predictor.c
+    timing/timing.c
     unicorn/block.c
     unicorn/engine.c
     unicorn/internals.c

@@ -46,6 +46,10 @@ struct core_ops {
     /* The lines that the core would take at this instruction boundary. */
     uint32_t (*open_lines)(struct core *core);
 
+    /* While halted: the virtual time at which a timer inside the core will wake it, or UINT64_MAX.
+     * NULL if the core has no such timer. */
+    uint64_t (*wake_time)(struct core *core);
+
     /* Sends instructions and traps to `observer`, which outlives the core. */
     void (*observe)(struct core *core, const struct pmusim_observer *observer);
 

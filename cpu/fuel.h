@@ -54,6 +54,17 @@ static inline void fuel_add(struct fuel *fuel, enum fuel_lane lane, uint64_t amo
     fuel->words[lane / 4] += amount << (16 * (lane % 4));
 }
 
+static inline void fuel_add_instruction(struct fuel *cost, enum pmusim_level level,
+                                        pmusim_event_set events, uint64_t loads, uint64_t stores)
+{
+    fuel_add(cost, fuel_instruction_lane(level), 1);
+    fuel_add(cost, FUEL_BRANCHES, (events >> PMUSIM_BRANCHES) & 1);
+    fuel_add(cost, FUEL_CALLS, (events >> PMUSIM_CALLS) & 1);
+    fuel_add(cost, FUEL_RETURNS, (events >> PMUSIM_RETURNS) & 1);
+    fuel_add(cost, FUEL_LOADS, loads);
+    fuel_add(cost, FUEL_STORES, stores);
+}
+
 /* Takes `cost` out of the tank, unless it does not fit. */
 static inline bool fuel_burn(struct fuel_tank *tank, const struct fuel *cost)
 {

@@ -37,6 +37,7 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
     struct counter *target = &state->counters[counter];
     struct pmu_setup resolved = *setup;
     const struct pmu_event *event = pmu_resolve_event(pmu->model, counter, &resolved);
+    state->selected |= event != NULL ? event->events & PMUSIM_MODELLED_EVENTS : 0;
 
     /* The settings have no padding; clang-tidy objects to this line if they gain any. */
     if (memcmp(&resolved.settings, &target->settings, sizeof target->settings) == 0) {
@@ -187,6 +188,7 @@ void pmu_budget(const struct pmu *pmu, struct pmusim_budget *budget)
 {
     const struct pmu_state *state = &pmu->state;
     uint32_t waiting = state->late_interrupts | state->awaited;
+    budget->wanted |= state->selected;
     for (uint32_t rest = state->moving; rest != 0; rest &= rest - 1) {
         const struct counter *counter = &state->counters[lowest(rest)];
         bool next_count_matters = (waiting & bit(lowest(rest))) != 0;

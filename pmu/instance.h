@@ -8,6 +8,7 @@
 /* Each uint32_t is a set with a bit for each counter. */
 struct pmu_state {
     struct counter counters[PMU_MAX_COUNTERS];
+    pmusim_event_set selected; /* the modelled events that any counter has ever been set to */
     uint32_t moving;
     uint32_t interrupting;
     uint32_t flags;

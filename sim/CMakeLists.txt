@@ -10,6 +10,7 @@ add_library(pmusim STATIC
     run.c
     skid.c
     snapshot.c
+    timings.c
     warnings.c
     wiring.c)
 target_link_libraries(pmusim PUBLIC pmusim_cpu pmusim_pmu pmusim_loader pmusim_boards pmusim_common)

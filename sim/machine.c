@@ -44,6 +44,8 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
         .bus = &machine->bus,
         .log = &machine->log,
         .stop_requested = &machine->stop_requested,
+        .timing = type->timing,
+        .detailed_timing = options->detailed_timing,
         .step_engine = options->engine == PMUSIM_ENGINE_STEP,
     };
     machine->board = type->platform->board;

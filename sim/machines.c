@@ -2,6 +2,7 @@
 
 #include "cpu/unicorn/x86/x86.h"
 #include "sim/boards/pc.h"
+#include "sim/timings.h"
 
 #include <elf.h>
 #include <string.h>
@@ -27,6 +28,7 @@ static const struct machine_type types[] = {
         .platform = &pc,
         .core_model = &x86_pentium_3,
         .pmu = &p6_pmu,
+        .timing = &pentium_3_timing,
         .board_config = &(const struct pc_config){.pmi_masks_lvtpc = false},
         .elf_machines = {EM_386},
         .is_default = true,

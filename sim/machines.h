@@ -3,6 +3,7 @@
 #define SIM_MACHINES_H
 
 #include "cpu/core.h"
+#include "cpu/timing/config.h"
 #include "loader/image.h"
 #include "pmu/pmu.h"
 #include "sim/boards/board.h"
@@ -30,6 +31,7 @@ struct machine_type {
     const struct platform *platform;
     const void *core_model;
     const struct pmu_model *pmu;
+    const struct timing_config *timing;
     const void *board_config;
     uint16_t elf_machines[2]; /* that it runs; 0 ends the list */
     bool is_default;          /* for files of those kinds */

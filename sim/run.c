@@ -24,12 +24,15 @@ static bool wait_for_interrupt(struct pmusim *machine)
 
     host->halted = true;
     host->open_lines = machine->core->ops->open_lines(machine->core);
+    const struct core_ops *ops = machine->core->ops;
+    uint64_t wake_time = ops->wake_time != NULL ? ops->wake_time(machine->core) : BOARD_NEVER;
     bool can_wake = true;
     while (can_wake && !stop_is_requested(machine)) {
         uint64_t deadline = board->advance(machine->board_state, machine_board_host(machine));
-        if (board->lines(machine->board_state) & host->open_lines) {
+        if ((board->lines(machine->board_state) & host->open_lines) || host->now >= wake_time) {
             break;
         }
+        deadline = wake_time < deadline ? wake_time : deadline;
         if (deadline != BOARD_NEVER) {
             machine->state.halted_cycles += deadline - host->now;
         } else {

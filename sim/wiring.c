@@ -44,13 +44,34 @@ static enum pmusim_access bus_probe(void *context, uint64_t address, uint64_t va
     return access == PMUSIM_ACCESS_ABSENT && machine->ignore_msrs ? PMUSIM_ACCESS_OK : access;
 }
 
+static void take_exit(void *context, uint32_t code)
+{
+    struct pmusim *machine = context;
+    if (!machine->state.has_exited) {
+        machine->state.has_exited = true;
+        machine->state.exit_code = code;
+    }
+}
+
+static void serve_host_request(struct pmusim *machine, uint64_t request, uint64_t value)
+{
+    const struct pmusim_console *console = &machine->board_host.console;
+    if (request == PMUSIM_HOST_OUTPUT) {
+        console->write(console->context, (uint8_t)value);
+    } else {
+        take_exit(machine, (uint32_t)value);
+    }
+}
+
 static void bus_write(void *context, enum pmusim_space space, uint64_t address, uint32_t size,
                       uint64_t value)
 {
     struct pmusim *machine = context;
-    if (pmu_write(machine->pmu, space, address, value) == PMUSIM_ACCESS_ABSENT &&
-        machine->board->write(machine->board_state, machine_board_host(machine), space, address,
-                              size, value) == PMUSIM_ACCESS_ABSENT) {
+    if (space == PMUSIM_SPACE_HOST) {
+        serve_host_request(machine, address, value);
+    } else if (pmu_write(machine->pmu, space, address, value) == PMUSIM_ACCESS_ABSENT &&
+               machine->board->write(machine->board_state, machine_board_host(machine), space,
+                                     address, size, value) == PMUSIM_ACCESS_ABSENT) {
         warn_of_absence(machine, space, address);
     }
 }
@@ -110,15 +131,6 @@ static void take_pmu_record(void *context, const struct pmusim_pmu_record *recor
     struct pmusim *machine = context;
     machine->state.overflows += record->action == PMUSIM_PMU_OVERFLOW;
     machine_tell_pmu(machine, record);
-}
-
-static void take_exit(void *context, uint32_t code)
-{
-    struct pmusim *machine = context;
-    if (!machine->state.has_exited) {
-        machine->state.has_exited = true;
-        machine->state.exit_code = code;
-    }
 }
 
 static void discard_output(void *context, uint8_t byte)

@@ -2,24 +2,13 @@
 
 #include <stdlib.h>
 
-#define ON_DEMAND_EVENTS (~(PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT) - 1))
-
-static uint64_t has_event(const struct instruction *instruction, enum pmusim_event event)
-{
-    return (instruction->events >> event) & 1;
-}
-
 struct fuel block_cost_from(const struct block *block, uint32_t first)
 {
     struct fuel cost = {{0, 0}};
     for (uint32_t i = first; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
-        fuel_add(&cost, fuel_instruction_lane(block->level), 1);
-        fuel_add(&cost, FUEL_BRANCHES, has_event(instruction, PMUSIM_BRANCHES));
-        fuel_add(&cost, FUEL_CALLS, has_event(instruction, PMUSIM_CALLS));
-        fuel_add(&cost, FUEL_RETURNS, has_event(instruction, PMUSIM_RETURNS));
-        fuel_add(&cost, FUEL_LOADS, instruction->loads);
-        fuel_add(&cost, FUEL_STORES, instruction->stores);
+        fuel_add_instruction(&cost, block->level, instruction->events, instruction->loads,
+                             instruction->stores);
         fuel_add(&cost, FUEL_MASK_CHANGES, (instruction->traits & TRAIT_MASKING) != 0);
     }
     return cost;
@@ -30,14 +19,17 @@ void block_price(struct block *block, pmusim_event_set wanted)
     block->must_step = block->is_restart || block->is_guarded;
     for (uint32_t i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
-        if ((instruction->traits & (TRAIT_HOST | TRAIT_REPEATS | TRAIT_AMBIGUOUS)) != 0 ||
-            (instruction->events & wanted & ON_DEMAND_EVENTS) != 0) {
+        if ((instruction->traits & (TRAIT_HOST | TRAIT_REPEATS | TRAIT_AMBIGUOUS | TRAIT_REMAPS)) !=
+                0 ||
+            (instruction->events & wanted & PMUSIM_ON_DEMAND_EVENTS) != 0) {
             block->must_step = true;
         }
     }
     block->cost = block->must_step ? FUEL_NEVER : block_cost_from(block, 0);
 
-    bool conditional = (block->instructions[block->count - 1].traits & TRAIT_CONDITIONAL) != 0;
+    const struct instruction *last = &block->instructions[block->count - 1];
+    block->branch = (last->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) ? last : NULL;
+    bool conditional = (last->traits & TRAIT_CONDITIONAL) != 0;
     block->fallthrough = conditional ? block->pc + block->size : NO_FALLTHROUGH;
 }
 

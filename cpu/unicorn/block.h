@@ -17,7 +17,7 @@ enum instruction_trait {
     TRAIT_AMBIGUOUS = 1U << 3,   /* a conditional branch to the next instruction */
     TRAIT_MASKING = 1U << 4,     /* may mask or unmask interrupts */
     TRAIT_PREPARE = 1U << 5,     /* when stepped, the core wants to see the state before it */
-    TRAIT_INDIRECT = 1U << 6,    /* a branch whose target is not in the instruction */
+    TRAIT_MAINTAINS = 1U << 6,   /* acts on the caches */
     TRAIT_REMAPS = 1U << 7,      /* flushes the TLB; it ends its block */
 };
 
@@ -28,7 +28,8 @@ struct instruction {
     uint8_t loads;
     uint8_t stores;
     uint8_t traits;
-    uint8_t operation; /* in the core's own numbering */
+    uint8_t operation;   /* in the core's own numbering */
+    uint8_t branch_kind; /* the predictor's BRANCH_* */
 };
 
 #define NO_FALLTHROUGH UINT64_MAX
@@ -42,7 +43,9 @@ struct block {
     struct engine *engine;
     uint64_t fallthrough; /* where its conditional branch goes if not taken */
 
+    const struct instruction *branch; /* that ends it, or NULL */
     uint64_t pc;
+    uint32_t pages[2]; /* the physical addresses of its first page, and of its last */
     uint32_t size;
     uint32_t count; /* decoding stops at an instruction with TRAIT_HOST */
     enum pmusim_level level;

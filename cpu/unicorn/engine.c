@@ -61,6 +61,15 @@ static bool is_restart(struct engine *engine, const struct block *block, uint32_
            engine->isa->call_overwrites(engine, engine->running);
 }
 
+static uint32_t physical_page(struct engine *engine, uint64_t address)
+{
+    struct mapping mapping = {0};
+    if (engine->timing.state->models_memory) {
+        engine->isa->translate(engine, address - address % PAGE_BYTES, ACCESS_FETCH, &mapping);
+    }
+    return (uint32_t)mapping.physical;
+}
+
 /* Unicorn has made a translation, which carries the blank summary, and has not run it yet. */
 static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *data)
 {
@@ -83,6 +92,8 @@ static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *da
         return;
     }
     block->level = engine->isa->level(engine);
+    block->pages[0] = physical_page(engine, block->pc);
+    block->pages[1] = physical_page(engine, block->pc + block->size - 1);
     block->is_restart = is_restart(engine, block, made->icount);
     engine->isa->decode(engine, block);
     memory_guard_block(engine, block);
@@ -155,6 +166,9 @@ bool engine_open(struct engine *engine, const struct isa *isa, int32_t unicorn_m
     engine->no_block.fallthrough = NO_FALLTHROUGH;
     engine->running = &engine->no_block;
 
+    if (!timing_open(&engine->timing, wiring->timing, wiring->detailed_timing)) {
+        return pmusim_fail(error, "out of memory");
+    }
     uc_err status = uc_open(isa->arch, isa->mode, &engine->uc);
     if (status == UC_ERR_OK) {
         status = configure(engine->uc, unicorn_model);
@@ -185,6 +199,7 @@ void engine_close(struct engine *engine)
     memory_close(&engine->memory);
     block_list_clear(&engine->blocks);
     free(engine->blank);
+    timing_close(&engine->timing);
 }
 
 void engine_flush(struct engine *engine)
@@ -194,18 +209,66 @@ void engine_flush(struct engine *engine)
     block_list_clear(&engine->blocks);
 }
 
+static void on_access(uc_engine *uc, uc_mem_type type, uint64_t physical, int size, int64_t value,
+                      void *data)
+{
+    (void)uc;
+    struct engine *engine = data;
+    if (type == UC_MEM_WRITE) {
+        witness_store(&engine->witness, physical, (uint32_t)size, (uint64_t)value);
+    } else {
+        witness_load(&engine->witness);
+    }
+    if (engine->timing.state->models_memory && physical <= UINT32_MAX) { /* else a device's */
+        uint32_t in_page = PAGE_BYTES - (uint32_t)(physical % PAGE_BYTES);
+        timing_queue(&engine->timing, (uint32_t)physical,
+                     (uint32_t)size < in_page ? (uint32_t)size : in_page,
+                     type == UC_MEM_WRITE ? TIMING_STORE : 0);
+    }
+}
+
+void engine_watch_accesses(struct engine *engine)
+{
+    uc_hook hook = 0;
+    if (!engine->watches_accesses) {
+        engine->watches_accesses =
+            uc_hook_add(engine->uc, &hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE, on_access, engine,
+                        1, 0) == UC_ERR_OK;
+    }
+    engine_flush(engine);
+}
+
 void engine_observe(struct core *core, const struct pmusim_observer *observer)
 {
     struct engine *engine = (struct engine *)core;
-    witness_attach(engine, observer);
-    engine_flush(engine);
+    engine->witness.observer = observer;
+    engine->witness.active = observer->instruction != NULL;
+    if (engine->witness.active) {
+        engine_watch_accesses(engine);
+    }
+}
+
+/* Translations are made for the models and the followers that there are. Each kind starts once. */
+static void start_models(struct engine *engine, const struct pmusim_budget *budget)
+{
+    const struct timing_state *models = engine->timing.state;
+    bool modelled_memory = models->models_memory && engine->watches_accesses;
+    timing_want(&engine->timing, budget->wanted);
+    if (models->models_memory && !modelled_memory) {
+        engine_watch_accesses(engine);
+    }
+    if ((models->predicts || budget->reports_branches) && !engine->follows_branches) {
+        engine->follows_branches = true;
+        engine_flush(engine);
+    }
 }
 
 void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget,
                        pmusim_event_set cycle_events)
 {
     meter_start(&engine->meter, budget, cycle_events);
-    if ((budget->wanted ^ engine->priced_for) >> PMUSIM_FIRST_ON_DEMAND_EVENT != 0) {
+    start_models(engine, budget);
+    if ((budget->wanted ^ engine->priced_for) & PMUSIM_ON_DEMAND_EVENTS) {
         engine->priced_for = budget->wanted;
         for (struct block *block = engine->blocks.newest; block != NULL; block = block->older) {
             block_price(block, budget->wanted);
@@ -216,8 +279,8 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
 /* Decides whether to step, and otherwise fills the tank. This affects speed and nothing else. */
 static bool choose_stepping(struct engine *engine)
 {
-    if (engine->wiring.step_engine || engine->pause_after_one || engine->step_next ||
-        engine->meter.spent) {
+    if (engine->pause_after_one || engine->step_next || engine->meter.spent ||
+        engine_must_step(engine)) {
         return true;
     }
     enum pmusim_level level = engine->isa->level(engine);
@@ -229,7 +292,8 @@ static void run_unicorn(struct engine *engine)
 {
     bool stepping = choose_stepping(engine);
     uc_cb_hookcode_t on_instruction = engine->witness.active ? whole_on_instruction : NULL;
-    hook_record_select(engine->block_hook, stepping ? NULL : whole_on_block);
+    uc_cb_hookcode_t on_block = engine->follows_branches ? whole_on_followed_block : whole_on_block;
+    hook_record_select(engine->block_hook, stepping ? NULL : on_block);
     hook_record_select(engine->code_hook, stepping ? step_on_instruction : on_instruction);
     engine->stepping = stepping;
     engine->step_next = false;

@@ -8,6 +8,7 @@
 #define CPU_UNICORN_ENGINE_H
 
 #include "cpu/core.h"
+#include "cpu/timing/timing.h"
 #include "cpu/unicorn/internals.h"
 #include "cpu/unicorn/isa.h"
 #include "cpu/unicorn/memory.h"
@@ -59,6 +60,10 @@ struct engine {
     struct meter meter;
     struct memory memory;
     struct witness witness;
+    struct timing timing;
+    bool follows_branches; /* whole translations have the hook that does */
+    bool watches_accesses; /* translations report their loads and stores */
+    bool has_fetched;      /* the cache model has seen the stepped instruction's fetch */
 
     const struct isa *isa;
     struct core_wiring wiring;
@@ -85,6 +90,9 @@ enum engine_stop engine_run(struct engine *engine);
 /* Forgets all translations, of code and of addresses. */
 void engine_flush(struct engine *engine);
 
+/* Has loads and stores reported to the witness and the cache model from now on. */
+void engine_watch_accesses(struct engine *engine);
+
 void engine_observe(struct core *core, const struct pmusim_observer *observer);
 
 /* After STOP_HOST or STOP_REFUSED, a core that executes the instruction itself tells the witness of
@@ -107,6 +115,13 @@ static inline uint64_t engine_instruction_pc(const struct engine *engine)
 }
 
 /* For the hooks. */
+
+/* Whether whole blocks are ruled out until the budget changes. */
+static inline bool engine_must_step(const struct engine *engine)
+{
+    return engine->wiring.step_engine || engine->timing.state->models_memory ||
+           engine->meter.budget.steps_by_branches;
+}
 
 void engine_stop(struct engine *engine, enum engine_stop stop);
 

@@ -4,13 +4,37 @@
 
 #include "cpu/unicorn/engine.h"
 
-/* The branch at `pc` has retired, and `next_level` is in force. If the machine is needed before the
- * next instruction, this leaves the meter spent. */
+/* If the machine is needed before the next instruction, this leaves the meter spent. */
 static inline void follow_report(struct engine *engine, const struct pmusim_branch *branch)
 {
     const struct pmusim_bus *bus = engine->wiring.bus;
     if (bus->branch(bus->context, branch)) {
         engine->meter.spent = true;
+    }
+}
+
+/* A branch of `block` has retired. `next` is the block at `next_pc`, if that is known. */
+static inline void follow_branch(struct engine *engine, const struct block *block,
+                                 const struct instruction *branch, bool taken, uint64_t next_pc,
+                                 const struct block *next)
+{
+    uint64_t pc = block->pc + branch->offset;
+    bool mispredicted =
+        engine->timing.state->predicts &&
+        timing_branch(&engine->timing, branch->branch_kind, pc, pc + branch->size, taken, next_pc);
+    if (engine->witness.active) {
+        witness_retire(engine, next_pc);
+    }
+    timing_commit(&engine->timing, &engine->meter, block->level);
+    if (engine->meter.budget.reports_branches && taken) {
+        follow_report(engine,
+                      &(struct pmusim_branch){
+                          .from = pc,
+                          .to = next_pc,
+                          .from_level = block->level,
+                          .to_level = next != NULL ? next->level : engine->isa->level(engine),
+                          .mispredicted = mispredicted,
+                      });
     }
 }
 

@@ -74,6 +74,9 @@ struct isa {
     /* Whether the conditional branch at `pc`, which has just run, was taken. */
     bool (*branch_was_taken)(struct engine *engine, uint64_t pc);
 
+    /* Tells the cache model what the instruction with TRAIT_MAINTAINS at `pc` has just done. */
+    void (*maintain)(struct engine *engine, uint64_t pc);
+
     /* Whether a call, about to run, pushes onto the code of `block`. */
     bool (*call_overwrites)(struct engine *engine, const struct block *block);
 

@@ -1,5 +1,7 @@
 #include "cpu/unicorn/step.h"
 
+#include "cpu/unicorn/follow.h"
+
 #include <inttypes.h>
 
 enum { ENDLESS_ITERATIONS = 1 << 24 };
@@ -31,6 +33,48 @@ static bool was_taken(struct engine *engine, uint64_t pc, uint64_t next_pc)
     return (branch->traits & TRAIT_CONDITIONAL) == 0 || next_pc != pc + branch->size;
 }
 
+static void model_fetch(struct engine *engine)
+{
+    const struct block *block = engine->block;
+    uint64_t pc = engine_instruction_pc(engine);
+    uint32_t offset = (uint32_t)(pc % PAGE_BYTES);
+    uint32_t size = engine->instruction->size;
+    uint32_t in_page = size < PAGE_BYTES - offset ? size : PAGE_BYTES - offset;
+    timing_fetch(&engine->timing, block->pages[(pc ^ block->pc) >= PAGE_BYTES] + offset, in_page,
+                 0);
+    if (in_page < size) {
+        timing_fetch(&engine->timing, block->pages[1], size - in_page, 0);
+    }
+}
+
+/* The instruction, or one iteration of it, is complete. */
+static void model_accesses(struct engine *engine)
+{
+    if (!engine->has_fetched) {
+        engine->has_fetched = true;
+        model_fetch(engine);
+    }
+    timing_apply_queue(&engine->timing);
+}
+
+static void model_maintenance(struct engine *engine, uint64_t pc)
+{
+    if (engine->instruction->traits & TRAIT_REMAPS) {
+        timing_empty_tlbs(&engine->timing);
+    }
+    if (engine->instruction->traits & TRAIT_MAINTAINS) {
+        engine->isa->maintain(engine, pc);
+    }
+}
+
+static void end_iteration(struct engine *engine)
+{
+    witness_end_iteration(&engine->witness);
+    if (engine->timing.state->models_memory) {
+        model_accesses(engine);
+    }
+}
+
 void engine_retire(struct engine *engine, uint64_t next_pc)
 {
     const struct instruction *instruction = engine->instruction;
@@ -45,15 +89,27 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     engine->core.last_pc = pc;
     engine->last_stepped = instruction;
     engine->in_flight = false;
+    engine->mapping_epoch += (instruction->traits & TRAIT_REMAPS) != 0;
+    if (engine->timing.state->models_memory) {
+        model_accesses(engine);
+        model_maintenance(engine, pc);
+    }
+    if (is_branch && engine->follows_branches) {
+        follow_branch(engine, engine->block, instruction, engine->took_branch, next_pc, NULL);
+        return;
+    }
     if (engine->witness.active) {
         witness_retire(engine, next_pc);
     }
+    timing_commit(&engine->timing, &engine->meter, engine->block->level);
 }
 
 void engine_cut_short(struct engine *engine)
 {
     engine->in_flight = false;
+    timing_abandon(&engine->timing);
     witness_cut_short(engine);
+    timing_commit(&engine->timing, &engine->meter, engine->block->level);
 }
 
 static void count_native_iterations(struct engine *engine)
@@ -81,7 +137,7 @@ static bool continues(struct engine *engine, const struct block *block)
             restart(engine);
         } else {
             engine->reentries++;
-            witness_end_iteration(&engine->witness);
+            end_iteration(engine);
         }
         engine->repeating_in = block;
         if (engine_should_break_off(engine, engine->reentries)) {
@@ -120,7 +176,7 @@ static enum engine_stop complete(struct engine *engine, const struct block *bloc
     if (engine_is_needed(engine)) {
         return STOP_PAUSED;
     }
-    bool try_whole = !engine->wiring.step_engine && engine->step_lease == 0 && !block->must_step;
+    bool try_whole = engine->step_lease == 0 && !block->must_step && !engine_must_step(engine);
     return try_whole ? STOP_SWITCH : STOP_NONE;
 }
 
@@ -138,6 +194,7 @@ static void begin(struct engine *engine, struct block *block, uint64_t address)
     engine->block = block;
     engine->instruction = instruction;
     engine->restarted = false;
+    engine->has_fetched = false;
     if (engine->witness.active) {
         witness_advance(engine, block, address);
     }
@@ -189,7 +246,7 @@ void step_finish(struct engine *engine, bool completed)
         return;
     }
     if (completed) {
-        witness_end_iteration(&engine->witness);
+        end_iteration(engine);
     }
     engine_cut_short(engine);
 }

@@ -1,5 +1,7 @@
 #include "cpu/unicorn/whole.h"
 
+#include "cpu/unicorn/follow.h"
+
 static void settle(struct engine *engine)
 {
     engine->running = &engine->no_block;
@@ -74,6 +76,30 @@ void whole_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
     engine->running = block;
 }
 
+static inline void follow_running_block(struct engine *engine, uint64_t next_pc,
+                                        const struct block *next)
+{
+    const struct block *block = engine->running;
+    if (block->branch != NULL) {
+        follow_branch(engine, block, block->branch, next_pc != block->fallthrough, next_pc, next);
+    }
+}
+
+void whole_on_followed_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    struct block *block = data;
+    struct engine *engine = block->engine;
+    if (!block->is_restart) {
+        follow_running_block(engine, address, block);
+    }
+    if (engine->meter.spent) {
+        complete_running_block(engine, address);
+        engine_stop(engine, STOP_PAUSED);
+        return;
+    }
+    whole_on_block(uc, address, size, data);
+}
+
 void whole_on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 {
     (void)uc;
@@ -89,6 +115,7 @@ void whole_finish(struct engine *engine, bool completed)
     }
     uint64_t pc = engine->isa->pc(engine);
     if (completed) {
+        follow_running_block(engine, pc, NULL);
         complete_running_block(engine, pc);
     } else {
         cut_running_block(engine, pc);

@@ -15,28 +15,6 @@ void witness_store(struct witness *witness, uint64_t physical, uint32_t size, ui
     witness->record.store_value = value;
 }
 
-static void on_access(uc_engine *uc, uc_mem_type type, uint64_t physical, int size, int64_t value,
-                      void *data)
-{
-    (void)uc;
-    if (type == UC_MEM_WRITE) {
-        witness_store(data, physical, (uint32_t)size, (uint64_t)value);
-    } else {
-        witness_load(data);
-    }
-}
-
-void witness_attach(struct engine *engine, const struct pmusim_observer *observer)
-{
-    struct witness *witness = &engine->witness;
-    witness->observer = observer;
-    if (observer->instruction != NULL && !witness->active) {
-        uc_hook hook = 0;
-        witness->active = uc_hook_add(engine->uc, &hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE,
-                                      on_access, witness, 1, 0) == UC_ERR_OK;
-    }
-}
-
 void witness_end_iteration(struct witness *witness)
 {
     if (!witness->has_record || (witness->loads | witness->stores) == 0) {
@@ -86,6 +64,7 @@ void witness_retire(struct engine *engine, uint64_t next_pc)
         }
     }
     witness->has_record = false;
+    timing_describe(&engine->timing, record);
     witness->observer->instruction(witness->observer->context, record);
 }
 
@@ -100,6 +79,7 @@ void witness_cut_short(struct engine *engine)
         record->events = 0;
         record->flow = PMUSIM_FLOW_NONE;
         record->retired = false;
+        timing_describe(&engine->timing, record);
         witness->observer->instruction(witness->observer->context, record);
     }
 }

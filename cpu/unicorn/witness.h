@@ -18,8 +18,6 @@ struct witness {
     uint32_t stores;
 };
 
-void witness_attach(struct engine *engine, const struct pmusim_observer *observer);
-
 /* The instruction at `pc` is about to run. Retires the one before it, if that is still open. */
 void witness_advance(struct engine *engine, const struct block *block, uint64_t pc);
 

@@ -38,6 +38,13 @@ enum pmusim_space {
     PMUSIM_SPACE_PORT,     /* x86 I/O ports */
     PMUSIM_SPACE_REGISTER, /* system registers: MSRs, coprocessor registers */
     PMUSIM_SPACE_COUNTER,  /* counters by index, read-only: rdpmc */
+    PMUSIM_SPACE_HOST,     /* write-only: what a guest asks of the simulator itself */
+};
+
+/* The addresses of PMUSIM_SPACE_HOST. */
+enum {
+    PMUSIM_HOST_OUTPUT, /* a byte for the console */
+    PMUSIM_HOST_EXIT,   /* the guest's exit code */
 };
 
 enum pmusim_access {

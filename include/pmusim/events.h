@@ -35,8 +35,39 @@ enum pmusim_event {
     PMUSIM_MASKED_CYCLES,         /* with maskable interrupts disabled */
     PMUSIM_MASKED_PENDING_CYCLES, /* the same, while one is waiting */
 
+    /* From the branch predictor of docs/timing.md, which starts when one of them is wanted. */
+    PMUSIM_MISPREDICTS,
+    PMUSIM_TAKEN_MISPREDICTS,
+    PMUSIM_RETURN_MISPREDICTS,
+    PMUSIM_TARGET_BUFFER_HITS,
+    PMUSIM_BRANCH_STALLS, /* stalls are the cycles that detailed timing adds, or would add */
+
+    /* From the caches and TLBs, which start together. */
+    PMUSIM_FETCHES, /* aligned groups of instruction bytes */
+    PMUSIM_FETCH_MISSES,
+    PMUSIM_LOAD_MISSES,
+    PMUSIM_STORE_MISSES,
+    PMUSIM_WRITEBACKS,
+    PMUSIM_BANK_A_FILLS, /* a data cache that has no banks is all bank A */
+    PMUSIM_BANK_B_FILLS,
+    PMUSIM_BANK_A_EVICTIONS,
+    PMUSIM_BANK_B_EVICTIONS,
+    PMUSIM_L2_FETCH_MISSES, /* every first-level miss is an access to the second level */
+    PMUSIM_L2_LOAD_MISSES,
+    PMUSIM_L2_STORE_MISSES,
+    PMUSIM_L2_PREFETCHES,
+    PMUSIM_L2_WRITEBACKS,
+    PMUSIM_ITLB_MISSES,
+    PMUSIM_DTLB_LOAD_MISSES,
+    PMUSIM_DTLB_STORE_MISSES,
+    PMUSIM_FETCH_STALLS,
+    PMUSIM_LOAD_STALLS,
+    PMUSIM_STORE_STALLS,
+
     PMUSIM_EVENT_COUNT,
     PMUSIM_FIRST_ON_DEMAND_EVENT = PMUSIM_MULTIPLIES,
+    PMUSIM_FIRST_MODELLED_EVENT = PMUSIM_MISPREDICTS,
+    PMUSIM_FIRST_MEMORY_EVENT = PMUSIM_FETCHES,
 };
 
 /* x86 has two of these: ring 0 is KERNEL and the other rings are USER. */
@@ -54,6 +85,12 @@ typedef uint32_t pmusim_level_set;
 
 #define PMUSIM_EVENT_BIT(event) ((pmusim_event_set)1 << (event))
 #define PMUSIM_LEVEL_BIT(level) ((pmusim_level_set)1 << (level))
+#define PMUSIM_EVENTS_FROM(event) (~(PMUSIM_EVENT_BIT(event) - 1))
+#define PMUSIM_MODELLED_EVENTS PMUSIM_EVENTS_FROM(PMUSIM_FIRST_MODELLED_EVENT)
+#define PMUSIM_ON_DEMAND_EVENTS \
+    (PMUSIM_EVENTS_FROM(PMUSIM_FIRST_ON_DEMAND_EVENT) & ~PMUSIM_MODELLED_EVENTS)
+#define PMUSIM_MEMORY_EVENTS PMUSIM_EVENTS_FROM(PMUSIM_FIRST_MEMORY_EVENT)
+#define PMUSIM_PREDICTOR_EVENTS (PMUSIM_MODELLED_EVENTS & ~PMUSIM_MEMORY_EVENTS)
 #define PMUSIM_ALL_LEVELS (PMUSIM_LEVEL_BIT(PMUSIM_LEVEL_COUNT) - 1)
 
 enum pmusim_fidelity {

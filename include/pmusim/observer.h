@@ -27,6 +27,10 @@ struct pmusim_instruction {
     enum pmusim_level level;
     enum pmusim_flow flow;
 
+    /* What the timing models found: for each member of the set, a count indexed by the event. */
+    pmusim_event_set modelled;
+    const uint64_t *modelled_counts;
+
     /* False for a string instruction that a trap cut short: only its accesses count. */
     bool retired;
 

@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
-/* The stream reports these. The later events depend on state or models that it does not show. */
-static const pmusim_event_set observable = PMUSIM_EVENT_BIT(PMUSIM_SSE_SCALAR_INSTRUCTIONS + 1) - 1;
+/* The stream reports all events but those that depend on the interrupt mask. */
+static const pmusim_event_set observable =
+    ~(PMUSIM_EVENT_BIT(PMUSIM_MASKED_CYCLES) | PMUSIM_EVENT_BIT(PMUSIM_MASKED_PENDING_CYCLES));
 
 void counters_init(struct counters *counters, struct findings *findings, bool fresh)
 {
@@ -100,9 +101,10 @@ static uint64_t counts_in(struct eager_counter *counter, struct step step)
     uint64_t counts = 0;
     for (pmusim_event_set rest = at_own_level ? settings->events : 0; rest != 0; rest &= rest - 1) {
         int event = __builtin_ctzll(rest);
-        counts += event == PMUSIM_LOADS    ? step.loads
-                  : event == PMUSIM_STORES ? step.stores
-                                           : step.events >> event & 1;
+        counts += event == PMUSIM_LOADS        ? step.loads
+                  : event == PMUSIM_STORES     ? step.stores
+                  : step.modelled >> event & 1 ? step.modelled_counts[event]
+                                               : step.events >> event & 1;
     }
     if (settings->threshold != 0 || settings->edge) {
         counts = count_condition(counter, step, at_own_level, counts);

@@ -9,6 +9,8 @@ struct step {
     pmusim_event_set events;
     uint64_t loads;
     uint64_t stores;
+    pmusim_event_set modelled; /* as in struct pmusim_instruction */
+    const uint64_t *modelled_counts;
     enum pmusim_level level;
     bool is_penalty; /* one cycle in which nothing else happens */
 };

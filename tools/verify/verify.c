@@ -97,7 +97,7 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
     verifier->cut_short = !instruction->retired;
     pass_instruction(verifier, instruction);
 
-    /* The timing model is taken at its word for the number of penalty cycles. */
+    /* The timing models are taken at their word for penalties, misses and mispredicts. */
     for (uint64_t i = 0; i < instruction->penalty_cycles; i++) {
         count_step(verifier, (struct step){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
                                            .level = instruction->level,
@@ -106,6 +106,8 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
     count_step(verifier, (struct step){.events = instruction->events,
                                        .loads = instruction->loads,
                                        .stores = instruction->stores,
+                                       .modelled = instruction->modelled,
+                                       .modelled_counts = instruction->modelled_counts,
                                        .level = instruction->level});
 
     if (instruction->flow == PMUSIM_FLOW_TRAP_RETURN) {
@@ -129,7 +131,7 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
 static void on_instruction(void *context, const struct pmusim_instruction *instruction)
 {
     struct verifier *verifier = context;
-    if (!instruction->retired || instruction->penalty_cycles != 0 ||
+    if (!instruction->retired || (instruction->penalty_cycles | instruction->modelled) != 0 ||
         instruction->flow >= PMUSIM_FLOW_TRAP ||
         (uint32_t)instruction->store_value == PMUSIM_BELL ||
         !batch_add(&verifier->batch, instruction)) {

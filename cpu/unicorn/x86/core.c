@@ -155,14 +155,18 @@ static void save(struct core *core, void *state)
 {
     struct x86_cpu *cpu = cpu_of(core);
     memcpy(state, &cpu->state, sizeof cpu->state);
-    context_save_whole(&cpu->context, (uint8_t *)state + sizeof cpu->state);
+    uint8_t *context = (uint8_t *)state + sizeof cpu->state;
+    context_save_whole(&cpu->context, context);
+    timing_save(&cpu->engine.timing, context + cpu->context.whole_size);
 }
 
 static void restore(struct core *core, const void *state)
 {
     struct x86_cpu *cpu = cpu_of(core);
     memcpy(&cpu->state, state, sizeof cpu->state);
-    context_restore_whole(&cpu->context, (const uint8_t *)state + sizeof cpu->state);
+    const uint8_t *context = (const uint8_t *)state + sizeof cpu->state;
+    context_restore_whole(&cpu->context, context);
+    timing_restore(&cpu->engine.timing, context + cpu->context.whole_size);
     cpu->crashed = false;
     engine_flush(&cpu->engine);
 }
@@ -211,6 +215,6 @@ struct core *x86_create(const void *model, const struct core_wiring *wiring,
         return NULL;
     }
     cpu->regs = cpu->context.registers;
-    core->state_size = sizeof cpu->state + cpu->context.whole_size;
+    core->state_size = sizeof cpu->state + cpu->context.whole_size + cpu->engine.timing.state_size;
     return core;
 }

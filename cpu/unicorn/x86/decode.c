@@ -49,7 +49,7 @@ static const char two_byte_map[16][49] = {
 };
 /* clang-format on */
 
-enum { REX_B = 1, REX_R = 4, REX_W = 8 };
+enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8 };
 
 struct reader {
     const uint8_t *bytes;
@@ -140,7 +140,8 @@ static const char *map_entry(uint16_t opcode)
     }
 }
 
-static void read_modrm(struct reader *reader, uint8_t rex, struct x86_decoded *decoded)
+static void read_modrm(struct reader *reader, uint8_t rex, uint8_t code_size,
+                       struct x86_decoded *decoded)
 {
     uint8_t modrm = (uint8_t)take(reader, 1);
     uint8_t mod = modrm >> 6;
@@ -156,10 +157,20 @@ static void read_modrm(struct reader *reader, uint8_t rex, struct x86_decoded *d
         take(reader, mod == 0 && base == 6 ? 2 : mod);
         return;
     }
+    uint8_t in_place_of_base = code_size == 8 ? X86_NEXT_IP : X86_NO_REGISTER;
+    decoded->index = X86_NO_REGISTER;
     if (base == 4) {
-        base = take(reader, 1) & 7;
+        uint8_t sib = (uint8_t)take(reader, 1);
+        uint8_t index = (uint8_t)(((sib >> 3) & 7) | ((rex & REX_X) ? 8 : 0));
+        decoded->index = index == RSP ? X86_NO_REGISTER : index;
+        decoded->scale = (uint8_t)(1 << (sib >> 6));
+        base = sib & 7;
+        in_place_of_base = X86_NO_REGISTER;
     }
-    take(reader, mod == 2 || (mod == 0 && base == 5) ? 4 : mod);
+    bool has_base = mod != 0 || base != 5;
+    decoded->base = has_base ? (uint8_t)(base | ((rex & REX_B) ? 8 : 0)) : in_place_of_base;
+    uint64_t displacement = take(reader, mod == 2 || !has_base ? 4 : mod);
+    decoded->displacement = (int32_t)(mod == 1 ? (displacement ^ 0x80) - 0x80 : displacement);
 }
 
 static uint8_t immediate_size(char kind, const struct x86_decoded *decoded)
@@ -205,7 +216,7 @@ bool x86_decode(const uint8_t *bytes, size_t available, uint8_t code_size,
     const char *entry = map_entry(decoded->opcode);
     decoded->use = (enum x86_operand_use)entry[0];
     if (decoded->use != USE_NO_MODRM && decoded->use != USE_UNDEFINED) {
-        read_modrm(&reader, rex, decoded);
+        read_modrm(&reader, rex, code_size, decoded);
     }
     decoded->immediate_size = immediate_size(entry[1], decoded);
     decoded->immediate = take(&reader, decoded->immediate_size);

@@ -9,6 +9,8 @@
 /* An opcode is its last byte, plus one of these for the escape bytes before it. */
 enum { MAP_0F = 0x100, MAP_0F38 = 0x200, MAP_0F3A = 0x300 };
 
+enum { X86_NO_REGISTER = 16, X86_NEXT_IP };
+
 enum { PREFIX_REPNE = 0xf2, PREFIX_REP = 0xf3 };
 
 /* What an opcode does with its ModRM operand when that is in memory. */
@@ -35,6 +37,13 @@ struct x86_decoded {
     uint8_t address_size;
     uint8_t segment; /* enum x86_segment_register; DS unless overridden */
     uint8_t repeat;  /* PREFIX_REP, PREFIX_REPNE or 0 */
+
+    /* The memory operand, if its address has 32 or 64 bits. */
+    uint8_t base;  /* a register, X86_NO_REGISTER or X86_NEXT_IP */
+    uint8_t index; /* a register or X86_NO_REGISTER */
+    uint8_t scale;
+    int32_t displacement;
+
     bool has_size_prefix;
     bool has_rex;
     bool locked;

@@ -134,6 +134,35 @@ static bool branch_was_taken(struct engine *engine, uint64_t address)
     }
 }
 
+static uint64_t operand_address(const struct x86_cpu *cpu, uint64_t address,
+                                const struct x86_decoded *decoded)
+{
+    const uint64_t *general = cpu->regs->general;
+    uint64_t offset = (uint64_t)(int64_t)decoded->displacement;
+    if (decoded->base != X86_NO_REGISTER) {
+        offset += decoded->base == X86_NEXT_IP ? address + decoded->size : general[decoded->base];
+    }
+    if (decoded->index != X86_NO_REGISTER) {
+        offset += general[decoded->index] * decoded->scale;
+    }
+    return x86_linear(cpu, decoded->segment, offset & x86_size_mask(decoded->address_size));
+}
+
+static void maintain(struct engine *engine, uint64_t address)
+{
+    struct x86_cpu *cpu = refreshed(engine);
+    struct x86_decoded decoded;
+    struct mapping mapping;
+    x86_decode_at(cpu, address, &decoded);
+    if (decoded.opcode != (MAP_0F | 0xae)) {
+        timing_empty_caches(&engine->timing, TIMING_ALL_CACHES);
+    } else if (decoded.in_memory && decoded.address_size != 2 &&
+               x86_translate(cpu, operand_address(cpu, address, &decoded), ACCESS_READ, AS_OBSERVER,
+                             &mapping)) {
+        timing_drop_line(&engine->timing, TIMING_ALL_CACHES, (uint32_t)mapping.physical);
+    }
+}
+
 static bool call_overwrites(struct engine *engine, const struct block *block)
 {
     struct x86_cpu *cpu = refreshed(engine);
@@ -176,6 +205,7 @@ const struct isa x86_isa = {
     .prepare = prepare,
     .iterations = iterations,
     .branch_was_taken = branch_was_taken,
+    .maintain = maintain,
     .call_overwrites = call_overwrites,
     .is_trap = is_trap,
     .after_rewind = mend_flags,

@@ -3,6 +3,7 @@
  * frames that it pushes for a handler, do not. */
 #include "cpu/unicorn/x86/summary.h"
 
+#include "cpu/timing/timing.h"
 #include "cpu/unicorn/x86/architecture.h"
 
 #define EVENT(name) ((uint32_t)PMUSIM_EVENT_BIT(PMUSIM_##name))
@@ -77,15 +78,16 @@ static const struct row {
     {0x0f6, 0x0f7, GROUP(6) | GROUP(7), 0, 0, 0, 0, EVENT(DIVIDES)},
     {0x0fa, 0x0fa, ANY, 0, 0, TRAIT_MASKING, 0, 0},                       /* cli */
     {0x0fb, 0x0fb, ANY, 0, 0, TRAIT_MASKING | TRAIT_PREPARE, OPERATION_STI, 0},
-    {0x0ff, 0x0ff, GROUP(2), 0, 1, TRAIT_INDIRECT, 0, CALL},
+    {0x0ff, 0x0ff, GROUP(2), 0, 1, 0, 0, CALL},
     {0x0ff, 0x0ff, GROUP(3), 0, 2, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, CALL},
-    {0x0ff, 0x0ff, GROUP(4), 0, 0, TRAIT_INDIRECT, 0, JUMP},
+    {0x0ff, 0x0ff, GROUP(4), 0, 0, 0, 0, JUMP},
     {0x0ff, 0x0ff, GROUP(5), 0, 0, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, JUMP},
     {0x0ff, 0x0ff, GROUP(6), 0, 1, 0, 0, 0},                              /* push */
     {0x100, 0x103, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, 0},          /* lldt, verr, lar... */
     {0x101, 0x101, GROUP(7), 0, 0, TRAIT_REMAPS, 0, 0},                   /* invlpg */
     {0x105, 0x105, ANY, 0, 0, 0, OPERATION_SYSCALL, JUMP},
     {0x107, 0x107, ANY, 0, 0, TRAIT_MASKING, 0, JUMP},                    /* sysret */
+    {0x108, 0x109, ANY, 0, 0, TRAIT_MAINTAINS, 0, 0},                     /* invd, wbinvd */
     {0x121, 0x121, ANY, 0, 0, 0, OPERATION_MOVE_DEBUG, 0},
     {0x122, 0x122, ANY, 0, 0, TRAIT_REMAPS, 0, 0},                        /* mov to CRn */
     {0x123, 0x123, ANY, 0, 0, 0, OPERATION_MOVE_DEBUG, 0},
@@ -101,6 +103,7 @@ static const struct row {
     {0x1a2, 0x1a2, ANY, 0, 0, 0, OPERATION_CPUID, 0},
     {0x1a8, 0x1a8, ANY, 0, 1, 0, 0, 0},                                   /* push gs */
     {0x1a9, 0x1a9, ANY, 1, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x1ae, 0x1ae, GROUP(7), 0, 0, TRAIT_MAINTAINS, 0, 0},                /* clflush, sfence */
     {0x1af, 0x1af, ANY, 0, 0, 0, 0, EVENT(MULTIPLIES)},                   /* imul */
     {0x1b2, 0x1b2, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
     {0x1b4, 0x1b5, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
@@ -235,6 +238,21 @@ static void apply_rows(const struct x86_decoded *decoded, struct instruction *in
     }
 }
 
+/* The predictor sees near branches. At first sight it expects a backward one to be taken. */
+static uint8_t branch_kind(const struct x86_decoded *decoded, const struct instruction *branch)
+{
+    if (branch->traits & TRAIT_CONDITIONAL) {
+        bool is_backward = (decoded->immediate >> (8 * decoded->immediate_size - 1)) != 0;
+        return BRANCH_CONDITIONAL | (is_backward ? BRANCH_HINTED_TAKEN : 0);
+    }
+    if (branch->operation != OPERATION_PLAIN || decoded->opcode >= MAP_0F) {
+        return BRANCH_UNPREDICTED;
+    }
+    return (uint8_t)(((branch->events & EVENT(CALLS)) ? BRANCH_CALL : 0) |
+                     ((branch->events & EVENT(RETURNS)) ? BRANCH_RETURN | BRANCH_INDIRECT : 0) |
+                     (decoded->opcode == 0xff ? BRANCH_INDIRECT : 0));
+}
+
 struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_bit)
 {
     struct instruction instruction = {.events = EVENT(INSTRUCTIONS), .size = decoded->size};
@@ -270,6 +288,9 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     }
     if (is_undefined(decoded, is_64_bit)) {
         instruction.operation = OPERATION_UNDEFINED;
+    }
+    if (instruction.events & EVENT(BRANCHES)) {
+        instruction.branch_kind = branch_kind(decoded, &instruction);
     }
     if (instruction.operation >= OPERATION_UNFETCHABLE) {
         instruction.traits |= TRAIT_HOST;

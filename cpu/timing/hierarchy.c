@@ -1,0 +1,196 @@
+/* The path of a fetch or an access: TLB, first-level cache, second level and its prefetcher. */
+#include "cpu/timing/timing.h"
+
+/* What a miss at each level counts as. */
+struct side {
+    enum pmusim_event tlb_miss;
+    enum pmusim_event miss;
+    enum pmusim_event second_level_miss;
+    enum pmusim_event stall;
+};
+
+static const struct side fetch_side = {PMUSIM_ITLB_MISSES, PMUSIM_FETCH_MISSES,
+                                       PMUSIM_L2_FETCH_MISSES, PMUSIM_FETCH_STALLS};
+static const struct side load_side = {PMUSIM_DTLB_LOAD_MISSES, PMUSIM_LOAD_MISSES,
+                                      PMUSIM_L2_LOAD_MISSES, PMUSIM_LOAD_STALLS};
+static const struct side store_side = {PMUSIM_DTLB_STORE_MISSES, PMUSIM_STORE_MISSES,
+                                       PMUSIM_L2_STORE_MISSES, PMUSIM_STORE_STALLS};
+
+static inline void use_tlb(struct timing *timing, const struct cache *tlb, const struct side *side,
+                           uint32_t address, uint32_t attributes)
+{
+    uint32_t *set = cache_set(tlb, address, false);
+    uint32_t slot = cache_slot_for(tlb, address);
+    if (tlb->ways != 0 && !(attributes & TIMING_UNMAPPED) && !cache_touch(tlb, set, slot)) {
+        cache_fill(tlb, set, slot);
+        timing_note(timing, side->tlb_miss, 1);
+        timing_stall(timing, side->stall, timing->config.cycles.tlb_miss);
+    }
+}
+
+/* Brings a line into the second level, and returns true if it was not there. */
+static bool hold_in_second_level(struct timing *timing, uint32_t address, uint32_t dirty)
+{
+    const struct cache *cache = &timing->second_level;
+    uint32_t *set = cache_set(cache, address, false);
+    uint32_t slot = cache_slot_for(cache, address) | dirty;
+    if (cache_touch(cache, set, slot)) {
+        return false;
+    }
+    if (cache_fill(cache, set, slot) & SLOT_DIRTY) {
+        timing_note(timing, PMUSIM_L2_WRITEBACKS, 1);
+    }
+    return true;
+}
+
+/* Two data requests in a row for neighbouring lines of a page fetch the line after them. */
+static void prefetch(struct timing *timing, uint32_t address)
+{
+    uint32_t shift = timing->second_level.line_shift;
+    uint32_t page = address / TIMING_PAGE_BYTES;
+    struct prefetch_stream *stream =
+        &timing->state->streams[page & (timing->config.prefetch_streams - 1)];
+    uint32_t line = address >> shift;
+    uint32_t stride = line + 1 - stream->last_line;
+    bool continues = stream->last_line != 0 && (stride == 1 || stride == UINT32_MAX);
+    stream->last_line = line + 1;
+
+    uint32_t ahead = (line + stride) << shift;
+    if (continues && ahead / TIMING_PAGE_BYTES == page && hold_in_second_level(timing, ahead, 0)) {
+        timing_note(timing, PMUSIM_L2_PREFETCHES, 1);
+    }
+}
+
+static void miss_first_level(struct timing *timing, const struct side *side, uint32_t address)
+{
+    const struct timing_config *config = &timing->config;
+    timing_note(timing, side->miss, 1);
+    if (config->second_level.bytes == 0) {
+        timing_stall(timing, side->stall, config->cycles.memory);
+        return;
+    }
+    timing_stall(timing, side->stall, config->cycles.second_level);
+    if (hold_in_second_level(timing, address, 0)) {
+        timing_note(timing, side->second_level_miss, 1);
+        timing_stall(timing, side->stall, config->cycles.memory);
+    }
+    if (side != &fetch_side && config->prefetch_streams != 0) {
+        prefetch(timing, address);
+    }
+}
+
+/* Deals with an access that no cache sees, and says whether this is one. */
+static inline bool bypasses(struct timing *timing, const struct side *side, uint32_t attributes)
+{
+    if ((attributes & (TIMING_UNCACHED | TIMING_LOCAL)) == TIMING_UNCACHED) {
+        timing_stall(timing, side->stall, timing->config.cycles.memory);
+    }
+    return (attributes & (TIMING_UNCACHED | TIMING_LOCAL)) != 0;
+}
+
+void timing_fetch_groups(struct timing *timing, uint32_t address, uint32_t size,
+                         uint32_t attributes)
+{
+    const struct cache *cache = &timing->instruction_cache;
+    uint64_t step = timing->config.fetch_bytes;
+    for (uint64_t group = address & -step; group < (uint64_t)address + size; group += step) {
+        if (group + 1 == timing->state->last_fetch) {
+            continue;
+        }
+        timing->state->last_fetch = group + 1;
+        timing_note(timing, PMUSIM_FETCHES, 1);
+        use_tlb(timing, &timing->instruction_tlb, &fetch_side, (uint32_t)group, attributes);
+        uint32_t *set = cache_set(cache, (uint32_t)group, false);
+        uint32_t slot = cache_slot_for(cache, (uint32_t)group);
+        if (!bypasses(timing, &fetch_side, attributes) && !cache_touch(cache, set, slot)) {
+            miss_first_level(timing, &fetch_side, (uint32_t)group);
+            cache_fill(cache, set, slot);
+        }
+    }
+}
+
+static void write_back(struct timing *timing, uint32_t slot)
+{
+    if (slot & SLOT_DIRTY) {
+        timing_note(timing, PMUSIM_WRITEBACKS, 1);
+        if (timing->config.second_level.bytes != 0) {
+            hold_in_second_level(timing, cache_address_in(&timing->data_cache, slot), SLOT_DIRTY);
+        }
+    }
+}
+
+static void fill_data_line(struct timing *timing, uint32_t *set, uint32_t slot, bool bank_b)
+{
+    uint32_t victim = cache_fill(&timing->data_cache, set, slot);
+    timing_note(timing, bank_b ? PMUSIM_BANK_B_FILLS : PMUSIM_BANK_A_FILLS, 1);
+    if (victim != 0) {
+        timing_note(timing, bank_b ? PMUSIM_BANK_B_EVICTIONS : PMUSIM_BANK_A_EVICTIONS, 1);
+    }
+    write_back(timing, victim);
+}
+
+void timing_access(struct timing *timing, uint32_t address, uint32_t size, uint32_t attributes)
+{
+    const struct cache *cache = &timing->data_cache;
+    bool is_store = (attributes & TIMING_STORE) != 0;
+    bool bank_b = (attributes & TIMING_BANK_B) != 0;
+    const struct side *side = is_store ? &store_side : &load_side;
+    use_tlb(timing, &timing->data_tlb, side, address, attributes);
+    if (bypasses(timing, side, attributes)) {
+        return;
+    }
+    uint32_t dirty = is_store && !(attributes & TIMING_WRITE_THROUGH) ? SLOT_DIRTY : 0;
+    uint32_t last_line = (address + size - 1) >> cache->line_shift;
+    for (uint32_t line = address >> cache->line_shift; line <= last_line; line++) {
+        uint32_t start = line << cache->line_shift;
+        uint32_t *set = cache_set(cache, start, bank_b);
+        uint32_t slot = cache_slot_for(cache, start) | dirty;
+        if (!cache_touch(cache, set, slot)) {
+            miss_first_level(timing, side, start);
+            if (!is_store || !(attributes & TIMING_NO_ALLOCATE)) {
+                fill_data_line(timing, set, slot, bank_b);
+            }
+        }
+    }
+}
+
+void timing_drop_line(struct timing *timing, uint32_t caches, uint32_t address)
+{
+    if (caches & TIMING_INSTRUCTION_CACHE) {
+        cache_remove(&timing->instruction_cache, address);
+        timing->state->last_fetch = 0;
+    }
+    if (caches & TIMING_DATA_CACHE) {
+        write_back(timing, cache_remove(&timing->data_cache, address));
+    }
+    if ((caches & TIMING_SECOND_LEVEL) &&
+        (cache_remove(&timing->second_level, address) & SLOT_DIRTY)) {
+        timing_note(timing, PMUSIM_L2_WRITEBACKS, 1);
+    }
+}
+
+void timing_empty_caches(struct timing *timing, uint32_t caches)
+{
+    if (!timing->state->models_memory) {
+        return;
+    }
+    if (caches & TIMING_INSTRUCTION_CACHE) {
+        cache_clear(&timing->instruction_cache);
+        timing->state->last_fetch = 0;
+    }
+    if (caches & TIMING_DATA_CACHE) {
+        cache_clear(&timing->data_cache);
+    }
+    if (caches & TIMING_SECOND_LEVEL) {
+        cache_clear(&timing->second_level);
+    }
+}
+
+void timing_empty_tlbs(struct timing *timing)
+{
+    if (timing->state->models_memory) {
+        cache_clear(&timing->instruction_tlb);
+        cache_clear(&timing->data_tlb);
+        timing->state->last_fetch = 0;
+    }
+}

@@ -1,0 +1,74 @@
+#include "cpu/timing/timing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void shape_tlb(struct cache *tlb, const struct tlb_config *config)
+{
+    cache_shape(tlb, &(struct cache_config){.bytes = config->entries * TIMING_PAGE_BYTES,
+                                            .ways = config->ways,
+                                            .line_bytes = TIMING_PAGE_BYTES});
+}
+
+bool timing_open(struct timing *timing, const struct timing_config *config, bool detailed)
+{
+    *timing = (struct timing){.config = *config, .detailed = detailed};
+    cache_shape(&timing->instruction_cache, &config->instruction_cache);
+    cache_shape(&timing->data_cache, &config->data_cache);
+    cache_shape(&timing->second_level, &config->second_level);
+    shape_tlb(&timing->instruction_tlb, &config->instruction_tlb);
+    shape_tlb(&timing->data_tlb, &config->data_tlb);
+
+    struct cache *const caches[] = {&timing->instruction_cache, &timing->data_cache,
+                                    &timing->second_level,      &timing->instruction_tlb,
+                                    &timing->data_tlb,          NULL};
+    timing->state_size =
+        sizeof *timing->state + config->predictor.entries * sizeof *timing->branches;
+    for (size_t i = 0; caches[i] != NULL; i++) {
+        timing->state_size += caches[i]->slot_count * sizeof(uint32_t);
+    }
+    timing->state = calloc(1, timing->state_size);
+    if (timing->state == NULL) {
+        return false;
+    }
+    timing->branches = (struct predictor_entry *)(timing->state + 1);
+    uint32_t *slots = (uint32_t *)(timing->branches + config->predictor.entries);
+    for (size_t i = 0; caches[i] != NULL; i++) {
+        caches[i]->slots = slots;
+        slots += caches[i]->slot_count;
+    }
+    timing_want(timing, detailed ? PMUSIM_MODELLED_EVENTS : 0);
+    return true;
+}
+
+void timing_close(struct timing *timing)
+{
+    free(timing->state);
+}
+
+void timing_count_found(struct timing *timing, struct meter *meter, enum pmusim_level level)
+{
+    for (pmusim_event_set rest = timing->found; rest != 0; rest &= rest - 1) {
+        int event = __builtin_ctzll(rest);
+        if (meter->budget.wanted & PMUSIM_EVENT_BIT(event)) {
+            meter_add(meter, level, PMUSIM_EVENT_BIT(event), timing->counts[event]);
+        } else {
+            meter->totals->count[event][level] += timing->counts[event];
+        }
+    }
+    if (timing->penalty != 0) {
+        meter_add(meter, level, meter->cycle_events, timing->penalty);
+    }
+    timing->found = 0;
+    timing->penalty = 0;
+}
+
+void timing_save(const struct timing *timing, void *state)
+{
+    memcpy(state, timing->state, timing->state_size);
+}
+
+void timing_restore(struct timing *timing, const void *state)
+{
+    memcpy(timing->state, state, timing->state_size);
+}

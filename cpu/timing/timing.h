@@ -1,0 +1,197 @@
+/* The timing models of one core: caches, TLBs and a branch predictor. docs/timing.md defines them.
+ *
+ * A core queues an instruction's accesses as they happen. If the instruction completes, it reports
+ * the fetch, then the queue, then the branch, and calls timing_commit. It does so only for the
+ * models that are running. */
+#ifndef CPU_TIMING_TIMING_H
+#define CPU_TIMING_TIMING_H
+
+#include "cpu/meter.h"
+#include "cpu/timing/cache.h"
+#include "pmusim/observer.h"
+
+enum { TIMING_PAGE_BYTES = 4096 };
+
+/* How the core's page attributes treat an access, as a bit set. */
+enum {
+    TIMING_STORE = 1U << 0,
+    TIMING_UNCACHED = 1U << 1,
+    TIMING_WRITE_THROUGH = 1U << 2, /* a store leaves the line clean */
+    TIMING_NO_ALLOCATE = 1U << 3,   /* a store that misses does not fill a line */
+    TIMING_BANK_B = 1U << 4,
+    TIMING_LOCAL = 1U << 5,    /* on-chip memory, which is as fast as a hit and is not cached */
+    TIMING_UNMAPPED = 1U << 6, /* it does not go through the TLB */
+};
+
+/* The kind of a branch, as a bit set. */
+enum {
+    BRANCH_CONDITIONAL = 1U << 0,
+    BRANCH_HINTED_TAKEN = 1U << 1, /* the static prediction of a conditional one */
+    BRANCH_INDIRECT = 1U << 2,
+    BRANCH_CALL = 1U << 3,
+    BRANCH_RETURN = 1U << 4,
+    BRANCH_UNPREDICTED = 1U << 5, /* traps and their returns, which the predictor never sees */
+};
+
+struct predictor_entry {
+    uint64_t pc; /* plus 1, so that 0 is empty */
+    uint64_t target;
+    uint64_t counters; /* two bits for each history */
+    uint64_t history;
+};
+
+struct prefetch_stream {
+    uint32_t last_line; /* plus 1 */
+};
+
+/* The start of the models' state, which has no pointers. Their tables follow it. */
+struct timing_state {
+    bool predicts;       /* the predictor is running */
+    bool models_memory;  /* the caches and TLBs are */
+    uint64_t last_fetch; /* plus 1 */
+    struct prefetch_stream streams[TIMING_MAX_STREAMS];
+    uint64_t return_top;
+    uint64_t returns[TIMING_MAX_RETURNS];
+};
+
+enum { TIMING_QUEUE_LENGTH = 80 }; /* x86's `enter` has up to 62 accesses that do not merge */
+
+struct queued_access {
+    uint32_t address;
+    uint32_t size;
+    uint32_t attributes;
+};
+
+struct timing {
+    struct timing_config config;
+    bool detailed;
+    struct timing_state *state;
+    size_t state_size;
+    struct predictor_entry *branches;
+    struct cache instruction_cache;
+    struct cache data_cache;
+    struct cache second_level;
+    struct cache instruction_tlb;
+    struct cache data_tlb;
+
+    /* What the current instruction has met. Only the members of the set have a count. */
+    pmusim_event_set found;
+    uint64_t counts[PMUSIM_EVENT_COUNT];
+    uint64_t penalty;
+    uint32_t queue_length;
+    struct queued_access queue[TIMING_QUEUE_LENGTH];
+};
+
+/* Returns false when out of memory. Under detailed timing all the models run from the start. */
+bool timing_open(struct timing *timing, const struct timing_config *config, bool detailed);
+void timing_close(struct timing *timing);
+
+/* Starts, cold and for good, the models that these events come from. */
+static inline void timing_want(struct timing *timing, pmusim_event_set events)
+{
+    timing->state->predicts |= (events & PMUSIM_PREDICTOR_EVENTS) != 0;
+    timing->state->models_memory |= (events & PMUSIM_MEMORY_EVENTS) != 0;
+}
+
+static inline void timing_note(struct timing *timing, enum pmusim_event event, uint64_t count)
+{
+    bool has_count = (timing->found & PMUSIM_EVENT_BIT(event)) != 0;
+    timing->counts[event] = (has_count ? timing->counts[event] : 0) + count;
+    timing->found |= PMUSIM_EVENT_BIT(event);
+}
+
+/* Notes cycles as the event `kind`, and adds them to the penalty under detailed timing. */
+static inline void timing_stall(struct timing *timing, enum pmusim_event kind, uint64_t cycles)
+{
+    if (cycles != 0) {
+        timing_note(timing, kind, cycles);
+        timing->penalty += timing->detailed ? cycles : 0;
+    }
+}
+
+/* Addresses are physical, and below 4 GiB. A range lies within one page. */
+
+void timing_fetch_groups(struct timing *timing, uint32_t address, uint32_t size,
+                         uint32_t attributes);
+
+static inline void timing_fetch(struct timing *timing, uint32_t address, uint32_t size,
+                                uint32_t attributes)
+{
+    uint64_t offset = (uint64_t)address + 1 - timing->state->last_fetch;
+    if (timing->state->last_fetch == 0 || offset >= timing->config.fetch_bytes ||
+        offset + size > timing->config.fetch_bytes) {
+        timing_fetch_groups(timing, address, size, attributes);
+    }
+}
+
+void timing_access(struct timing *timing, uint32_t address, uint32_t size, uint32_t attributes);
+
+static inline void timing_queue(struct timing *timing, uint32_t address, uint32_t size,
+                                uint32_t attributes)
+{
+    struct queued_access *next = &timing->queue[timing->queue_length];
+    if (next != timing->queue && next[-1].address + next[-1].size == address &&
+        next[-1].attributes == attributes && address % TIMING_PAGE_BYTES != 0) {
+        next[-1].size += size;
+    } else if (timing->queue_length < TIMING_QUEUE_LENGTH) {
+        *next = (struct queued_access){address, size, attributes};
+        timing->queue_length++;
+    }
+}
+
+static inline void timing_apply_queue(struct timing *timing)
+{
+    for (uint32_t i = 0; i < timing->queue_length; i++) {
+        const struct queued_access *access = &timing->queue[i];
+        timing_access(timing, access->address, access->size, access->attributes);
+    }
+    timing->queue_length = 0;
+}
+
+/* The instruction has been given up. What its earlier iterations met still counts, but free. */
+static inline void timing_abandon(struct timing *timing)
+{
+    timing->queue_length = 0;
+    timing->penalty = 0;
+}
+
+/* `next` is where a call comes back to. Returns true if the branch was mispredicted. */
+bool timing_branch(struct timing *timing, uint32_t kind, uint64_t pc, uint64_t next, bool taken,
+                   uint64_t target);
+
+/* What the guest's own maintenance instructions do. `caches` is a set of these. */
+enum {
+    TIMING_INSTRUCTION_CACHE = 1U << 0,
+    TIMING_DATA_CACHE = 1U << 1,
+    TIMING_SECOND_LEVEL = 1U << 2,
+    TIMING_ALL_CACHES = (1U << 3) - 1,
+};
+
+void timing_drop_line(struct timing *timing, uint32_t caches, uint32_t address);
+void timing_empty_caches(struct timing *timing, uint32_t caches);
+void timing_empty_tlbs(struct timing *timing);
+
+/* Copies what the current instruction has met to an observer's record. */
+static inline void timing_describe(const struct timing *timing, struct pmusim_instruction *record)
+{
+    record->modelled = timing->found;
+    record->modelled_counts = timing->counts;
+    record->penalty_cycles = timing->penalty;
+}
+
+void timing_count_found(struct timing *timing, struct meter *meter, enum pmusim_level level);
+
+/* Ends the current instruction, and counts what it has met. */
+static inline void timing_commit(struct timing *timing, struct meter *meter,
+                                 enum pmusim_level level)
+{
+    if ((timing->found | timing->penalty) != 0) {
+        timing_count_found(timing, meter, level);
+    }
+}
+
+/* A core's snapshot includes these `state_size` bytes. */
+void timing_save(const struct timing *timing, void *state);
+void timing_restore(struct timing *timing, const void *state);
+
+#endif

@@ -1,0 +1,13 @@
+/* The caches, TLBs and predictor of each chip. docs/timing.md has the models. */
+#ifndef SIM_TIMINGS_H
+#define SIM_TIMINGS_H
+
+#include "cpu/timing/config.h"
+
+extern const struct timing_config pentium_3_timing;
+extern const struct timing_config pentium_m_timing;
+extern const struct timing_config pentium_4_timing;
+extern const struct timing_config core_2_timing;
+extern const struct timing_config penryn_timing;
+
+#endif
