@@ -36,6 +36,8 @@ endfunction()
 
 # The x86 runtime's traps save only the integer registers, so C must leave the others alone.
 pmusim_guest_architecture(x86 FLAGS --target=i386-unknown-none-elf -march=pentium3 -mno-mmx -mno-sse)
+pmusim_guest_architecture(x86_64 FLAGS --target=x86_64-unknown-none-elf -march=core2 -mno-mmx
+                                       -mno-sse -mno-red-zone)
 
 include(${CMAKE_CURRENT_LIST_DIR}/Blackfin.cmake)
 

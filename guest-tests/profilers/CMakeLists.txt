@@ -1,7 +1,10 @@
 set(portable arcs.c histogram.c profiler.c)
 
-pmusim_guest_library(profiler ARCH x86
-                     SOURCES ${portable} x86/backtrace.c x86/decode.c x86/mcount.S)
+foreach(arch x86 x86_64)
+    pmusim_guest_library(profiler ARCH ${arch}
+                         SOURCES ${portable} x86/backtrace.c x86/bts.c x86/debug_store.c
+                                 x86/decode.c x86/lbr.c x86/pebs.c ${arch}/mcount.S)
+endforeach()
 
 if(NOT BUILD_TESTING)
     return()
@@ -24,4 +27,6 @@ foreach(style O0 O2 Oz pg)
                  SOURCES tests/compiled.c tests/x86/shapes.S tests/x86/unwind.c
                  LIBRARIES profiler OPTIONS ${unwind_${style}})
     pmusim_guest_test(unwind-${style} ARCH x86)
+    pmusim_guest(unwind-${style} ARCH x86_64 SOURCES tests/compiled.c tests/x86/unwind.c
+                 LIBRARIES profiler OPTIONS ${unwind_${style}})
 endforeach()

@@ -79,7 +79,7 @@ static const char *check(const struct profiler_config *config)
     if (profiler.running) {
         return "the profiler is already running";
     }
-    if (!timer && (config->counter >= COUNTER_COUNT || config->event >= COUNTER_EVENT_COUNT)) {
+    if (!timer && (config->counter >= COUNTER_COUNT || !counter_has_event(config->event))) {
         return "there is no such counter or event";
     }
     if (!timer && (config->levels & COUNT_BOTH) == 0) {
@@ -87,6 +87,9 @@ static const char *check(const struct profiler_config *config)
     }
     if (config->period <= config->jitter) {
         return "period must be greater than jitter, and than 0";
+    }
+    if (!timer && config->period - config->jitter < counter_least_period()) {
+        return "this chip cannot interrupt after so few events";
     }
     if ((uint64_t)config->period + config->jitter > COUNTER_MAX_PERIOD) {
         return "period and jitter add up to more than COUNTER_MAX_PERIOD";

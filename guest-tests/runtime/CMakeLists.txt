@@ -1,8 +1,11 @@
-set(portable arguments.c divide.c print.c string.c tap.c trap.c)
+set(portable arguments.c counter.c divide.c print.c string.c tap.c trap.c)
 
-pmusim_guest_library(runtime ARCH x86
-                     SOURCES ${portable} x86/counters.c x86/descriptors.c x86/devices.c x86/entry.S
-                             x86/start.c x86/traps.c)
+foreach(arch x86 x86_64)
+    pmusim_guest_library(runtime ARCH ${arch}
+                         SOURCES ${portable} ${arch}/entry.S x86/counters.c x86/descriptors.c
+                                 x86/devices.c x86/event_selects.c x86/netburst.c x86/paging.c
+                                 x86/start.c x86/stubs.S x86/traps.c)
+endforeach()
 
 if(BUILD_TESTING)
     foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)

@@ -14,8 +14,15 @@ enum counter_event {
     COUNT_TAKEN_BRANCHES,
     COUNT_DATA_REFERENCES, /* loads and stores */
     COUNT_INTERRUPTS,
+    COUNT_MISPREDICTS, /* from here on, events are modelled and not exact */
+    COUNT_CACHE_MISSES,
     COUNTER_EVENT_COUNT,
 };
+
+static inline bool counter_event_is_exact(enum counter_event event)
+{
+    return event < COUNT_MISPREDICTS;
+}
 
 enum counter_levels {
     COUNT_USER = 1,
@@ -34,6 +41,11 @@ enum counter_interrupt {
 
 /* False on an emulator whose counters are dead. It uses counter 0, so ask first. */
 bool counters_work(void);
+
+/* What the chip can do. Unless a back end defines these, it has the exact events and no others, and
+ * can interrupt after a single one. */
+bool counter_has_event(enum counter_event event);
+uint32_t counter_least_period(void);
 
 /* Sets up a counter and zeroes it. Call these two while the counters are stopped. */
 void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,

@@ -21,7 +21,7 @@ bool tap_check(bool passed, const char *name, ...)
     return passed;
 }
 
-bool tap_equal(int64_t found, int64_t expected, const char *name, ...)
+bool(tap_equal)(int64_t found, int64_t expected, const char *name, ...)
 {
     va_list arguments;
     va_start(arguments, name);
@@ -33,7 +33,7 @@ bool tap_equal(int64_t found, int64_t expected, const char *name, ...)
     return found == expected;
 }
 
-bool tap_between(int64_t found, int64_t least, int64_t most, const char *name, ...)
+bool(tap_between)(int64_t found, int64_t least, int64_t most, const char *name, ...)
 {
     va_list arguments;
     va_start(arguments, name);

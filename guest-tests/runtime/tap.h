@@ -15,6 +15,12 @@ PRINTF_LIKE(4, 5)
 bool tap_between(int64_t found, int64_t least, int64_t most, const char *name, ...);
 PRINTF_LIKE(1, 2) void tap_note(const char *format, ...);
 
+/* Values may be of any integer type. */
+#define tap_equal(found, expected, ...) \
+    tap_equal((int64_t)(found), (int64_t)(expected), __VA_ARGS__)
+#define tap_between(found, least, most, ...) \
+    tap_between((int64_t)(found), (int64_t)(least), (int64_t)(most), __VA_ARGS__)
+
 /* Prints the plan, and returns the exit status: 1 if a check failed or if none was made. */
 int tap_finish(void);
 

@@ -13,6 +13,12 @@ static void configure_both(enum counter_event event, enum counter_levels first,
     counter_configure(1, event, second, OVERFLOW_SILENT);
 }
 
+/* Or any other event, on a chip that cannot count interrupts. */
+static enum counter_event interrupts_event(void)
+{
+    return counter_has_event(COUNT_INTERRUPTS) ? COUNT_INTERRUPTS : COUNT_INSTRUCTIONS;
+}
+
 static int64_t count_spin(enum counter_event event, enum counter_levels counted,
                           enum counter_levels level, uintptr_t turns)
 {
@@ -57,7 +63,8 @@ static void test_writing(void)
         counter_write(0, values[i]);
         tap_equal(counter_read(0), values[i], "writing %d leaves exactly that", values[i]);
         run_sequence(COUNT_USER, spin, 100);
-        tap_equal(counter_read(0), values[i] + length, "and it counts on, through a wrap if need be");
+        tap_equal(counter_read(0), values[i] + length,
+                  "and it counts on, through a wrap if need be");
     }
 }
 
@@ -117,13 +124,15 @@ static void test_faults(void)
 {
     trap_set_handler(TRAP_UNDEFINED, resume_undefined);
     for (enum counter_levels level = COUNT_USER; level <= COUNT_KERNEL; level++) {
-        configure_both(COUNT_INTERRUPTS, COUNT_USER, COUNT_KERNEL);
+        configure_both(interrupts_event(), COUNT_USER, COUNT_KERNEL);
         uintptr_t result = run_sequence(level, undefined, 0);
         tap_check(result == 42 && last_trap.pc == (uintptr_t)undefined_pc &&
                       last_trap.user == (level == COUNT_USER),
                   "%s mode: a fault names its own instruction, and can be resumed",
                   level_name(level));
-        tap_equal(counter_read(0) + counter_read(1), 0, "a fault is not an interrupt");
+        if (counter_has_event(COUNT_INTERRUPTS)) {
+            tap_equal(counter_read(0) + counter_read(1), 0, "a fault is not an interrupt");
+        }
     }
 }
 
@@ -137,7 +146,7 @@ static void count_tick(struct trap *trap)
 static int64_t wait_for_timer(uint32_t nanoseconds)
 {
     counter_configure(0, COUNT_CYCLES, COUNT_BOTH, OVERFLOW_SILENT);
-    counter_configure(1, COUNT_INTERRUPTS, COUNT_KERNEL, OVERFLOW_SILENT);
+    counter_configure(1, interrupts_event(), COUNT_KERNEL, OVERFLOW_SILENT);
     uint64_t began = machine_time();
     counters_start();
     timer_start(nanoseconds);
@@ -154,7 +163,9 @@ static void test_halting(void)
     int64_t cycles = counter_read(0);
     tap_equal(wait_for_timer(3000010000) - brief, 3000000000, "time advances while halted");
     tap_equal(counter_read(0), cycles, "cycles do not");
-    tap_equal(counter_read(1), 1, "the interrupt that ends the halt is counted");
+    if (counter_has_event(COUNT_INTERRUPTS)) {
+        tap_equal(counter_read(1), 1, "the interrupt that ends the halt is counted");
+    }
 }
 
 static void test_interrupted_counts(void)
@@ -162,7 +173,7 @@ static void test_interrupted_counts(void)
     int64_t instructions = count_spin(COUNT_INSTRUCTIONS, COUNT_USER, COUNT_USER, 10000);
     int64_t cycles = count_spin(COUNT_CYCLES, COUNT_USER, COUNT_USER, 10000);
     static const enum counter_event events[] = {COUNT_INSTRUCTIONS, COUNT_CYCLES, COUNT_INTERRUPTS};
-    for (size_t i = 0; i < LENGTH(events); i++) {
+    for (size_t i = 0; i < LENGTH(events) && counter_has_event(events[i]); i++) {
         user_ticks = 0;
         timer_start(997);
         int64_t found = count_spin(events[i], COUNT_USER, COUNT_USER, 10000);

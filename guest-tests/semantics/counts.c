@@ -31,6 +31,9 @@ static void test_counts(const struct sequence *sequence, enum counter_levels lev
 {
     bool right = true;
     for (enum counter_event event = 0; event < COUNTER_EVENT_COUNT; event++) {
+        if (!is_checked(event)) {
+            continue;
+        }
         int64_t own = events_in(&sequence->own, event);
         int64_t user = 0;
         int64_t kernel = events_in(&sequence->handlers, event);
@@ -60,15 +63,15 @@ static bool survives_overflows(const struct sequence *sequence, enum counter_eve
 {
     int64_t instructions = sequence->own.instructions + user_overhead.instructions;
     uint32_t events = events_in(&sequence->own, event) + events_in(&user_overhead, event);
-    for (uint32_t period = 1; period <= events; period++) {
+    for (uint32_t period = counter_least_period(); period <= events; period++) {
         counter_configure(0, event, COUNT_USER, OVERFLOW_NON_MASKABLE);
         counter_configure(1, COUNT_INSTRUCTIONS, COUNT_USER, OVERFLOW_SILENT);
         counter_arm(0, period);
         overflows = 0;
         run_sequence(COUNT_USER, sequence->run, 0);
         if (overflows != 1 || counter_read(1) != instructions) {
-            tap_note("after %u %s: %u interrupts, and %" PRId64 " instructions for %" PRId64, period,
-                     event_names[event], overflows, counter_read(1), instructions);
+            tap_note("after %u %s: %u interrupts, and %" PRId64 " instructions for %" PRId64,
+                     period, event_names[event], overflows, counter_read(1), instructions);
             return false;
         }
     }
@@ -79,7 +82,7 @@ static void test_overflows(const struct sequence *sequence)
 {
     bool right = true;
     for (enum counter_event event = 0; event < COUNTER_EVENT_COUNT; event++) {
-        right &= survives_overflows(sequence, event);
+        right &= !is_checked(event) || survives_overflows(sequence, event);
     }
     tap_check(right, "the same, wherever an overflow interrupts it");
 }
@@ -89,8 +92,10 @@ int main(void)
     prepare_sequences();
     counter_on_overflow(0, count_overflow);
     for (enum counter_event event = 0; event < COUNTER_EVENT_COUNT; event++) {
-        count_by_level(event, COUNT_USER, spin, 1);
-        round_trip[event] = counter_read(KERNEL_COUNTER);
+        if (is_checked(event)) {
+            count_by_level(event, COUNT_USER, spin, 1);
+            round_trip[event] = counter_read(KERNEL_COUNTER);
+        }
     }
     for (const struct sequence *sequence = sequences; sequence < sequences_end; sequence++) {
         if ((sequence->levels & COUNT_KERNEL) != 0) {

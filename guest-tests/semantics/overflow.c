@@ -76,9 +76,10 @@ static bool lands_right(const struct position *wrap, enum counter_levels level, 
             return true;
         }
     }
-    tap_note("N = %u: expected 0x%lx in turn %u; found %u interrupts, at 0x%lx in turn %lu, %u over",
-             period, (unsigned long)latest.next->pc, latest.turns, seen.count,
-             (unsigned long)seen.trap.pc, (unsigned long)seen.trap.value, seen.excess);
+    tap_note(
+        "N = %u: expected 0x%lx in turn %u; found %u interrupts, at 0x%lx in turn %lu, %u over",
+        period, (unsigned long)latest.next->pc, latest.turns, seen.count,
+        (unsigned long)seen.trap.pc, (unsigned long)seen.trap.value, seen.excess);
     return false;
 }
 
@@ -87,14 +88,14 @@ static void sweep(const struct loop *loop, enum counter_event event, enum counte
 {
     struct position wrap = {loop, event, loop->entry, 0, events_in(&call_cost, event)};
     bool right = true;
-    for (uint32_t period = 1; right && period <= last; period++) {
+    for (uint32_t period = counter_least_period(); right && period <= last; period++) {
         while (wrap.events < period) {
             advance(&wrap, 1);
         }
         right = lands_right(&wrap, level, period);
     }
-    tap_check(right, "%s in %s mode: an overflow after 1 to %u %s", loop->name, level_name(level),
-              last, event_names[event]);
+    tap_check(right, "%s in %s mode: an overflow after %u to %u %s", loop->name, level_name(level),
+              counter_least_period(), last, event_names[event]);
 }
 
 int main(void)
@@ -107,7 +108,7 @@ int main(void)
 
     for (const struct loop *loop = loops; loop < loops_end; loop++) {
         for (enum counter_event event = 0; event < COUNTER_EVENT_COUNT; event++) {
-            if ((loop->events >> event & 1) != 0) {
+            if ((loop->events >> event & 1) != 0 && is_checked(event)) {
                 sweep(loop, event, COUNT_USER, last);
                 sweep(loop, event, COUNT_KERNEL, last);
             }

@@ -9,6 +9,11 @@ const char *const event_names[COUNTER_EVENT_COUNT] = {
     [COUNT_INTERRUPTS] = "interrupts",
 };
 
+bool is_checked(enum counter_event event)
+{
+    return counter_event_is_exact(event) && counter_has_event(event);
+}
+
 const char *level_name(enum counter_levels level)
 {
     return level == COUNT_USER ? "user" : "kernel";

@@ -69,6 +69,9 @@ extern const struct cost kernel_overhead, user_overhead, call_cost;
 
 extern const char *const event_names[COUNTER_EVENT_COUNT];
 
+/* Whether the suite can check this event on this chip. */
+bool is_checked(enum counter_event event);
+
 const char *level_name(enum counter_levels level);
 uint32_t events_in(const struct cost *cost, enum counter_event event);
 

@@ -1,11 +1,15 @@
 add_custom_target(workloads)
 
+set(x86_tracing x86/tracing.c)
+set(x86_64_tracing x86/tracing.c)
+
 foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest(trivial ARCH ${arch} SOURCES trivial.c)
     add_dependencies(workloads guest_${arch}_trivial)
 
     foreach(name alu calls indirect sort stores)
-        pmusim_guest(${name} ARCH ${arch} SOURCES ${name}.c harness.c LIBRARIES profiler)
+        pmusim_guest(${name} ARCH ${arch} SOURCES ${name}.c harness.c ${${arch}_tracing}
+                     LIBRARIES profiler)
         add_dependencies(workloads guest_${arch}_${name})
         pmusim_guest_test(${name} ARCH ${arch} VARIANT counting APPEND "scale=0.002")
         pmusim_guest_test(${name} ARCH ${arch} VARIANT sampling APPEND "scale=0.002 period=10000")

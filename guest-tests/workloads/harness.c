@@ -1,7 +1,4 @@
-/* Runs a workload in user mode while counting its instructions and branches.
- *
- *   scale=S     multiplies the number of rounds, as in scale=0.01
- *   period=N    also samples the PC every N instructions */
+/* Runs a workload while counting. workload.h lists the arguments. */
 #include "profilers/histogram.h"
 #include "runtime/arguments.h"
 #include "runtime/counter.h"
@@ -9,7 +6,16 @@
 #include "runtime/tap.h"
 #include "workloads/workload.h"
 
-enum { INSTRUCTION_COUNTER, BRANCH_COUNTER };
+enum { INSTRUCTION_COUNTER, OTHER_COUNTER };
+
+static const struct other_event {
+    const char *name; /* of its argument, and of its count */
+    enum counter_event event;
+} other_events[] = {
+    {"branches", COUNT_BRANCHES},
+    {"mispredicts", COUNT_MISPREDICTS},
+    {"misses", COUNT_CACHE_MISSES},
+};
 
 static struct {
     uint32_t period;
@@ -27,9 +33,36 @@ static void take_sample(uint32_t index, uint32_t excess, struct trap *trap)
     counter_arm(index, ahead);
 }
 
-static void start_counting(uint32_t period)
+static const struct other_event *choose_other_event(void)
 {
-    counter_configure(BRANCH_COUNTER, COUNT_BRANCHES, COUNT_USER, OVERFLOW_SILENT);
+    const struct other_event *chosen = &other_events[0];
+    for (size_t i = 1; i < LENGTH(other_events); i++) {
+        if (argument_number(other_events[i].name, 0) == 0) {
+            continue;
+        }
+        if (chosen != &other_events[0]) {
+            panic("there is one counter for %s= and %s=", chosen->name, other_events[i].name);
+        }
+        chosen = &other_events[i];
+        if (!counter_has_event(chosen->event)) {
+            panic("this chip cannot count %s", chosen->name);
+        }
+    }
+    return chosen;
+}
+
+__attribute__((weak)) void tracing_start(void)
+{
+    panic("bts=1: this architecture has no Branch Trace Store");
+}
+
+__attribute__((weak)) void tracing_finish(void)
+{
+}
+
+static void start_counting(enum counter_event other, uint32_t period)
+{
+    counter_configure(OTHER_COUNTER, other, COUNT_USER, OVERFLOW_SILENT);
     counter_configure(INSTRUCTION_COUNTER, COUNT_INSTRUCTIONS, COUNT_USER,
                       period != 0 ? OVERFLOW_NON_MASKABLE : OVERFLOW_SILENT);
     if (period != 0) {
@@ -43,16 +76,16 @@ static void start_counting(uint32_t period)
     counters_start();
 }
 
-static void check_counts(int64_t elapsed)
+static void check_counts(const struct other_event *other, int64_t elapsed)
 {
     int64_t instructions = (int64_t)sampler.next_overflow + counter_read(INSTRUCTION_COUNTER);
-    int64_t branches = counter_read(BRANCH_COUNTER);
+    int64_t others = counter_read(OTHER_COUNTER);
     int64_t samples = (int64_t)histogram_sum(&sampler.histogram, 0, UINTPTR_MAX);
-    tap_note("instructions=%" PRId64 " branches=%" PRId64 " samples=%" PRId64, instructions,
-             branches, samples);
+    tap_note("instructions=%" PRId64 " %s=%" PRId64 " samples=%" PRId64, instructions, other->name,
+             others, samples);
 
     tap_between(instructions, 1, elapsed, "instructions were counted, at most one in a cycle");
-    tap_between(branches, 1, instructions - 1, "some of them were branches");
+    tap_between(others, 1, instructions - 1, "there were fewer %s", other->name);
     if (sampler.period != 0) {
         tap_equal(samples, instructions / sampler.period, "each period gave one sample");
     }
@@ -76,16 +109,25 @@ int main(void)
         panic("period= can be at most %u", COUNTER_MAX_PERIOD);
     }
 
+    const struct other_event *other = choose_other_event();
+    bool tracing = argument_number("bts", 0) != 0;
+
     bool counting = counters_work();
+    if (tracing) {
+        tracing_start();
+    }
     uint64_t began = machine_time();
-    start_counting(counting ? period : 0);
+    start_counting(other->event, counting ? period : 0);
     uintptr_t wrong = run_in_user_mode(count_wrong_rounds, rounds);
     counters_stop();
     uint64_t elapsed = machine_time() - began;
 
+    if (tracing) {
+        tracing_finish();
+    }
     tap_equal(wrong, 0, "%s: %u rounds gave the right result", workload.name, rounds);
     if (counting) {
-        check_counts((int64_t)elapsed);
+        check_counts(other, (int64_t)elapsed);
     } else {
         tap_note("the counters are dead, so nothing was counted or sampled");
     }

@@ -138,6 +138,14 @@ static bool has_memory_operand(const cs_x86 *detail)
     return false;
 }
 
+/* Capstone 5 gives a far call or jump through memory the identity of a near one. */
+static const char *name_of(csh handle, const cs_insn *instruction)
+{
+    const cs_x86 *detail = &instruction->detail->x86;
+    uint32_t group = detail->opcode[0] == 0xff ? (detail->modrm >> 3) & 7 : 0;
+    return group == 3 ? "lcall" : group == 5 ? "ljmp" : cs_insn_name(handle, instruction->id);
+}
+
 void x86_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
 {
     static const uint32_t flow_events[] = {
@@ -155,8 +163,7 @@ void x86_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
         return;
     }
     const cs_x86 *detail = &instruction->detail->x86;
-    const char *name =
-        cs_insn_name(cpu->disassembler->handles[x86_code_size(cpu) / 4], instruction->id);
+    const char *name = name_of(cpu->disassembler->handles[x86_code_size(cpu) / 4], instruction);
     sighting->size = (uint8_t)instruction->size;
     apply_classes(name, sighting);
 

@@ -18,21 +18,22 @@
 
 enum {
     MAX_INSTRUCTIONS = 2048, /* on all paths together */
+    WORD = sizeof(uintptr_t),
     MAX_TARGETS = 64,
     MAX_WAITING_PATHS = 16,
 };
 
 struct value {
-    uint32_t bits;
+    uintptr_t bits;
     bool known;
 };
 
 struct path {
-    uint32_t pc;
-    uint32_t registers[NO_REGISTER];
-    uint32_t known;    /* a bit for each register */
-    uint32_t ebp_slot; /* where this path pushed EBP, or 0 */
-    uint32_t pushed_ebp;
+    uintptr_t pc;
+    uintptr_t registers[NO_REGISTER];
+    uint32_t known;     /* a bit for each register */
+    uintptr_t ebp_slot; /* where this path pushed EBP, or 0 */
+    uintptr_t pushed_ebp;
     bool popped_ebp;
     bool stored;  /* so memory may no longer be as it is now */
     bool guessed; /* it has passed a conditional branch */
@@ -45,10 +46,10 @@ struct caller {
 
 struct scan {
     const struct backtrace_bounds *bounds;
-    uint32_t stack_start;
+    uintptr_t stack_start;
     struct path waiting[MAX_WAITING_PATHS];
     uint32_t waiting_count;
-    uint32_t targets[MAX_TARGETS];
+    uintptr_t targets[MAX_TARGETS];
     uint32_t target_count;
     struct caller caller;
 };
@@ -57,20 +58,20 @@ enum outcome { GO_ON, DEAD_END, FINISHED };
 
 static const struct value unknown = {0, false};
 
-static const void *at_address(uint32_t address)
+static const void *at_address(uintptr_t address)
 {
     return (const void *)address; /* NOLINT(performance-no-int-to-ptr): registers hold addresses */
 }
 
-static struct value read_word(uint32_t address, uint32_t start, uint32_t end)
+static struct value read_word(uintptr_t address, uintptr_t start, uintptr_t end)
 {
-    if (address < start || address >= end || end - address < 4 || address % 4 != 0) {
+    if (address < start || address >= end || end - address < WORD || address % WORD != 0) {
         return unknown;
     }
-    return (struct value){*(const uint32_t *)at_address(address), true};
+    return (struct value){*(const uintptr_t *)at_address(address), true};
 }
 
-static bool is_code(const struct backtrace_bounds *bounds, uint32_t address)
+static bool is_code(const struct backtrace_bounds *bounds, uintptr_t address)
 {
     return bounds->code_start <= address && address < bounds->code_end;
 }
@@ -89,7 +90,7 @@ static void set(struct path *path, uint32_t name, struct value value)
     path->known = (path->known & ~REGISTER_BIT(name)) | (value.known ? REGISTER_BIT(name) : 0);
 }
 
-static struct value read_stack(const struct scan *scan, const struct path *path, uint32_t address)
+static struct value read_stack(const struct scan *scan, const struct path *path, uintptr_t address)
 {
     if (path->ebp_slot != 0 && address == path->ebp_slot) {
         return (struct value){path->pushed_ebp, true};
@@ -99,8 +100,8 @@ static struct value read_stack(const struct scan *scan, const struct path *path,
 
 static struct value pop(const struct scan *scan, struct path *path)
 {
-    path->registers[ESP] += 4;
-    return read_stack(scan, path, path->registers[ESP] - 4);
+    path->registers[ESP] += WORD;
+    return read_stack(scan, path, path->registers[ESP] - WORD);
 }
 
 static struct value address_of(const struct path *path, const struct instruction *instruction)
@@ -136,7 +137,7 @@ static enum outcome caller_from_frame(struct scan *scan, const struct path *path
 {
     if (frame.known) {
         scan->caller.ebp = read_stack(scan, path, frame.bits);
-        scan->caller.pc = read_stack(scan, path, frame.bits + 4);
+        scan->caller.pc = read_stack(scan, path, frame.bits + WORD);
     }
     return FINISHED;
 }
@@ -154,7 +155,7 @@ static enum outcome caller_from_return(struct scan *scan, struct path *path)
 
 /* Control flow. */
 
-static bool is_new_target(struct scan *scan, uint32_t target)
+static bool is_new_target(struct scan *scan, uintptr_t target)
 {
     for (uint32_t i = 0; i < scan->target_count; i++) {
         if (scan->targets[i] == target) {
@@ -168,13 +169,13 @@ static bool is_new_target(struct scan *scan, uint32_t target)
     return true;
 }
 
-static enum outcome jump(struct scan *scan, struct path *path, uint32_t target)
+static enum outcome jump(struct scan *scan, struct path *path, uintptr_t target)
 {
     path->pc = target;
     return is_new_target(scan, target) ? GO_ON : DEAD_END;
 }
 
-static enum outcome branch(struct scan *scan, struct path *path, uint32_t target)
+static enum outcome branch(struct scan *scan, struct path *path, uintptr_t target)
 {
     path->guessed = true;
     if (scan->waiting_count < MAX_WAITING_PATHS && is_new_target(scan, target)) {
@@ -241,26 +242,49 @@ static void pop_ebp(const struct scan *scan, struct path *path)
     path->popped_ebp = true;
 }
 
+static bool track_frame_pointer(const struct scan *scan, struct path *path,
+                                const struct instruction *instruction)
+{
+    bool names_ebp = instruction->opcode_register == EBP;
+    switch (instruction->opcode) {
+    case 0x55: /* push %ebp */
+        if (names_ebp) {
+            path->registers[ESP] -= WORD;
+            if (path->ebp_slot == 0 && get(path, EBP).known) {
+                path->ebp_slot = path->registers[ESP];
+                path->pushed_ebp = path->registers[EBP];
+            }
+        }
+        return names_ebp;
+    case 0x5D:
+        if (names_ebp) {
+            pop_ebp(scan, path);
+        }
+        return names_ebp;
+    case 0xC9: /* leave */
+        set(path, ESP, get(path, EBP));
+        pop_ebp(scan, path);
+        return true;
+    default:
+        return false;
+    }
+}
+
 /* Follows the instructions that compilers use on frames and on the targets of jumps. */
 static bool track_exactly(const struct scan *scan, struct path *path,
                           const struct instruction *instruction)
 {
     enum { GROUP_ADD = 0, GROUP_SUB = 5 };
-    switch (instruction->opcode) {
-    case 0x55: /* push %ebp */
-        path->registers[ESP] -= 4;
-        if (path->ebp_slot == 0 && get(path, EBP).known) {
-            path->ebp_slot = path->registers[ESP];
-            path->pushed_ebp = path->registers[EBP];
+    if (instruction->operand_size != WORD) {
+        /* Only a copy between registers is followed, as it may be the index of a jump table. */
+        struct value value = get(path, instruction->reg);
+        bool copies = instruction->opcode == 0x89 && !instruction->in_memory;
+        if (copies) {
+            set(path, instruction->base, (struct value){(uint32_t)value.bits, value.known});
         }
-        return true;
-    case 0xC9: /* leave */
-        set(path, ESP, get(path, EBP));
-        pop_ebp(scan, path);
-        return true;
-    case 0x5D:
-        pop_ebp(scan, path);
-        return true;
+        return copies;
+    }
+    switch (instruction->opcode) {
     case 0x8B: /* mov */
         set(path, instruction->reg, operand_of(scan, path, instruction));
         return true;
@@ -288,8 +312,10 @@ static bool track_exactly(const struct scan *scan, struct path *path,
 
 static void track(const struct scan *scan, struct path *path, const struct instruction *instruction)
 {
-    if (instruction->narrow || !track_exactly(scan, path, instruction)) {
-        path->registers[ESP] -= (uint32_t)slots_pushed(instruction) * (instruction->narrow ? 2 : 4);
+    bool narrow = instruction->operand_size == 2;
+    if (narrow ||
+        !(track_frame_pointer(scan, path, instruction) || track_exactly(scan, path, instruction))) {
+        path->registers[ESP] -= (uintptr_t)slots_pushed(instruction) * (narrow ? 2 : WORD);
         path->known &= ~instruction->written;
         path->stored |= instruction->stores;
     }
@@ -299,7 +325,8 @@ static bool sets_up_frame(const struct instruction *instruction)
 {
     bool to_reg = instruction->opcode == 0x8B;
     return (to_reg || instruction->opcode == 0x89) && !instruction->in_memory &&
-           instruction->reg == (to_reg ? EBP : ESP) && instruction->base == (to_reg ? ESP : EBP);
+           instruction->operand_size == WORD && instruction->reg == (to_reg ? EBP : ESP) &&
+           instruction->base == (to_reg ? ESP : EBP);
 }
 
 static enum outcome follow(struct scan *scan, struct path *path)
@@ -307,7 +334,8 @@ static enum outcome follow(struct scan *scan, struct path *path)
     enum { GROUP_CALL = 2, GROUP_JUMP = 4, GROUP_FAR_JUMP = 5 };
     struct instruction instruction;
     if (!is_code(scan->bounds, path->pc) ||
-        !x86_decode(at_address(path->pc), scan->bounds->code_end - path->pc, &instruction)) {
+        !x86_decode(at_address(path->pc), (uint32_t)(scan->bounds->code_end - path->pc),
+                    &instruction)) {
         return DEAD_END;
     }
     path->pc += instruction.length;
@@ -352,8 +380,13 @@ static struct caller find_caller(const struct trap *trap, const struct backtrace
     const struct machine_frame *frame = trap->frame;
     const struct path first = {
         .pc = trap->pc,
-        .registers = {frame->eax, frame->ecx, frame->edx, frame->ebx, trap->sp, frame->ebp,
-                      frame->esi, frame->edi},
+        .registers = {frame->ax, frame->cx, frame->dx, frame->bx, trap->sp, frame->bp, frame->si,
+                      frame->di,
+#ifdef __x86_64__
+                      frame->r8, frame->r9, frame->r10, frame->r11, frame->r12, frame->r13,
+                      frame->r14, frame->r15
+#endif
+        },
         .known = REGISTER_BIT(NO_REGISTER) - 1,
     };
     /* Field by field, since clearing the arrays would cost more than most scans do. */
@@ -395,13 +428,13 @@ uint32_t backtrace(const struct trap *trap, const struct backtrace_bounds *bound
         return depth;
     }
     struct caller caller = find_caller(trap, bounds);
-    uint32_t lowest = trap->sp; /* frames must ascend, so a chain that loops ends */
+    uintptr_t lowest = trap->sp; /* frames must ascend, so a chain that loops ends */
     while (depth < capacity && caller.pc.known && is_code(bounds, caller.pc.bits - 1)) {
         frames[depth++] = caller.pc.bits;
-        uint32_t frame = caller.ebp.bits;
+        uintptr_t frame = caller.ebp.bits;
         caller.ebp = caller.ebp.known ? read_word(frame, lowest, bounds->stack_end) : unknown;
-        caller.pc = caller.ebp.known ? read_word(frame + 4, lowest, bounds->stack_end) : unknown;
-        lowest = frame + 8;
+        caller.pc = caller.ebp.known ? read_word(frame + WORD, lowest, bounds->stack_end) : unknown;
+        lowest = frame + 2 * WORD;
     }
     return depth;
 }

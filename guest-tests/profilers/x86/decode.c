@@ -3,7 +3,7 @@
 /* Each opcode has a letter in each of two maps. Its operands:
  *
  *   .  none       b  8-bit immediate    h  16-bit immediate    z  immediate of operand size
- *   m  ModRM      B  ModRM and b        Z  ModRM and z         a  32-bit address
+ *   m  ModRM      B  ModRM and b        Z  ModRM and z         a  an address
  *   p  a prefix   e  h and b            ?  unknown
  *
  * What it writes:
@@ -58,24 +58,34 @@ static const char write_map[2][257] = {
 enum {
     OPERAND_SIZE_PREFIX = 0x66,
     TWO_BYTE_ESCAPE = 0x0F,
-    SCRATCH_REGISTERS = 0xFF & ~(REGISTER_BIT(ESP) | REGISTER_BIT(EBP)),
+    MOVSXD = 0x63,
+    SCRATCH_REGISTERS = (REGISTER_BIT(NO_REGISTER) - 1) & ~(REGISTER_BIT(ESP) | REGISTER_BIT(EBP)),
+    IS_64_BIT = sizeof(uintptr_t) == 8,
+
+    REX = 0x40,
+    REX_W = 8,
+    REX_R = 4,
+    REX_X = 2,
+    REX_B = 1,
 };
 
 struct reader {
     const uint8_t *code;
     uint32_t size;
     uint32_t position; /* past `size` if the code was too short */
+    uint32_t rex;
+    bool relative; /* the memory operand is relative to the PC */
 };
 
 /* Reads a little-endian number, and extends its sign. */
-static uint32_t take(struct reader *reader, uint32_t bytes)
+static uintptr_t take(struct reader *reader, uint32_t bytes)
 {
-    uint32_t value = 0;
+    uintptr_t value = 0;
     for (uint32_t i = 0; i < bytes; i++, reader->position++) {
-        uint32_t byte = reader->position < reader->size ? reader->code[reader->position] : 0;
+        uintptr_t byte = reader->position < reader->size ? reader->code[reader->position] : 0;
         value |= byte << 8 * i;
     }
-    uint32_t sign = bytes == 0 ? 0 : 1U << (8 * bytes - 1);
+    uintptr_t sign = bytes == 0 ? 0 : (uintptr_t)1 << (8 * bytes - 1);
     return (value ^ sign) - sign;
 }
 
@@ -84,21 +94,28 @@ static uint8_t take_byte(struct reader *reader)
     return (uint8_t)take(reader, 1);
 }
 
+static uint32_t register_number(const struct reader *reader, uint32_t field, uint32_t rex_bit)
+{
+    return (field & 7) | ((reader->rex & rex_bit) != 0 ? 8 : 0);
+}
+
 static void decode_modrm(struct reader *reader, struct instruction *instruction)
 {
     static const uint8_t displacement_sizes[] = {0, 1, 4, 0};
     uint32_t modrm = take_byte(reader);
     uint32_t mode = modrm >> 6;
-    instruction->reg = modrm >> 3 & 7;
-    instruction->base = modrm & 7;
+    instruction->reg = register_number(reader, modrm >> 3, REX_R);
+    instruction->base = register_number(reader, modrm, REX_B);
     instruction->in_memory = mode != 3;
-    if (instruction->in_memory && instruction->base == ESP) {
+    if (instruction->in_memory && (modrm & 7) == ESP) {
         uint32_t sib = take_byte(reader);
         instruction->scale = sib >> 6;
-        instruction->index = (sib >> 3 & 7) == ESP ? NO_REGISTER : sib >> 3 & 7;
-        instruction->base = sib & 7;
+        uint32_t index = register_number(reader, sib >> 3, REX_X);
+        instruction->index = index == ESP ? NO_REGISTER : index;
+        instruction->base = register_number(reader, sib, REX_B);
     }
-    if (mode == 0 && instruction->base == EBP) {
+    if (mode == 0 && (instruction->base & 7) == EBP) {
+        reader->relative = IS_64_BIT && (modrm & 7) == EBP;
         instruction->base = NO_REGISTER;
         mode = 2;
     }
@@ -107,7 +124,10 @@ static void decode_modrm(struct reader *reader, struct instruction *instruction)
 
 static uint32_t immediate_size(char operands, const struct instruction *instruction)
 {
-    uint32_t full = instruction->narrow ? 2 : 4;
+    uint32_t full = instruction->operand_size == 2 ? 2 : 4;
+    if (instruction->opcode >> 3 == 0xB8 >> 3) { /* the one immediate that can have 64 bits */
+        return instruction->operand_size;
+    }
     /* Of group 3, only test has an immediate. */
     if ((instruction->opcode | 1) == 0xF7 && instruction->reg < 2) {
         return instruction->opcode == 0xF6 ? 1 : full;
@@ -121,7 +141,7 @@ static uint32_t immediate_size(char operands, const struct instruction *instruct
     case 'e':
         return 3;
     case 'a':
-        return 4;
+        return sizeof(uintptr_t);
     case 'z':
     case 'Z':
         return full;
@@ -157,7 +177,7 @@ static void note_writes(char writes, struct instruction *instruction)
         instruction->stores = true;
     }
     if (writes == 'o' || writes == 'X') {
-        instruction->written |= REGISTER_BIT(instruction->opcode & 7);
+        instruction->written |= REGISTER_BIT(instruction->opcode_register);
     }
     /* In group 3, the register field is part of the opcode. */
     if (writes == 'r' || (writes == 'x' && instruction->opcode != 0xF7)) {
@@ -171,16 +191,23 @@ static void note_writes(char writes, struct instruction *instruction)
 
 bool x86_decode(const uint8_t *code, uint32_t size, struct instruction *instruction)
 {
-    struct reader reader = {code, size, 0};
-    *instruction = (struct instruction){.base = NO_REGISTER, .index = NO_REGISTER};
+    struct reader reader = {.code = code, .size = size};
+    *instruction =
+        (struct instruction){.operand_size = 4, .base = NO_REGISTER, .index = NO_REGISTER};
 
     uint8_t byte = take_byte(&reader);
     for (; operand_map[0][byte] == 'p'; byte = take_byte(&reader)) {
-        instruction->narrow |= byte == OPERAND_SIZE_PREFIX;
+        instruction->operand_size = byte == OPERAND_SIZE_PREFIX ? 2 : instruction->operand_size;
+    }
+    if (IS_64_BIT && (byte & 0xF0) == REX) {
+        reader.rex = byte;
+        instruction->operand_size = (byte & REX_W) != 0 ? 8 : instruction->operand_size;
+        byte = take_byte(&reader);
     }
     bool escaped = byte == TWO_BYTE_ESCAPE;
     byte = escaped ? take_byte(&reader) : byte;
     instruction->opcode = escaped ? TWO_BYTE_ESCAPE << 8 | byte : byte;
+    instruction->opcode_register = register_number(&reader, byte, REX_B);
 
     char operands = operand_map[escaped][byte];
     if (operands == 'm' || operands == 'B' || operands == 'Z') {
@@ -188,6 +215,8 @@ bool x86_decode(const uint8_t *code, uint32_t size, struct instruction *instruct
     }
     instruction->immediate = take(&reader, immediate_size(operands, instruction));
     instruction->length = reader.position;
-    note_writes(write_map[escaped][byte], instruction);
+    instruction->displacement += reader.relative ? (uintptr_t)code + reader.position : 0;
+    note_writes(IS_64_BIT && instruction->opcode == MOVSXD ? 'r' : write_map[escaped][byte],
+                instruction);
     return operands != '?' && reader.position <= size;
 }

@@ -1,77 +1,92 @@
-/* The portable counters on a P6. EVNTSEL0's enable bit runs both. */
-#include "runtime/counter.h"
-#include "runtime/x86/x86.h"
+/* The portable counters, on whichever PMU the processor has. */
+#include "runtime/print.h"
+#include "runtime/x86/internal.h"
+#include "runtime/x86/pmu.h"
 
-#include <stddef.h>
-
-static const uint8_t event_codes[COUNTER_EVENT_COUNT] = {
-    [COUNT_INSTRUCTIONS] = P6_INST_RETIRED,     [COUNT_CYCLES] = P6_CPU_CLK_UNHALTED,
-    [COUNT_BRANCHES] = P6_BR_INST_RETIRED,      [COUNT_TAKEN_BRANCHES] = P6_BR_TAKEN_RETIRED,
-    [COUNT_DATA_REFERENCES] = P6_DATA_MEM_REFS, [COUNT_INTERRUPTS] = P6_HW_INT_RX,
-};
+static const struct x86_pmu *pmu;
+static bool delivery_masks;
+static trap_handler *buffer_handler;
 
 static struct {
-    uint32_t select;
     volatile bool armed;
     overflow_handler *handler;
 } counters[COUNTER_COUNT];
 
-uint32_t x86_start_value(void)
+void x86_init_counters(void)
 {
-    return counters[0].select | EVNTSEL_EN;
+    enum x86_chip chip = x86_chip();
+    pmu = chip == CHIP_CORE_2     ? &x86_core_2_pmu
+          : chip == CHIP_NETBURST ? &x86_netburst_pmu
+                                  : &x86_p6_pmu;
+    delivery_masks = chip != CHIP_PENTIUM_3;
 }
 
-uint32_t x86_stop_value(void)
+bool counter_has_event(enum counter_event event)
 {
-    return counters[0].select;
+    return event < COUNTER_EVENT_COUNT && pmu->has_event(event);
 }
 
-void x86_counter_select(uint32_t index, uint32_t select)
+uint32_t counter_least_period(void)
 {
-    counters[index].select = select;
-    counters[index].armed = false;
-    write_msr(MSR_EVNTSEL0 + index, select);
-    counter_write(index, 0);
+    return 1 + (uint32_t)pmu->interrupt_lag;
+}
+
+uint32_t x86_counter_number(uint32_t index)
+{
+    return pmu->number(index);
+}
+
+uint32_t x86_counter_msr(uint32_t index)
+{
+    return pmu->first_counter_msr + pmu->number(index);
+}
+
+const struct x86_switch *x86_prepare_switch(void)
+{
+    return pmu->prepare_switch();
 }
 
 void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,
                        enum counter_interrupt interrupt)
 {
-    uint32_t select = event_codes[event];
-    select |= (levels & COUNT_USER) != 0 ? EVNTSEL_USR : 0;
-    select |= (levels & COUNT_KERNEL) != 0 ? EVNTSEL_OS : 0;
+    if (!counter_has_event(event)) {
+        panic("this chip cannot count event %u", event);
+    }
     if (interrupt != OVERFLOW_SILENT) {
-        select |= EVNTSEL_INT;
         apic_write(APIC_LVTPC, interrupt == OVERFLOW_MASKABLE ? VECTOR_OVERFLOW : LVT_NMI);
     }
-    x86_counter_select(index, select);
+    counters[index].armed = false;
+    pmu->configure(index, event, levels, interrupt != OVERFLOW_SILENT);
+    counter_write(index, 0);
 }
 
 void counter_release(uint32_t index)
 {
-    x86_counter_select(index, 0);
+    counter_configure(index, COUNT_INSTRUCTIONS, 0, OVERFLOW_SILENT);
 }
 
 void counters_start(void)
 {
-    write_msr(MSR_EVNTSEL0, x86_start_value());
+    pmu->start();
 }
 
 void counters_stop(void)
 {
-    write_msr(MSR_EVNTSEL0, x86_stop_value());
+    pmu->stop();
 }
 
 /* Through the MSR, since emulators without counters treat rdpmc as undefined. */
 int64_t counter_read(uint32_t index)
 {
-    enum { UNUSED_BITS = 64 - P6_COUNTER_BITS };
-    return (int64_t)(read_msr(MSR_PERFCTR0 + index) << UNUSED_BITS) >> UNUSED_BITS;
+    enum { UNUSED_BITS = 64 - X86_COUNTER_BITS };
+    int64_t value = (int64_t)(read_msr(x86_counter_msr(index)) << UNUSED_BITS) >> UNUSED_BITS;
+    return value - pmu->interrupt_lag;
 }
 
 void counter_write(uint32_t index, int32_t value)
 {
-    write_msr(MSR_PERFCTR0 + index, (uint32_t)value);
+    uint64_t bits = (uint64_t)((int64_t)value + pmu->interrupt_lag);
+    write_msr(x86_counter_msr(index), bits & ((1ULL << X86_COUNTER_BITS) - 1));
 }
 
 bool counters_work(void)
@@ -79,21 +94,32 @@ bool counters_work(void)
     counter_configure(0, COUNT_INSTRUCTIONS, COUNT_KERNEL, OVERFLOW_SILENT);
     counters_start();
     counters_stop();
-    bool counted = counter_read(0) != 0;
+    bool counted = counter_read(0) > 0;
     counter_release(0);
     return counted;
 }
 
-/* The flag goes first, since a short period can end before the next instruction. */
+/* The flags go first, since a short period can end before the next instruction. */
 void counter_arm(uint32_t index, uint32_t period)
 {
+    if (period < counter_least_period()) {
+        panic("this chip cannot interrupt after %u events", period);
+    }
+    pmu->acknowledge(index);
     counters[index].armed = true;
     counter_write(index, -(int32_t)period);
 }
 
-/* The chip has no overflow flags: an armed counter has wrapped if it is no longer negative. */
-static void handle_overflow(struct trap *trap)
+/* A P6 has no overflow flags, so on every chip an armed counter has wrapped if it is no longer
+ * negative. Unmasking comes first: an overflow that meets the mask is lost. */
+static void handle_interrupt(struct trap *trap)
 {
+    if (delivery_masks) {
+        apic_write(APIC_LVTPC, apic_read(APIC_LVTPC) & ~(uint32_t)LVT_MASKED);
+    }
+    if (buffer_handler != NULL) {
+        buffer_handler(trap);
+    }
     for (uint32_t index = 0; index < COUNTER_COUNT; index++) {
         if (!counters[index].armed || counters[index].handler == NULL) {
             continue;
@@ -101,6 +127,7 @@ static void handle_overflow(struct trap *trap)
         int64_t value = counter_read(index);
         if (value >= 0) {
             counters[index].armed = false;
+            pmu->acknowledge(index);
             counters[index].handler(index, (uint32_t)value, trap);
         }
     }
@@ -109,5 +136,11 @@ static void handle_overflow(struct trap *trap)
 void counter_on_overflow(uint32_t index, overflow_handler *handler)
 {
     counters[index].handler = handler;
-    trap_set_handler(TRAP_OVERFLOW, handle_overflow);
+    trap_set_handler(TRAP_OVERFLOW, handle_interrupt);
+}
+
+void x86_on_buffer_interrupt(trap_handler *handler)
+{
+    buffer_handler = handler;
+    trap_set_handler(TRAP_OVERFLOW, handle_interrupt);
 }

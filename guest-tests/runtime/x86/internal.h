@@ -15,5 +15,6 @@ _Noreturn void x86_start(uint32_t magic, const struct multiboot_information *inf
 void x86_trap(struct machine_frame *frame);
 void x86_init_descriptors(void);
 void x86_init_devices(void);
+void x86_init_counters(void);
 
 #endif

@@ -2,26 +2,58 @@
 #ifndef RUNTIME_X86_REGISTERS_H
 #define RUNTIME_X86_REGISTERS_H
 
-/* In the order that sysenter and sysexit demand. */
+/* In the order that sysenter, sysexit, syscall and sysret demand. */
 #define KERNEL_CS 0x08
 #define KERNEL_DS 0x10
-#define USER_CS 0x1B
+#define USER_CS_32 0x1B
 #define USER_DS 0x23
+#ifdef __x86_64__
+#define USER_CS 0x2B
+#define USER_DS_AFTER_SYSEXIT 0x33
+#define TSS_SELECTOR 0x38
+#else
+#define USER_CS USER_CS_32
+#define USER_DS_AFTER_SYSEXIT USER_DS
 #define TSS_SELECTOR 0x28
+#endif
 
 #define EFLAGS_FIXED 0x0002
 #define EFLAGS_TF 0x0100
 #define EFLAGS_IF 0x0200
+#define EFLAGS_DF 0x0400
 #define EFLAGS_IOPL 0x3000
 
 #define CR0_MP 0x02
 #define CR0_EM 0x04
 #define CR0_TS 0x08
 #define CR0_NE 0x20
+#define CR0_WP 0x10000
+#define CR0_PG 0x80000000
 
 #define CR4_TSD 0x004
+#define CR4_PSE 0x010
+#define CR4_PAE 0x020
+#define CR4_PGE 0x080
 #define CR4_PCE 0x100
 #define CR4_OSFXSR 0x200
+
+#define DR6_SINGLE_STEP 0x4000
+
+#define EFER_SCE 0x001
+#define EFER_LME 0x100
+#define EFER_LMA 0x400
+#define EFER_NXE 0x800
+
+#define PAGE_SIZE 0x1000
+#define PAGE_PRESENT 0x001
+#define PAGE_WRITABLE 0x002
+#define PAGE_USER 0x004
+#define PAGE_ACCESSED 0x020
+#define PAGE_DIRTY 0x040
+#define PAGE_LARGE 0x080
+#define PAGE_GLOBAL 0x100
+#define PAGE_OPEN (PAGE_PRESENT | PAGE_WRITABLE | PAGE_USER)
+#define PAGE_NO_EXECUTE 0x8000000000000000
 
 #define VECTOR_DIVIDE 0
 #define VECTOR_DEBUG 1
@@ -33,7 +65,9 @@
 #define VECTOR_NO_FPU 7
 #define VECTOR_DOUBLE_FAULT 8
 #define VECTOR_NOT_PRESENT 11
+#define VECTOR_STACK 12
 #define VECTOR_PROTECTION 13
+#define VECTOR_PAGE_FAULT 14
 #define VECTOR_PIC 0x20 /* IRQ 0 to 15 */
 #define VECTOR_SYSTEM_CALL 0x80
 #define VECTOR_LEAVE_USER_MODE 0x81
@@ -54,7 +88,36 @@
 #define MSR_SYSENTER_EIP 0x176
 #define MSR_EVNTSEL0 0x186
 #define MSR_EVNTSEL1 0x187
+#define MSR_MISC_ENABLE 0x1A0
 #define MSR_DEBUGCTL 0x1D9
+#define MSR_P4_COUNTER0 0x300
+#define MSR_FIXED_CTR0 0x309
+#define MSR_PERF_CAPABILITIES 0x345
+#define MSR_P4_CCCR0 0x360
+#define MSR_FIXED_CTR_CTRL 0x38D
+#define MSR_GLOBAL_STATUS 0x38E
+#define MSR_GLOBAL_CTRL 0x38F
+#define MSR_GLOBAL_OVF_CTRL 0x390
+#define MSR_PEBS_ENABLE 0x3F1
+#define MSR_DS_AREA 0x600
+#define MSR_EFER 0xC0000080
+#define MSR_STAR 0xC0000081
+#define MSR_LSTAR 0xC0000082
+#define MSR_FMASK 0xC0000084
+#define MSR_FS_BASE 0xC0000100
+#define MSR_GS_BASE 0xC0000101
+#define MSR_KERNEL_GS_BASE 0xC0000102
+
+#define MISC_ENABLE_COUNTERS 0x0080
+#define MISC_ENABLE_NO_BTS 0x0800
+#define MISC_ENABLE_NO_PEBS 0x1000
+
+#define DEBUGCTL_LBR 0x0001
+#define DEBUGCTL_BTF 0x0002
+#define DEBUGCTL_FREEZE_LBR 0x0800
+#define DEBUGCTL_FREEZE_COUNTERS 0x1000
+
+#define GLOBAL_STATUS_BUFFER 0x4000000000000000
 
 #define EVNTSEL_USR 0x010000
 #define EVNTSEL_OS 0x020000
@@ -64,13 +127,33 @@
 #define EVNTSEL_INV 0x800000
 #define EVNTSEL_CMASK(count) ((count) << 24)
 
-#define P6_COUNTER_BITS 40
+#define X86_COUNTER_BITS 40
+
 #define P6_DATA_MEM_REFS 0x43
+#define P6_DCU_LINES_IN 0x45
 #define P6_CPU_CLK_UNHALTED 0x79
 #define P6_INST_RETIRED 0xC0
 #define P6_BR_INST_RETIRED 0xC4
+#define P6_BR_MISS_PRED_RETIRED 0xC5
 #define P6_HW_INT_RX 0xC8
 #define P6_BR_TAKEN_RETIRED 0xC9
+
+/* Core 2 keeps the P6's numbers for instructions, branches, mispredicts and interrupts. */
+#define CORE2_CYCLES 0x003C
+#define CORE2_L1D_ALL_REF 0x0143
+#define CORE2_BR_TAKEN_RETIRED 0x0CC4
+#define CORE2_LLC_MISSES 0x412E
+
+#define ESCR_USR 0x4
+#define ESCR_OS 0x8
+#define ESCR_EVENT(event, mask) ((event) << 25 | (mask) << 9)
+
+#define CCCR_ENABLE 0x00001000
+#define CCCR_ESCR(select) ((select) << 13)
+#define CCCR_ANY_THREAD 0x00030000
+#define CCCR_INTERRUPT 0x04000000
+#define CCCR_CASCADE 0x40000000
+#define CCCR_OVERFLOW 0x80000000
 
 #define APIC_BASE 0xFEE00000
 #define APIC_TPR 0x080

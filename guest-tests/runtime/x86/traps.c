@@ -18,6 +18,7 @@ static enum trap_kind kind_of(uint32_t vector)
     case VECTOR_UNDEFINED:
         return TRAP_UNDEFINED;
     case VECTOR_PROTECTION:
+    case VECTOR_PAGE_FAULT:
         return TRAP_PROTECTION;
     case VECTOR_SYSTEM_CALL:
         return TRAP_SYSTEM_CALL;
@@ -33,25 +34,26 @@ static enum trap_kind kind_of(uint32_t vector)
 
 void x86_trap(struct machine_frame *frame)
 {
-    if (handlers[frame->vector] != NULL) {
-        handlers[frame->vector](frame);
+    uint32_t vector = (uint32_t)frame->vector;
+    if (handlers[vector] != NULL) {
+        handlers[vector](frame);
         return;
     }
-    if (frame->vector == VECTOR_TIMER || frame->vector == VECTOR_OVERFLOW) {
+    if (vector == VECTOR_TIMER || vector == VECTOR_OVERFLOW) {
         apic_write(APIC_EOI, 0);
     }
     struct trap trap = {
-        .kind = kind_of(frame->vector),
-        .number = frame->vector,
+        .kind = kind_of(vector),
+        .number = vector,
         .user = x86_from_user(frame),
-        .pc = frame->eip,
-        .sp = x86_interrupted_esp(frame),
-        .value = frame->eax,
+        .pc = frame->ip,
+        .sp = x86_interrupted_sp(frame),
+        .value = frame->ax,
         .frame = frame,
     };
     trap_dispatch(&trap);
-    frame->eip = trap.pc;
-    frame->eax = trap.value;
+    frame->ip = trap.pc;
+    frame->ax = trap.value;
 }
 
 void interrupts_enable(void)

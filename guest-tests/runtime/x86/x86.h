@@ -8,21 +8,26 @@
 #include <stdint.h>
 
 struct machine_frame {
-    uint32_t edi, esi, ebp, ignored, ebx, edx, ecx, eax; /* as pusha leaves them */
-    uint32_t vector;
-    uint32_t error_code; /* 0 if the vector has none */
-    uint32_t eip, cs, eflags;
-    uint32_t user_esp, user_ss; /* only in a trap from user mode */
+#ifdef __x86_64__
+    uintptr_t r15, r14, r13, r12, r11, r10, r9, r8;
+#endif
+    uintptr_t di, si, bp, ignored, bx, dx, cx, ax; /* as pusha leaves them */
+    uintptr_t vector;
+    uintptr_t error_code; /* 0 if the vector has none */
+    uintptr_t ip, cs, flags;
+    uintptr_t sp, ss; /* in 32-bit code, only after a trap from user mode */
 };
+
+enum { X86_IS_64_BIT = sizeof(uintptr_t) == 8 };
 
 static inline bool x86_from_user(const struct machine_frame *frame)
 {
     return (frame->cs & 3) != 0;
 }
 
-static inline uint32_t x86_interrupted_esp(const struct machine_frame *frame)
+static inline uintptr_t x86_interrupted_sp(const struct machine_frame *frame)
 {
-    return x86_from_user(frame) ? frame->user_esp : (uint32_t)&frame->user_esp;
+    return X86_IS_64_BIT || x86_from_user(frame) ? frame->sp : (uintptr_t)&frame->sp;
 }
 
 /* Takes a vector away from the portable handlers, or gives it back if `handler` is NULL. The
@@ -39,12 +44,11 @@ void x86_reset_gate(uint32_t vector);
 /* Opens or closes a port below 0x400 to user mode, in the TSS's bitmap. */
 void x86_allow_port(uint16_t port, bool allowed);
 
-/* What counters_start writes to EVNTSEL0, and what counters_stop does. */
-uint32_t x86_start_value(void);
-uint32_t x86_stop_value(void);
-
-/* Like counter_configure, from the bits of an event select other than EN. */
-void x86_counter_select(uint32_t index, uint32_t select);
+#ifdef __x86_64__
+/* Makes a vector's gate use the interrupt stack `index`, 1 to 7, which ends at `end`. Setting or
+ * resetting the gate undoes this. */
+void x86_set_interrupt_stack(uint32_t vector, uint32_t index, void *end);
+#endif
 
 static inline uint8_t inb(uint16_t port)
 {
@@ -60,28 +64,40 @@ static inline void outb(uint16_t port, uint8_t value)
 
 static inline uint64_t read_msr(uint32_t number)
 {
-    uint64_t value;
-    __asm__ volatile("rdmsr" : "=A"(value) : "c"(number) : "memory");
-    return value;
+    uint32_t low;
+    uint32_t high;
+    __asm__ volatile("rdmsr" : "=a"(low), "=d"(high) : "c"(number) : "memory");
+    return (uint64_t)high << 32 | low;
 }
 
 static inline void write_msr(uint32_t number, uint64_t value)
 {
-    __asm__ volatile("wrmsr" : : "c"(number), "A"(value) : "memory");
+    __asm__ volatile("wrmsr"
+                     :
+                     : "c"(number), "a"((uint32_t)value), "d"((uint32_t)(value >> 32))
+                     : "memory");
+}
+
+static inline void change_msr(uint32_t number, uint64_t bits, bool set)
+{
+    uint64_t value = read_msr(number);
+    write_msr(number, set ? value | bits : value & ~bits);
 }
 
 static inline uint64_t read_pmc(uint32_t index)
 {
-    uint64_t value;
-    __asm__ volatile("rdpmc" : "=A"(value) : "c"(index) : "memory");
-    return value;
+    uint32_t low;
+    uint32_t high;
+    __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index) : "memory");
+    return (uint64_t)high << 32 | low;
 }
 
 static inline uint64_t read_tsc(void)
 {
-    uint64_t value;
-    __asm__ volatile("rdtsc" : "=A"(value) : : "memory");
-    return value;
+    uint32_t low;
+    uint32_t high;
+    __asm__ volatile("rdtsc" : "=a"(low), "=d"(high) : : "memory");
+    return (uint64_t)high << 32 | low;
 }
 
 struct cpuid {
@@ -97,11 +113,40 @@ static inline struct cpuid read_cpuid(uint32_t leaf)
     return result;
 }
 
-static inline void change_cr4(uint32_t bits, bool set)
+enum x86_chip { CHIP_PENTIUM_3, CHIP_PENTIUM_M, CHIP_NETBURST, CHIP_CORE_2 };
+
+/* By CPUID. A processor that is none of them is taken for a Pentium III. */
+enum x86_chip x86_chip(void);
+
+uint32_t x86_family(void);
+uint32_t x86_model(void);
+
+static inline void change_cr0(uintptr_t bits, bool set)
 {
-    uint32_t value;
+    uintptr_t value;
+    __asm__ volatile("mov %%cr0, %0" : "=r"(value));
+    __asm__ volatile("mov %0, %%cr0" : : "r"(set ? value | bits : value & ~bits) : "memory");
+}
+
+static inline uintptr_t read_cr2(void)
+{
+    uintptr_t value;
+    __asm__ volatile("mov %%cr2, %0" : "=r"(value) : : "memory");
+    return value;
+}
+
+static inline void change_cr4(uintptr_t bits, bool set)
+{
+    uintptr_t value;
     __asm__ volatile("mov %%cr4, %0" : "=r"(value));
     __asm__ volatile("mov %0, %%cr4" : : "r"(set ? value | bits : value & ~bits) : "memory");
+}
+
+static inline uintptr_t exchange_dr6(uintptr_t value)
+{
+    uintptr_t old;
+    __asm__ volatile("mov %%dr6, %0; mov %1, %%dr6" : "=&r"(old) : "r"(value) : "memory");
+    return old;
 }
 
 static inline uint32_t apic_read(uint32_t offset)

@@ -91,7 +91,8 @@ static const struct row privileged[] = {
 
 static void test_row(const struct row *row, enum counter_levels level)
 {
-    x86_counter_select(row->counter, row->select | (level == COUNT_USER ? EVNTSEL_USR : EVNTSEL_OS));
+    x86_counter_select(row->counter,
+                       row->select | (level == COUNT_USER ? EVNTSEL_USR : EVNTSEL_OS));
     run_sequence(level, row->code, 0);
     tap_equal(counter_read(row->counter), row->count, "%s mode: %s", level_name(level), row->name);
     counter_release(row->counter);
@@ -106,8 +107,8 @@ static void test_overflow_on_a_rare_event(void)
         counter_write(1, -period);
         watch(VECTOR_OVERFLOW);
         run_sequence(COUNT_USER, multiplying_loop, 0);
-        right &= caught_count == 1 && caught[0].ecx == (uint32_t)(11 - period) &&
-                 caught[0].eip == (uint32_t)multiplying_loop + 5 + 3; /* past mov and imul */
+        right &= caught_count == 1 && caught[0].cx == (uint32_t)(11 - period) &&
+                 caught[0].ip == (uint32_t)multiplying_loop + 5 + 3; /* past mov and imul */
     }
     tap_check(right, "an overflow of MUL comes right after the multiply");
 }

@@ -9,8 +9,8 @@ sequence "prefixes and long encodings make one instruction each", 5
         nop
         pause
         .byte 0x66, 0x0F, 0x1F, 0x84, 0, 0, 0, 0, 0     /* a nop with a memory operand */
-        lea 0x12345678(%eax, %ebx, 8), %ecx
-        .byte 0x2E, 0x3E, 0x26, 0x66, 0x40              /* inc %ax */
+        lea 0x12345678(AX, BX, 8), %ecx
+        .byte 0x2E, 0x3E, 0x26, 0x66, 0xFF, 0xC0        /* inc %ax */
         done
 
 sequence "a straight run of 700 instructions", 700
@@ -130,6 +130,7 @@ sequence "loope and loopne", 2+3+1+1, 3+1, 2
 2:      loopne 2b
         done
 
+#ifndef __x86_64__
 sequence "jecxz and jcxz to the next instruction", 5, 3, 2
         mov $0x10000, %ecx
         jecxz 1f
@@ -144,17 +145,19 @@ sequence "cmov and setcc are not branches", 4
         cmovnz %ecx, %edx
         setz %al
         done
+#endif
 
-sequence "jumps through a register and through memory", 4, 2, 2, 2
+sequence "jumps through a register and through memory", 5, 2, 2, 2
         mov $1f, %eax
-        jmp *%eax
-1:      movl $2f, scratch
+        jmp *AX
+1:      mov $2f, %eax
+        mov AX, scratch
         jmp *scratch
 2:      done
 
 leaf:   ret
 leaf_with_argument:
-        ret $4
+        ret $WORD_SIZE
 
 sequence "call and ret", 2, 2, 2, 2
         call leaf
@@ -162,18 +165,18 @@ sequence "call and ret", 2, 2, 2, 2
 
 sequence "call of the next instruction", 2, 1, 1, 2
         call 1f
-1:      pop %eax
+1:      pop AX
         done
 
 sequence "calls through a register and through memory", 6, 4, 4, 2+1+3
         mov $leaf, %eax
-        call *%eax
-        mov %eax, scratch
+        call *AX
+        mov AX, scratch
         call *scratch
         done
 
 sequence "ret with an operand", 3, 2, 2, 3
-        push %eax
+        push AX
         call leaf_with_argument
         done
 
@@ -189,8 +192,9 @@ sequence "recursion 20 deep", 1+20*4, 20*3, 20*2+1, 20*2
         done
 
 far_leaf:
-        lret
+        lretl
 
+#ifndef __x86_64__
 sequence "far jmp, call and ret", 3, 3, 3, 2+2, KERNEL
         ljmp $KERNEL_CS, $1f
 1:      lcall $KERNEL_CS, $far_leaf
@@ -200,18 +204,20 @@ sequence "far jmp, call and ret", 3, 3, 3, 2+2, USER
         ljmp $USER_CS, $1f
 1:      lcall $USER_CS, $far_leaf
         done
+#endif
 
 sequence "a far pointer in memory is one operand", 4, 2, 2, 2+(1+2)+2
         movl $far_leaf, scratch
         mov %cs, scratch + 4
-        lcall *scratch
+        lcalll *scratch
         done
 
+#ifndef __x86_64__
 sequence "iret within a ring", 4, 1, 1, 3+3
         pushf
         push %cs
         push $1f
-        iret
+        IRET
 1:      done
 
 sequence "cpuid and rdtsc", 3
@@ -219,14 +225,15 @@ sequence "cpuid and rdtsc", 3
         cpuid
         rdtsc
         done
+#endif
 
 sequence "rdmsr, rdpmc, control registers and ports", 8, 0, 0, 0, KERNEL
         mov $MSR_APIC_BASE, %ecx
         rdmsr
         xor %ecx, %ecx
         rdpmc
-        mov %cr0, %eax
-        mov %eax, %cr0
+        mov %cr0, AX
+        mov AX, %cr0
         in $0x80, %al
         out %al, $0x80
         done

@@ -7,17 +7,17 @@ ASSEMBLE(sti_cli, "sti; cli");
 ASSEMBLE(sti_jump, "xor %eax, %eax; sti; jmp 1f; ud2; 1:\n" SLED(5) "cli");
 ASSEMBLE(sti_hlt, "xor %eax, %eax; sti; hlt\n" SLED(5) "cli");
 ASSEMBLE(popf_sled, "xor %eax, %eax; push $" TEXT(EFLAGS_IF) "; popf\n" SLED(5) "cli");
-ASSEMBLE(iret_sled, "xor %eax, %eax; push $" TEXT(EFLAGS_IF) "; push %cs; push $1f; iret; 1:\n"
-                    SLED(5) "cli");
+ASSEMBLE(iret_sled,
+         "xor %eax, %eax; push $" TEXT(EFLAGS_IF) "; push %cs; push $1f; iret; 1:\n" SLED(5) "cli");
 ASSEMBLE(mov_ss_sled, "xor %eax, %eax; mov %ss, %edx; mov %edx, %ss\n" SLED(5));
 ASSEMBLE(pop_ss_sled, "xor %eax, %eax; push %ss; pop %ss\n" SLED(5));
 ASSEMBLE(cli_sled, "xor %eax, %eax; cli\n" SLED(3) "sti\n" SLED(3));
 ASSEMBLE(hlt_sled, "xor %eax, %eax; hlt\n" SLED(5));
-ASSEMBLE(priority_sled, "xor %eax, %eax; inc %eax; movl $0, " TEXT(APIC_BASE + APIC_TPR) "\n"
-                        SLED(5));
-ASSEMBLE(self_interrupt_sled, "xor %eax, %eax; inc %eax\n"
-                              "movl $0x44000 + " TEXT(VECTOR_OVERFLOW) ", "
-                              TEXT(APIC_BASE + APIC_ICR) "\n" SLED(5));
+ASSEMBLE(priority_sled,
+         "xor %eax, %eax; inc %eax; movl $0, " TEXT(APIC_BASE + APIC_TPR) "\n" SLED(5));
+ASSEMBLE(self_interrupt_sled,
+         "xor %eax, %eax; inc %eax\n"
+         "movl $0x44000 + " TEXT(VECTOR_OVERFLOW) ", " TEXT(APIC_BASE + APIC_ICR) "\n" SLED(5));
 ASSEMBLE(long_rep, "mov $scratch, %edi; mov $100, %ecx; rep stosb; mov $1, %ecx");
 
 /* Overflows on the function's `position`th instruction. */
@@ -42,7 +42,8 @@ static bool overflow_bit(uint32_t apic_register)
 static void test_interrupt_flag(void)
 {
     make_pending();
-    tap_check(caught_count == 0 && overflow_bit(APIC_IRR), "with IF clear, an overflow waits in IRR");
+    tap_check(caught_count == 0 && overflow_bit(APIC_IRR),
+              "with IF clear, an overflow waits in IRR");
     sti_cli(0);
     tap_equal(caught_count, 0, "sti and then cli let nothing in");
     sti_sled(0);
@@ -112,8 +113,8 @@ static void test_rep(void)
     counter_arm(0, call_cost.references + 10);
     watch(VECTOR_NMI);
     run_sequence(COUNT_USER, long_rep, 0);
-    tap_check(caught_count == 1 && caught[0].ecx == 0 &&
-                  caught[0].eip == (uint32_t)long_rep + 5 + 5 + 2,
+    tap_check(caught_count == 1 && caught[0].cx == 0 &&
+                  caught[0].ip == (uint32_t)long_rep + 5 + 5 + 2,
               "an overflow inside a rep is taken at its end");
 }
 
@@ -148,7 +149,7 @@ static void test_nmi_blocking(void)
     x86_set_gate(VECTOR_RETURN, return_at_once, 0);
     run_nested_overflow(false);
     tap_equal(caught_inside_nmi, 0, "an NMI does not interrupt an NMI's handler");
-    tap_check(caught_count == 2 && caught[0].eax == 2 && caught[1].eip == caught[0].eip,
+    tap_check(caught_count == 2 && caught[0].ax == 2 && caught[1].ip == caught[0].ip,
               "it is remembered, and taken right after the iret");
     run_nested_overflow(true);
     tap_check(caught_inside_nmi == 1 && caught_count == 2, "any iret ends the blocking");

@@ -9,7 +9,9 @@
 .macro step branches, taken, references, instruction:vararg
 .Lstep\@: \instruction
         .pushsection .rodata.steps, "a"
-        .long .Lstep\@, \branches, \taken, \references
+        WORD .Lstep\@
+        .long \branches, \taken, \references
+        .balign WORD_SIZE
         .popsection
 .endm
 
@@ -28,24 +30,24 @@
 /* Adds the place of the next step to the loop's row. */
 .macro mark
         .pushsection .rodata.steps, "a"
-        .balign 4
+        .balign WORD_SIZE
 .Lmark\@:
         .section loops, "a"
-        .long .Lmark\@
+        WORD .Lmark\@
         .popsection
 .endm
 
 /* EAX counts the turns up to EBP. */
 .macro begin_loop label, name, events
         .pushsection loops, "a"
-        .balign 4
+        .balign WORD_SIZE
         text_pointer "\name"
-        .long \label, \events
+        WORD \label, \events
         .popsection
         mark
 \label:
         plain 0, xor %eax, %eax
-        plain 1, mov 4(%esp), %ebp
+        plain BY_WORD_SIZE(1, 0), mov ARGUMENT, BP
         mark
 .Ltop_\label:
         plain 0, inc %eax
@@ -72,8 +74,13 @@ begin_loop mixed_loop, "a loop of everything", ALL_EVENTS
         .endr
         taken 1, call 1f
         .subsection 2
+#ifdef __x86_64__
+1:      plain 1, push %r8
+        plain 1, pop %r9
+#else
 1:      plain 8, pusha
         plain 7, popa
+#endif
         taken 1, ret
         .subsection 0
         plain 0, test %eax, %eax
@@ -81,7 +88,7 @@ begin_loop mixed_loop, "a loop of everything", ALL_EVENTS
         untaken jz 2f
 2:      taken 0, jnz 3f
 3:      plain 0, mov $4f, %edx
-        taken 0, jmp *%edx
+        taken 0, jmp *DX
         ud2
 4:      plain 0, mov $scratch, %esi
         plain 0, mov $scratch + 64, %edi

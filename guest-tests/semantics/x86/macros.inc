@@ -8,23 +8,25 @@
 #define VECTOR_CLOSED 0x41  /* the same, from ring 0 only */
 
 /* The handlers of support.S, as instructions, branches, taken branches and references. */
-#define RETURN_AT_ONCE 1, 1, 1, 3
-#define SKIP_FAULT 2, 1, 1, 5
-#define SKIP_FAULT_WITH_CODE 3, 1, 1, 5
+#define IRET_LOADS BY_WORD_SIZE(3, 5)
+#define RETURN_AT_ONCE 1, 1, 1, IRET_LOADS
+#define SKIP_FAULT 2, 1, 1, (2+IRET_LOADS)
+#define SKIP_FAULT_WITH_CODE 3, 1, 1, (2+IRET_LOADS)
 
 .macro text_pointer text
         .pushsection .rodata.names, "a"
 .Ltext\@: .asciz "\text"
         .popsection
-        .long .Ltext\@
+        WORD .Ltext\@
 .endm
 
 /* Begins a sequence. The counts leave out the `ret` that `done` adds. */
 .macro sequence name, instructions, branches=0, taken=0, references=0, levels=USER|KERNEL
         .pushsection sequences, "a"
-        .balign 4
+        .balign WORD_SIZE
         text_pointer "\name"
-        .long .Lsequence\@, \levels
+        WORD .Lsequence\@
+        .long \levels
         .long \instructions + 1, \branches + 1, \taken + 1, \references + 1
         .popsection
 .Lsequence\@:
@@ -36,6 +38,7 @@
         .pushsection sequences, "a"
         .long \traps
         .long \runs * \instructions, \runs * \branches, \runs * \taken, \runs * \references, 0
+        .balign WORD_SIZE
         .popsection
 .endm
 

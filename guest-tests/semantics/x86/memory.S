@@ -86,17 +86,17 @@ sequence "MMX operands", 4, 0, 0, 3
         done
 
 sequence "push and pop of registers and immediates", 6, 0, 0, 6
-        push %eax
+        push AX
         push $1
         pushw $2
         pop %ax
-        pop %eax
-        pop %ecx
+        pop AX
+        pop CX
         done
 
 sequence "push and pop of memory", 2, 0, 0, 4
-        pushl scratch
-        popl scratch
+        BY_WORD_SIZE(pushl, pushq) scratch
+        BY_WORD_SIZE(popl, popq) scratch
         done
 
 sequence "pushf and popf", 2, 0, 0, 2
@@ -111,15 +111,17 @@ sequence "a segment load does not count its descriptor", 4, 0, 0, 2
         mov %eax, %gs
         done
 
+#ifndef __x86_64__
 sequence "pusha", 2, 0, 0, 8
         pusha
-        add $32, %esp
+        add $32, SP
         done
 
 sequence "popa, which skips the slot of ESP", 2, 0, 0, 7
-        sub $32, %esp
+        sub $32, SP
         popa
         done
+#endif
 
 sequence "enter and leave", 2, 0, 0, 2
         enter $16, $0
@@ -128,15 +130,15 @@ sequence "enter and leave", 2, 0, 0, 2
 
 /* It pushes EBP, copies 2 frame pointers and pushes the new one. */
 sequence "enter with a nesting level", 3, 0, 0, (1+2*2+1)+1
-        mov %esp, %ebp
+        mov SP, BP
         enter $16, $3
         leave
         done
 
 sequence "a device's register is memory like any other", 5, 0, 0, 2, KERNEL
+        mov $APIC_BASE, %edx
+        mov APIC_TPR(DX), %eax
         nop
-        mov APIC_BASE + APIC_TPR, %eax
-        nop
-        mov %eax, APIC_BASE + APIC_TPR
+        mov %eax, APIC_TPR(DX)
         nop
         done

@@ -3,7 +3,7 @@
 
 enum { KERNEL_INSTRUCTIONS = P6_INST_RETIRED | EVNTSEL_OS };
 
-#define COUNTER_MASK ((1ULL << P6_COUNTER_BITS) - 1)
+#define COUNTER_MASK ((1ULL << X86_COUNTER_BITS) - 1)
 
 /* These begin by writing EDX:EAX to the MSR in ECX. */
 ASSEMBLE(write_and_disable, "wrmsr; mov $0, %eax; wrmsr");
@@ -11,9 +11,10 @@ ASSEMBLE(write_and_read, "wrmsr; rdmsr");
 ASSEMBLE(write_and_rdpmc, "wrmsr; xor %ecx, %ecx; rdpmc");
 ASSEMBLE(write_and_500_turns, "wrmsr; mov $500, %eax; 1: dec %eax; jnz 1b; wrmsr");
 ASSEMBLE(write_and_sled, "wrmsr; mov $0, %eax\n" SLED(5));
-ASSEMBLE(write_and_switch, "wrmsr; nop; nop; nop\n"
-                           "add $" TEXT(P6_BR_INST_RETIRED - P6_INST_RETIRED) ", %eax; wrmsr\n"
-                           "jmp 1f; 1: nop; mov $0, %eax; wrmsr");
+ASSEMBLE(write_and_switch,
+         "wrmsr; nop; nop; nop\n"
+         "add $" TEXT(P6_BR_INST_RETIRED - P6_INST_RETIRED) ", %eax; wrmsr\n"
+                                                            "jmp 1f; 1: nop; mov $0, %eax; wrmsr");
 
 /* These return the difference between two reads. */
 ASSEMBLE(rdpmc_twice, "rdpmc; push %eax; nop; rdpmc; pop %ecx; sub %ecx, %eax");
@@ -46,7 +47,8 @@ static void test_registers(void)
     counter_write(0, INT32_MAX);
     run_sequence(COUNT_USER, spin, 1);
     tap_equal((int64_t)read_pmc(0), INT32_MAX + 4LL + 2, "counting carries past bit 31");
-    tap_equal((int64_t)read_msr(MSR_EVNTSEL0), P6_INST_RETIRED | EVNTSEL_USR, "a select reads back");
+    tap_equal((int64_t)read_msr(MSR_EVNTSEL0), P6_INST_RETIRED | EVNTSEL_USR,
+              "a select reads back");
     counter_release(0);
 }
 
@@ -55,7 +57,8 @@ static void test_rdpmc(void)
     write_msr(MSR_PERFCTR0, 0x1234);
     tap_equal(result(COUNT_KERNEL, just_rdpmc, 0, UINT64_MAX), 0x1234, "ring 0 may use rdpmc");
     struct outcome refused = attempt(COUNT_USER, just_rdpmc, 0, 77);
-    tap_check(refused.protection && refused.value == 77, "ring 3 gets #GP(0) while CR4.PCE is clear");
+    tap_check(refused.protection && refused.value == 77,
+              "ring 3 gets #GP(0) while CR4.PCE is clear");
 
     change_cr4(CR4_PCE, true);
     tap_equal(result(COUNT_USER, just_rdpmc, 0, 0), 0x1234, "and the value while it is set");
@@ -133,7 +136,7 @@ static void test_interrupts(void)
     counters_stop();
 
     write_msr(MSR_PERFCTR0, (uint32_t)-2);
-    attempt(COUNT_KERNEL, write_and_disable, MSR_EVNTSEL0, x86_start_value());
+    attempt(COUNT_KERNEL, write_and_disable, MSR_EVNTSEL0, x86_prepare_switch()->start);
     tap_equal(caught_count, 1, "the write that disables a counter can overflow it");
     interrupts_disable();
 }

@@ -18,16 +18,19 @@ static void abandon_trial(struct machine_frame *frame)
 {
     trial.outcome.faulted = true;
     trial.outcome.protection = frame->vector == VECTOR_PROTECTION && frame->error_code == 0 &&
-                               frame->eip == (uint32_t)trial.code;
-    frame->eip = (uint32_t)just_return;
+                               frame->ip == (uintptr_t)trial.code;
+    frame->ip = (uintptr_t)just_return;
 }
 
 static uintptr_t run_trial(uintptr_t unused)
 {
-    __asm__ volatile("call *%2"
-                     : "+A"(trial.outcome.value), "+c"(trial.ecx)
+    uint32_t low = (uint32_t)trial.outcome.value;
+    uint32_t high = (uint32_t)(trial.outcome.value >> 32);
+    __asm__ volatile("call *%3"
+                     : "+a"(low), "+d"(high), "+c"(trial.ecx)
                      : "S"(trial.code)
                      : "memory");
+    trial.outcome.value = (uint64_t)high << 32 | low;
     return unused;
 }
 
@@ -68,8 +71,8 @@ void watch(uint32_t vector)
 
 void check_caught_at(uint32_t eax, const char *name)
 {
-    if (!tap_check(caught_count == 1 && caught[0].eax == eax, "%s", name)) {
+    if (!tap_check(caught_count == 1 && caught[0].ax == eax, "%s", name)) {
         tap_note("expected one trap, at %u; found %u, the first at %u", eax, caught_count,
-                 caught[0].eax);
+                 (uint32_t)caught[0].ax);
     }
 }

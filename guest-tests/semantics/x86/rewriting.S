@@ -102,7 +102,7 @@ sequence "an unaligned exchange that begins just before the running block", 9, 2
 
 sequence "an instruction that rewrites its own operand", 3, 0, 0, 2
         nop
-1:      xorb $0, 1b + 6
+1:      xorb $0, 1b + BY_WORD_SIZE(6, 7)
         nop
         done
 
@@ -112,14 +112,16 @@ sequence "a store that leaves the running block as it was", 3, 0, 0, 2
 1:      .long ONE_LEA
         done
 
+#ifndef __x86_64__
 sequence "a push into the running block", 2+1+1+1+1, 0, 0, 2, USER
-        mov %esp, %edx
-        mov $1f + 4, %esp
+        mov SP, %edx
+        mov $1f + 4, SP
         push $ONE_LEA
-        mov %edx, %esp
+        mov %edx, SP
 1:      .long FOUR_NOPS
         movl $FOUR_NOPS, 1b
         done
+#endif
 
 sequence "a rep that rewrites the code after it", 3+1+4+1, 0, 0, 4+1
         mov $1f, %edi

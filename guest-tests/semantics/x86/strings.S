@@ -119,12 +119,14 @@ sequence "a rep whose count changes from turn to turn", 3+3*4, 3, 2, 3+2+1
         jnz 1b
         done
 
+#ifndef __x86_64__
 sequence "rep with 16-bit addresses counts in CX", 3, 0, 0, 3
         xor %esi, %esi
         mov $0x10003, %ecx
         .byte 0x67
         rep lodsb
         done
+#endif
 
 sequence "rep ret is just a return", 2, 2, 2, 2
         call 1f

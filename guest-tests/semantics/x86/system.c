@@ -16,7 +16,6 @@ enum {
     HAS_SSE = 1 << 25,
     HAS_SSE2 = 1 << 26,
 
-    DR6_SINGLE_STEP = 1 << 14,
     UART_SCRATCH = PORT_UART + 7,
 };
 
@@ -67,7 +66,7 @@ static void test_port_bitmap(void)
 
 static void raise_iopl(struct machine_frame *frame)
 {
-    frame->eflags |= EFLAGS_IOPL;
+    frame->flags |= EFLAGS_IOPL;
 }
 
 ASSEMBLE(inb_with_iopl, "int3; cli; in (%dx), %al; sti");
@@ -88,27 +87,22 @@ static void test_privilege(void)
 
 /* From popf on: a step after each of 3 incs, a jump, an inc, cpuid, rdtsc and the second popf. */
 extern const char stepped_code[];
-ASSEMBLE(stepped, "push %ebx; pushf; pushf; orl $" TEXT(EFLAGS_TF) ", (%esp); xor %eax, %eax; popf\n"
-                  "stepped_code:\n" SLED(3) "jmp 1f; ud2; 1: inc %eax; cpuid; rdtsc; popf; pop %ebx");
+ASSEMBLE(stepped, "push %ebx; pushf; pushf; orl $" TEXT(
+                      EFLAGS_TF) ", (%esp); xor %eax, %eax; popf\n"
+                                 "stepped_code:\n" SLED(
+                                     3) "jmp 1f; ud2; 1: inc %eax; cpuid; rdtsc; popf; pop %ebx");
 ASSEMBLE(pushed_flags, "nop; nop; pushf; nop; nop; pop %eax");
 
 static void check_steps(const char *name)
 {
     static const uint32_t offsets[] = {1, 2, 3, 7, 8, 10, 12, 13};
     uint32_t right = 0;
-    while (right < LENGTH(offsets) && caught[right].eip == (uint32_t)stepped_code + offsets[right]) {
+    while (right < LENGTH(offsets) && caught[right].ip == (uint32_t)stepped_code + offsets[right]) {
         right++;
     }
     if (!tap_check(right == LENGTH(offsets) && caught_count == right, "%s", name)) {
         tap_note("%u steps, of which the first %u are right", caught_count, right);
     }
-}
-
-static uint32_t exchange_dr6(uint32_t value)
-{
-    uint32_t old;
-    __asm__ volatile("mov %%dr6, %0; mov %1, %%dr6" : "=&r"(old) : "r"(value));
-    return old;
 }
 
 static void sample_again(uint32_t index, uint32_t excess, struct trap *trap)

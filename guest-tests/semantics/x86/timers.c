@@ -21,12 +21,14 @@ ASSEMBLE(tsc_around_rep, "push %edi; rdtsc; push %eax; mov $scratch, %edi; mov $
 ASSEMBLE(tsc_around_int, "rdtsc; mov %eax, %ecx; int3; rdtsc; sub %ecx, %eax");
 ASSEMBLE(write_and_read_tsc, "wrmsr; rdtsc");
 ASSEMBLE(timer_sled, "xor %eax, %eax\n" START_APIC_TIMER SLED(700));
-ASSEMBLE(timer_countdown, START_APIC_TIMER SLED(40) "mov " TEXT(APIC_BASE + APIC_TIMER_CURRENT) ", %eax");
+ASSEMBLE(timer_countdown,
+         START_APIC_TIMER SLED(40) "mov " TEXT(APIC_BASE + APIC_TIMER_CURRENT) ", %eax");
 ASSEMBLE(timer_halt, "rdtsc; mov %eax, %ecx\n" START_APIC_TIMER "hlt; rdtsc; sub %ecx, %eax");
 
 /* Returns the TSC as of the second out, which completes the count. */
-ASSEMBLE(start_pit, "mov 4(%esp), %eax; out %al, $" TEXT(PORT_PIT0) "; mov %ah, %al\n"
-                    "out %al, $" TEXT(PORT_PIT0) "; rdtsc; dec %eax");
+ASSEMBLE(start_pit, "mov 4(%esp), %eax; out %al, $" TEXT(
+                        PORT_PIT0) "; mov %ah, %al\n"
+                                   "out %al, $" TEXT(PORT_PIT0) "; rdtsc; dec %eax");
 
 /* A handler that notes the TSC, 2 instructions and a cycle of entry after the interrupt. */
 enum { STAMP_DELAY = 3 };
@@ -36,9 +38,10 @@ void stamp(void);
 __asm__(".pushsection .text\n"
         "stamp: push %eax; push %edx; rdtsc\n"
         "mov stamp_count, %edx; and $15, %edx; mov %eax, stamps(, %edx, 4); incl stamp_count\n"
-        "mov $" TEXT(PIC_EOI) ", %al; out %al, $" TEXT(PORT_PIC1) "\n"
-        "movl $0, " TEXT(APIC_BASE + APIC_EOI) "; pop %edx; pop %eax; iret\n"
-        ".popsection");
+        "mov $" TEXT(PIC_EOI) ", %al; out %al, $" TEXT(
+            PORT_PIC1) "\n"
+                       "movl $0, " TEXT(APIC_BASE + APIC_EOI) "; pop %edx; pop %eax; iret\n"
+                                                              ".popsection");
 
 static void wait_for_stamps(uint32_t count, bool halting)
 {
@@ -75,8 +78,8 @@ static void test_apic_one_shot(void)
         for (; count * divisor < 700; count++) {
             watch(VECTOR_TIMER);
             timer_sled(count);
-            if (caught_count != 1 || caught[0].eax != count * divisor - 1) {
-                tap_note("a count of %u struck at %u", count, caught[0].eax);
+            if (caught_count != 1 || caught[0].ax != count * divisor - 1) {
+                tap_note("a count of %u struck at %u", count, caught[0].ax);
                 break;
             }
         }

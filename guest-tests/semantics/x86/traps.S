@@ -24,12 +24,12 @@ sequence "three faults in a row", 1
         done_after 3, 3, SKIP_FAULT
 
 sequence "a division by zero in the middle of a block", 3+1+3, 0, 0, 2+2
-        push %eax
-        pop %eax
+        push AX
+        pop AX
         xor %ecx, %ecx
         faulting div %ecx
-        push %eax
-        pop %eax
+        push AX
+        pop AX
         nop
         done_after 1, 1, SKIP_FAULT
 
@@ -53,6 +53,7 @@ sequence "a block that faults in only some of its runs", 2+2*(1+3*5+2)-2, 2*(3+1
         jnz 1b
         done_after 2, 2, SKIP_FAULT
 
+#ifndef __x86_64__
 sequence "bound, within its limits and outside", 3+1+1+1, 0, 0, 2+1
         movl $0, scratch
         movl $9, scratch + 4
@@ -61,6 +62,7 @@ sequence "bound, within its limits and outside", 3+1+1+1, 0, 0, 2+1
         inc %eax
         faulting bound %eax, scratch
         done_after 1, 1, SKIP_FAULT
+#endif
 
 sequence "a bad selector in the middle of a block", 1+1+1
         mov $0xFFF8, %eax
@@ -68,20 +70,22 @@ sequence "a bad selector in the middle of a block", 1+1+1
         nop
         done_after 1, 1, SKIP_FAULT_WITH_CODE
 
+#ifndef __x86_64__
 sequence "a far jump that faults is not a branch", 1
         faulting ljmp $0xFFF8, $0
         done_after 1, 1, SKIP_FAULT_WITH_CODE
+#endif
 
 sequence "x87 code while CR0.TS is set", 3+1+1, 0, 0, 0, KERNEL
-        mov %cr0, %eax
+        mov %cr0, AX
         or $CR0_TS, %eax
-        mov %eax, %cr0
+        mov AX, %cr0
         faulting flds scratch
         clts
         done_after 1, 1, SKIP_FAULT
 
 sequence "rdpmc of a counter that does not exist", 1+1+1, 0, 0, 0, KERNEL
-        mov $2, %ecx
+        mov $18, %ecx
         faulting rdpmc
         nop
         done_after 1, 1, SKIP_FAULT_WITH_CODE
@@ -93,7 +97,7 @@ sequence "privileged instructions", 1+8, 0, 0, 0, USER
         faulting rdmsr
         faulting wrmsr
         faulting rdpmc
-        faulting mov %cr0, %eax
+        faulting mov %cr0, AX
         faulting in $0x80, %al
         faulting lidt scratch
         done_after 8, 8, SKIP_FAULT_WITH_CODE
@@ -116,6 +120,7 @@ sequence "int3 does too", 2, 2, 2
         .byte 0xCD, 3
         done_after 2, 2, RETURN_AT_ONCE
 
+#ifndef __x86_64__
 sequence "into retires whether it traps or not, and is no branch", 5
         mov $0x7FFFFFFF, %eax
         inc %eax
@@ -123,6 +128,7 @@ sequence "into retires whether it traps or not, and is no branch", 5
         inc %eax
         into
         done_after 1, 1, RETURN_AT_ONCE
+#endif
 
 sequence "int in a loop", 1+10*3, 10*2, 10+9
         mov $10, %ecx
@@ -137,7 +143,7 @@ sequence "int through a closed gate faults, and does not retire", 1, 0, 0, 0, US
 
 /* The handler is sti and sysexit. */
 sequence "sysenter and sysexit are taken branches, and no exception", 3, 1, 1, 0, USER
-        mov %esp, %ecx
+        mov SP, CX
         mov $1f, %edx
         sysenter
 1:      done_after 0, 1, 2, 1, 1, 0
@@ -146,7 +152,7 @@ sequence "sysenter and sysexit are taken branches, and no exception", 3, 1, 1, 0
 sequence "single steps", 7, 1, 1, 1+1+2+1+1
         pushf
         pushf
-        orl $EFLAGS_TF, (%esp)
+        orl $EFLAGS_TF, (SP)
         popf
         nop
         jmp 1f

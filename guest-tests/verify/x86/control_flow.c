@@ -142,8 +142,8 @@ SEPARATE void preempt(struct trap *trap)
     }
     struct machine_frame frame = *trap->frame;
     *trap->frame = other_task;
-    trap->pc = other_task.eip;
-    trap->value = other_task.eax;
+    trap->pc = other_task.ip;
+    trap->value = other_task.ax;
     other_task = frame;
     current_task ^= 1;
 }
@@ -172,11 +172,11 @@ SEPARATE uintptr_t first_user_task(uintptr_t unused)
 SEPARATE void test_preemption(void)
 {
     other_task = (struct machine_frame){
-        .eip = (uintptr_t)second_user_task,
+        .ip = (uintptr_t)second_user_task,
         .cs = USER_CS,
-        .eflags = EFLAGS_FIXED | EFLAGS_IF,
-        .user_esp = (uintptr_t)&stacks[0][STACK_WORDS - 1],
-        .user_ss = USER_DS,
+        .flags = EFLAGS_FIXED | EFLAGS_IF,
+        .sp = (uintptr_t)&stacks[0][STACK_WORDS - 1],
+        .ss = USER_DS,
     };
     trap_set_handler(TRAP_TIMER, preempt);
     timer_start(1009);

@@ -5,7 +5,7 @@
 #include "runtime/machine.h"
 #include "runtime/random.h"
 #include "runtime/tap.h"
-#include "runtime/x86/x86.h"
+#include "runtime/x86/pmu.h"
 
 static uint32_t state;
 static volatile uint32_t sink = 1;

@@ -14,8 +14,8 @@ struct __attribute__((may_alias)) pt_regs {
     unsigned long eip, xcs, eflags, esp, xss;
 };
 
-_Static_assert(offsetof(struct pt_regs, ebp) == offsetof(struct machine_frame, ebp) &&
-                   offsetof(struct pt_regs, esp) == offsetof(struct machine_frame, user_esp),
+_Static_assert(offsetof(struct pt_regs, ebp) == offsetof(struct machine_frame, bp) &&
+                   offsetof(struct pt_regs, esp) == offsetof(struct machine_frame, sp),
                "struct pt_regs must match the runtime's frame");
 
 #define user_mode(regs) (((regs)->xcs & 3) != 0)

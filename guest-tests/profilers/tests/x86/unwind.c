@@ -21,6 +21,7 @@ struct shadow {
 
 static bool is_call(const uint8_t *code)
 {
+    code += X86_IS_64_BIT && code[0] >> 4 == 4; /* a REX prefix */
     return code[0] == 0xE8 || (code[0] == 0xFF && (code[1] & 0x38) == 0x10);
 }
 
@@ -47,7 +48,7 @@ static void check_sample(const struct profiler_sample *sample, void *context)
     if (sample->depth != shadow->depth + 1 || sample->frames[0] != sample->pc ||
         memcmp(sample->frames + 1, returns, shadow->depth * sizeof *returns) != 0) {
         if (shadow->wrong++ < 10) {
-            tap_note("at 0x%x: %u frames, expected %u", sample->pc, sample->depth,
+            tap_note("at 0x%lx: %u frames, expected %u", (unsigned long)sample->pc, sample->depth,
                      shadow->depth + 1);
         }
     }
@@ -77,10 +78,10 @@ static void test_every_instruction(const char *name, guest_function *function)
 }
 
 /* Unwinds a made-up stack from made-up code. */
-static uint32_t depth_of(const char *code, uint32_t size, const uint32_t *stack, uint32_t words,
+static uint32_t depth_of(const char *code, uint32_t size, const uintptr_t *stack, uint32_t words,
                          uint32_t capacity)
 {
-    struct machine_frame frame = {.ebp = (uint32_t)stack};
+    struct machine_frame frame = {.bp = (uintptr_t)stack};
     struct trap trap = {.pc = (uintptr_t)code, .sp = (uintptr_t)stack, .frame = &frame};
     struct backtrace_bounds bounds = {
         .code_start = trap.pc,
@@ -95,23 +96,25 @@ static void test_broken_stacks(void)
 {
     static const char spin[] = "\xEB\xFE";
     static const char iret[] = "\x90\xCF";
-    uint32_t pc = (uint32_t)spin + 1;
-    uint32_t stack[6] = {(uint32_t)&stack[2], pc, (uint32_t)&stack[4], pc, 0, pc};
+    uintptr_t pc = (uintptr_t)spin + 1;
+    uintptr_t stack[6] = {(uintptr_t)&stack[2], pc, (uintptr_t)&stack[4], pc, 0, pc};
 
     tap_equal(depth_of(spin, 2, stack, 6, 8), 4, "an endless loop is taken to have its frame");
     tap_equal(depth_of(spin, 2, stack, 6, 2), 2, "a backtrace stops at its capacity");
     tap_equal(depth_of(spin, 2, stack, 5, 8), 3, "and at the end of the stack");
-    stack[2] = (uint32_t)&stack[0];
+    stack[2] = (uintptr_t)&stack[0];
     tap_equal(depth_of(spin, 2, stack, 6, 8), 3, "and where frames do not ascend");
     stack[3] = pc + 100;
     tap_equal(depth_of(spin, 2, stack, 6, 8), 2, "and at a return address that is not code");
-    stack[1] = (uint32_t)iret + 1;
+    stack[1] = (uintptr_t)iret + 1;
     tap_equal(depth_of(iret, 2, stack, 6, 8), 1, "code that returns from a trap has no caller");
 }
 
 int main(void)
 {
+#ifndef __x86_64__
     test_every_instruction("assembly", all_shapes);
+#endif
     test_every_instruction("compiled C", compiled_code);
     test_broken_stacks();
     return tap_finish();
