@@ -36,3 +36,4 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/traps.c)
 target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE Unicorn Capstone)
 add_subdirectory(avr32)
+add_subdirectory(timing)

@@ -1,0 +1,1 @@
+pmusim_unit_test(timing_test pmusim_cpu)
