@@ -24,6 +24,7 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/disassembler.c
     unicorn/x86/dump.c
     unicorn/x86/execute.c
+    unicorn/x86/flags.c
     unicorn/x86/gates.c
     unicorn/x86/hooks.c
     unicorn/x86/io.c

@@ -16,7 +16,7 @@ struct fuel block_cost_from(const struct block *block, uint32_t first)
 
 void block_price(struct block *block, pmusim_event_set wanted)
 {
-    block->must_step = block->is_restart || block->is_guarded;
+    block->must_step = block->is_restart || block->is_guarded || block->is_fragile;
     for (uint32_t i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
         if ((instruction->traits & (TRAIT_HOST | TRAIT_REPEATS | TRAIT_AMBIGUOUS | TRAIT_REMAPS)) !=

@@ -51,6 +51,7 @@ struct block {
     enum pmusim_level level;
     bool must_step;    /* whatever the budget is; the cost is then FUEL_NEVER */
     bool is_restart;   /* Unicorn's retry of a store into the block that was running */
+    bool is_fragile;   /* Unicorn gets it right only with help at each instruction */
     bool is_guarded;   /* see memory_guard_block */
     uint64_t physical; /* of a guarded block */
     struct instruction *instructions;

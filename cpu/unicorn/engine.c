@@ -302,6 +302,9 @@ static void run_unicorn(struct engine *engine)
 
     uc_err status = uc_emu_start(engine->uc, engine->isa->enter(engine, stepping), 0, 0, 0);
     engine->isa->leave(engine);
+    if (engine->stop == STOP_REFUSED) {
+        engine_after_rewind(engine, false); /* it rewinds once more after the hook has refused */
+    }
     if (engine->stop == STOP_NONE) {
         pmusim_fail(&engine->core.crash, "Unicorn stopped unasked: %s", uc_strerror(status));
         engine->stop = STOP_BROKEN;

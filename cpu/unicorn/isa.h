@@ -65,8 +65,9 @@ struct isa {
     /* Classifies the instruction with the disassembler, sharing nothing with `decode`. */
     void (*classify)(struct engine *engine, uint64_t pc, struct sighting *sighting);
 
-    /* Before a stepped instruction with TRAIT_PREPARE. */
-    void (*prepare)(struct engine *engine, const struct instruction *instruction);
+    /* Before a stepped instruction with TRAIT_PREPARE. Returns false if Unicorn has to be stopped
+     * and started again before it. */
+    bool (*prepare)(struct engine *engine, const struct instruction *instruction);
 
     /* How many iterations of the prepared, repeating instruction are complete. */
     uint64_t (*iterations)(struct engine *engine);

@@ -155,8 +155,9 @@ static bool on_tlb_fill(uc_engine *uc, uint64_t page, uc_mem_type unicorn_type, 
 
     enum access_type type = unicorn_type == UC_MEM_WRITE ? ACCESS_WRITE : ACCESS_READ;
     bool accepted = fill_for_data(engine, page, type, entry);
-    engine_after_rewind(engine, accepted);
-    if (!accepted) {
+    if (accepted) {
+        engine_after_rewind(engine, true);
+    } else {
         /* Refusing a fill is the one way to stop in mid-block with exact state. */
         engine->memory.refused_type = type;
         engine_stop(engine, STOP_REFUSED);

@@ -205,7 +205,12 @@ static void begin(struct engine *engine, struct block *block, uint64_t address)
     if (instruction->traits & TRAIT_PREPARE) {
         engine->reentries = 0;
         engine->repeating_in = block;
-        engine->isa->prepare(engine, instruction);
+        if (!engine->isa->prepare(engine, instruction)) {
+            engine_cut_short(engine);
+            engine->step_next = true;
+            engine_stop(engine, STOP_SWITCH);
+            return;
+        }
     }
     if (block->is_guarded && instruction->stores != 0) {
         memory_save_lead_in(engine, block);

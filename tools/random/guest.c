@@ -167,7 +167,7 @@ bool guest_generate(struct guest *guest, const struct target *target, uint64_t s
         .setting = choose_setting(seed),
         .limit = BASE_LIMIT + (uint64_t)LIMIT_PER_ITEM * length,
         .pause = random_below(&shape.generator, BASE_LIMIT / 2),
-        .verified_engine = seed % 4 == 3 ? PMUSIM_ENGINE_STEP : PMUSIM_ENGINE_FAST,
+        .has_third_run = seed % 4 == 0,
         .image = image,
     };
     return true;

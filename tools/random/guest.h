@@ -22,9 +22,9 @@ struct guest {
     const struct target *target;
     struct setting setting;
     uint64_t limit;
-    uint64_t pause; /* the plain fast run stops at this limit first, and goes on */
-    enum pmusim_engine verified_engine;
-    uint8_t *image; /* of the back end's `size` */
+    uint64_t pause;     /* the plain fast run stops at this limit first, and goes on */
+    bool has_third_run; /* see trial.h */
+    uint8_t *image;     /* of the back end's `size` */
 };
 
 /* `length` is the number of snippets and constructs, as far as they fit. */

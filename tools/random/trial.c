@@ -5,10 +5,9 @@
 void trial_open(struct trial *trial)
 {
     *trial = (struct trial){
-        .step = {.engine = PMUSIM_ENGINE_STEP},
+        .step = {.engine = PMUSIM_ENGINE_STEP, .verifies = true},
         .fast = {.engine = PMUSIM_ENGINE_FAST},
-        .verified = {[PMUSIM_ENGINE_FAST] = {PMUSIM_ENGINE_FAST, .verifies = true},
-                     [PMUSIM_ENGINE_STEP] = {PMUSIM_ENGINE_STEP, .verifies = true}},
+        .verified_fast = {.engine = PMUSIM_ENGINE_FAST, .verifies = true},
     };
 }
 
@@ -16,8 +15,7 @@ void trial_close(struct trial *trial)
 {
     runner_close(&trial->step);
     runner_close(&trial->fast);
-    runner_close(&trial->verified[PMUSIM_ENGINE_FAST]);
-    runner_close(&trial->verified[PMUSIM_ENGINE_STEP]);
+    runner_close(&trial->verified_fast);
 }
 
 static void add_coverage(struct coverage *coverage, const struct outcome *outcome)
@@ -36,8 +34,8 @@ static void add_coverage(struct coverage *coverage, const struct outcome *outcom
     coverage->pmu_interrupts += outcome->stats.pmu_interrupts;
 }
 
-static enum verdict compare_with_step(const struct trial *trial, struct runner *runner,
-                                      const struct guest *guest, struct pmusim_error *message)
+static enum verdict run_and_check(const struct trial *trial, struct runner *runner,
+                                  const struct guest *guest, struct pmusim_error *message)
 {
     if (!runner_run(runner, guest, message)) {
         return VERDICT_ERROR;
@@ -53,7 +51,8 @@ static enum verdict compare_with_step(const struct trial *trial, struct runner *
         return VERDICT_DIFFERENT;
     }
     struct pmusim_error difference;
-    if (outcomes_agree(&trial->step.outcome, &runner->outcome, &difference)) {
+    if (runner == &trial->step ||
+        outcomes_agree(&trial->step.outcome, &runner->outcome, &difference)) {
         return VERDICT_SAME;
     }
     pmusim_fail(message, "the %s engine%s differs from the step engine in %s", engine,
@@ -63,13 +62,13 @@ static enum verdict compare_with_step(const struct trial *trial, struct runner *
 
 enum verdict trial_run(struct trial *trial, const struct guest *guest, struct pmusim_error *message)
 {
-    if (!runner_run(&trial->step, guest, message)) {
-        return VERDICT_ERROR;
-    }
+    enum verdict verdict = run_and_check(trial, &trial->step, guest, message);
     add_coverage(&trial->coverage, &trial->step.outcome);
-    enum verdict verdict = compare_with_step(trial, &trial->fast, guest, message);
-    if (verdict != VERDICT_SAME) {
-        return verdict;
+    if (verdict == VERDICT_SAME) {
+        verdict = run_and_check(trial, &trial->fast, guest, message);
     }
-    return compare_with_step(trial, &trial->verified[guest->verified_engine], guest, message);
+    if (verdict == VERDICT_SAME && guest->has_third_run) {
+        verdict = run_and_check(trial, &trial->verified_fast, guest, message);
+    }
+    return verdict;
 }

@@ -1,4 +1,5 @@
-/* Runs a guest under the step engine, the fast engine and the verifier, and compares the runs. */
+/* Runs a guest under the step engine with the verifier, and compares a plain run under the fast
+ * engine with that. Some guests get a third run, under the fast engine with the verifier. */
 #ifndef TOOLS_RANDOM_TRIAL_H
 #define TOOLS_RANDOM_TRIAL_H
 
@@ -21,7 +22,7 @@ struct coverage {
 struct trial {
     struct runner step;
     struct runner fast;
-    struct runner verified[2]; /* by engine */
+    struct runner verified_fast;
     struct coverage coverage;
 };
 

@@ -27,6 +27,7 @@ enum x86_vector {
 #define FLAG_CF (1ULL << 0)
 #define FLAG_ALWAYS (1ULL << 1)
 #define FLAG_PF (1ULL << 2)
+#define FLAG_AF (1ULL << 4)
 #define FLAG_ZF (1ULL << 6)
 #define FLAG_SF (1ULL << 7)
 #define FLAG_TF (1ULL << 8)

@@ -61,6 +61,7 @@ struct x86_cpu {
     /* From before the last stepped instruction with TRAIT_PREPARE. */
     uint64_t count_before;
     uint64_t count_mask;
+    uint64_t flags_before;
     bool interrupts_were_enabled;
 };
 
@@ -120,6 +121,22 @@ void x86_start(struct core *core, const struct core_start *boot);
 /* hooks.c */
 
 extern const struct isa x86_isa;
+
+/* flags.c */
+
+/* How a whole translation holds the flags at some point in its block. */
+enum x86_flags_form { FORM_AS_ENTERED, FORM_DIFFERENCE, FORM_RESULT, FORM_UNKNOWN };
+
+enum x86_flags_form x86_flags_after(enum x86_flags_form before, const struct x86_decoded *decoded);
+bool x86_flags_need_stepping(const struct x86_cpu *cpu, enum x86_flags_form form,
+                             const struct x86_decoded *decoded, uint8_t operation);
+
+/* The parts of the isa's `prepare` and `after_rewind`. */
+bool x86_prepare_flags(struct x86_cpu *cpu, const struct instruction *instruction);
+void x86_mend_flags(struct engine *engine, const struct instruction *instruction, bool continuing);
+
+/* EFLAGS, inside a code hook too. */
+uint64_t x86_current_flags(struct x86_cpu *cpu);
 
 /* mmu.c */
 

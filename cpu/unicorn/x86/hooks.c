@@ -59,6 +59,7 @@ static void decode(struct engine *engine, struct block *block)
     size_t readable = available < block->size ? available : sizeof bytes;
 
     size_t offset = 0;
+    enum x86_flags_form form = FORM_AS_ENTERED;
     for (uint32_t i = 0; i < block->count; i++) {
         struct instruction *instruction = &block->instructions[i];
         struct x86_decoded decoded;
@@ -68,6 +69,11 @@ static void decode(struct engine *engine, struct block *block)
         *instruction = complete ? x86_summarize(&decoded, code_size == 8)
                                 : (struct instruction){.traits = TRAIT_HOST,
                                                        .operation = OPERATION_UNFETCHABLE};
+        if (complete) {
+            block->is_fragile |=
+                x86_flags_need_stepping(cpu, form, &decoded, instruction->operation);
+            form = x86_flags_after(form, &decoded);
+        }
         instruction->offset = (uint16_t)offset;
         offset += instruction->size;
         if ((instruction->traits & TRAIT_HOST) != 0 || offset >= block->size) {
@@ -76,16 +82,7 @@ static void decode(struct engine *engine, struct block *block)
     }
 }
 
-static uint64_t current_flags(struct x86_cpu *cpu)
-{
-    uint64_t flags = cpu->regs->flags;
-    if (cpu->inside_unicorn) {
-        uc_reg_read(cpu->engine.uc, UC_X86_REG_RFLAGS, &flags);
-    }
-    return flags;
-}
-
-static void prepare(struct engine *engine, const struct instruction *instruction)
+static bool prepare(struct engine *engine, const struct instruction *instruction)
 {
     struct x86_cpu *cpu = refreshed(engine);
     struct x86_decoded decoded;
@@ -95,6 +92,7 @@ static void prepare(struct engine *engine, const struct instruction *instruction
         cpu->count_mask = x86_size_mask(decoded.address_size);
         cpu->count_before = cpu->regs->general[RCX];
     }
+    return x86_prepare_flags(cpu, instruction);
 }
 
 static uint64_t iterations(struct engine *engine)
@@ -118,7 +116,7 @@ static bool branch_was_taken(struct engine *engine, uint64_t address)
     struct x86_cpu *cpu = refreshed(engine);
     struct x86_decoded decoded;
     x86_decode_at(cpu, address, &decoded);
-    uint64_t flags = current_flags(cpu);
+    uint64_t flags = x86_current_flags(cpu);
     bool count_is_zero = (cpu->regs->general[RCX] & x86_size_mask(decoded.address_size)) == 0;
     switch (decoded.opcode) {
     case 0xe0: /* loopne */
@@ -175,20 +173,6 @@ static bool is_trap(uint32_t exception)
     return exception == VECTOR_DB;
 }
 
-/* After a code hook Unicorn computes the flags, but a rewind brings back the operation from before
- * the hook, which no longer matches its operands. An instruction that goes on stores the right one
- * again, unless it had already done so; and the others must be left alone, since Unicorn skips
- * that store if they end with the operation that they began with. */
-static void mend_flags(struct engine *engine, const struct instruction *instruction,
-                       bool continuing)
-{
-    if (!continuing || instruction->operation != OPERATION_PLAIN) {
-        struct x86_cpu *cpu = refreshed(engine);
-        cpu->regs->flags_operation = FLAGS_COMPUTED;
-        context_store(&cpu->context);
-    }
-}
-
 /* One 64-bit engine serves 32-bit guests too, and lets them enter long mode. */
 const struct isa x86_isa = {
     .arch = UC_ARCH_X86,
@@ -208,5 +192,5 @@ const struct isa x86_isa = {
     .maintain = maintain,
     .call_overwrites = call_overwrites,
     .is_trap = is_trap,
-    .after_rewind = mend_flags,
+    .after_rewind = x86_mend_flags,
 };

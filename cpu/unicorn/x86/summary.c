@@ -107,6 +107,7 @@ static const struct row {
     {0x1af, 0x1af, ANY, 0, 0, 0, 0, EVENT(MULTIPLIES)},                   /* imul */
     {0x1b2, 0x1b2, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
     {0x1b4, 0x1b5, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x1c7, 0x1c7, GROUP(1), 0, 0, TRAIT_PREPARE, OPERATION_COMPARES_PAIR, 0},
     {0x1f7, 0x1f7, ANY, 0, 1, 0, 0, 0},                                   /* maskmovq */
     /* clang-format on */
 };
@@ -275,6 +276,11 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     }
     if (is_string(decoded->opcode) && decoded->repeat != 0) {
         instruction.traits |= TRAIT_REPEATS | TRAIT_PREPARE;
+    }
+    if ((within(decoded->opcode, 0xc0, 0xc1) || within(decoded->opcode, 0xd0, 0xd3)) &&
+        decoded->in_memory && (decoded->group == 2 || decoded->group == 3)) {
+        instruction.traits |= TRAIT_PREPARE;
+        instruction.operation = OPERATION_ROTATES_CARRY;
     }
     if ((instruction.traits & TRAIT_CONDITIONAL) != 0 && decoded->immediate == 0) {
         instruction.traits |= TRAIT_AMBIGUOUS;

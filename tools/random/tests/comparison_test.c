@@ -125,7 +125,7 @@ static void a_trial_names_the_run_that_differs(void **state)
     struct pair *pair = *state;
     struct trial trial;
     trial_open(&trial);
-    for (uint64_t seed = 0; trial.coverage.pmu_interrupts == 0; seed++) {
+    for (uint64_t seed = 0; trial.coverage.pmu_interrupts == 0; seed += 4) {
         generate(pair, target_at(0), seed);
         assert_int_equal(trial_run(&trial, &pair->guest, &pair->message), VERDICT_SAME);
     }
@@ -133,8 +133,9 @@ static void a_trial_names_the_run_that_differs(void **state)
     late.setting.skid_min = late.setting.skid_max = late.setting.skid_max + 1;
     assert_true(runner_run(&pair->fast, &late, &pair->message));
 
-    struct runner *const runners[] = {&trial.fast, &trial.verified[late.verified_engine]};
-    const char *const words[] = {"the fast engine differs", "the verifier rejects"};
+    struct runner *const runners[] = {&trial.fast, &trial.verified_fast, &trial.step};
+    const char *const words[] = {"the fast engine differs", "rejects the fast engine",
+                                 "rejects the step engine"};
     for (size_t i = 0; i < LENGTH(runners); i++) {
         struct pmusim_snapshot *at_reset = runners[i]->at_reset;
         runners[i]->at_reset = pair->fast.at_reset;
