@@ -39,6 +39,7 @@ pmusim_guest_architecture(x86 FLAGS --target=i386-unknown-none-elf -march=pentiu
 pmusim_guest_architecture(x86_64 FLAGS --target=x86_64-unknown-none-elf -march=core2 -mno-mmx
                                        -mno-sse -mno-red-zone)
 
+include(${CMAKE_CURRENT_LIST_DIR}/Avr32.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Blackfin.cmake)
 
 set_property(GLOBAL PROPERTY PMUSIM_GUEST_C_FLAGS
