@@ -1,1 +1,1 @@
-add_library(pmusim_common STATIC error.c events.c)
+add_library(pmusim_common STATIC error.c events.c number.c)

@@ -1,7 +1,8 @@
 /* The run loop: ask the PMU and the timers how far the core may go, let it, and let them act. */
 #include "sim/machine.h"
 
-#include <inttypes.h>
+#include "common/number.h"
+
 #include <stdlib.h>
 
 /* What pmusim_run's limit counts. Traps are in it so that a loop of faults ends. */
@@ -109,7 +110,8 @@ static void print_report(struct pmusim *machine, enum pmusim_stop stop, uint64_t
     struct core *core = machine->core;
     uint64_t pc = core->ops->pc(core);
     if (stop == PMUSIM_STOP_LIMIT) {
-        fprintf(out, "the limit of %" PRIu64 " instructions was reached", limit);
+        fprintf(out, "the limit of %s instruction%s was reached", grouped(limit).text,
+                limit == 1 ? "" : "s");
     } else if (stop == PMUSIM_STOP_DEADLOCK) {
         bool enabled = (core->ops->open_lines(core) & PMUSIM_LINE_IRQ) != 0;
         fprintf(out, "the guest has halted and nothing can wake it: %s",
@@ -125,8 +127,9 @@ static void print_report(struct pmusim *machine, enum pmusim_stop stop, uint64_t
         fprintf(out, ", at %s\n", place);
         return;
     }
-    fprintf(out, "\n  at %s, after %" PRIu64 " instructions\n", place,
-            machine_total(machine, PMUSIM_INSTRUCTIONS));
+    uint64_t retired = machine_total(machine, PMUSIM_INSTRUCTIONS);
+    fprintf(out, "\n  at %s, after %s instruction%s\n", place, grouped(retired).text,
+            retired == 1 ? "" : "s");
     if (stop == PMUSIM_STOP_CRASH) {
         core->ops->dump(core, out);
     }

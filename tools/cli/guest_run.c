@@ -1,5 +1,6 @@
 #include "tools/cli/guest_run.h"
 
+#include "common/number.h"
 #include "tools/cli/console.h"
 #include "tools/cli/message.h"
 #include "tools/cli/observers.h"
@@ -70,8 +71,10 @@ static int report_interruption(const struct guest_run *run)
     }
     char place[512];
     pmusim_describe_address(run->machine, pmusim_pc(run->machine), place, sizeof place);
-    say("interrupted at %s, after %" PRIu64 " instructions", place,
-        pmusim_total(&run->stats.totals, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS));
+    uint64_t retired =
+        pmusim_total(&run->stats.totals, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS);
+    say("interrupted at %s, after %s instruction%s", place, grouped(retired).text,
+        retired == 1 ? "" : "s");
     return STATUS_SIGNAL + signals_caught();
 }
 

@@ -1,7 +1,8 @@
 /* Keeps the findings, one for each site, and prints them. */
 #include "tools/lint/rules.h"
 
-#include <inttypes.h>
+#include "common/number.h"
+
 #include <stdarg.h>
 
 /* Adds the report to an earlier finding, if it repeats one or its kind has no more room. */
@@ -63,36 +64,21 @@ const struct lint_finding *lint_finding_at(const struct lint *lint, size_t index
     return index < lint->entry_count ? &lint->entries[index].finding : NULL;
 }
 
-static void print_grouped(uint64_t number, FILE *out)
-{
-    uint64_t unit = 1;
-    while (number / unit >= 1000) {
-        unit *= 1000;
-    }
-    fprintf(out, "%" PRIu64, number / unit);
-    for (unit /= 1000; unit != 0; unit /= 1000) {
-        fprintf(out, ",%03" PRIu64, number / unit % 1000);
-    }
-}
-
 void lint_print(const struct lint *lint, FILE *out)
 {
     for (size_t i = 0; i < lint->entry_count; i++) {
         const struct lint_finding *finding = &lint->entries[i].finding;
-        fprintf(out, "lint: %s\n      at %s, instruction ", finding->text, finding->where);
-        print_grouped(finding->instruction, out);
+        fprintf(out, "lint: %s\n      at %s, instruction %s", finding->text, finding->where,
+                grouped(finding->instruction).text);
         if (finding->count > 1) {
-            fputs(" (first of ", out);
-            print_grouped(finding->count, out);
-            fputs(")", out);
+            fprintf(out, " (first of %s)", grouped(finding->count).text);
         }
         if (finding->remedy != NULL) {
             fprintf(out, "; %s", finding->remedy);
         }
         if (finding->unlisted != 0) {
-            fputs("\n      and ", out);
-            print_grouped(finding->unlisted, out);
-            fputs(" more of this kind at sites that are not listed", out);
+            fprintf(out, "\n      and %s more of this kind at sites that are not listed",
+                    grouped(finding->unlisted).text);
         }
         fputs("\n", out);
     }

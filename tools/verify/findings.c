@@ -1,6 +1,7 @@
 #include "tools/verify/findings.h"
 
-#include <inttypes.h>
+#include "common/number.h"
+
 #include <stdarg.h>
 
 static const struct {
@@ -32,15 +33,7 @@ struct phrase phrase(const char *format, ...)
 
 struct phrase phrase_number(uint64_t number)
 {
-    uint64_t scale = 1;
-    while (number / scale >= 1000) {
-        scale *= 1000;
-    }
-    struct phrase result = phrase("%" PRIu64, number / scale);
-    for (scale /= 1000; scale != 0; scale /= 1000) {
-        result = phrase("%s,%03" PRIu64, result.text, number / scale % 1000);
-    }
-    return result;
+    return phrase("%s", grouped(number).text);
 }
 
 struct phrase phrase_address(const struct findings *findings, uint64_t address)
