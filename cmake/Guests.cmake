@@ -176,12 +176,66 @@ function(pmusim_guest name)
                        VERBATIM)
 endfunction()
 
-# pmusim_guest_test(GUEST ARCH arch [VARIANT word] [APPEND text] [OPTIONS flag...] [MISUSE])
+# pmusim_guest_per_entry(PREFIX ARCH arch SOURCE file)
 #
-# Runs a guest under each engine, as the tests "DIRECTORY/ARCH/GUEST[-VARIANT]/ENGINE". It has to
-# exit with status 0, and to draw no warning unless it commits MISUSE on purpose.
+# Builds the bare guest PREFIX_NAME for each line "GUEST NAME" of an assembly file, with NAME as its
+# entry point. Sets PREFIX_targets.
+function(pmusim_guest_per_entry prefix)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH;SOURCE" "")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${arg_SOURCE})
+    file(STRINGS ${arg_SOURCE} entries REGEX "^GUEST ")
+    list(TRANSFORM entries REPLACE "^GUEST " "")
+    foreach(entry IN LISTS entries)
+        pmusim_guest(${prefix}_${entry} ARCH ${arg_ARCH} BARE SOURCES ${arg_SOURCE}
+                     LINK_OPTIONS --entry=${entry})
+    endforeach()
+    list(TRANSFORM entries PREPEND guest_${arg_ARCH}_${prefix}_)
+    set(${prefix}_targets ${entries} PARENT_SCOPE)
+endfunction()
+
+# Writes the test file for one machine, or for the guest's default one, and adds its tests.
+function(_pmusim_add_guest_tests name guest_file machine)
+    set(options "")
+    foreach(option IN LISTS arg_OPTIONS)
+        _pmusim_json_string(option "${option}")
+        list(APPEND options "${option}")
+    endforeach()
+    list(JOIN options ", " options)
+    _pmusim_json_string(guest_file "${guest_file}")
+    set(keys "\"format\": 1, \"guest\": ${guest_file}, \"options\": [${options}]")
+    if(machine)
+        string(APPEND name "/${machine}")
+        string(APPEND keys ", \"machine\": \"${machine}\"")
+    endif()
+    set(test_file ${PROJECT_BINARY_DIR}/test-files/${name}.test.json)
+    file(GENERATE OUTPUT ${test_file} CONTENT "{${keys}}\n")
+
+    # The verifier sees every instruction, so only a run without it takes the fast engine's own path.
+    set(runs fast fast-verify step-verify)
+    if(arg_NO_VERIFY)
+        set(runs fast step)
+    endif()
+    foreach(run IN LISTS runs)
+        string(REPLACE "-" ";--" flags ${run})
+        add_test(NAME ${name}/${run}
+                 COMMAND ${PROJECT_BINARY_DIR}/pmusim test --timeout 290 --engine ${flags}
+                         ${test_file})
+        set_tests_properties(${name}/${run} PROPERTIES LABELS guest TIMEOUT 300)
+    endforeach()
+endfunction()
+
+# pmusim_guest_test(GUEST ARCH arch [MACHINES name...] [VARIANT word] [APPEND text]
+#                   [OPTIONS flag...] [NO_VERIFY] [NO_LINT] [MISUSE])
+#
+# Runs a guest through `pmusim test` with --lint and --strict, as the tests
+# "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". The runs are fast, fast-verify and step-verify, or
+# with NO_VERIFY fast and step. A guest that commits MISUSE on purpose may draw warnings of any kind.
 function(pmusim_guest_test guest)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "MISUSE" "ARCH;VARIANT;APPEND" "OPTIONS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "MISUSE;NO_LINT;NO_VERIFY" "ARCH;VARIANT;APPEND"
+                          "MACHINES;OPTIONS")
+    if(arg_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "pmusim_guest_test(${guest}) does not know ${arg_UNPARSED_ARGUMENTS}")
+    endif()
     get_target_property(file guest_${arg_ARCH}_${guest} GUEST_FILE)
     file(RELATIVE_PATH directory ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
     set(name ${directory}/${arg_ARCH}/${guest})
@@ -191,14 +245,17 @@ function(pmusim_guest_test guest)
     if(arg_APPEND)
         list(APPEND arg_OPTIONS --append ${arg_APPEND})
     endif()
+    if(NOT arg_NO_LINT)
+        list(APPEND arg_OPTIONS --lint)
+    endif()
     if(NOT arg_MISUSE)
         list(APPEND arg_OPTIONS --strict)
     endif()
-    foreach(engine fast step)
-        add_test(NAME ${name}/${engine}
-                 COMMAND ${PROJECT_BINARY_DIR}/pmusim run --engine ${engine}
-                         --max-insns 1000000000 ${arg_OPTIONS} ${file})
-        set_tests_properties(${name}/${engine} PROPERTIES LABELS guest TIMEOUT 300)
+    if(NOT arg_MACHINES)
+        _pmusim_add_guest_tests(${name} ${file} "")
+    endif()
+    foreach(machine IN LISTS arg_MACHINES)
+        _pmusim_add_guest_tests(${name} ${file} ${machine})
     endforeach()
 endfunction()
 

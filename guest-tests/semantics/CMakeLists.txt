@@ -20,12 +20,14 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest_test(counters ARCH ${arch})
 
     pmusim_guest(overflow ARCH ${arch} SOURCES overflow.c ${${arch}_loops} LIBRARIES sequences)
-    pmusim_guest_test(overflow ARCH ${arch})
+    # The verifier would take a minute over the long sweeps.
+    pmusim_guest_test(overflow ARCH ${arch} VARIANT short APPEND "last=20")
+    pmusim_guest_test(overflow ARCH ${arch} NO_VERIFY)
     foreach(skid 1 37)
-        pmusim_guest_test(overflow ARCH ${arch} VARIANT skid-${skid}
+        pmusim_guest_test(overflow ARCH ${arch} VARIANT skid-${skid} NO_VERIFY
                           APPEND "skid=${skid} last=200" OPTIONS --skid ${skid})
     endforeach()
-    pmusim_guest_test(overflow ARCH ${arch} VARIANT skid-range
+    pmusim_guest_test(overflow ARCH ${arch} VARIANT skid-range NO_VERIFY
                       APPEND "skid=2 skid_max=9 last=200" OPTIONS --skid 2..9 --seed 1)
 endforeach()
 

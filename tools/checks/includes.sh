@@ -12,8 +12,8 @@ declare -A may_use=(
     [cpu]=''
     [pmu]=''
     [loader]=''
-    [sim]='cpu pmu loader'
-    [tools]='sim guest-tests'
+    [sim]='common cpu pmu loader'
+    [tools]='common sim guest-tests'
     [guest-tests]=''
 )
 

@@ -16,6 +16,13 @@ target_link_libraries(pmusim_commands PUBLIC pmusim PRIVATE pmusim_lint pmusim_v
                                                             PkgConfig::Jansson)
 
 add_executable(pmusim_cli main.c)
-target_link_libraries(pmusim_cli PRIVATE pmusim_commands)
+target_link_libraries(pmusim_cli PRIVATE pmusim_commands pmusim_test)
 set_target_properties(pmusim_cli PROPERTIES OUTPUT_NAME pmusim
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+pmusim_guest_per_entry(cli ARCH x86 SOURCE tests/guests.S)
+pmusim_script_test(run_test ${PROJECT_BINARY_DIR})

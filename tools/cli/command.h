@@ -30,6 +30,7 @@ struct command {
 
 extern const struct command list_command;
 extern const struct command run_command;
+extern const struct command test_command;
 
 /* Options may come before or after operands. Returns false, with the exit status, if there is
  * nothing more to do: it has printed the help or a usage error. */

@@ -40,6 +40,8 @@ case $1 in
 build | demo) ;;
 test)
     library cmocka libcmocka-dev
+    program jq jq
+    program xmllint libxml2-utils
     ;;
 lint)
     library cmocka libcmocka-dev

@@ -24,7 +24,7 @@ make_machine() {
     for tool in bash env dirname sort tail tr sed rm mkdir touch; do
         ln -s "$(command -v "$tool")" bin/
     done
-    for tool in cmake ninja clang ld.lld; do
+    for tool in cmake ninja clang ld.lld jq xmllint; do
         stand_in "$tool"
     done
     stand_in id 'echo 0'

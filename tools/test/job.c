@@ -1,0 +1,195 @@
+#include "tools/test/job.h"
+
+#include "tools/cli/message.h"
+#include "tools/cli/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { OUTPUT_LIMIT = JOB_OUTPUT_LIMIT_MIB << 20, GRACE_SECONDS = 5 };
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void add_all(struct strings *to, const struct strings *from)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        strings_add_copy(to, from->items[i]);
+    }
+}
+
+/* Of two options with one name, `run` takes the later. */
+static struct strings command_line(const struct job *job, const struct test *test,
+                                   const struct job_settings *settings)
+{
+    struct strings words = {0};
+    strings_add_copy(&words, "pmusim");
+    strings_add_copy(&words, "run");
+    strings_add(&words, text_format("%s%s", test->guest[0] == '-' ? "./" : "", test->guest));
+    strings_add(&words, text_format("--stats=/dev/fd/%d", fileno(job->files[JOB_STATS])));
+    add_all(&words, &settings->defaults);
+    const char *machine = json_string_value(test_get(test, "machine"));
+    if (machine != NULL) {
+        strings_add(&words, text_format("--machine=%s", machine));
+    }
+    test_add_strings(test_get(test, "options"), &words);
+    add_all(&words, &settings->overrides);
+    strings_add(&words, NULL);
+    return words;
+}
+
+static _Noreturn void become_run(const struct job *job, const struct test *test, char **words)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(fileno(job->files[JOB_INPUT]), STDIN_FILENO);
+    dup2(fileno(job->files[JOB_OUTPUT]), STDOUT_FILENO);
+    dup2(fileno(job->files[JOB_MESSAGES]), STDERR_FILENO);
+    fcntl(fileno(job->files[JOB_STATS]), F_SETFD, 0);
+    if (chdir(test->directory) == 0) {
+        execv("/proc/self/exe", words);
+    }
+    say("cannot start a run in %s: %s", test->directory, strerror(errno));
+    _exit(STATUS_BAD_INPUT);
+}
+
+/* The output's file has a fixed size and is sealed, so that a write past its end fails. The
+ * position, which both processes share, tells how much of it is used. */
+static bool open_files(struct job *job, const struct test *test)
+{
+    for (size_t i = 0; i < JOB_FILE_COUNT; i++) {
+        int descriptor = memfd_create("pmusim-test", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+        if (descriptor < 0) {
+            return false;
+        }
+        job->files[i] = must(fdopen(descriptor, "r+"));
+    }
+    char *input = test_text(test_get(test, "input"));
+    fputs(input, job->files[JOB_INPUT]);
+    free(input);
+    int output = fileno(job->files[JOB_OUTPUT]);
+    return fseek(job->files[JOB_INPUT], 0, SEEK_SET) == 0 && ftruncate(output, OUTPUT_LIMIT) == 0 &&
+           fcntl(output, F_ADD_SEALS, F_SEAL_GROW) == 0;
+}
+
+static void close_files(struct job *job)
+{
+    for (size_t i = 0; i < JOB_FILE_COUNT && job->files[i] != NULL; i++) {
+        fclose(job->files[i]);
+    }
+}
+
+bool job_start(struct job *job, const struct test *test, const struct job_settings *settings,
+               struct pmusim_error *error)
+{
+    const json_t *timeout = test_get(test, "timeout");
+    *job = (struct job){
+        .started = now(),
+        .timeout = timeout != NULL ? json_number_value(timeout) : settings->timeout,
+    };
+    job->deadline = job->started + job->timeout;
+    if (!open_files(job, test) || (job->process = fork()) < 0) {
+        pmusim_fail(error, "cannot start a run: %s; try fewer --jobs", strerror(errno));
+        close_files(job);
+        return false;
+    }
+    if (job->process == 0) {
+        become_run(job, test, command_line(job, test, settings).items);
+    }
+    return true;
+}
+
+void job_stop(struct job *job)
+{
+    if (!job->was_stopped) {
+        job->was_stopped = true;
+        job->deadline = now() + GRACE_SECONDS;
+        kill(job->process, SIGTERM);
+    }
+}
+
+static size_t written_size(FILE *file)
+{
+    return (size_t)lseek(fileno(file), 0, SEEK_CUR);
+}
+
+static char *read_back(FILE *file, char *(*convert)(const char *bytes, size_t size))
+{
+    size_t size = written_size(file);
+    char *bytes = must(malloc(size + 1));
+    ssize_t count = pread(fileno(file), bytes, size, 0);
+    char *text = convert(bytes, count > 0 ? (size_t)count : 0);
+    free(bytes);
+    return text;
+}
+
+static char *describe_mishap(const struct job *job, int status, bool output_is_full)
+{
+    if (job->timed_out) {
+        return text_format("timed out after %g s; --timeout or \"timeout\" gives it longer",
+                           job->timeout);
+    }
+    if (job->was_stopped) {
+        return must(strdup("interrupted"));
+    }
+    if (output_is_full) {
+        return text_format("stopped after printing %d MiB", JOB_OUTPUT_LIMIT_MIB);
+    }
+    if (WIFSIGNALED(status)) {
+        return text_format("the simulator was ended by a signal: %s", strsignal(WTERMSIG(status)));
+    }
+    return NULL;
+}
+
+static void collect(struct job *job, int status, struct capture *capture)
+{
+    bool output_is_full = written_size(job->files[JOB_OUTPUT]) > OUTPUT_LIMIT - PIPE_BUF;
+    *capture = (struct capture){
+        .status = WEXITSTATUS(status),
+        .mishap = describe_mishap(job, status, output_is_full),
+        .output = read_back(job->files[JOB_OUTPUT], text_of_output),
+        .messages = read_back(job->files[JOB_MESSAGES], text_printable),
+        .stats = json_loadf(job->files[JOB_STATS], 0, NULL),
+        .seconds = now() - job->started,
+    };
+    close_files(job);
+}
+
+bool job_poll(struct job *job, struct capture *capture)
+{
+    int status = 0;
+    if (waitpid(job->process, &status, WNOHANG) == job->process) {
+        collect(job, status, capture);
+        return true;
+    }
+    if (now() >= job->deadline && job->was_stopped) {
+        kill(job->process, SIGKILL);
+    } else if (now() >= job->deadline) {
+        job->timed_out = true;
+        job_stop(job);
+    }
+    return false;
+}
+
+void capture_free(struct capture *capture)
+{
+    free(capture->mishap);
+    free(capture->output);
+    free(capture->messages);
+    json_decref(capture->stats);
+}

@@ -1,0 +1,52 @@
+/* Runs a test's guest in a `pmusim run` process of its own, so that nothing it does can touch
+ * another test. */
+#ifndef TOOLS_TEST_JOB_H
+#define TOOLS_TEST_JOB_H
+
+#include "tools/test/test.h"
+
+#include <sys/types.h>
+
+enum { JOB_OUTPUT_LIMIT_MIB = 16 };
+
+/* What the command line says about every run. */
+struct job_settings {
+    struct strings defaults;  /* options of `run`, which a test file's own replace */
+    struct strings overrides; /* and those which replace a test file's */
+    double timeout;           /* seconds, unless the test file has its own */
+};
+
+/* What a run left behind. */
+struct capture {
+    int status;     /* the exit status, unless there is a `mishap` */
+    char *mishap;   /* why the run did not end by itself; or NULL */
+    char *output;   /* through text_of_output */
+    char *messages; /* stderr, through text_printable */
+    json_t *stats;  /* or NULL */
+    double seconds;
+};
+
+enum job_file { JOB_INPUT, JOB_OUTPUT, JOB_MESSAGES, JOB_STATS, JOB_FILE_COUNT };
+
+struct job {
+    pid_t process;
+    FILE *files[JOB_FILE_COUNT];
+    double started;
+    double timeout;
+    double deadline; /* for the next signal */
+    bool timed_out;
+    bool was_stopped;
+};
+
+bool job_start(struct job *job, const struct test *test, const struct job_settings *settings,
+               struct pmusim_error *error);
+
+/* Asks the run to end in good order. If it does not, job_poll kills it. */
+void job_stop(struct job *job);
+
+/* Enforces the time limit and never blocks. Returns true, with a capture, once the job is over. */
+bool job_poll(struct job *job, struct capture *capture);
+
+void capture_free(struct capture *capture);
+
+#endif

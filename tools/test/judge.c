@@ -1,0 +1,303 @@
+#include "tools/test/judge.h"
+
+#include "common/number.h"
+#include "tools/cli/message.h"
+#include "tools/cli/status.h"
+#include "tools/test/diff.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEPT_LINES = 200 };
+
+/* Every difference from a baseline is also written into the test's document, which is saved only
+ * for --update. */
+struct trial {
+    struct test *test;
+    const struct capture *capture;
+    struct result *result;
+    bool is_beyond_update; /* something is wrong that no new baseline should hide */
+};
+
+static void add_problem(struct trial *trial, char *problem)
+{
+    strings_add(&trial->result->problems, problem);
+}
+
+static void add_lasting_problem(struct trial *trial, char *problem)
+{
+    add_problem(trial, problem);
+    trial->is_beyond_update = true;
+}
+
+/* A name is an event, or a path from the root of the stats such as "pmu.overflows". */
+static const json_t *find_count(const json_t *stats, const char *name)
+{
+    const json_t *count = json_object_get(json_object_get(stats, "events"), name);
+    if (count != NULL) {
+        return count;
+    }
+    count = stats;
+    for (const char *end = NULL; end == NULL || *end != '\0'; name = end + 1) {
+        end = strchrnul(name, '.');
+        char *key = must(strndup(name, (size_t)(end - name)));
+        count = json_object_get(count, key);
+        free(key);
+    }
+    return json_is_integer(count) ? count : NULL;
+}
+
+static bool has_baselines(const struct test *test)
+{
+    return test_get(test, "output") != NULL || test_get(test, "output_contains") != NULL ||
+           test_get(test, "counts") != NULL;
+}
+
+static const char *status_meaning(const struct capture *capture)
+{
+    const char *reason =
+        json_string_value(json_object_get(json_object_get(capture->stats, "exit"), "reason"));
+    if (reason == NULL) {
+        return " (the guest could not be run)";
+    }
+    if (strcmp(reason, "limit") == 0) {
+        return " (the limit was reached; --max-insns raises it)";
+    }
+    if (strcmp(reason, "guest") != 0) {
+        return capture->status == STATUS_CHECK_FAILED ? " (a check failed)"
+               : capture->status == STATUS_CRASH      ? " (the guest crashed or can never wake)"
+                                                      : " (the run was cut short)";
+    }
+    bool is_own = json_integer_value(find_count(capture->stats, "exit.code")) == capture->status;
+    return capture->status == STATUS_CHECK_FAILED && !is_own ? " (a check failed)" : "";
+}
+
+static void judge_exit(struct trial *trial)
+{
+    const struct capture *capture = trial->capture;
+    const json_t *expected = test_get(trial->test, "exit");
+    if (capture->mishap != NULL) {
+        add_lasting_problem(trial, must(strdup(capture->mishap)));
+    } else if (capture->stats == NULL && capture->status != STATUS_BAD_INPUT) {
+        add_lasting_problem(trial, text_format("the run gave no stats; \"options\" may not hold "
+                                               "--stats or --help"));
+    } else if (capture->status != json_integer_value(expected)) {
+        const char *meaning = status_meaning(capture);
+        add_problem(trial,
+                    text_format("exit: expected %d, found %d%s", (int)json_integer_value(expected),
+                                capture->status, meaning));
+
+        /* Where a file leaves the status out, 0 is a demand and not a baseline. */
+        bool is_blank = trial->test->document.original != NULL && !has_baselines(trial->test);
+        trial->is_beyond_update |= *meaning != '\0' || (expected == NULL && !is_blank);
+        document_set(&trial->test->document, KEYS("exit"), must(json_integer(capture->status)));
+    }
+}
+
+static void judge_tap(struct trial *trial)
+{
+    struct tap *tap = &trial->result->tap;
+    if (!json_is_false(test_get(trial->test, "tap"))) {
+        tap_read(tap, trial->capture->output);
+    }
+    if (tap->problem != NULL) {
+        add_lasting_problem(trial, must(strdup(tap->problem)));
+    }
+    trial->is_beyond_update |= tap->tallies[CHECK_FAILED] != 0;
+    trial->result->is_explained |= tap->tallies[CHECK_FAILED] != 0;
+}
+
+static void judge_contents(struct trial *trial, const char *key, const char *text)
+{
+    struct strings parts = {0};
+    test_add_strings(test_get(trial->test, key), &parts);
+    for (size_t i = 0; i < parts.count; i++) {
+        char *part = text_printable(parts.items[i], strlen(parts.items[i]));
+        if (strstr(text, part) == NULL) {
+            add_lasting_problem(trial, text_format("%s: \"%s\" was not printed", key, part));
+        }
+        free(part);
+    }
+    strings_free(&parts);
+}
+
+/* An array of lines reads and merges best, but cannot show that the last newline is missing. */
+static json_t *output_as_json(const char *output, bool as_string)
+{
+    struct strings lines = {0};
+    as_string |= !strings_add_lines(&lines, output);
+    json_t *json = must(as_string ? json_string(output) : json_array());
+    for (size_t i = 0; !as_string && i < lines.count; i++) {
+        json_array_append_new(json, must(json_string(lines.items[i])));
+    }
+    strings_free(&lines);
+    return json;
+}
+
+static void judge_output(struct trial *trial, struct baseline baseline)
+{
+    const char *output = trial->capture->output;
+    char *written = test_text(baseline.value);
+    char *expected = text_printable(written, strlen(written));
+    struct strings diff = {0};
+    diff_texts(expected, output, baseline.tolerance, &diff);
+    if (json_is_null(baseline.value)) {
+        add_problem(trial, must(strdup("output: no baseline yet")));
+    } else if (diff.count != 0) {
+        add_problem(trial, must(strdup("output differs (- expected, + found):")));
+        for (size_t i = 0; i < diff.count; i++) {
+            strings_add_copy(&trial->result->problems, diff.items[i]);
+        }
+        trial->result->is_explained = true;
+    }
+    if (json_is_null(baseline.value) || diff.count != 0) {
+        document_set(&trial->test->document, KEYS("output", baseline.is_wrapped ? "value" : NULL),
+                     output_as_json(output, json_is_string(baseline.value)));
+    }
+    strings_free(&diff);
+    free(expected);
+    free(written);
+}
+
+static char *describe_difference(const char *name, struct baseline baseline, json_int_t found)
+{
+    if (json_is_null(baseline.value)) {
+        return text_format("%s: no baseline yet, found %s", name, grouped((uint64_t)found).text);
+    }
+    json_int_t expected = json_integer_value(baseline.value);
+    char within[64] = "";
+    if (baseline.tolerance.amount != 0) {
+        snprintf(within, sizeof within, " within %.12Lg%s", baseline.tolerance.amount,
+                 baseline.tolerance.is_percentage ? "%" : "");
+    }
+    return text_format("%s: expected %s%s, found %s (%c%s)", name, grouped((uint64_t)expected).text,
+                       within, grouped((uint64_t)found).text, found > expected ? '+' : '-',
+                       grouped((uint64_t)llabs(found - expected)).text);
+}
+
+static bool fail_count_name(const struct trial *trial, const char *name, struct pmusim_error *error)
+{
+    struct word_list names = {0};
+    json_t *events = json_object_get(trial->capture->stats, "events");
+    for (void *at = json_object_iter(events); at != NULL; at = json_object_iter_next(events, at)) {
+        word_list_add(&names, "", json_object_iter_key(at));
+    }
+    return document_fail(&trial->test->document, KEYS("counts", name), error,
+                         "unknown count \"%s\"; the counts are: %s, and paths in the stats such as "
+                         "levels.user.loads and pmu.overflows",
+                         name, names.text);
+}
+
+static bool judge_counts(struct trial *trial, struct pmusim_error *error)
+{
+    const char *name = NULL;
+    json_t *json = NULL;
+    json_object_foreach (test_get(trial->test, "counts"), name, json) {
+        const json_t *count = find_count(trial->capture->stats, name);
+        if (count == NULL) {
+            return fail_count_name(trial, name, error);
+        }
+        json_int_t found = json_integer_value(count);
+        struct baseline baseline = test_baseline(json);
+        if (json_is_null(baseline.value) ||
+            !tolerance_allows(baseline.tolerance, (long double)json_integer_value(baseline.value),
+                              (long double)found)) {
+            add_problem(trial, describe_difference(name, baseline, found));
+            document_set(&trial->test->document,
+                         KEYS("counts", name, baseline.is_wrapped ? "value" : NULL),
+                         must(json_integer(found)));
+        }
+    }
+    return true;
+}
+
+static void add_first_baselines(struct trial *trial)
+{
+    struct test *test = trial->test;
+    bool is_blank = !has_baselines(test);
+    if (test->document.original == NULL) {
+        document_set(&test->document, KEYS("format"), must(json_integer(TEST_FORMAT)));
+        document_set(&test->document, KEYS("guest"), must(json_string(test->guest)));
+    }
+    if (is_blank) {
+        document_set(&test->document, KEYS("output"),
+                     output_as_json(trial->capture->output, false));
+    }
+    const json_t *counts = test_get(test, "counts");
+    if (is_blank || (counts != NULL && json_object_size(counts) == 0)) {
+        document_set(&test->document, KEYS("counts"),
+                     json_incref(json_object_get(trial->capture->stats, "events")));
+        add_problem(trial, text_format("wrote first baselines to %s", test->document.path));
+    }
+}
+
+static void keep_last_lines(struct strings *kept, const char *text)
+{
+    const char *start = strchr(text, '\0');
+    for (size_t lines = 0; start > text; start--) {
+        if (start[-1] == '\n' && lines++ == KEPT_LINES) {
+            break;
+        }
+    }
+    strings_add_lines(kept, start);
+}
+
+static bool can_be_named_in_json(const struct test *test, struct pmusim_error *error)
+{
+    json_t *name = json_string(test->guest);
+    bool is_valid = name != NULL;
+    json_decref(name);
+    return is_valid ||
+           pmusim_fail(error, "%s: a test file can only name a guest in UTF-8", test->name);
+}
+
+static bool try_test(struct trial *trial, bool update, struct pmusim_error *error)
+{
+    const struct capture *capture = trial->capture;
+    struct result *result = trial->result;
+    judge_exit(trial);
+    bool ended_well = !trial->is_beyond_update;
+    judge_tap(trial);
+    judge_contents(trial, "output_contains", capture->output);
+    judge_contents(trial, "stderr_contains", capture->messages);
+    if (test_get(trial->test, "output") != NULL) {
+        judge_output(trial, test_baseline(test_get(trial->test, "output")));
+    }
+    if (capture->stats != NULL && capture->mishap == NULL) {
+        if (!judge_counts(trial, error)) {
+            return false;
+        }
+    } else if (ended_well && test_get(trial->test, "counts") != NULL) {
+        add_lasting_problem(trial, must(strdup("counts: there are none, since no guest ran")));
+    }
+
+    if (trial->is_beyond_update || (!update && result->problems.count != 0)) {
+        result->state = RESULT_FAILED;
+        return true;
+    }
+    if (result->tap.skip_reason != NULL && result->problems.count == 0) {
+        result->state = RESULT_SKIPPED;
+        strings_add_copy(&result->problems, result->tap.skip_reason);
+        return true;
+    }
+    if (update && capture->stats != NULL) {
+        if (!can_be_named_in_json(trial->test, error)) {
+            return false;
+        }
+        add_first_baselines(trial);
+    }
+    result->state = result->problems.count == 0 ? RESULT_PASSED : RESULT_UPDATED;
+    return result->state == RESULT_PASSED || document_save(&trial->test->document, error);
+}
+
+void judge(struct test *test, const struct capture *capture, bool update, struct result *result)
+{
+    struct pmusim_error error;
+    result->seconds = capture->seconds;
+    if (!try_test(&(struct trial){test, capture, result, false}, update, &error)) {
+        result_set_error(result, error.message);
+    } else if (result->state == RESULT_FAILED) {
+        keep_last_lines(&result->output, capture->output);
+        keep_last_lines(&result->messages, capture->messages);
+    }
+}
