@@ -1,10 +1,15 @@
 add_library(pmusim_pmu STATIC bank.c counter.c events.c p6.c pmu.c)
+target_sources(pmusim_pmu PRIVATE core2.c netburst.c intel/core2_events.c intel/debug.c
+                                  intel/debug_store.c intel/netburst_events.c intel/select.c)
 target_link_libraries(pmusim_pmu PUBLIC pmusim_common)
 
 if(BUILD_TESTING)
-    add_library(pmu_test_rig STATIC tests/rig.c)
+    add_library(pmu_test_rig STATIC tests/memory.c tests/rig.c)
     target_link_libraries(pmu_test_rig PUBLIC pmusim_pmu PkgConfig::Cmocka)
 endif()
 pmusim_unit_test(counter_test pmusim_pmu)
 pmusim_unit_test(bank_test pmu_test_rig)
 pmusim_unit_test(p6_test pmu_test_rig)
+pmusim_unit_test(core2_test pmu_test_rig)
+pmusim_unit_test(netburst_test pmu_test_rig)
+pmusim_unit_test(debug_test pmu_test_rig)

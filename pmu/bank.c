@@ -60,6 +60,11 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
     pmu_warn_of_event(&pmu->host->log, counter, &target->settings, event);
 }
 
+const struct pmusim_counter_settings *pmu_settings(const struct pmu *pmu, uint32_t counter)
+{
+    return &pmu->state.counters[counter].settings;
+}
+
 uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter)
 {
     record_counter(pmu, PMUSIM_PMU_COUNTER_READ, counter);
@@ -100,6 +105,15 @@ void pmu_clear_flags(struct pmu *pmu, uint32_t counters)
 void pmu_await_count(struct pmu *pmu, uint32_t counter)
 {
     pmu->state.awaited |= bit(counter);
+    record_counter(pmu, PMUSIM_PMU_SAMPLE_ARMED, counter);
+}
+
+void pmu_end_wait(struct pmu *pmu, uint32_t counter)
+{
+    if ((pmu->state.awaited & bit(counter)) != 0) {
+        pmu->state.awaited &= ~bit(counter);
+        record_counter(pmu, PMUSIM_PMU_SAMPLE_DISARMED, counter);
+    }
 }
 
 void pmu_update_line(struct pmu *pmu)
@@ -181,6 +195,9 @@ void pmu_advance(struct pmu *pmu)
     for (; moved != 0; moved &= moved - 1) {
         act(pmu, lowest(moved), &progress[lowest(moved)]);
     }
+    if (pmu->model->advance != NULL) {
+        pmu->model->advance(pmu);
+    }
     pmu_update_line(pmu);
 }
 
@@ -193,5 +210,8 @@ void pmu_budget(const struct pmu *pmu, struct pmusim_budget *budget)
         const struct counter *counter = &state->counters[lowest(rest)];
         bool next_count_matters = (waiting & bit(lowest(rest))) != 0;
         counter_budget(counter, next_count_matters ? 1 : counter_headroom(counter), budget);
+    }
+    if (pmu->model->budget != NULL) {
+        pmu->model->budget(pmu->model_state, budget);
     }
 }

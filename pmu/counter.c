@@ -48,6 +48,9 @@ static void choose_method(struct counter *counter)
 static uint64_t source_total(const struct counter *counter, const struct pmusim_totals *totals)
 {
     uint64_t total = pmusim_total(totals, counter->source, counter->settings.levels);
+    if (counter->source == counter->settings.events) {
+        total -= pmusim_total(totals, counter->settings.excluded, counter->settings.levels);
+    }
     if (counter->method == COUNTER_COMPLEMENT) {
         return pmusim_total(totals, CYCLES, counter->settings.levels) - total;
     }
@@ -172,13 +175,14 @@ uint64_t counter_headroom(const struct counter *counter)
 void counter_budget(const struct counter *counter, uint64_t counts, struct pmusim_budget *budget)
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
-    budget->wanted |= settings->events;
+    budget->wanted |= settings->events | settings->excluded;
     if (counter->method == COUNTER_PER_CYCLE) {
         pmusim_budget_add(budget, CYCLES, PMUSIM_ALL_LEVELS, 1);
         return;
     }
 
-    /* A complement grows no faster than the cycles, so their limit comes early or on time. */
+    /* A complement grows no faster than the cycles, nor a difference than its first term, so their
+     * limits come early or on time. */
     pmusim_event_set events = counter->method == COUNTER_SUM ? counter->source : CYCLES;
     uint64_t divider = settings->divider > 1 ? settings->divider : 1;
     pmusim_budget_add(budget, events, settings->levels, counts * divider - counter->undivided);

@@ -5,24 +5,39 @@
 
 enum { EVENT_NUMBER = 0xFF };
 
+const struct pmu_event pmu_unmodelled_mask = {.name = "with this mask",
+                                              .fidelity = PMUSIM_NOT_MODELLED};
+
 const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index)
 {
+    if (model->parent != NULL) {
+        if (index < model->parent->event_count) {
+            return &model->parent->events[index];
+        }
+        index -= model->parent->event_count;
+    }
     return index < model->event_count ? &model->events[index] : NULL;
 }
 
-static const struct pmu_event *find_event(const struct pmu_model *model, uint32_t code)
+const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t code)
 {
-    const struct pmu_event *without_unit_mask = NULL;
-    for (size_t i = 0; i < model->event_count; i++) {
-        const struct pmu_event *event = &model->events[i];
-        if (event->code == code) {
-            return event;
-        }
-        if (event->code == (code & EVENT_NUMBER)) {
-            without_unit_mask = event;
+    for (; model != NULL; model = model->parent) {
+        for (size_t i = 0; i < model->event_count; i++) {
+            if (model->events[i].code == code) {
+                return &model->events[i];
+            }
         }
     }
-    return without_unit_mask;
+    return NULL;
+}
+
+static const struct pmu_event *find_event(const struct pmu_model *model,
+                                          const struct pmu_setup *setup)
+{
+    uint32_t code = setup->settings.event_code;
+    const struct pmu_event *event =
+        setup->event != NULL ? setup->event : pmu_find_event(model, code);
+    return event != NULL ? event : pmu_find_event(model, code & EVENT_NUMBER);
 }
 
 static bool fits(const struct pmu_event *event, uint32_t counter)
@@ -42,13 +57,15 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
                                           struct pmu_setup *setup)
 {
     struct pmusim_counter_settings *settings = &setup->settings;
+    pmusim_event_set excluded = settings->excluded;
     settings->events = 0;
+    settings->excluded = 0;
     if (settings->idle == PMUSIM_IDLE_UNPROGRAMMED) {
         return NULL;
     }
 
     /* Drivers park a counter by taking its levels away, and leave any number in its event field. */
-    const struct pmu_event *event = find_event(model, settings->event_code);
+    const struct pmu_event *event = find_event(model, setup);
     if (settings->levels == 0) {
         return event;
     }
@@ -64,6 +81,7 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
                "choose another from `pmusim list events`");
     } else if (settings->idle == PMUSIM_IDLE_NONE) {
         settings->events = event->events;
+        settings->excluded = excluded;
     }
     return event;
 }
@@ -91,6 +109,7 @@ void pmu_warn_of_event(const struct pmusim_log *log, uint32_t counter,
         pmusim_warn(log, PMUSIM_WARNING_UNMODELLED,
                     "event 0x%02" PRIX32 " (%s) is not modelled and counts nothing; "
                     "see `pmusim list events`",
-                    event->code, event->name);
+                    event == &pmu_unmodelled_mask ? settings->event_code : event->code,
+                    event->name);
     }
 }

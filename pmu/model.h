@@ -33,6 +33,8 @@ struct pmu_model {
     size_t register_count;
     const struct pmu_event *events;
     size_t event_count;
+    const struct pmu_model *parent; /* whose events it has as well; may be NULL */
+    const void *variant;            /* for code that serves several chips; see pmu_variant */
     enum pmu_signal signal;
     size_t state_size; /* of the model's own state, which has no pointers and starts as zeros */
 
@@ -45,6 +47,14 @@ struct pmu_model {
 
     /* See pmu_await_count. */
     void (*awaited_count)(struct pmu *pmu, uint32_t counter);
+
+    /* For a chip that records branches; any may be NULL. `budget` asks for the branches. `branch`
+     * is the exception to the rule above: whatever needs the counters waits for `advance`, which
+     * ends every pmu_advance. */
+    void (*budget)(const void *model_state, struct pmusim_budget *budget);
+    bool (*branch)(struct pmu *pmu, void *model_state, const struct pmusim_branch *branch);
+    void (*advance)(struct pmu *pmu);
+    void (*debug_trap)(struct pmu *pmu);
 };
 
 /* A counter's control registers, decoded. */
@@ -54,13 +64,26 @@ struct pmu_setup {
     struct pmusim_counter_settings settings;
     const char *cause; /* of `idle`, as in struct pmusim_pmu_record */
     const char *remedy;
+    const struct pmu_event *event; /* the row, if the model has chosen one itself */
 };
 
 void *pmu_model_state(struct pmu *pmu);
 const struct pmu_host *pmu_host(const struct pmu *pmu);
+const void *pmu_variant(const struct pmu *pmu);
+
+/* The row with exactly this code, or NULL. */
+const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t code);
+
+/* Stands for a unit mask that changes an event's meaning, and has no row. */
+extern const struct pmu_event pmu_unmodelled_mask;
+
+/* Tells the observers of something that the shared code does not see. */
+void pmu_tell(const struct pmu *pmu, const struct pmusim_pmu_record *record);
 
 /* Does nothing if the settings stay the same. A unit mask without a row of its own is ignored. */
 void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup);
+
+const struct pmusim_counter_settings *pmu_settings(const struct pmu *pmu, uint32_t counter);
 
 /* A read or a write by the guest. These fit struct pmu_register. */
 uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter);
@@ -73,5 +96,6 @@ void pmu_clear_flags(struct pmu *pmu, uint32_t counters);
 /* Called from `overflow`, has `awaited_count` called on the counter's first count after that
  * overflow, unless it is written first. Precise sampling takes its record there. */
 void pmu_await_count(struct pmu *pmu, uint32_t counter);
+void pmu_end_wait(struct pmu *pmu, uint32_t counter);
 
 #endif

@@ -1,15 +1,12 @@
-/* The Pentium III's performance counters: two of 40 bits, each with an event select.
+/* The performance counters of the Pentium III and the Pentium M: two of 40 bits, each with an event
+ * select. The Pentium M adds events, a stack of last branches and the Debug Store.
  *
- * Left out: last-branch recording and stepping by branches, whose registers are only present.
  * Chosen: reserved bits do not fault, bit 22 of PerfEvtSel1 is kept but does nothing, and event
- * 0xCE exists, though Intel lists it for the Pentium II alone. See docs/p6.md. */
-#include "pmu/model.h"
-
-#define OF(event) PMUSIM_EVENT_BIT(PMUSIM_##event)
-#define EXACT(events) (events), PMUSIM_EXACT
-#define NOT_MODELLED 0, PMUSIM_NOT_MODELLED
-#define ONLY(counter) (1U << (counter))
-#define ANY 0
+ * 0xCE exists, though Intel lists it for the Pentium II alone. See docs/p6.md, docs/pentium-m.md.
+ */
+#include "pmu/intel/debug.h"
+#include "pmu/intel/select.h"
+#include "pmu/intel/tables.h"
 
 static const struct pmu_event events[] = {
     {0x03, "LD_BLOCKS", NOT_MODELLED, ANY, "Loads held up by an earlier store"},
@@ -30,18 +27,25 @@ static const struct pmu_event events[] = {
     {0x21, "L2_ADS", NOT_MODELLED, ANY, "Addresses sent to L2"},
     {0x22, "L2_DBUS_BUSY", NOT_MODELLED, ANY, "Cycles with L2's data bus in use"},
     {0x23, "L2_DBUS_BUSY_RD", NOT_MODELLED, ANY, "Cycles with L2's data bus carrying reads"},
-    {0x24, "L2_LINES_IN", NOT_MODELLED, ANY, "Lines brought into L2"},
-    {0x25, "L2_M_LINES_INM", NOT_MODELLED, ANY, "Modified lines brought into L2"},
+    {0x24, "L2_LINES_IN", MODELLED(L2_FILLS), ANY, "Lines brought into L2"},
+    {0x25, "L2_M_LINES_INM", MODELLED(OF(L2_STORE_MISSES)), ANY, "Modified lines brought into L2"},
     {0x26, "L2_LINES_OUT", NOT_MODELLED, ANY, "Lines evicted from L2"},
-    {0x27, "L2_M_LINES_OUTM", NOT_MODELLED, ANY, "Modified lines evicted from L2"},
-    {0x28, "L2_IFETCH", NOT_MODELLED, ANY, "Instruction fetches that reach L2"},
-    {0x29, "L2_LD", NOT_MODELLED, ANY, "Loads that reach L2"},
-    {0x2A, "L2_ST", NOT_MODELLED, ANY, "Stores that reach L2"},
-    {0x2E, "L2_RQSTS", NOT_MODELLED, ANY, "Requests of any kind that reach L2"},
+    {0x27, "L2_M_LINES_OUTM", MODELLED(OF(L2_WRITEBACKS)), ANY, "Modified lines evicted from L2"},
+    {0x28, "L2_IFETCH", MODELLED(OF(FETCH_MISSES)), ANY, "Instruction fetches that reach L2"},
+    {0x128, "L2_IFETCH.I_STATE", MODELLED(OF(L2_FETCH_MISSES)), ANY,
+     "Instruction fetches that miss L2"},
+    {0x29, "L2_LD", MODELLED(OF(LOAD_MISSES)), ANY, "Loads that reach L2"},
+    {0x129, "L2_LD.I_STATE", MODELLED(OF(L2_LOAD_MISSES)), ANY, "Loads that miss L2"},
+    {0x2A, "L2_ST", MODELLED(OF(STORE_MISSES)), ANY, "Stores that reach L2"},
+    {0x12A, "L2_ST.I_STATE", MODELLED(OF(L2_STORE_MISSES)), ANY, "Stores that miss L2"},
+    {0x2E, "L2_RQSTS", MODELLED(L2_REQUESTS), ANY, "Requests of any kind that reach L2"},
+    {0x12E, "L2_RQSTS.I_STATE", MODELLED(L2_MISSES), ANY, "Requests of any kind that miss L2"},
     {0x43, "DATA_MEM_REFS", EXACT(OF(LOADS) | OF(STORES)), ANY, "Loads and stores"},
-    {0x45, "DCU_LINES_IN", NOT_MODELLED, ANY, "Lines brought into the L1 data cache"},
-    {0x46, "DCU_M_LINES_IN", NOT_MODELLED, ANY, "Modified lines brought into the L1 data cache"},
-    {0x47, "DCU_M_LINES_OUT", NOT_MODELLED, ANY, "Modified lines evicted from the L1 data cache"},
+    {0x45, "DCU_LINES_IN", MODELLED(DATA_MISSES), ANY, "Lines brought into the L1 data cache"},
+    {0x46, "DCU_M_LINES_IN", MODELLED(OF(STORE_MISSES)), ANY,
+     "Modified lines brought into the L1 data cache"},
+    {0x47, "DCU_M_LINES_OUT", MODELLED(OF(WRITEBACKS)), ANY,
+     "Modified lines evicted from the L1 data cache"},
     {0x48, "DCU_MISS_OUTSTANDING", NOT_MODELLED, ANY, "Open L1 data misses, summed over cycles"},
     {0x4B, "EMON_KNI_PREF_MISS", NOT_MODELLED, ANY,
      "SSE prefetches and streaming stores that miss"},
@@ -66,10 +70,11 @@ static const struct pmu_event events[] = {
     {0x7A, "BUS_HIT_DRV", NOT_MODELLED, ANY, "Bus clocks with this processor driving HIT#"},
     {0x7B, "BUS_HITM_DRV", NOT_MODELLED, ANY, "Bus clocks with this processor driving HITM#"},
     {0x7E, "BUS_SNOOP_STALL", NOT_MODELLED, ANY, "Bus clocks lost to snooping"},
-    {0x80, "IFU_IFETCH", NOT_MODELLED, ANY, "Instruction fetches"},
-    {0x81, "IFU_IFETCH_MISS", NOT_MODELLED, ANY, "Instruction fetches that miss L1"},
-    {0x85, "ITLB_MISS", NOT_MODELLED, ANY, "Instruction fetches that miss the TLB"},
-    {0x86, "IFU_MEM_STALL", NOT_MODELLED, ANY, "Cycles with instruction fetch waiting"},
+    {0x80, "IFU_IFETCH", MODELLED(OF(FETCHES)), ANY, "Instruction fetches"},
+    {0x81, "IFU_IFETCH_MISS", MODELLED(OF(FETCH_MISSES)), ANY, "Instruction fetches that miss L1"},
+    {0x85, "ITLB_MISS", MODELLED(OF(ITLB_MISSES)), ANY, "Instruction fetches that miss the TLB"},
+    {0x86, "IFU_MEM_STALL", MODELLED(OF(FETCH_STALLS)), ANY,
+     "Cycles with instruction fetch waiting"},
     {0x87, "ILD_STALL", NOT_MODELLED, ANY, "Cycles with the length decoder waiting"},
     {0xA2, "RESOURCE_STALLS", NOT_MODELLED, ANY, "Cycles spent waiting for a free buffer entry"},
     {0xB1, "MMX_SAT_INSTR_EXEC", NOT_MODELLED, ANY, "MMX instructions that use saturation"},
@@ -80,13 +85,14 @@ static const struct pmu_event events[] = {
      "x87 arithmetic instructions (counter 0 only)"},
     {0xC2, "UOPS_RETIRED", NOT_MODELLED, ANY, "Micro-operations"},
     {0xC4, "BR_INST_RETIRED", EXACT(OF(BRANCHES)), ANY, "Branches"},
-    {0xC5, "BR_MISS_PRED_RETIRED", NOT_MODELLED, ANY, "Mispredicted branches"},
+    {0xC5, "BR_MISS_PRED_RETIRED", MODELLED(OF(MISPREDICTS)), ANY, "Mispredicted branches"},
     {0xC6, "CYCLES_INT_MASKED", EXACT(OF(MASKED_CYCLES)), ANY, "Cycles with interrupts disabled"},
     {0xC7, "CYCLES_INT_PENDING_AND_MASKED", EXACT(OF(MASKED_PENDING_CYCLES)), ANY,
      "Cycles with interrupts disabled and one waiting"},
     {0xC8, "HW_INT_RX", EXACT(OF(INTERRUPTS)), ANY, "Hardware interrupts taken"},
     {0xC9, "BR_TAKEN_RETIRED", EXACT(OF(TAKEN_BRANCHES)), ANY, "Taken branches"},
-    {0xCA, "BR_MISS_PRED_TAKEN_RET", NOT_MODELLED, ANY, "Mispredicted taken branches"},
+    {0xCA, "BR_MISS_PRED_TAKEN_RET", MODELLED(OF(TAKEN_MISPREDICTS)), ANY,
+     "Mispredicted taken branches"},
     {0xCC, "FP_MMX_TRANS", NOT_MODELLED, ANY, "Switches between x87 and MMX code"},
     {0xCD, "MMX_ASSIST", NOT_MODELLED, ANY, "MMX state changes left to microcode"},
     {0xCE, "MMX_INSTR_RET", EXACT(OF(MMX_INSTRUCTIONS)), ANY, "MMX instructions"},
@@ -107,69 +113,44 @@ static const struct pmu_event events[] = {
     {0xE6, "BACLEARS", NOT_MODELLED, ANY, "Fetch restarts after a static prediction"},
 };
 
-enum { COUNTER_COUNT = 2, COUNTER_WIDTH = 40 };
-
-enum {
-    SELECT_EVENT = 0xFFFF, /* with its unit mask */
-    SELECT_USR = 1 << 16,
-    SELECT_OS = 1 << 17,
-    SELECT_EDGE = 1 << 18,
-    SELECT_INT = 1 << 20,
-    SELECT_EN = 1 << 22,
-    SELECT_INV = 1 << 23,
-    SELECT_CMASK_SHIFT = 24,
+static const struct pmu_event pentium_m_events[] = {
+    {0x58, "EMON_EST_TRANS", NOT_MODELLED, ANY, "Changes of clock or voltage"},
+    {0x59, "EMON_THERMAL_TRIP", NOT_MODELLED, ANY, "Cycles slowed down by heat"},
+    BRANCH_EXECUTION_EVENTS,
+    {0xD3, "EMON_SYNCH_UOPS", NOT_MODELLED, ANY, "Micro-operations that bring ESP up to date"},
+    {0xD7, "EMON_ESP_UOPS", NOT_MODELLED, ANY, "Micro-operations on ESP"},
+    {0x2D8, "EMON_SSE_SSE2_INST_RETIRED.PACKED_DOUBLE", NOT_MODELLED, ANY,
+     "Packed SSE2 instructions"},
+    {0x3D8, "EMON_SSE_SSE2_INST_RETIRED.SCALAR_DOUBLE", NOT_MODELLED, ANY,
+     "Scalar SSE2 instructions"},
+    {0xDA, "EMON_FUSED_UOPS_RET", NOT_MODELLED, ANY, "Fused micro-operations"},
+    {0xDB, "EMON_UNFUSION", NOT_MODELLED, ANY, "Fused micro-operations split by an exception"},
+    {0xF0, "EMON_PREF_RQSTS_UP", NOT_MODELLED, ANY, "Prefetches toward higher addresses"},
+    {0xF8, "EMON_PREF_RQSTS_DN", NOT_MODELLED, ANY, "Prefetches toward lower addresses"},
 };
 
-/* L2 requests to lines in none of the four states: what Linux selects to stop a counter. */
-enum { NO_OP_EVENT = 0x2E };
-
-enum { DEBUGCTL_LBR = 1 << 0, DEBUGCTL_BTF = 1 << 1 };
-
-#define SELECT_RESERVED UINT64_C(0xFFFFFFFF00200000)
-#define DEBUGCTL_RESERVED (~UINT64_C(0x7F))
+enum { COUNTER_COUNT = 2 };
 
 struct p6 {
+    struct debug debug;
     uint32_t selects[COUNTER_COUNT];
-    uint32_t debug_control;
 };
-
-static struct pmu_setup decode_select(uint32_t select, bool enabled)
-{
-    struct pmu_setup setup = {
-        .settings.levels = ((select & SELECT_USR) != 0 ? PMUSIM_LEVEL_BIT(PMUSIM_USER) : 0) |
-                           ((select & SELECT_OS) != 0 ? PMUSIM_LEVEL_BIT(PMUSIM_KERNEL) : 0),
-        .settings.event_code = select & SELECT_EVENT,
-        .settings.width = COUNTER_WIDTH,
-        .settings.interrupts = (select & SELECT_INT) != 0,
-        .settings.threshold = (uint8_t)(select >> SELECT_CMASK_SHIFT),
-        .settings.invert = (select & SELECT_INV) != 0,
-        .settings.edge = (select & SELECT_EDGE) != 0,
-    };
-    struct pmusim_counter_settings *settings = &setup.settings;
-    bool has_event = settings->event_code != 0 && settings->event_code != NO_OP_EVENT;
-
-    if (settings->levels == 0 && !has_event) {
-        settings->idle = PMUSIM_IDLE_UNPROGRAMMED;
-    } else if (settings->levels == 0) {
-        settings->idle = PMUSIM_IDLE_NO_LEVEL;
-        setup.cause = "its event select has no privilege level";
-        setup.remedy = "set USR (bit 16), OS (bit 17) or both";
-    } else if (!enabled) {
-        settings->idle = PMUSIM_IDLE_DISABLED;
-        setup.cause = "the enable bit is clear";
-        setup.remedy = "set bit 22 of PerfEvtSel0 (MSR 0x186), which runs both counters";
-    }
-    return setup;
-}
 
 static void apply_selects(struct pmu *pmu)
 {
     const struct p6 *p6 = pmu_model_state(pmu);
-    bool enabled = (p6->selects[0] & SELECT_EN) != 0;
     for (uint32_t counter = 0; counter < COUNTER_COUNT; counter++) {
-        struct pmu_setup setup = decode_select(p6->selects[counter], enabled);
+        struct pmu_setup setup = select_decode(p6->selects[counter]);
+        select_require(&setup, (p6->selects[0] & SELECT_EN) != 0, "the enable bit is clear",
+                       "set bit 22 of PerfEvtSel0 (MSR 0x186), which runs both counters");
         pmu_set_up(pmu, counter, &setup);
     }
+}
+
+static void reset(struct pmu *pmu)
+{
+    debug_reset(pmu);
+    apply_selects(pmu);
 }
 
 static uint64_t read_select(struct pmu *pmu, uint32_t counter)
@@ -185,56 +166,22 @@ static void write_select(struct pmu *pmu, uint32_t counter, uint64_t value)
     apply_selects(pmu);
 }
 
-static void write_counter(struct pmu *pmu, uint32_t counter, uint64_t value)
-{
-    /* EDX is ignored: bits 39:32 are copies of bit 31. */
-    pmu_write_counter(pmu, counter, (uint64_t)(int64_t)(int32_t)value);
-}
-
-static uint64_t read_debug_control(struct pmu *pmu, uint32_t index)
-{
-    (void)index;
-    const struct p6 *p6 = pmu_model_state(pmu);
-    return p6->debug_control;
-}
-
-static void write_debug_control(struct pmu *pmu, uint32_t index, uint64_t value)
-{
-    (void)index;
-    struct p6 *p6 = pmu_model_state(pmu);
-    p6->debug_control = (uint32_t)value;
-    if ((value & DEBUGCTL_LBR) != 0) {
-        pmusim_warn(&pmu_host(pmu)->log, PMUSIM_WARNING_UNMODELLED,
-                    "last-branch recording (DebugCtl.LBR) is not modelled; its MSRs read as 0");
+#define COUNTER_REGISTERS                                                              \
+    {RDPMC, 0, "PerfCtr0", 0, pmu_read_counter, NULL, 0, 0},                           \
+        {RDPMC, 1, "PerfCtr1", 1, pmu_read_counter, NULL, 0, 0},                       \
+        {MSR, 0x0C1, "PerfCtr0", 0, pmu_read_counter, select_write_counter, 0, 0},     \
+        {MSR, 0x0C2, "PerfCtr1", 1, pmu_read_counter, select_write_counter, 0, 0},     \
+        {MSR, 0x186, "PerfEvtSel0", 0, read_select, write_select, SELECT_RESERVED, 0}, \
+    {                                                                                  \
+        MSR, 0x187, "PerfEvtSel1", 1, read_select, write_select, SELECT_RESERVED, 0    \
     }
-    if ((value & DEBUGCTL_BTF) != 0) {
-        pmusim_warn(&pmu_host(pmu)->log, PMUSIM_WARNING_UNMODELLED,
-                    "stepping by branches (DebugCtl.BTF) is not modelled; the bit has no effect");
-    }
-}
-
-static uint64_t read_last_branch(struct pmu *pmu, uint32_t index)
-{
-    (void)pmu;
-    (void)index;
-    return 0;
-}
-
-#define MSR PMUSIM_SPACE_REGISTER
-#define RDPMC PMUSIM_SPACE_COUNTER
 
 static const struct pmu_register registers[] = {
-    {RDPMC, 0, "PerfCtr0", 0, pmu_read_counter, NULL, 0, 0},
-    {RDPMC, 1, "PerfCtr1", 1, pmu_read_counter, NULL, 0, 0},
-    {MSR, 0x0C1, "PerfCtr0", 0, pmu_read_counter, write_counter, 0, 0},
-    {MSR, 0x0C2, "PerfCtr1", 1, pmu_read_counter, write_counter, 0, 0},
-    {MSR, 0x186, "PerfEvtSel0", 0, read_select, write_select, SELECT_RESERVED, 0},
-    {MSR, 0x187, "PerfEvtSel1", 1, read_select, write_select, SELECT_RESERVED, 0},
-    {MSR, 0x1D9, "DebugCtl", 0, read_debug_control, write_debug_control, DEBUGCTL_RESERVED, 0},
-    {MSR, 0x1DB, "LastBranchFromIP", 0, read_last_branch, NULL, 0, 0},
-    {MSR, 0x1DC, "LastBranchToIP", 0, read_last_branch, NULL, 0, 0},
-    {MSR, 0x1DD, "LastIntFromIP", 0, read_last_branch, NULL, 0, 0},
-    {MSR, 0x1DE, "LastIntToIP", 0, read_last_branch, NULL, 0, 0},
+    COUNTER_REGISTERS,
+    DEBUGCTL_REGISTER(0x7F),
+    {MSR, 0x1DB, "LastBranchFromIP", 0, debug_read_from, NULL, 0, 0},
+    {MSR, 0x1DC, "LastBranchToIP", 0, debug_read_to, NULL, 0, 0},
+    LAST_EXCEPTION_REGISTERS(0x1DD),
 };
 
 const struct pmu_model p6_pmu = {
@@ -242,7 +189,46 @@ const struct pmu_model p6_pmu = {
     .register_count = PMU_LENGTH(registers),
     .events = events,
     .event_count = PMU_LENGTH(events),
+    .variant = &(const struct debug_chip){.stack_depth = 1},
     .signal = PMU_SIGNAL_PULSE,
     .state_size = sizeof(struct p6),
-    .reset = apply_selects,
+    .reset = reset,
+    DEBUG_HOOKS,
+};
+
+static const struct pmu_register pentium_m_registers[] = {
+    COUNTER_REGISTERS,
+    DEBUGCTL_REGISTER(0x1FF),
+    PACKED_BRANCH_REGISTER(0x40, 0),
+    PACKED_BRANCH_REGISTER(0x40, 1),
+    PACKED_BRANCH_REGISTER(0x40, 2),
+    PACKED_BRANCH_REGISTER(0x40, 3),
+    PACKED_BRANCH_REGISTER(0x40, 4),
+    PACKED_BRANCH_REGISTER(0x40, 5),
+    PACKED_BRANCH_REGISTER(0x40, 6),
+    PACKED_BRANCH_REGISTER(0x40, 7),
+    TOP_OF_STACK_REGISTER(0x1C9),
+    LAST_EXCEPTION_REGISTERS(0x1DD),
+    DEBUG_STORE_REGISTERS,
+};
+
+static const struct debug_chip pentium_m = {
+    .stack_depth = 8,
+    .store_bits = 3 << 6,
+    .stop_bit = 1 << 8,
+    .field_size = 4,
+    .marks_predicted = true,
+};
+
+const struct pmu_model pentium_m_pmu = {
+    .registers = pentium_m_registers,
+    .register_count = PMU_LENGTH(pentium_m_registers),
+    .events = pentium_m_events,
+    .event_count = PMU_LENGTH(pentium_m_events),
+    .parent = &p6_pmu,
+    .variant = &pentium_m,
+    .signal = PMU_SIGNAL_PULSE,
+    .state_size = sizeof(struct p6),
+    .reset = reset,
+    DEBUG_HOOKS,
 };

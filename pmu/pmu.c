@@ -39,6 +39,29 @@ const struct pmu_host *pmu_host(const struct pmu *pmu)
     return pmu->host;
 }
 
+const void *pmu_variant(const struct pmu *pmu)
+{
+    return pmu->model->variant;
+}
+
+void pmu_tell(const struct pmu *pmu, const struct pmusim_pmu_record *record)
+{
+    pmu_record(pmu, record);
+}
+
+bool pmu_branch(struct pmu *pmu, const struct pmusim_branch *branch)
+{
+    return pmu->model->branch(pmu, pmu->model_state, branch);
+}
+
+void pmu_debug_trap(struct pmu *pmu)
+{
+    if (pmu->model->debug_trap != NULL) {
+        pmu_advance(pmu);
+        pmu->model->debug_trap(pmu);
+    }
+}
+
 static const struct pmu_register *find_register(const struct pmu *pmu, enum pmusim_space space,
                                                 uint64_t address)
 {

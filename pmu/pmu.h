@@ -15,6 +15,14 @@ struct pmu_host {
     /* A chip that sends pulses raises the line for each, and never lowers it. */
     void (*set_line)(void *context, bool raised);
     void (*record)(void *context, const struct pmusim_pmu_record *record);
+    bool follows_branches; /* `record` is to hear of each branch that is captured */
+
+    /* As in struct core_ops. */
+    bool (*read_virtual)(void *context, uint64_t address, void *bytes, size_t size);
+    bool (*write_virtual)(void *context, uint64_t address, const void *bytes, size_t size);
+    uint8_t *(*map_virtual)(void *context, uint64_t address, size_t size);
+    uint64_t (*pc)(void *context);
+    uint64_t (*read_register)(void *context, uint32_t number);
 };
 
 struct pmu_event {
@@ -30,8 +38,11 @@ struct pmu_model;
 struct pmu;
 
 extern const struct pmu_model p6_pmu;
+extern const struct pmu_model pentium_m_pmu;
+extern const struct pmu_model netburst_pmu;
+extern const struct pmu_model core2_pmu;
 
-/* The chip's events in order of number, then of unit mask; NULL past the last. */
+/* The chip's events, with any that it inherits first; NULL past the last. */
 const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index);
 
 /* `host` outlives the PMU. Returns NULL when out of memory. */
@@ -47,6 +58,10 @@ enum pmusim_access pmu_write(struct pmu *pmu, enum pmusim_space space, uint64_t 
 
 /* Catches up with the totals, and acts on any overflow. Reads and writes do so themselves. */
 void pmu_advance(struct pmu *pmu);
+
+/* As in struct pmusim_bus. */
+bool pmu_branch(struct pmu *pmu, const struct pmusim_branch *branch);
+void pmu_debug_trap(struct pmu *pmu);
 
 /* Adds the limits at which pmu_advance must next be called: at most one for each counter. They
  * count from the totals that the PMU last caught up with. */

@@ -21,6 +21,8 @@ static const struct platform pc = {
     .most_memory = 3584 * MIB,
 };
 
+static const struct pc_config pc_with_xapic = {.pmi_masks_lvtpc = true, .xapic = true};
+
 static const struct machine_type types[] = {
     {
         .name = "p6",
@@ -31,6 +33,46 @@ static const struct machine_type types[] = {
         .timing = &pentium_3_timing,
         .board_config = &(const struct pc_config){.pmi_masks_lvtpc = false},
         .elf_machines = {EM_386},
+    },
+    {
+        .name = "pentium-m",
+        .description = "Pentium M: 2 counters, LBR, BTS",
+        .platform = &pc,
+        .core_model = &x86_pentium_m,
+        .timing = &pentium_m_timing,
+        .pmu = &pentium_m_pmu,
+        .board_config = &(const struct pc_config){.pmi_masks_lvtpc = true},
+        .elf_machines = {EM_386},
+    },
+    {
+        .name = "netburst",
+        .description = "Pentium 4: 18 counters with ESCRs and CCCRs, LBR, BTS, PEBS",
+        .platform = &pc,
+        .core_model = &x86_pentium_4,
+        .timing = &pentium_4_timing,
+        .pmu = &netburst_pmu,
+        .board_config = &pc_with_xapic,
+        .elf_machines = {EM_386},
+    },
+    {
+        .name = "core2",
+        .description = "Core 2 (Merom): 2 general and 3 fixed counters, LBR, BTS, PEBS; 64-bit",
+        .platform = &pc,
+        .core_model = &x86_core_2,
+        .timing = &core_2_timing,
+        .pmu = &core2_pmu,
+        .board_config = &pc_with_xapic,
+        .elf_machines = {EM_386, EM_X86_64},
+    },
+    {
+        .name = "penryn",
+        .description = "Core 2 (Penryn): as core2, with SSE4.1; the default for x86",
+        .platform = &pc,
+        .core_model = &x86_penryn,
+        .timing = &penryn_timing,
+        .pmu = &core2_pmu,
+        .board_config = &pc_with_xapic,
+        .elf_machines = {EM_386, EM_X86_64},
         .is_default = true,
     },
 };

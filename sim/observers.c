@@ -42,6 +42,7 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
     /* The core calls a lone observer directly. */
     struct pmusim_observer *all = &machine->all_observers;
     bool wants_instructions = all->instruction != NULL || observer->instruction != NULL;
+    machine->pmu_host.follows_branches = wants_instructions;
     *all = machine->observer_count == 1
                ? *observer
                : (struct pmusim_observer){

@@ -85,9 +85,16 @@ static struct pmusim_interrupt bus_acknowledge(void *context, uint32_t line)
     return interrupt;
 }
 
+static bool bus_branch(void *context, const struct pmusim_branch *branch)
+{
+    const struct pmusim *machine = context;
+    return pmu_branch(machine->pmu, branch);
+}
+
 static void bus_debug_trap(void *context)
 {
-    (void)context;
+    const struct pmusim *machine = context;
+    pmu_debug_trap(machine->pmu);
 }
 
 static uint64_t bus_now(void *context)
@@ -133,6 +140,34 @@ static void take_pmu_record(void *context, const struct pmusim_pmu_record *recor
     machine_tell_pmu(machine, record);
 }
 
+static bool read_for_pmu(void *context, uint64_t address, void *bytes, size_t size)
+{
+    return pmusim_read_virtual(context, address, bytes, size);
+}
+
+static bool write_for_pmu(void *context, uint64_t address, const void *bytes, size_t size)
+{
+    const struct pmusim *machine = context;
+    return machine->core->ops->write_virtual(machine->core, address, bytes, size);
+}
+
+static uint8_t *map_for_pmu(void *context, uint64_t address, size_t size)
+{
+    const struct pmusim *machine = context;
+    return machine->core->ops->map_virtual(machine->core, address, size);
+}
+
+static uint64_t pc_for_pmu(void *context)
+{
+    return pmusim_pc(context);
+}
+
+static uint64_t read_register_for_pmu(void *context, uint32_t number)
+{
+    const struct pmusim *machine = context;
+    return machine->core->ops->read_register(machine->core, number);
+}
+
 static void discard_output(void *context, uint8_t byte)
 {
     (void)context;
@@ -155,6 +190,7 @@ void machine_wire(struct pmusim *machine, const struct pmusim_console *console)
         .probe = bus_probe,
         .write = bus_write,
         .acknowledge = bus_acknowledge,
+        .branch = bus_branch,
         .debug_trap = bus_debug_trap,
         .now = bus_now,
     };
@@ -163,6 +199,11 @@ void machine_wire(struct pmusim *machine, const struct pmusim_console *console)
         .log = machine->log,
         .set_line = set_pmu_line,
         .record = take_pmu_record,
+        .read_virtual = read_for_pmu,
+        .write_virtual = write_for_pmu,
+        .map_virtual = map_for_pmu,
+        .pc = pc_for_pmu,
+        .read_register = read_register_for_pmu,
     };
     machine->board_host = (struct board_host){
         .context = machine,

@@ -2,7 +2,7 @@
 #
 #   cmake -DPMUSIM=program -DGUEST=file -DSTATS=file -P show.cmake
 
-execute_process(COMMAND ${PMUSIM} run --strict --stats ${STATS} ${GUEST}
+execute_process(COMMAND ${PMUSIM} run --machine p6 --strict --stats ${STATS} ${GUEST}
                 INPUT_FILE /dev/null OUTPUT_VARIABLE output RESULT_VARIABLE status)
 if(NOT status EQUAL 0)
     message(FATAL_ERROR "${PMUSIM} ended with status ${status}\n${output}")

@@ -22,8 +22,8 @@ pmusim_guest_library(kernprof ARCH x86 SOURCES kernprof/sampler.c
 
 pmusim_guest(kernprof ARCH x86 SOURCES kernprof/tests/sampling.c kernprof/tests/subjects.S
              LIBRARIES kernprof)
-pmusim_guest_test(kernprof ARCH x86)
+pmusim_guest_test(kernprof ARCH x86 MACHINES p6)
 
 pmusim_guest(kernprof-misuse ARCH x86 SOURCES kernprof/tests/misuse.c kernprof/tests/subjects.S
              LIBRARIES kernprof)
-pmusim_guest_test(kernprof-misuse ARCH x86 MISUSE)
+pmusim_guest_test(kernprof-misuse ARCH x86 MACHINES p6 MISUSE)

@@ -34,9 +34,9 @@ endforeach()
 foreach(name events interrupts misuse pmu system timers)
     pmusim_guest(${name} ARCH x86 SOURCES x86/${name}.c x86/probe.c LIBRARIES sequences)
     if(NOT name STREQUAL misuse)
-        pmusim_guest_test(${name} ARCH x86)
+        pmusim_guest_test(${name} ARCH x86 MACHINES p6)
     endif()
 endforeach()
-pmusim_guest_test(misuse ARCH x86 MISUSE)
-pmusim_guest_test(misuse ARCH x86 MISUSE VARIANT ignore-msrs
+pmusim_guest_test(misuse ARCH x86 MACHINES p6 MISUSE)
+pmusim_guest_test(misuse ARCH x86 MACHINES p6 MISUSE VARIANT ignore-msrs
                   APPEND ignore_msrs=1 OPTIONS --ignore-msrs)

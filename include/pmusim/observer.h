@@ -72,7 +72,8 @@ enum pmusim_idle {
 
 /* A counter's control registers, in terms that every chip shares. */
 struct pmusim_counter_settings {
-    pmusim_event_set events; /* none while it is idle */
+    pmusim_event_set events;   /* none while it is idle */
+    pmusim_event_set excluded; /* subtracted; no instruction has more of them than of `events` */
     pmusim_level_set levels;
     enum pmusim_idle idle;
     uint32_t event_code; /* the chip's own number for the event, with any unit mask */
@@ -106,6 +107,35 @@ enum pmusim_pmu_action {
     PMUSIM_PMU_INTERRUPT_RAISED,  /* the request reached the interrupt controller, after any skid */
     PMUSIM_PMU_INTERRUPT_MERGED,  /* instead: an earlier request was still waiting there */
     PMUSIM_PMU_INTERRUPT_DROPPED, /* instead: the controller discarded it; cause, remedy */
+
+    PMUSIM_PMU_RECORDER_SET_UP,  /* capture: its recorder and levels */
+    PMUSIM_PMU_BRANCH_CAPTURED,  /* capture; sent only while some observer follows instructions */
+    PMUSIM_PMU_SAMPLE_ARMED,     /* counter: its next count is to capture a sample */
+    PMUSIM_PMU_SAMPLE_DISARMED,  /* counter: no longer; a write to the counter does that too */
+    PMUSIM_PMU_SAMPLE_CAPTURED,  /* counter, capture: `to` is the next instruction */
+    PMUSIM_PMU_BUFFER_INTERRUPT, /* name: a buffer has reached its threshold, and a request follows
+                                  */
+    PMUSIM_PMU_BUFFER_FAULT,     /* name, address, cause, remedy: what is wrong with its set-up */
+};
+
+enum pmusim_recorder {
+    PMUSIM_RECORDER_REGISTERS, /* such as LBR */
+    PMUSIM_RECORDER_MEMORY,    /* such as BTS */
+    PMUSIM_RECORDER_COUNT,
+};
+
+/* What a chip writes down by itself: a taken branch, the entry to a handler, or a sample. */
+struct pmusim_capture {
+    enum pmusim_recorder recorder;
+    pmusim_level_set levels; /* it takes every branch that arrives at one of these; none if off */
+    bool lost;               /* its buffer is full or not mapped, and what follows is not set */
+    uint64_t from;
+    uint64_t to;
+
+    /* In memory: the size of those two, and their virtual addresses. */
+    uint32_t field_size;
+    uint64_t from_address;
+    uint64_t to_address;
 };
 
 struct pmusim_pmu_record {
@@ -114,6 +144,7 @@ struct pmusim_pmu_record {
     uint64_t address;
     uint64_t value;
     const struct pmusim_counter_settings *settings; /* set whenever `counter` is */
+    const struct pmusim_capture *capture;
 
     /* Static text in the chip's own terms, or NULL: the name of a register or of a newly set-up
      * event, why a counter is idle or an interrupt was dropped, and what the guest should do. */

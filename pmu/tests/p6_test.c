@@ -271,10 +271,10 @@ static void unknown_event_freezes_the_count_and_warns_once(void **state)
 static void unmodelled_event_counts_nothing_even_inverted(void **state)
 {
     struct rig *rig = *state;
-    rig_write(rig, SEL0, 0x0F2E | OS | EN | INV | CMASK(1));
+    rig_write(rig, SEL0, 0x21 | OS | EN | INV | CMASK(1));
     retire(rig, 12);
     assert_int_equal(rig_read(rig, CTR0), 0);
-    assert_one_warning(rig, PMUSIM_WARNING_UNMODELLED, "0x2E (L2_RQSTS)");
+    assert_one_warning(rig, PMUSIM_WARNING_UNMODELLED, "0x21 (L2_ADS)");
     assert_int_equal(rig_last(rig, PMUSIM_PMU_COUNTER_SET_UP)->settings->idle,
                      PMUSIM_IDLE_UNMODELLED_EVENT);
 }
@@ -370,25 +370,31 @@ static void inverted_mask_of_16_counts_cycles_lazily(void **state)
     assert_int_equal(rig_read(rig, CTR0), WRAP - 5000 + 102);
 }
 
-static void debugctl_warns_only_of_lbr_and_btf(void **state)
+static void the_last_branch_is_kept_in_read_only_registers(void **state)
 {
     struct rig *rig = *state;
-    rig_write(rig, DEBUGCTL, 0x7C);
-    assert_int_equal(rig_read(rig, DEBUGCTL), 0x7C);
-    assert_int_equal(rig->warning_count, 0);
-    rig_write(rig, DEBUGCTL, 1);
-    assert_one_warning(rig, PMUSIM_WARNING_UNMODELLED, "LBR");
-    rig_write(rig, DEBUGCTL, 2);
-    assert_non_null(strstr(rig->warnings[1], "BTF"));
-}
-
-static void last_branch_registers_are_read_only_zeros(void **state)
-{
-    struct rig *rig = *state;
+    rig_write(rig, DEBUGCTL, 0x7D);
+    assert_int_equal(rig_read(rig, DEBUGCTL), 0x7D);
+    pmu_branch(rig->pmu, &(struct pmusim_branch){.from = 0x1DD, .to = 0x1DE});
+    pmu_branch(rig->pmu, &(struct pmusim_branch){.from = 0x1DB, .to = 0x1DC, .is_trap = true});
     for (uint64_t address = 0x1DB; address <= 0x1DE; address++) {
-        assert_int_equal(rig_read(rig, address), 0);
+        assert_int_equal(rig_read(rig, address), address);
         assert_int_equal(pmu_probe(rig->pmu, address, 0), PMUSIM_ACCESS_REFUSED);
     }
+    assert_int_equal(rig->warning_count, 0);
+}
+
+static void the_pentium_m_has_the_same_counters_and_more_events(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(&pentium_m_pmu);
+    rig_write(rig, SEL1, 0x92 | OS);
+    rig_write(rig, SEL0, INSTRUCTIONS | OS | EN);
+    retire(rig, 10);
+    rig_count(rig, PMUSIM_CALLS, PMUSIM_KERNEL, 3);
+    assert_int_equal(rig_read(rig, CTR0), 10);
+    assert_int_equal(rig_read(rig, CTR1), 3);
+    rig_teardown((void **)&rig);
 }
 
 static void state_copied_to_another_pmu_carries_on(void **state)
@@ -441,8 +447,8 @@ int main(void)
         TEST(only_changed_settings_are_recorded),
         TEST(counter_accesses_are_recorded_with_their_values),
         TEST(inverted_mask_of_16_counts_cycles_lazily),
-        TEST(debugctl_warns_only_of_lbr_and_btf),
-        TEST(last_branch_registers_are_read_only_zeros),
+        TEST(the_last_branch_is_kept_in_read_only_registers),
+        TEST(the_pentium_m_has_the_same_counters_and_more_events),
         TEST(state_copied_to_another_pmu_carries_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,7 +42,11 @@ struct rig *rig_create(const struct pmu_model *model)
     if (rig == NULL) {
         abort();
     }
-    rig->host = (struct pmu_host){rig, &rig->totals, {rig, warn}, set_line, record};
+    rig->host = (struct pmu_host){.context = rig,
+                                  .totals = &rig->totals,
+                                  .log = {rig, warn},
+                                  .set_line = set_line,
+                                  .record = record};
     rig->pmu = pmu_create(model, &rig->host);
     assert_non_null(rig->pmu);
     return rig;

@@ -42,6 +42,14 @@ static void report_reserved_bits(struct lint *lint, const struct pmusim_pmu_reco
                 "a write to %s sets reserved bits 0x%" PRIX64, record->name, record->value);
 }
 
+static void report_buffer_fault(struct lint *lint, const struct pmusim_pmu_record *record)
+{
+    lint_report(
+        lint,
+        &(struct lint_report){LINT_BAD_BUFFER, lint_here(lint), record->address, record->remedy},
+        "%s is set up wrongly: %s (0x%" PRIX64 ")", record->name, record->cause, record->address);
+}
+
 /* The interrupt controller does not know whose request it has, but they come in order. */
 static uint32_t take_requester(struct lint *lint)
 {
@@ -65,6 +73,10 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *original)
     struct pmusim_pmu_record record = *original;
     switch (record.action) {
     case PMUSIM_PMU_REGISTER_READ:
+    case PMUSIM_PMU_BRANCH_CAPTURED:
+        return;
+    case PMUSIM_PMU_BUFFER_FAULT:
+        report_buffer_fault(lint, &record);
         return;
     case PMUSIM_PMU_RESERVED_BITS:
         report_reserved_bits(lint, &record);

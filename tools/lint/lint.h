@@ -15,6 +15,7 @@ enum lint_kind {
     LINT_RESERVED_BITS,
     LINT_WRAPPED_UNREAD,
     LINT_NO_PROGRESS,
+    LINT_BAD_BUFFER,
     LINT_KIND_COUNT,
 };
 

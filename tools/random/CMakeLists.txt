@@ -25,7 +25,7 @@ endif()
 
 pmusim_unit_test(comparison_test pmusim_random)
 
-foreach(machine p6)
+foreach(machine p6 pentium-m netburst core2 penryn)
     add_test(NAME tools/random/${machine} COMMAND pmusim-random -m ${machine} --count 32)
     set_tests_properties(tools/random/${machine} PROPERTIES LABELS host TIMEOUT 300)
 endforeach()

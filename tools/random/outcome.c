@@ -57,6 +57,9 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
 
 static void on_pmu(void *context, const struct pmusim_pmu_record *record)
 {
+    if (record->action == PMUSIM_PMU_BRANCH_CAPTURED) {
+        return; /* only a run that is verified hears of these */
+    }
     note(context, (struct happening){HAPPENING_PMU, .details = {record->action, record->counter,
                                                                 record->address, record->value}});
 }

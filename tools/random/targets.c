@@ -5,6 +5,10 @@
 
 static const struct target targets[] = {
     {"p6", &x86_backend, &x86_p6_target},
+    {"pentium-m", &x86_backend, &x86_pentium_m_target},
+    {"netburst", &x86_backend, &x86_netburst_target},
+    {"core2", &x86_backend, &x86_core_2_target},
+    {"penryn", &x86_backend, &x86_core_2_target},
 };
 
 const struct target *target_at(size_t index)

@@ -34,7 +34,7 @@ static struct match match_from(const struct branches *branches, const struct tra
     return match;
 }
 
-static struct phrase phrase_branch(const struct findings *findings, const struct branch *branch)
+struct phrase phrase_branch(const struct findings *findings, const struct branch *branch)
 {
     return phrase("%s to %s", phrase_address(findings, branch->from).text,
                   phrase_address(findings, branch->to).text);

@@ -30,6 +30,8 @@ static inline void branches_add(struct branches *branches, struct branch branch,
     branches->levels[slot] = (uint16_t)level;
 }
 
+struct phrase phrase_branch(const struct findings *findings, const struct branch *branch);
+
 /* `records` are pairs of words, from and to, and there is at least one pair. They must be a run of
  * the branches at `levels` from number `since` on. */
 void branches_check(const struct branches *branches, struct findings *findings,

@@ -94,18 +94,26 @@ static bool counts_at(const struct eager_counter *counter, enum pmusim_level lev
     return (counter->settings.levels & PMUSIM_LEVEL_BIT(level)) != 0;
 }
 
+static uint64_t events_in(const struct step *step, pmusim_event_set events)
+{
+    uint64_t sum = 0;
+    for (; events != 0; events &= events - 1) {
+        int event = __builtin_ctzll(events);
+        sum += event == PMUSIM_LOADS         ? step->loads
+               : event == PMUSIM_STORES      ? step->stores
+               : step->modelled >> event & 1 ? step->modelled_counts[event]
+                                             : step->events >> event & 1;
+    }
+    return sum;
+}
+
 static uint64_t counts_in(struct eager_counter *counter, struct step step)
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
     bool at_own_level = counts_at(counter, step.level);
-    uint64_t counts = 0;
-    for (pmusim_event_set rest = at_own_level ? settings->events : 0; rest != 0; rest &= rest - 1) {
-        int event = __builtin_ctzll(rest);
-        counts += event == PMUSIM_LOADS        ? step.loads
-                  : event == PMUSIM_STORES     ? step.stores
-                  : step.modelled >> event & 1 ? step.modelled_counts[event]
-                                               : step.events >> event & 1;
-    }
+    uint64_t counts =
+        at_own_level ? events_in(&step, settings->events) - events_in(&step, settings->excluded)
+                     : 0;
     if (settings->threshold != 0 || settings->edge) {
         counts = count_condition(counter, step, at_own_level, counts);
     }
@@ -134,8 +142,9 @@ static bool takes_batches(const struct pmusim_counter_settings *settings)
 {
     pmusim_event_set once =
         settings->events & ~(PMUSIM_EVENT_BIT(PMUSIM_LOADS) | PMUSIM_EVENT_BIT(PMUSIM_STORES));
-    return settings->threshold == 0 && !settings->edge && settings->divider <= 1 &&
-           (once & (once - 1)) == 0 && once < PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
+    return settings->excluded == 0 && settings->threshold == 0 && !settings->edge &&
+           settings->divider <= 1 && (once & (once - 1)) == 0 &&
+           once < PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
 }
 
 uint64_t counters_room(const struct counters *counters, enum pmusim_level level)

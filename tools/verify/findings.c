@@ -12,6 +12,8 @@ static const struct {
     [VERIFY_OVERFLOWS] = {"overflow", "overflows"},
     [VERIFY_REQUESTS] = {"interrupt request", "interrupt requests"},
     [VERIFY_INTERRUPTS] = {"interrupt", "interrupts"},
+    [VERIFY_CAPTURED_BRANCHES] = {"captured branch", "captured branches"},
+    [VERIFY_CAPTURED_SAMPLES] = {"precise sample", "precise samples"},
     [VERIFY_TOTALS] = {"total", "totals"},
     [VERIFY_COUNTS] = {"count", "counts"},
     [VERIFY_SAMPLES] = {"sampled PC", "sampled PCs"},
@@ -116,7 +118,9 @@ static void print_tallies(const char *heading, const struct verify_results *resu
     for (uint32_t kind = first; kind < end; kind++) {
         const struct verify_tally *tally = &results->tallies[kind];
         uint64_t checked = tally->right + tally->wrong;
-        if (checked + tally->unchecked == 0 && kind >= VERIFY_FIRST_CLAIM_KIND) {
+        bool is_optional = kind >= VERIFY_FIRST_CLAIM_KIND || kind == VERIFY_CAPTURED_BRANCHES ||
+                           kind == VERIFY_CAPTURED_SAMPLES;
+        if (checked + tally->unchecked == 0 && is_optional) {
             continue;
         }
         fprintf(out, "%s %s %s", printed++ != 0 ? "," : "",

@@ -40,6 +40,13 @@ static struct phrase phrase_skid(const struct verify_options *options)
                   phrase_number(options->skid_max).text);
 }
 
+static struct phrase phrase_requester(const struct request *request)
+{
+    return (int32_t)request->counter == REQUESTS_NO_COUNTER
+               ? phrase("a buffer")
+               : phrase("counter %" PRIu32, request->counter);
+}
+
 /* Every request has the same range of skids, so if any order of arrival fits, oldest first does. */
 static int32_t check_timing(struct requests *requests, uint64_t retired, struct subject subject)
 {
@@ -57,7 +64,7 @@ static int32_t check_timing(struct requests *requests, uint64_t retired, struct 
         findings_unchecked(findings, subject.kind);
     } else if (requests->count != 0) {
         findings_wrong(findings, subject,
-                       phrase("counter %" PRIu32 " requested its interrupt early", oldest->counter),
+                       phrase("%s requested its interrupt early", phrase_requester(oldest).text),
                        phrase_skid(&findings->options),
                        phrase("a skid of %s", phrase_number(skid).text));
     } else {
@@ -95,7 +102,7 @@ static void fail_overdue(struct requests *requests, const struct request *reques
 {
     findings_wrong(
         requests->findings, (struct subject){.kind = VERIFY_REQUESTS, .at = request->at},
-        phrase("the interrupt request of counter %" PRIu32 " is missing or late", request->counter),
+        phrase("the interrupt request of %s is missing or late", phrase_requester(request).text),
         expected, phrase("no request by then"));
 }
 

@@ -13,7 +13,7 @@ enum interrupt_due { DUE_UNKNOWN, DUE_NO, DUE_YES };
 struct request {
     struct moment at;
     uint64_t retired; /* instructions, when it was made */
-    uint32_t counter;
+    uint32_t counter; /* REQUESTS_NO_COUNTER for a buffer that has reached its threshold */
 };
 
 struct requests {

@@ -4,6 +4,7 @@
 
 #include "tools/verify/arcs.h"
 #include "tools/verify/branches.h"
+#include "tools/verify/captures.h"
 #include "tools/verify/counters.h"
 #include "tools/verify/requests.h"
 #include "tools/verify/sampling.h"
@@ -34,6 +35,7 @@ struct verifier {
     struct arcs arcs;
     struct shadow_stack stack;
     struct branches branches;
+    struct captures captures;
     struct mark marks[PMUSIM_MARKS];
 
     struct pmusim_stats start; /* when the verifier was made */

@@ -32,7 +32,8 @@ static void open_batch(struct verifier *verifier)
     for (; counters->late_requests != 0; counters->late_requests &= counters->late_requests - 1) {
         add_request(verifier, (uint32_t)__builtin_ctz(counters->late_requests));
     }
-    if (!verifier->cut_short && !requests_are_open(&verifier->requests)) {
+    if (!verifier->cut_short && !requests_are_open(&verifier->requests) &&
+        !captures_are_open(&verifier->captures)) {
         verifier->batch.room = counters_room(counters, verifier->batch.level);
     }
 }
@@ -91,11 +92,19 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
     }
     if (!verifier->cut_short) {
         counters_check_reported(&verifier->counters);
+        captures_check_sampled(&verifier->captures, &verifier->counters, verifier->last);
         requests_check_boundary(&verifier->requests,
                                 (struct moment){verifier->retired + 1, instruction->pc});
     }
     verifier->cut_short = !instruction->retired;
     pass_instruction(verifier, instruction);
+    captures_begin_step(&verifier->captures, instruction->level);
+    if ((instruction->events & PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES)) != 0 &&
+        instruction->flow != PMUSIM_FLOW_TRAP) {
+        captures_note_branch(&verifier->captures,
+                             (struct branch){instruction->pc, instruction->next_pc},
+                             verifier->last);
+    }
 
     /* The timing models are taken at their word for penalties, misses and mispredicts. */
     for (uint64_t i = 0; i < instruction->penalty_cycles; i++) {
@@ -173,8 +182,10 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     verifier->next_pc = trap->handler_pc;
     count_step(verifier, (struct step){.events = trap->events, .level = trap->level});
 
-    branches_add(&verifier->branches, (struct branch){verifier->last.pc, trap->handler_pc},
-                 BRANCH_TRAP);
+    struct branch entry = {verifier->last.pc, trap->handler_pc};
+    branches_add(&verifier->branches, entry, BRANCH_TRAP);
+    captures_begin_step(&verifier->captures, trap->level);
+    captures_note_branch(&verifier->captures, entry, verifier->last);
     struct shadow_frame *handler = shadow_stack_trap(&verifier->stack, trap, verifier->retired);
     if (handler != NULL) {
         sampling_enter_handler(&verifier->sampling, handler);
@@ -229,6 +240,8 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
                        phrase("counter %" PRIu32, record->counter));
         return;
     }
+    captures_record(&verifier->captures, &verifier->counters, record, verifier->last,
+                    verifier->next_pc);
     switch (record->action) {
     case PMUSIM_PMU_COUNTER_SET_UP:
         counters_set_up(&verifier->counters, record);
@@ -252,9 +265,10 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
     case PMUSIM_PMU_INTERRUPT_DROPPED:
         on_request(verifier, record->action);
         break;
-    case PMUSIM_PMU_REGISTER_READ:
-    case PMUSIM_PMU_REGISTER_WRITE:
-    case PMUSIM_PMU_RESERVED_BITS:
+    case PMUSIM_PMU_BUFFER_INTERRUPT:
+        add_request(verifier, (uint32_t)REQUESTS_NO_COUNTER);
+        break;
+    default:
         break;
     }
     open_batch(verifier);
@@ -284,6 +298,7 @@ struct verifier *verifier_create(struct pmusim *machine, const struct verify_opt
     verifier->sampling.findings = findings;
     counters_init(&verifier->counters, findings, fresh);
     requests_init(&verifier->requests, findings, fresh);
+    captures_init(&verifier->captures, findings, fresh);
     shadow_stack_init(&verifier->stack, fresh, sampling_leave_handler, &verifier->sampling);
     return verifier;
 }
@@ -365,6 +380,8 @@ bool verifier_finish(struct verifier *verifier)
         results->instructions += verifier->totals.count[PMUSIM_INSTRUCTIONS][level];
     }
     counters_check_reported(&verifier->counters);
+    captures_check_sampled(&verifier->captures, &verifier->counters, verifier->last);
+    captures_finish(&verifier->captures, verifier->last);
     for (uint32_t source = 0; source < SAMPLING_SOURCES; source++) {
         sampling_end(&verifier->sampling, source, verifier->last);
     }

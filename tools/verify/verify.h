@@ -11,8 +11,10 @@
 enum verify_kind {
     VERIFY_COUNTER_READS,
     VERIFY_OVERFLOWS,
-    VERIFY_REQUESTS,   /* for an interrupt: raised, merged or dropped */
-    VERIFY_INTERRUPTS, /* that the core took */
+    VERIFY_REQUESTS,          /* for an interrupt: raised, merged or dropped */
+    VERIFY_INTERRUPTS,        /* that the core took */
+    VERIFY_CAPTURED_BRANCHES, /* that the machine wrote down: LBR, BTS */
+    VERIFY_CAPTURED_SAMPLES,  /* PEBS */
     VERIFY_TOTALS,
 
     VERIFY_COUNTS,

@@ -59,7 +59,7 @@ const struct x86_chip x86_pentium_m = {
 static const struct cpuid_leaf pentium_4_leaves[] = {
     {0, 2, GENUINE_INTEL},
     {1, 0xf29, ONE_PROCESSOR | 0x9, 0, SSE2_FEATURES},
-    {2, 0x665b5001, 0, 0, 0x007b7040},
+    {2, 0x665b5101, 0, 0, 0x007b7040},
     {0x80000000, 0x80000004, 0, 0, 0},
 };
 

@@ -19,6 +19,7 @@ void session_open(struct session *session, struct pmusim_options options,
     char path[4096];
     snprintf(path, sizeof path, "%s/%s.elf", GUEST_DIRECTORY, options.guest);
     options.guest = path;
+    options.machine = options.machine != NULL ? options.machine : "p6";
     options.console = (struct pmusim_console){.context = session, .write = keep_output};
 
     struct pmusim_error error;
