@@ -7,7 +7,7 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest(trivial ARCH ${arch} SOURCES trivial.c)
     add_dependencies(workloads guest_${arch}_trivial)
 
-    foreach(name alu calls indirect sort stores)
+    foreach(name alu calls indirect large sort stores)
         pmusim_guest(${name} ARCH ${arch} SOURCES ${name}.c harness.c ${${arch}_tracing}
                      LIBRARIES profiler)
         add_dependencies(workloads guest_${arch}_${name})

@@ -17,7 +17,7 @@
 
 struct workload {
     const char *name;
-    uint32_t rounds; /* at scale 1, for 1.5 to 2 billion x86 instructions */
+    uint32_t rounds; /* at scale 1, for a second or more */
 
     /* Does one round of work in user mode, and says whether the result was right. */
     bool (*run)(uint32_t round);

@@ -1,0 +1,11 @@
+add_library(pmusim_bench STATIC plan.c run.c tables.c)
+target_link_libraries(pmusim_bench PUBLIC pmusim_test pmusim_commands m)
+
+add_executable(pmusim-bench cases.c main.c)
+target_link_libraries(pmusim-bench PRIVATE pmusim_bench)
+set_target_properties(pmusim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(pmusim-bench pmusim_cli workloads)
+
+add_custom_target(bench COMMAND pmusim-bench COMMENT "Running the benchmark" USES_TERMINAL)
+
+pmusim_unit_test(bench_test pmusim_bench)

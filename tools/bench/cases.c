@@ -1,0 +1,84 @@
+/* What the benchmark compares. docs/performance.md says how to add a case. */
+#include "tools/bench/bench.h"
+
+/* clang-format off */
+
+#define WORKLOADS "alu calls indirect large sort stores"
+#define GUEST(arch) " \"$BUILD/guest-tests/workloads/" arch "/$WORKLOAD.elf\""
+#define PMUSIM "\"$BUILD/pmusim\" "
+#define QEMU " -nic none -nodefaults -display none -serial stdio -no-reboot "
+
+/* What a workload prints only if it did all of its work, and each of its checks passed. */
+#define FINISHED "ok 1 - [a-z]+: [0-9]+ rounds gave the right result.*\n1\\.\\."
+#define COUNTED  "\nok [0-9] - instructions were counted.*\nok [0-9] - there were fewer"
+#define SAMPLED  COUNTED ".*\nok [0-9] - each period gave one sample"
+#define TRACED   "ok 1 - the last [0-9]+ branches were traced.*" COUNTED
+
+/* `arguments` are the guest's: see guest-tests/workloads/workload.h. */
+#define RUN(arch, options, arguments) \
+    PMUSIM "run --strict " options " --append '" arguments "'" GUEST(arch)
+#define P6(options, arguments)    RUN("x86", "-m p6 " options, arguments)
+#define CORE2(options, arguments) RUN("x86", "-m core2 " options, arguments)
+
+/* Its exit device gives status 1 for the guest's 0. */
+#define QEMU_X86(arguments) \
+    "qemu-system-i386" QEMU "-icount shift=0 -cpu pentium3 " \
+    "-device isa-debug-exit,iobase=0xf4,iosize=4 -append '" arguments "' -kernel" GUEST("x86")
+
+const char *const bench_versions[] = {"qemu-system-i386 --version", NULL};
+
+const struct bench_case bench_cases[] = {
+    {"x86", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
+     .subject = {P6("", ""), COUNTED},
+     .baseline = {QEMU_X86(""), FINISHED, .status = 1},
+     .target = {.speed = 1.2}},
+    {"x86-paging", "the same, with paging on", WORKLOADS,
+     .subject = {P6("", "paging=1"), COUNTED},
+     .baseline = {QEMU_X86("paging=1"), FINISHED, .status = 1},
+     .target = {.speed = 0.9}},
+    {"start-up", "a guest that only exits, with QEMU", "trivial",
+     .subject = {P6("", ""), "Hello"},
+     .baseline = {QEMU_X86(""), "Hello", .status = 1},
+     .target = {.time = 1, .memory = 1}},
+
+    {"sampling-10000", "a sample every 10,000 instructions, with counting", WORKLOADS,
+     .subject = {P6("", "period=10000"), SAMPLED},
+     .baseline = {P6("", ""), COUNTED},
+     .target = {.time = 1.15}},
+    {"sampling-1000", "a sample every 1,000 instructions, with counting", WORKLOADS,
+     .subject = {P6("", "period=1000 scale=0.3"), SAMPLED},
+     .baseline = {P6("", "scale=0.3"), COUNTED},
+     .target = {.time = 2.5}},
+    {"mispredicts", "counting mispredicts, with counting branches", WORKLOADS,
+     .subject = {P6("", "mispredicts=1 scale=0.3"), COUNTED " mispredicts"},
+     .baseline = {P6("", "scale=0.3"), COUNTED},
+     .target = {.time = 1.5}},
+    {"cache", "counting cache misses, with counting branches", WORKLOADS,
+     .subject = {P6("", "misses=1 scale=0.1"), COUNTED " misses"},
+     .baseline = {P6("", "scale=0.1"), COUNTED},
+     .target = {.time = 12}},
+    {"bts", "the Branch Trace Store, with counting", WORKLOADS,
+     .subject = {CORE2("", "bts=1 scale=0.3"), TRACED},
+     .baseline = {CORE2("", "scale=0.3"), COUNTED},
+     .target = {.time = 3}},
+
+    {"verify", "`--verify`, with counting", WORKLOADS,
+     .subject = {P6("--verify", "scale=0.1"), COUNTED ".*\nverify: passed"},
+     .baseline = {P6("", "scale=0.1"), COUNTED},
+     .target = {.time = 10}},
+
+    {"length", "ten times the instructions", WORKLOADS,
+     .subject = {P6("", ""), COUNTED},
+     .baseline = {P6("", "scale=0.1"), COUNTED},
+     .target = {.time = 11, .memory = 1.1}},
+    {"length-verify", "ten times the instructions, sampled under `--verify`", "calls",
+     .subject = {P6("--verify", "period=10000 scale=0.1"), SAMPLED ".*\nverify: passed"},
+     .baseline = {P6("--verify", "period=10000 scale=0.01"), SAMPLED ".*\nverify: passed"},
+     .target = {.time = 11, .memory = 1.1}},
+    {"code-size", "ten times the code, each part run as often", "large",
+     .subject = {P6("", ""), COUNTED},
+     .baseline = {P6("", "functions=100"), COUNTED},
+     .target = {.time = 11, .memory = 10}},
+
+    {0},
+};
