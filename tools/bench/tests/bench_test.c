@@ -60,8 +60,10 @@ static void runs_alternate_and_cases_share_a_baseline(void **state)
 {
     (void)state;
     static const struct bench_case cases[] = {
-        {"a", "", "x y", .subject = {LOG("a"), "a"}, .baseline = {LOG("base"), "base"}},
-        {"b", "", "y x", .subject = {LOG("b"), "b"}, .baseline = {LOG("base"), "base"}},
+        {"a", "", "x y", .subject = {LOG("a"), .proof = "a"},
+         .baseline = {LOG("base"), .proof = "base"}},
+        {"b", "", "y x", .subject = {LOG("b"), .proof = "b"},
+         .baseline = {LOG("base"), .proof = "base"}},
     };
     struct plan plan = {0};
     plan_add(&plan, &cases[0], NULL);
@@ -115,8 +117,10 @@ static void a_failure_gives_no_figure_and_stops_no_other_case(void **state)
 {
     (void)state;
     static const struct bench_case cases[] = {
-        {"bad", "this", "x", .subject = {"false", "^"}, .baseline = {"true", "^"}},
-        {"good", "that", "x", .subject = {"echo", "^"}, .baseline = {"true", "^"}},
+        {"bad", "this", "x", .subject = {"false", .proof = "^"},
+         .baseline = {"true", .proof = "^"}},
+        {"good", "that", "x", .subject = {"echo", .proof = "^"},
+         .baseline = {"true", .proof = "^"}},
     };
     struct plan plan = {0};
     plan_add(&plan, &cases[0], NULL);
