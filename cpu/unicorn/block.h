@@ -22,8 +22,8 @@ enum instruction_trait {
 };
 
 struct instruction {
-    uint32_t events; /* those that happen once; a branch's is not marked as taken */
-    uint16_t offset; /* in its block */
+    pmusim_event_set events; /* those that happen once; a branch's is not marked as taken */
+    uint16_t offset;         /* in its block */
     uint8_t size;
     uint8_t loads;
     uint8_t stores;

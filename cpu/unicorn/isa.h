@@ -30,7 +30,7 @@ enum access_rule {
 
 /* The disassembler's opinion of an instruction. */
 struct sighting {
-    uint32_t events;
+    pmusim_event_set events;
     uint8_t size; /* 0 until it has been seen */
     uint8_t flow; /* enum pmusim_flow */
     uint8_t rule; /* enum access_rule */

@@ -20,7 +20,7 @@ enum pmusim_event {
     /* From here on, a core counts an event only while a budget wants it. */
     PMUSIM_MULTIPLIES,
     PMUSIM_DIVIDES,
-    PMUSIM_FLOAT_OPERATIONS, /* x87 arithmetic */
+    PMUSIM_FLOAT_OPERATIONS, /* x87 arithmetic; on MIPS, all of the FPU's instructions */
     PMUSIM_SEGMENT_LOADS,
     PMUSIM_MMX_INSTRUCTIONS,
     PMUSIM_SSE_PACKED_INSTRUCTIONS,
@@ -30,8 +30,16 @@ enum pmusim_event {
     PMUSIM_ABSOLUTE_BRANCHES, /* to an address in a register, returns included */
     PMUSIM_SYSTEM_CALLS,      /* instructions that ask for an exception, such as EXCPT */
     PMUSIM_ALIGNMENT_FAULTS,
-    PMUSIM_SYNCS,                 /* instructions that drain the pipeline, such as CSYNC */
-    PMUSIM_SYNC_STALLS,           /* the cycles that detailed timing adds for them, or would add */
+    PMUSIM_SYNCS,           /* instructions that drain the pipeline, such as CSYNC */
+    PMUSIM_SYNC_STALLS,     /* the cycles that detailed timing adds for them, or would add */
+    PMUSIM_DIRECT_BRANCHES, /* MIPS's j and jal; ARM's branches to an immediate */
+    PMUSIM_INDIRECT_JUMPS,  /* to an address in a register, other than returns */
+    PMUSIM_NO_OPERATIONS,
+    PMUSIM_STORE_CONDITIONALS,
+    PMUSIM_PREFETCHES,           /* instructions that ask for one */
+    PMUSIM_INTEGER_INSTRUCTIONS, /* all but the floating-point unit's */
+    PMUSIM_EXCEPTION_RETURNS,
+    PMUSIM_CONTEXT_WRITES,        /* to ARM's CONTEXTIDR */
     PMUSIM_MASKED_CYCLES,         /* with maskable interrupts disabled */
     PMUSIM_MASKED_PENDING_CYCLES, /* the same, while one is waiting */
 
