@@ -194,7 +194,7 @@ function(pmusim_guest_per_entry prefix)
 endfunction()
 
 # Writes the test file for one machine, or for the guest's default one, and adds its tests.
-function(_pmusim_add_guest_tests name guest_file machine)
+function(_pmusim_add_guest_tests name guest_file machine runs)
     set(options "")
     foreach(option IN LISTS arg_OPTIONS)
         _pmusim_json_string(option "${option}")
@@ -203,6 +203,10 @@ function(_pmusim_add_guest_tests name guest_file machine)
     list(JOIN options ", " options)
     _pmusim_json_string(guest_file "${guest_file}")
     set(keys "\"format\": 1, \"guest\": ${guest_file}, \"options\": [${options}]")
+    if(arg_SAYS)
+        list(JOIN arg_SAYS "\", \"" texts)
+        string(APPEND keys ", \"stderr_contains\": [\"${texts}\"]")
+    endif()
     if(machine)
         string(APPEND name "/${machine}")
         string(APPEND keys ", \"machine\": \"${machine}\"")
@@ -210,11 +214,6 @@ function(_pmusim_add_guest_tests name guest_file machine)
     set(test_file ${PROJECT_BINARY_DIR}/test-files/${name}.test.json)
     file(GENERATE OUTPUT ${test_file} CONTENT "{${keys}}\n")
 
-    # The verifier sees every instruction, so only a run without it takes the fast engine's own path.
-    set(runs fast fast-verify step-verify)
-    if(arg_NO_VERIFY)
-        set(runs fast step)
-    endif()
     foreach(run IN LISTS runs)
         string(REPLACE "-" ";--" flags ${run})
         add_test(NAME ${name}/${run}
@@ -225,14 +224,17 @@ function(_pmusim_add_guest_tests name guest_file machine)
 endfunction()
 
 # pmusim_guest_test(GUEST ARCH arch [MACHINES name...] [VARIANT word] [APPEND text]
-#                   [OPTIONS flag...] [NO_VERIFY] [NO_LINT] [MISUSE])
+#                   [ALSO_ON name...] [OPTIONS flag...] [NO_VERIFY] [NO_LINT]
+#                   [MISUSE [SAYS text...]])
 #
 # Runs a guest through `pmusim test` with --lint and --strict, as the tests
 # "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". The runs are fast, fast-verify and step-verify, or
-# with NO_VERIFY fast and step. A guest that commits MISUSE on purpose may draw warnings of any kind.
+# with NO_VERIFY fast and step. A guest that commits MISUSE on purpose may draw warnings of any kind,
+# and has to draw those that it SAYS.
+# The machines of ALSO_ON get only fast-verify, or with NO_VERIFY fast.
 function(pmusim_guest_test guest)
     cmake_parse_arguments(PARSE_ARGV 1 arg "MISUSE;NO_LINT;NO_VERIFY" "ARCH;VARIANT;APPEND"
-                          "MACHINES;OPTIONS")
+                          "ALSO_ON;MACHINES;OPTIONS;SAYS")
     if(arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "pmusim_guest_test(${guest}) does not know ${arg_UNPARSED_ARGUMENTS}")
     endif()
@@ -251,11 +253,22 @@ function(pmusim_guest_test guest)
     if(NOT arg_MISUSE)
         list(APPEND arg_OPTIONS --strict)
     endif()
+
+    # The verifier sees every instruction, so only a run without it takes the fast engine's own path.
+    set(runs fast fast-verify step-verify)
+    set(one_run fast-verify)
+    if(arg_NO_VERIFY)
+        set(runs fast step)
+        set(one_run fast)
+    endif()
+    foreach(machine IN LISTS arg_ALSO_ON)
+        _pmusim_add_guest_tests(${name} ${file} ${machine} ${one_run})
+    endforeach()
     if(NOT arg_MACHINES)
-        _pmusim_add_guest_tests(${name} ${file} "")
+        _pmusim_add_guest_tests(${name} ${file} "" "${runs}")
     endif()
     foreach(machine IN LISTS arg_MACHINES)
-        _pmusim_add_guest_tests(${name} ${file} ${machine})
+        _pmusim_add_guest_tests(${name} ${file} ${machine} "${runs}")
     endforeach()
 endfunction()
 

@@ -1,7 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Guests.cmake)
 
 # Those that have a back end, for which every portable guest is built.
-set(PMUSIM_GUEST_ARCHITECTURES x86)
+set(PMUSIM_GUEST_ARCHITECTURES x86 x86_64)
+
+# The machines that run an architecture's guests, besides its default one.
+set(x86_other_machines p6 pentium-m netburst core2)
+set(x86_64_other_machines core2)
 
 foreach(directory runtime profilers semantics linux-shim workloads demo claims verify)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")

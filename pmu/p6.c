@@ -166,15 +166,15 @@ static void write_select(struct pmu *pmu, uint32_t counter, uint64_t value)
     apply_selects(pmu);
 }
 
-#define COUNTER_REGISTERS                                                              \
-    {RDPMC, 0, "PerfCtr0", 0, pmu_read_counter, NULL, 0, 0},                           \
-        {RDPMC, 1, "PerfCtr1", 1, pmu_read_counter, NULL, 0, 0},                       \
-        {MSR, 0x0C1, "PerfCtr0", 0, pmu_read_counter, select_write_counter, 0, 0},     \
-        {MSR, 0x0C2, "PerfCtr1", 1, pmu_read_counter, select_write_counter, 0, 0},     \
-        {MSR, 0x186, "PerfEvtSel0", 0, read_select, write_select, SELECT_RESERVED, 0}, \
-    {                                                                                  \
-        MSR, 0x187, "PerfEvtSel1", 1, read_select, write_select, SELECT_RESERVED, 0    \
-    }
+/* clang-format off */
+#define COUNTER_REGISTERS                                                                          \
+    {RDPMC, 0, "PerfCtr0", 0, pmu_read_counter, NULL, 0, 0},                                       \
+    {RDPMC, 1, "PerfCtr1", 1, pmu_read_counter, NULL, 0, 0},                                       \
+    {MSR, 0x0C1, "PerfCtr0", 0, pmu_read_counter, select_write_counter, 0, 0},                     \
+    {MSR, 0x0C2, "PerfCtr1", 1, pmu_read_counter, select_write_counter, 0, 0},                     \
+    {MSR, 0x186, "PerfEvtSel0", 0, read_select, write_select, SELECT_RESERVED, 0},                 \
+    {MSR, 0x187, "PerfEvtSel1", 1, read_select, write_select, SELECT_RESERVED, 0}
+/* clang-format on */
 
 static const struct pmu_register registers[] = {
     COUNTER_REGISTERS,
@@ -207,6 +207,7 @@ static const struct pmu_register pentium_m_registers[] = {
     PACKED_BRANCH_REGISTER(0x40, 5),
     PACKED_BRANCH_REGISTER(0x40, 6),
     PACKED_BRANCH_REGISTER(0x40, 7),
+    END_OF_STACK_REGISTER(0x48),
     TOP_OF_STACK_REGISTER(0x1C9),
     LAST_EXCEPTION_REGISTERS(0x1DD),
     DEBUG_STORE_REGISTERS,

@@ -92,6 +92,9 @@ enum pmusim_access pmu_read(struct pmu *pmu, enum pmusim_space space, uint64_t a
     if (row == NULL) {
         return PMUSIM_ACCESS_ABSENT;
     }
+    if (row->read == NULL) {
+        return PMUSIM_ACCESS_REFUSED;
+    }
     pmu_advance(pmu);
     *value = row->read(pmu, row->index);
     record_access(pmu, PMUSIM_PMU_REGISTER_READ, row, *value);

@@ -14,14 +14,15 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest_library(sequences ARCH ${arch} SOURCES sequences.c ${${arch}_support})
 
     pmusim_guest(counts ARCH ${arch} SOURCES counts.c ${${arch}_sequences} LIBRARIES sequences)
-    pmusim_guest_test(counts ARCH ${arch})
+    pmusim_guest_test(counts ARCH ${arch} ALSO_ON ${${arch}_other_machines})
 
     pmusim_guest(counters ARCH ${arch} SOURCES counters.c LIBRARIES sequences)
-    pmusim_guest_test(counters ARCH ${arch})
+    pmusim_guest_test(counters ARCH ${arch} ALSO_ON ${${arch}_other_machines})
 
     pmusim_guest(overflow ARCH ${arch} SOURCES overflow.c ${${arch}_loops} LIBRARIES sequences)
     # The verifier would take a minute over the long sweeps.
-    pmusim_guest_test(overflow ARCH ${arch} VARIANT short APPEND "last=20")
+    pmusim_guest_test(overflow ARCH ${arch} VARIANT short APPEND "last=20"
+                      ALSO_ON ${${arch}_other_machines})
     pmusim_guest_test(overflow ARCH ${arch} NO_VERIFY)
     foreach(skid 1 37)
         pmusim_guest_test(overflow ARCH ${arch} VARIANT skid-${skid} NO_VERIFY
@@ -31,12 +32,4 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
                       APPEND "skid=2 skid_max=9 last=200" OPTIONS --skid 2..9 --seed 1)
 endforeach()
 
-foreach(name events interrupts misuse pmu system timers)
-    pmusim_guest(${name} ARCH x86 SOURCES x86/${name}.c x86/probe.c LIBRARIES sequences)
-    if(NOT name STREQUAL misuse)
-        pmusim_guest_test(${name} ARCH x86 MACHINES p6)
-    endif()
-endforeach()
-pmusim_guest_test(misuse ARCH x86 MACHINES p6 MISUSE)
-pmusim_guest_test(misuse ARCH x86 MACHINES p6 MISUSE VARIANT ignore-msrs
-                  APPEND ignore_msrs=1 OPTIONS --ignore-msrs)
+add_subdirectory(x86)

@@ -71,6 +71,8 @@ void debug_write_area(struct pmu *pmu, uint32_t index, uint64_t value);
     {MSR, 0x1D9, "DebugCtl", 0, debug_read_control, debug_write_control, ~(uint64_t)(bits), 0}
 #define PACKED_BRANCH_REGISTER(first, slot)                                                        \
     {MSR, (first) + (slot), "LASTBRANCH_" #slot, slot, debug_read_packed, debug_write_packed, 0, 0}
+/* Software finds a stack's depth by the fault past its end, so --ignore-msrs must not hide that. */
+#define END_OF_STACK_REGISTER(address) {MSR, address, "end of the LBR stack", 0, NULL, NULL, 0, 0}
 #define TOP_OF_STACK_REGISTER(address)                                                             \
     {MSR, address, "LASTBRANCH_TOS", 0, debug_read_top, debug_write_top, 0, 0}
 #define LAST_EXCEPTION_REGISTERS(first)                                                            \

@@ -64,12 +64,16 @@ static void test_fixed_periods(void)
         {.source = PROFILER_COUNTER_NMI, .counter = 0, .event = COUNT_TAKEN_BRANCHES, .period = 7},
     };
     for (size_t i = 0; i < LENGTH(configs); i++) {
+        struct profiler_config config = configs[i];
+        if (config.period < counter_least_period()) {
+            config.period = counter_least_period();
+        }
         struct tally tally = {0};
-        int64_t events = profile_user_loop(configs[i], &tally);
+        int64_t events = profile_user_loop(config, &tally);
         /* Taking a sample's interrupt costs a user-mode cycle, which is in no period. */
-        events -= configs[i].event == COUNT_CYCLES ? tally.user_samples : 0;
-        tap_check(tally.samples > 0 && tally.samples == events / configs[i].period,
-                  "a period of %u gives %u samples from %" PRId64 " events", configs[i].period,
+        events -= config.event == COUNT_CYCLES ? tally.user_samples : 0;
+        tap_check(tally.samples > 0 && tally.samples == events / config.period,
+                  "a period of %u gives %u samples from %" PRId64 " events", config.period,
                   tally.samples, events);
     }
 }

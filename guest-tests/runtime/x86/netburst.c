@@ -1,5 +1,8 @@
 /* NetBurst's PMU. An event is chosen in an ESCR, which is wired to only a few of the 18 counters.
- * ESCRs come in pairs, so each portable counter takes one of the pair and a counter of its own. */
+ * ESCRs come in pairs, so each portable counter takes one of the pair and a counter of its own.
+ *
+ * Counters start and stop through the ESCR's privilege bits. The CCCR's enable bit shares a
+ * register with the overflow flag, so a write to it could drop an overflow. */
 #include "runtime/x86/pmu.h"
 
 enum {
@@ -29,7 +32,7 @@ static const struct route {
 static struct {
     uint32_t number;
     enum counter_levels levels;
-    struct x86_switch cccr;
+    struct x86_switch escr;
 } counters[COUNTER_COUNT];
 
 static bool has_event(enum counter_event event)
@@ -47,58 +50,56 @@ static void configure(uint32_t index, enum counter_event event, enum counter_lev
 {
     const struct route *route = &routes[event];
     if (counters[index].levels != 0) {
-        write_msr(counters[index].cccr.msr, 0);
+        write_msr(MSR_P4_CCCR0 + counters[index].number, 0);
     }
-    uint32_t counter = route->counter + 2 * index;
-    uint32_t cccr =
-        CCCR_ESCR((uint32_t)route->select) | CCCR_ANY_THREAD | (interrupts ? CCCR_INTERRUPT : 0);
-    counters[index].number = counter;
+    uint32_t level_bits =
+        ((levels & COUNT_USER) != 0 ? ESCR_USR : 0) | ((levels & COUNT_KERNEL) != 0 ? ESCR_OS : 0);
+    counters[index].number = route->counter + 2 * index;
     counters[index].levels = levels;
-    counters[index].cccr = (struct x86_switch){MSR_P4_CCCR0 + counter, cccr | CCCR_ENABLE, cccr};
-    if (levels == 0) {
-        counters[index].cccr.start = cccr;
-        return;
+    counters[index].escr =
+        (struct x86_switch){route->escr + index, route->event | level_bits, route->event};
+    if (levels != 0) {
+        write_msr(counters[index].escr.msr, counters[index].escr.stop);
+        write_msr(MSR_P4_CCCR0 + counters[index].number,
+                  CCCR_ENABLE | CCCR_ESCR((uint32_t)route->select) | CCCR_ANY_THREAD |
+                      (interrupts ? CCCR_INTERRUPT : 0));
     }
-    write_msr(route->escr + index, route->event | ((levels & COUNT_USER) != 0 ? ESCR_USR : 0) |
-                                       ((levels & COUNT_KERNEL) != 0 ? ESCR_OS : 0));
-    write_msr(MSR_P4_CCCR0 + counter, cccr);
 }
 
 /* There is no common switch. Starting and stopping take the same path, so that two counters cover
  * equal stretches of it. */
-__attribute__((noinline)) static void write_cccrs(uint32_t enable)
+__attribute__((noinline)) static void write_escrs(uint32_t kept_bits)
 {
 #pragma clang loop unroll(full)
     for (uint32_t index = 0; index < COUNTER_COUNT; index++) {
-        const struct x86_switch *cccr = &counters[index].cccr;
         if (counters[index].levels != 0) {
-            write_msr(cccr->msr, cccr->stop | enable);
+            write_msr(counters[index].escr.msr, counters[index].escr.start & kept_bits);
         }
     }
 }
 
 static void start(void)
 {
-    write_cccrs(CCCR_ENABLE);
+    write_escrs(UINT32_MAX);
 }
 
 static void stop(void)
 {
-    write_cccrs(0);
+    write_escrs(~(uint32_t)(ESCR_USR | ESCR_OS));
 }
 
 static const struct x86_switch *prepare_switch(void)
 {
     uint32_t last = (counters[1].levels & COUNT_KERNEL) != 0;
     if (counters[1 - last].levels != 0) {
-        write_msr(counters[1 - last].cccr.msr, counters[1 - last].cccr.start);
+        write_msr(counters[1 - last].escr.msr, counters[1 - last].escr.start);
     }
-    return &counters[last].cccr;
+    return &counters[last].escr;
 }
 
 static void acknowledge(uint32_t index)
 {
-    change_msr(counters[index].cccr.msr, CCCR_OVERFLOW, false);
+    change_msr(MSR_P4_CCCR0 + counters[index].number, CCCR_OVERFLOW, false);
 }
 
 const struct x86_pmu x86_netburst_pmu = {

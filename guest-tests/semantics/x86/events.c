@@ -1,4 +1,4 @@
-/* The P6's other exact events, and its counter mask. */
+/* The other exact events of the chips that have event selects, and their counter mask. */
 #include "semantics/x86/probe.h"
 
 enum {
@@ -89,10 +89,24 @@ static const struct row privileged[] = {
      trapping, 2},
 };
 
+static uint32_t for_this_chip(uint32_t select)
+{
+    static const uint16_t core_2_codes[][2] = {
+        {FLOPS, 0xFEC1},       {CYCLES_INT_MASKED, 0x1C6}, {CYCLES_INT_PENDING_AND_MASKED, 0x2C6},
+        {INST_DECODED, 0x1AA}, {KNI_INST_RETIRED, 0x1FC7}, {KNI_INST_RETIRED_SCALAR, 0xAC7},
+    };
+    for (size_t i = 0; x86_chip() == CHIP_CORE_2 && i < LENGTH(core_2_codes); i++) {
+        if ((uint16_t)select == core_2_codes[i][0]) {
+            return select - core_2_codes[i][0] + core_2_codes[i][1];
+        }
+    }
+    return select;
+}
+
 static void test_row(const struct row *row, enum counter_levels level)
 {
     x86_counter_select(row->counter,
-                       row->select | (level == COUNT_USER ? EVNTSEL_USR : EVNTSEL_OS));
+                       for_this_chip(row->select) | (level == COUNT_USER ? EVNTSEL_USR : EVNTSEL_OS));
     run_sequence(level, row->code, 0);
     tap_equal(counter_read(row->counter), row->count, "%s mode: %s", level_name(level), row->name);
     counter_release(row->counter);
@@ -100,10 +114,10 @@ static void test_row(const struct row *row, enum counter_levels level)
 
 static void test_overflow_on_a_rare_event(void)
 {
-    apic_write(APIC_LVTPC, VECTOR_OVERFLOW);
     x86_counter_select(1, MUL | EVNTSEL_USR | EVNTSEL_INT);
     bool right = true;
     for (int32_t period = 1; period <= 10; period++) {
+        apic_write(APIC_LVTPC, VECTOR_OVERFLOW);
         counter_write(1, -period);
         watch(VECTOR_OVERFLOW);
         run_sequence(COUNT_USER, multiplying_loop, 0);

@@ -125,7 +125,8 @@ static void overflow_again(struct machine_frame *frame)
 {
     catch_trap(frame);
     if (caught_count == 1) {
-        counter_write(0, -1);
+        apic_write(APIC_LVTPC, LVT_NMI);
+        counter_arm(0, counter_least_period());
         spin(10);
         if (trap_inside_nmi) {
             __asm__ volatile("int %0" : : "i"(VECTOR_RETURN) : "memory");
@@ -160,7 +161,9 @@ int main(void)
     test_interrupt_flag();
     test_overflows_near_shadows();
     test_apic_priority();
-    test_rep();
+    if (counter_has_event(COUNT_DATA_REFERENCES)) {
+        test_rep();
+    }
     test_nmi_blocking();
     return tap_finish();
 }

@@ -25,7 +25,8 @@ static int64_t count_with(uint32_t select)
 
 static void test_counters_that_stay_still(void)
 {
-    x86_counter_select(0, KERNEL_INSTRUCTIONS | EVNTSEL_INT);
+    enable_globally();
+    write_msr(MSR_EVNTSEL0, KERNEL_INSTRUCTIONS | EVNTSEL_INT);
     apic_write(APIC_LVTPC, LVT_NMI);
     counter_write(0, -10);
     watch(VECTOR_NMI);
@@ -35,7 +36,7 @@ static void test_counters_that_stay_still(void)
 
     x86_counter_select(1, KERNEL_INSTRUCTIONS | EVNTSEL_EN);
     spin(100);
-    tap_equal(counter_read(1), 0, "the enable bit of EVNTSEL1 does nothing");
+    tap_equal(counter_read(1), 0, "the enable bit of EVNTSEL1 is not enough");
     counter_release(1);
 
     tap_equal(count_with(P6_INST_RETIRED), 0, "an event with neither USR nor OS counts nothing");
@@ -43,6 +44,7 @@ static void test_counters_that_stay_still(void)
     tap_equal(count_with(MUL | EVNTSEL_OS), 0, "nor one that belongs to the other counter");
 
     counter_release(0);
+    enable_globally();
     attempt(COUNT_KERNEL, change_event, MSR_EVNTSEL0, KERNEL_INSTRUCTIONS | EVNTSEL_EN);
     tap_equal(counter_read(0), 4, "a change to an event that the chip lacks freezes the count");
     counter_release(0);
@@ -66,6 +68,7 @@ static void test_lost_overflows(void)
     tap_equal(caught_count, 0, "but its interrupt is lost, even after unmasking");
 
     overflow_once();
+    apic_write(APIC_LVTPC, VECTOR_OVERFLOW);
     overflow_once();
     interrupts_poll();
     interrupts_poll();
@@ -76,6 +79,7 @@ static void overflow_twice_more(struct machine_frame *frame)
 {
     catch_trap(frame);
     for (uint32_t i = 0; caught_count == 1 && i < 2; i++) {
+        apic_write(APIC_LVTPC, LVT_NMI);
         counter_write(0, -1);
         spin(10);
     }
@@ -84,6 +88,7 @@ static void overflow_twice_more(struct machine_frame *frame)
 static void forget_eoi(struct machine_frame *frame)
 {
     (void)frame;
+    apic_write(APIC_LVTPC, VECTOR_OVERFLOW);
     caught_count++;
 }
 
@@ -107,9 +112,20 @@ static void test_careless_handlers(void)
     interrupts_disable();
 }
 
+static void test_forgetting_to_unmask(void)
+{
+    bool masks = x86_chip() != CHIP_PENTIUM_3;
+    apic_write(APIC_LVTPC, LVT_NMI);
+    watch(VECTOR_NMI);
+    overflow_once();
+    overflow_once();
+    tap_equal(caught_count, masks ? 1 : 2, "only a Pentium III interrupts again without unmasking");
+    tap_equal(apic_read(APIC_LVTPC), LVT_NMI | (masks ? LVT_MASKED : 0), "as LVTPC shows");
+}
+
 static void test_unknown_msrs(bool ignored)
 {
-    static const uint32_t absent[] = {0xC3, 0x188, 0x309, 0x38F, 0x600, 0x12345678};
+    static const uint32_t absent[] = {0xC3, 0x188, 0x1C8, 0x30C, 0x391, 0x12345678};
     for (size_t i = 0; i < LENGTH(absent); i++) {
         struct outcome write = attempt(COUNT_KERNEL, just_wrmsr, absent[i], 1);
         struct outcome read = attempt(COUNT_KERNEL, just_rdmsr, absent[i], 77);
@@ -121,6 +137,14 @@ static void test_unknown_msrs(bool ignored)
                       "MSR 0x%x gives #GP(0)", absent[i]);
         }
     }
+    if (x86_chip() != CHIP_PENTIUM_3) {
+        uint32_t depth = 0;
+        while (!attempt(COUNT_KERNEL, just_wrmsr, 0x40 + depth, 0).faulted && depth < 32) {
+            depth++;
+        }
+        tap_equal(depth, x86_chip() == CHIP_CORE_2 ? 4 : 8, "a fault always ends the LBR stack");
+        tap_check(attempt(COUNT_KERNEL, just_rdmsr, 0x40 + depth, 0).protection, "on reading too");
+    }
 }
 
 int main(void)
@@ -128,6 +152,7 @@ int main(void)
     test_counters_that_stay_still();
     test_lost_overflows();
     test_careless_handlers();
+    test_forgetting_to_unmask();
     test_unknown_msrs(argument_number("ignore_msrs", 0) != 0);
     return tap_finish();
 }

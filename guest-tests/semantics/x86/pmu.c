@@ -1,4 +1,4 @@
-/* The P6's counter registers, and the exact instructions at which accesses to them act. */
+/* Counters that have an event select, and the exact instructions at which accesses to them act. */
 #include "semantics/x86/probe.h"
 
 enum { KERNEL_INSTRUCTIONS = P6_INST_RETIRED | EVNTSEL_OS };
@@ -28,6 +28,7 @@ static int64_t result(enum counter_levels level, guest_function *code, uint32_t 
 
 static int64_t count_from_zero(guest_function *code, uint32_t select)
 {
+    enable_globally();
     write_msr(MSR_PERFCTR0, 0);
     attempt(COUNT_KERNEL, code, MSR_EVNTSEL0, select | EVNTSEL_EN);
     return (int64_t)read_pmc(0);
@@ -47,7 +48,7 @@ static void test_registers(void)
     counter_write(0, INT32_MAX);
     run_sequence(COUNT_USER, spin, 1);
     tap_equal((int64_t)read_pmc(0), INT32_MAX + 4LL + 2, "counting carries past bit 31");
-    tap_equal((int64_t)read_msr(MSR_EVNTSEL0), P6_INST_RETIRED | EVNTSEL_USR,
+    tap_equal(read_msr(MSR_EVNTSEL0) & ~(uint64_t)EVNTSEL_EN, P6_INST_RETIRED | EVNTSEL_USR,
               "a select reads back");
     counter_release(0);
 }
@@ -65,7 +66,7 @@ static void test_rdpmc(void)
     tap_equal(result(COUNT_KERNEL, just_rdpmc, 0, 0), 0x1234, "as ring 0 still does");
     for (enum counter_levels level = COUNT_USER; level <= COUNT_KERNEL; level++) {
         tap_check(attempt(level, just_rdpmc, 2, 0).protection &&
-                      attempt(level, just_rdpmc, 1U << 30, 0).protection,
+                      attempt(level, just_rdpmc, 1U << 30 | 3, 0).protection,
                   "%s mode: a counter that does not exist gives #GP(0)", level_name(level));
     }
     tap_check(attempt(COUNT_USER, just_rdmsr, MSR_PERFCTR0, 0).protection &&
@@ -123,10 +124,15 @@ static void test_interrupts(void)
     attempt(COUNT_KERNEL, write_and_sled, MSR_PERFCTR0, UINT32_MAX);
     check_caught_at(0, "-1 written to a running counter interrupts after one more event");
 
+    tap_equal(apic_read(APIC_LVTPC),
+              VECTOR_OVERFLOW | (x86_chip() == CHIP_PENTIUM_3 ? 0 : LVT_MASKED),
+              "delivery masks LVTPC, except on a Pentium III");
+
+    apic_write(APIC_LVTPC, VECTOR_OVERFLOW);
     watch(VECTOR_OVERFLOW);
     attempt(COUNT_KERNEL, write_and_sled, MSR_PERFCTR0, (uint32_t)-4);
-    check_caught_at(3, "a second overflow needs no unmasking");
-    tap_equal(apic_read(APIC_LVTPC), VECTOR_OVERFLOW, "since delivery leaves LVTPC as it is");
+    check_caught_at(3, "a second overflow interrupts again");
+    apic_write(APIC_LVTPC, VECTOR_OVERFLOW);
 
     watch(VECTOR_OVERFLOW);
     attempt(COUNT_KERNEL, write_and_read, MSR_PERFCTR0, (uint32_t)-100);
@@ -136,7 +142,7 @@ static void test_interrupts(void)
     counters_stop();
 
     write_msr(MSR_PERFCTR0, (uint32_t)-2);
-    attempt(COUNT_KERNEL, write_and_disable, MSR_EVNTSEL0, x86_prepare_switch()->start);
+    attempt(COUNT_KERNEL, write_and_disable, x86_prepare_switch()->msr, x86_prepare_switch()->start);
     tap_equal(caught_count, 1, "the write that disables a counter can overflow it");
     interrupts_disable();
 }
@@ -146,7 +152,9 @@ int main(void)
     test_registers();
     test_rdpmc();
     test_boundaries();
-    test_shared_enable();
+    if (x86_chip() != CHIP_CORE_2) {
+        test_shared_enable();
+    }
     test_interrupts();
     return tap_finish();
 }

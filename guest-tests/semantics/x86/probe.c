@@ -7,6 +7,7 @@ ASSEMBLE(just_rdpmc, "rdpmc");
 ASSEMBLE(just_rdmsr, "rdmsr");
 ASSEMBLE(just_wrmsr, "wrmsr");
 ASSEMBLE(just_return, "");
+ASSEMBLE(six_jumps, "wrmsr; xor %eax, %eax; .rept 6; jmp 1f; ud2; 1:\n.endr; wrmsr");
 
 static struct {
     guest_function *code;

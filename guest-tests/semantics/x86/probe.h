@@ -3,6 +3,7 @@
 #define SEMANTICS_X86_PROBE_H
 
 #include "runtime/tap.h"
+#include "runtime/x86/asm.h"
 #include "semantics/x86/support.h"
 
 /* Defines a function in assembly. */
@@ -14,6 +15,8 @@
 /* The value of a macro, as text for assembly. */
 #define TEXT(macro) QUOTE(macro)
 #define QUOTE(words) #words
+
+#define STACK BY_WORD_SIZE("%esp", "%rsp")
 
 /* Assembly that adds one to EAX many times, so that a trap's frame tells where it struck. */
 #define SLED(length) ".rept " #length "; inc %eax; .endr\n"
@@ -38,6 +41,14 @@ extern volatile uint32_t caught_count;
 /* Records a vector's traps, and acknowledges them. */
 void watch(uint32_t vector);
 void catch_trap(struct machine_frame *frame);
+
+/* A Core 2's counters also need their global enable bits, which the runtime uses as its switch. */
+static inline void enable_globally(void)
+{
+    if (x86_chip() == CHIP_CORE_2) {
+        write_msr(MSR_GLOBAL_CTRL, 3);
+    }
+}
 
 /* Checks that just one trap came, at this count of a sled. */
 void check_caught_at(uint32_t eax, const char *name);

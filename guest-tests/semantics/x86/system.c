@@ -24,15 +24,24 @@ static void test_cpuid(void)
     struct cpuid first = read_cpuid(0);
     const uint32_t vendor[] = {first.ebx, first.edx, first.ecx};
     tap_check(memcmp(vendor, "GenuineIntel", sizeof vendor) == 0, "the vendor is Intel");
-    tap_between(first.eax, 2, 3, "there is no leaf for an architectural PMU");
 
-    struct cpuid features = read_cpuid(1);
-    tap_equal(features.eax >> 8, 6, "the family is 6");
-    uint32_t model = features.eax >> 4 & 0xF;
-    tap_check(model == 7 || model == 8 || model == 10 || model == 11, "the model is a Pentium III");
-    uint32_t present = HAS_FPU | HAS_TSC | HAS_MSR | HAS_CX8 | HAS_APIC | HAS_SYSENTER | HAS_CMOV |
-                       HAS_MMX | HAS_FXSAVE | HAS_SSE;
-    tap_equal(features.edx & (present | HAS_DEBUG_STORE | HAS_SSE2), present, "with its features");
+    static const struct {
+        uint32_t family, models[2], last_leaf, features;
+    } chips[] = {
+        [CHIP_PENTIUM_3] = {6, {0x8, 0x8}, 2, 0},
+        [CHIP_PENTIUM_M] = {6, {0xD, 0xD}, 2, HAS_DEBUG_STORE | HAS_SSE2},
+        [CHIP_NETBURST] = {0xF, {0x2, 0x2}, 2, HAS_DEBUG_STORE | HAS_SSE2},
+        [CHIP_CORE_2] = {6, {0xF, 0x17}, 0xA, HAS_DEBUG_STORE | HAS_SSE2},
+    };
+    enum x86_chip chip = x86_chip();
+    tap_equal(first.eax, chips[chip].last_leaf, "only a Core 2 has the leaf for its PMU");
+    tap_equal(x86_family(), chips[chip].family, "the family is the chip's");
+    tap_check(x86_model() == chips[chip].models[0] || x86_model() == chips[chip].models[1],
+              "and so is the model");
+    uint32_t common = HAS_FPU | HAS_TSC | HAS_MSR | HAS_CX8 | HAS_APIC | HAS_SYSENTER | HAS_CMOV |
+                      HAS_MMX | HAS_FXSAVE | HAS_SSE;
+    tap_equal(read_cpuid(1).edx & (common | HAS_DEBUG_STORE | HAS_SSE2),
+              common | chips[chip].features, "with its features");
 }
 
 ASSEMBLE(just_rdtsc, "rdtsc");
@@ -109,7 +118,7 @@ static void sample_again(uint32_t index, uint32_t excess, struct trap *trap)
 {
     (void)excess;
     (void)trap;
-    counter_arm(index, 1);
+    counter_arm(index, counter_least_period());
 }
 
 static void test_single_steps(void)
@@ -121,11 +130,11 @@ static void test_single_steps(void)
 
     counter_configure(0, COUNT_INSTRUCTIONS, COUNT_USER, OVERFLOW_MASKABLE);
     counter_on_overflow(0, sample_again);
-    counter_arm(0, 1);
+    counter_arm(0, counter_least_period());
     watch(VECTOR_DEBUG);
     run_sequence(COUNT_USER, stepped, 0);
     interrupts_poll();
-    check_steps("in ring 3, with an overflow on each instruction too, no step is lost");
+    check_steps("in ring 3, with overflows at the shortest period too, no step is lost");
 
     exchange_dr6(0);
     uintptr_t flags = run_sequence(COUNT_USER, pushed_flags, 0);

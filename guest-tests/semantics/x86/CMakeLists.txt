@@ -1,0 +1,55 @@
+# The suites for what only x86 has.
+
+foreach(arch x86 x86_64)
+    pmusim_guest_library(probe ARCH ${arch} SOURCES probe.c)
+endforeach()
+
+function(x86_suite name arch)
+    if(NOT TARGET guest_${arch}_${name})
+        pmusim_guest(${name} ARCH ${arch} SOURCES ${name}.c LIBRARIES probe sequences)
+    endif()
+    pmusim_guest_test(${name} ARCH ${arch} ${ARGN})
+endfunction()
+
+foreach(name interrupts system timers)
+    x86_suite(${name} x86 ALSO_ON ${x86_other_machines})
+endforeach()
+foreach(name events pmu)
+    x86_suite(${name} x86 MACHINES p6 ALSO_ON pentium-m core2 penryn)
+endforeach()
+
+set(findings "is set to event 0xC0" "never counts" "event 0xFE does not exist")
+x86_suite(misuse x86 MACHINES p6 MISUSE SAYS ${findings})
+x86_suite(misuse x86 MACHINES penryn ALSO_ON pentium-m core2 MISUSE
+          SAYS ${findings} "overflow of counter 0 lost: LVTPC is still masked")
+x86_suite(misuse x86 MACHINES p6 ALSO_ON pentium-m penryn MISUSE VARIANT ignore-msrs
+          APPEND ignore_msrs=1 OPTIONS --ignore-msrs)
+
+x86_suite(netburst x86 MACHINES netburst)
+x86_suite(netburst x86 MACHINES netburst VARIANT misuse APPEND misuse=1 MISUSE
+          SAYS "the enable bit of its CCCR is clear" "does not exist on this chip"
+               "LVTPC is still masked")
+
+foreach(arch x86 x86_64)
+    x86_suite(core2 ${arch} ALSO_ON core2)
+    x86_suite(branch_records ${arch} ALSO_ON ${${arch}_other_machines})
+    x86_suite(paging ${arch} ALSO_ON ${${arch}_other_machines})
+    x86_suite(save_area ${arch} MISUSE
+              SAYS "its save area is not mapped" "its buffer is not mapped" "is misaligned"
+                   "leaves no room for a record" "its index is outside the buffer")
+endforeach()
+x86_suite(long_mode x86_64 ALSO_ON core2)
+
+# Each machine's geometry, from docs/timing.md.
+foreach(row "p6 32 16 4 256 8 0 64 4" "pentium-m 64 32 8 2048 8 1 128 4"
+            "netburst 64 8 4 512 8 1 64 4" "core2 64 32 8 4096 16 1 256 5"
+            "penryn 64 32 8 6144 24 1 256 5")
+    string(REPLACE " " ";" row ${row})
+    list(POP_FRONT row machine)
+    set(keys line l1_kib l1_ways l2_kib l2_ways prefetches tlb history)
+    set(geometry "")
+    foreach(key value IN ZIP_LISTS keys row)
+        string(APPEND geometry " ${key}=${value}")
+    endforeach()
+    x86_suite(geometry x86 MACHINES ${machine} APPEND ${geometry})
+endforeach()
