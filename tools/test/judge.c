@@ -38,12 +38,11 @@ static const json_t *find_count(const json_t *stats, const char *name)
         return count;
     }
     count = stats;
-    for (const char *end = NULL; end == NULL || *end != '\0'; name = end + 1) {
-        end = strchrnul(name, '.');
-        char *key = must(strndup(name, (size_t)(end - name)));
-        count = json_object_get(count, key);
-        free(key);
+    char *path = must(strdup(name));
+    for (char *rest = path; rest != NULL;) {
+        count = json_object_get(count, strsep(&rest, "."));
     }
+    free(path);
     return json_is_integer(count) ? count : NULL;
 }
 

@@ -39,7 +39,7 @@ static void print_element(const char *tag, const char *message, const struct str
                           FILE *out)
 {
     fprintf(out, "<%s", tag);
-    if (message != NULL) {
+    if (*message != '\0') {
         print_attribute("message", message, out);
     }
     fputc('>', out);
@@ -97,8 +97,8 @@ static void print_suite(const char *name, const struct result *result, FILE *out
         print_element(run_element(result), result->problems.items[0], &result->problems, out);
     }
     if (result->state == RESULT_FAILED) {
-        print_element("system-out", NULL, &result->output, out);
-        print_element("system-err", NULL, &result->messages, out);
+        print_element("system-out", "", &result->output, out);
+        print_element("system-err", "", &result->messages, out);
     }
     fputs("</testcase>\n", out);
 
