@@ -15,6 +15,7 @@ add_library(pmusim_cpu STATIC
     unicorn/internals.c
     unicorn/memory.c
     unicorn/step.c
+    unicorn/watch.c
     unicorn/whole.c
     unicorn/witness.c
     unicorn/x86/chips.c
@@ -30,6 +31,7 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/io.c
     unicorn/x86/mmu.c
     unicorn/x86/msr.c
+    unicorn/x86/registers.c
     unicorn/x86/segments.c
     unicorn/x86/start.c
     unicorn/x86/summary.c

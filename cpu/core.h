@@ -2,6 +2,7 @@
 #ifndef CPU_CORE_H
 #define CPU_CORE_H
 
+#include "cpu/probes.h"
 #include "pmusim/bus.h"
 #include "pmusim/error.h"
 #include "pmusim/observer.h"
@@ -35,6 +36,16 @@ enum core_status {
     CORE_CRASHED, /* for good; see `crash` */
 };
 
+/* A row of the registers that a debugger shows and a trace's checkpoints hash. One of more than 8
+ * bytes has two numbers, the first for its low half. */
+struct core_register {
+    const char *name; /* in lower case; NULL ends a table */
+    uint16_t number;
+    uint8_t size;  /* in bytes, up to 16 */
+    uint8_t count; /* of a row of several, whose names end in `first`, `first` + 1...; else 0 */
+    uint8_t first;
+};
+
 struct core_ops {
     void (*destroy)(struct core *core);
     void (*start)(struct core *core, const struct core_start *start);
@@ -66,6 +77,15 @@ struct core_ops {
     /* By the numbering that the core's own header gives. */
     uint64_t (*read_register)(struct core *core, uint32_t number);
 
+    /* Between runs. Returns false if the register cannot be given that value from outside. */
+    bool (*write_register)(struct core *core, uint32_t number, uint64_t value);
+
+    /* Reading these changes nothing, and gives the same under both engines. */
+    const struct core_register *registers;
+
+    /* Writes the instruction at the PC as text. False if it cannot be read. */
+    bool (*disassemble)(struct core *core, char *text, size_t size);
+
     /* Prints the registers and the instructions at the PC, in indented lines. */
     void (*dump)(struct core *core, FILE *out);
 
@@ -82,6 +102,7 @@ struct core {
     struct pmusim_totals totals;
     uint64_t last_pc;          /* see pmusim_last_pc */
     struct pmusim_error crash; /* may have several lines */
+    struct probes probes;
 };
 
 /* `model` is the core's own description of the chip, from the machine's table row. */

@@ -7,7 +7,7 @@ set(PMUSIM_GUEST_ARCHITECTURES x86 x86_64)
 set(x86_other_machines p6 pentium-m netburst core2)
 set(x86_64_other_machines core2)
 
-foreach(directory runtime profilers semantics linux-shim workloads demo claims verify)
+foreach(directory runtime profilers semantics linux-shim workloads demo claims verify replay)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")
         add_subdirectory(${directory})
     endif()

@@ -27,7 +27,8 @@ struct multiboot_header {
  * wanted and a rebuild during a run cannot fault the host. */
 struct image {
     struct file file;
-    Elf *elf; /* NULL for a flat Multiboot image */
+    struct file_set *files; /* through which any other file of the guest is opened */
+    Elf *elf;               /* NULL for a flat Multiboot image */
     struct image_target target;
     char unknown_architecture[32];
     struct multiboot_header multiboot;

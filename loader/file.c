@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -31,12 +32,72 @@ static bool measure(struct file *file, struct pmusim_error *error)
     return true;
 }
 
-bool file_open(struct file *file, const char *path, struct pmusim_error *error)
+void file_set_free(struct file_set *set)
 {
-    /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-    *file = (struct file){.path = path, .descriptor = descriptor};
-    if (!measure(file, error)) {
+    for (size_t i = 0; i < set->opened_count; i++) {
+        free(set->paths[i]);
+        close(set->opened[i].descriptor);
+    }
+    free(set->paths);
+    free(set->opened);
+}
+
+static const struct pmusim_file *find_stand_in(const struct file_set *set, const char *path)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < set->opened_count; i++) {
+        used += strcmp(set->paths[i], path) == 0;
+    }
+    for (size_t i = 0; i < set->stand_in_count; i++) {
+        if (strcmp(set->stand_ins[i].name, path) == 0 && used-- == 0) {
+            return &set->stand_ins[i];
+        }
+    }
+    errno = ENOENT;
+    return NULL;
+}
+
+bool file_exists(const struct file_set *set, const char *path)
+{
+    return set->stand_ins != NULL ? find_stand_in(set, path) != NULL : access(path, F_OK) == 0;
+}
+
+static int open_descriptor(const struct file_set *set, const char *path)
+{
+    if (set->stand_ins == NULL) {
+        /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
+        return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    }
+    const struct pmusim_file *stand_in = find_stand_in(set, path);
+    return stand_in != NULL ? fcntl(stand_in->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+}
+
+static bool keep(struct file_set *set, const struct file *file, struct pmusim_error *error)
+{
+    size_t count = set->opened_count;
+    struct pmusim_file *opened = reallocarray(set->opened, count + 1, sizeof opened[0]);
+    set->opened = opened != NULL ? opened : set->opened;
+    char **paths = reallocarray(set->paths, count + 1, sizeof paths[0]);
+    set->paths = paths != NULL ? paths : set->paths;
+    char *path = strdup(file->path);
+    int descriptor = opened != NULL && paths != NULL && path != NULL
+                         ? fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0)
+                         : -1;
+    if (descriptor < 0) {
+        free(path);
+        return pmusim_fail(error, "%s: cannot open: %s", file->path, strerror(errno));
+    }
+    paths[count] = path;
+    opened[count] = (struct pmusim_file){file_base_name(path), descriptor};
+    set->opened_count++;
+    return true;
+}
+
+bool file_open(struct file *file, struct file_set *set, const char *path,
+               struct pmusim_error *error)
+{
+    *file = (struct file){.path = path, .descriptor = open_descriptor(set, path)};
+    if (!measure(file, error) || !keep(set, file, error)) {
         file_close(file);
         return false;
     }

@@ -2,7 +2,7 @@
 #ifndef LOADER_FILE_H
 #define LOADER_FILE_H
 
-#include "pmusim/error.h"
+#include "pmusim/pmusim.h"
 
 #include <stdint.h>
 
@@ -14,8 +14,23 @@ struct file {
     uint64_t size;
 };
 
-/* Opens a regular file that is within the limit, and reads none of it. */
-bool file_open(struct file *file, const char *path, struct pmusim_error *error);
+/* Where a guest's files come from, and those that it has been given, in order. */
+struct file_set {
+    const struct pmusim_file *stand_ins; /* or NULL, for the host's own; only while loading */
+    size_t stand_in_count;
+    struct pmusim_file *opened; /* by base name, with descriptors that the set owns */
+    char **paths;               /* of each of those */
+    size_t opened_count;
+};
+
+void file_set_free(struct file_set *set);
+
+bool file_exists(const struct file_set *set, const char *path);
+
+/* Opens a regular file that is within the limit, and reads none of it. Stand-ins that share a name
+ * are given out in turn. */
+bool file_open(struct file *file, struct file_set *set, const char *path,
+               struct pmusim_error *error);
 void file_close(struct file *file);
 
 bool file_read(const struct file *file, uint64_t offset, void *bytes, uint64_t size,

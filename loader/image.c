@@ -39,7 +39,7 @@ static bool read_flat(struct image *image, const struct head *head, struct pmusi
 
 static bool read_image(struct image *image, struct pmusim_error *error)
 {
-    if (!file_open(&image->file, image->path, error)) {
+    if (!file_open(&image->file, image->files, image->path, error)) {
         return false;
     }
     if (image->file.size == 0) {
@@ -57,12 +57,23 @@ static bool read_image(struct image *image, struct pmusim_error *error)
 
 struct image *image_open(const char *path, struct pmusim_error *error)
 {
+    return image_open_from(NULL, 0, path, error);
+}
+
+struct image *image_open_from(const struct pmusim_file *files, size_t file_count, const char *path,
+                              struct pmusim_error *error)
+{
     size_t path_size = strlen(path) + 1;
     struct image *image = calloc(1, sizeof *image + path_size);
-    if (image == NULL) {
+    struct file_set *set = malloc(sizeof *set);
+    if (image == NULL || set == NULL) {
+        free(image);
+        free(set);
         pmusim_fail(error, "%s: out of memory", path);
         return NULL;
     }
+    *set = (struct file_set){.stand_ins = files, .stand_in_count = file_count};
+    image->files = set;
     memcpy(image->path, path, path_size);
     if (!read_image(image, error)) {
         image_close(image);
@@ -79,9 +90,32 @@ void image_close(struct image *image)
     dwarf_end(image->dwarf);
     elf_end(image->elf);
     file_close(&image->file);
+    file_set_free(image->files);
+    free(image->files);
     free(image->symbols);
     free(image->segments);
     free(image);
+}
+
+const struct pmusim_file *image_files(const struct image *image, size_t *count)
+{
+    *count = image->files->opened_count;
+    return image->files->opened;
+}
+
+const char *image_strip_directory(const struct image *image, const char *text)
+{
+    size_t longest = 0;
+    const char *stripped = text;
+    for (size_t i = 0; i < image->files->opened_count; i++) {
+        const char *path = image->files->paths[i];
+        size_t length = strlen(path);
+        if (length > longest && strncmp(text, path, length) == 0) {
+            longest = length;
+            stripped = text + (file_base_name(path) - path);
+        }
+    }
+    return stripped;
 }
 
 const char *image_path(const struct image *image)

@@ -3,7 +3,7 @@
 #define LOADER_IMAGE_H
 
 #include "pmusim/bus.h"
-#include "pmusim/error.h"
+#include "pmusim/pmusim.h"
 
 struct image;
 
@@ -17,6 +17,16 @@ struct image_target {
 /* Checks the file, and keeps it open. Every message begins with its path. */
 struct image *image_open(const char *path, struct pmusim_error *error);
 void image_close(struct image *image); /* or NULL */
+
+/* The same, with the `files` of struct pmusim_options, which have to last until it is loaded. */
+struct image *image_open_from(const struct pmusim_file *files, size_t file_count, const char *path,
+                              struct pmusim_error *error);
+
+/* The image's own file and those that have been loaded with it, by their base names. */
+const struct pmusim_file *image_files(const struct image *image, size_t *count);
+
+/* A text that begins with the path of one of those files, without that file's directory. */
+const char *image_strip_directory(const struct image *image, const char *text);
 
 const char *image_path(const struct image *image);
 struct image_target image_target(const struct image *image);

@@ -13,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define LOADER_NAME "pmusim"
 
@@ -193,11 +192,11 @@ static void put_memory_map(const struct boot *boot)
 
 /* A module's path may itself hold spaces, so it is the longest run of words that names a file. If
  * none does, it is the whole text, for the message. */
-static struct module split_module(const char *text)
+static struct module split_module(const struct image *image, const char *text)
 {
     struct module module;
     snprintf(module.path, sizeof module.path, "%s", text);
-    while (access(module.path, F_OK) != 0) {
+    while (!file_exists(image->files, module.path)) {
         char *space = strrchr(module.path, ' ');
         if (space == NULL) {
             snprintf(module.path, sizeof module.path, "%s", text);
@@ -214,7 +213,7 @@ static bool load_module(struct boot *boot, uint64_t entry, const struct module *
 {
     struct file file;
     uint64_t address = 0;
-    bool loaded = file_open(&file, module->path, error) &&
+    bool loaded = file_open(&file, boot->image->files, module->path, error) &&
                   allocate(boot, module->path, "the module", file.size, &address, error) &&
                   file_read(&file, 0, boot->memory + address, file.size, error);
     file_close(&file);
@@ -299,7 +298,7 @@ bool multiboot_load(const struct image *image, const struct multiboot_request *r
         return pmusim_fail(error, "%s: out of memory", image->path);
     }
     for (size_t i = 0; i < request->module_count; i++) {
-        modules[i] = split_module(request->modules[i]);
+        modules[i] = split_module(image, request->modules[i]);
     }
     bool loaded = put_information(&boot, request->append != NULL ? request->append : "", modules,
                                   request->module_count, error);

@@ -17,7 +17,7 @@ struct pmu_register {
     uint32_t address;
     const char *name;
     uint32_t index; /* passed to the two functions, so that like registers can share them */
-    uint64_t (*read)(struct pmu *pmu, uint32_t index); /* NULL refuses every read */
+    uint64_t (*read)(struct pmu *pmu, uint32_t index); /* changes nothing; NULL refuses all */
     void (*write)(struct pmu *pmu, uint32_t index, uint64_t value); /* NULL refuses every write */
     uint64_t reserved; /* bits that are dropped from a write, with a warning */
     uint64_t refused;  /* bits that make a write fault */

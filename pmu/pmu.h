@@ -3,6 +3,7 @@
 #define PMU_PMU_H
 
 #include "pmusim/bus.h"
+#include "pmusim/debug.h"
 #include "pmusim/error.h"
 #include "pmusim/observer.h"
 
@@ -66,6 +67,10 @@ void pmu_debug_trap(struct pmu *pmu);
 /* Adds the limits at which pmu_advance must next be called: at most one for each counter. They
  * count from the totals that the PMU last caught up with. */
 void pmu_budget(const struct pmu *pmu, struct pmusim_budget *budget);
+
+/* As pmusim_read_counter and pmusim_read_pmu_register. */
+bool pmu_peek_counter(const struct pmu *pmu, size_t index, struct pmusim_counter *found);
+bool pmu_peek_register(struct pmu *pmu, size_t index, struct pmusim_pmu_register *found);
 
 /* The PMU's whole state, without pointers: a snapshot copies it out and back. */
 void *pmu_state(struct pmu *pmu, size_t *size);

@@ -3,14 +3,29 @@ add_subdirectory(boards)
 
 add_library(pmusim STATIC
     boot_pc.c
+    debug.c
     inspect.c
     machine.c
     machines.c
     observers.c
+    pages.c
     run.c
+    setup.c
     skid.c
     snapshot.c
     timings.c
     warnings.c
     wiring.c)
 target_link_libraries(pmusim PUBLIC pmusim_cpu pmusim_pmu pmusim_loader pmusim_boards pmusim_common)
+
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+add_library(sim_test_rig STATIC tests/rig.c)
+target_link_libraries(sim_test_rig PUBLIC pmusim PkgConfig::Cmocka)
+target_compile_definitions(sim_test_rig
+                           PRIVATE GUEST_DIRECTORY="${PROJECT_BINARY_DIR}/guest-tests/replay")
+foreach(subject probes snapshot)
+    pmusim_unit_test(${subject}_test sim_test_rig)
+endforeach()

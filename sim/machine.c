@@ -77,7 +77,7 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
     machine->warnings.destination = options->log;
     machine->log = (struct pmusim_log){&machine->warnings, warnings_add};
 
-    machine->image = image_open(options->guest, error);
+    machine->image = image_open_from(options->files, options->file_count, options->guest, error);
     if (machine->image == NULL) {
         return false;
     }
@@ -90,7 +90,17 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
         return false;
     }
     machine->core->ops->start(machine->core, &start);
+    if (!setup_keep(&machine->setup, options, machine->image)) {
+        return pmusim_fail(error, "out of memory");
+    }
+    machine->setup.options.machine = machine->type->name;
+    machine->setup.options.memory = machine->bus.ram.banks[0].size;
     return true;
+}
+
+const struct pmusim_options *pmusim_setup(const struct pmusim *machine)
+{
+    return &machine->setup.options;
 }
 
 struct pmusim *pmusim_create(const struct pmusim_options *options, struct pmusim_error *error)
@@ -121,6 +131,7 @@ void pmusim_destroy(struct pmusim *machine)
             munmap(bank->bytes, bank->size);
         }
     }
+    setup_free(&machine->setup);
     image_close(machine->image);
     warnings_clear(&machine->warnings);
     free(machine->report);

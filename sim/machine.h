@@ -3,6 +3,7 @@
 #define SIM_MACHINE_H
 
 #include "sim/machines.h"
+#include "sim/setup.h"
 #include "sim/skid.h"
 #include "sim/warnings.h"
 
@@ -21,6 +22,8 @@ struct pmusim {
     const struct machine_type *type;
     const struct board_model *board;
     struct image *image;
+    struct setup setup;
+    struct pmusim_console console; /* both callbacks are set */
     bool ignore_msrs;
 
     struct machine_state state;
@@ -36,7 +39,9 @@ struct pmusim {
 
     uint32_t observer_count;
     struct pmusim_observer observers[PMUSIM_MAX_OBSERVERS];
-    struct pmusim_observer all_observers; /* what the core is given */
+    struct pmusim_observer all_observers;  /* what the core is given */
+    uint64_t alarms[PMUSIM_MAX_OBSERVERS]; /* the steps at which each is next called */
+    uint64_t next_alarm;
 
     atomic_bool stop_requested;
     char *report;
@@ -76,5 +81,10 @@ void machine_end_skids(struct pmusim *machine, uint64_t retired);
 
 void machine_tell_pmu(struct pmusim *machine, const struct pmusim_pmu_record *record);
 void machine_tell_halt(struct pmusim *machine);
+void machine_tell_output(struct pmusim *machine, uint8_t byte);
+void machine_tell_input(struct pmusim *machine, bool idle, int32_t answer);
+
+/* Calls the alarms that are due, and sets `next_alarm`. */
+void machine_ring_alarms(struct pmusim *machine, uint64_t steps);
 
 #endif

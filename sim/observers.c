@@ -31,6 +31,30 @@ void machine_tell_halt(struct pmusim *machine)
     TELL_EACH(machine, halt, observer->context)
 }
 
+void machine_tell_output(struct pmusim *machine, uint8_t byte)
+{
+    TELL_EACH(machine, output, observer->context, byte)
+}
+
+void machine_tell_input(struct pmusim *machine, bool idle, int32_t answer)
+{
+    TELL_EACH(machine, input, observer->context, idle, answer)
+}
+
+void machine_ring_alarms(struct pmusim *machine, uint64_t steps)
+{
+    machine->next_alarm = PMUSIM_NO_LIMIT;
+    for (uint32_t i = 0; i < machine->observer_count; i++) {
+        const struct pmusim_observer *observer = &machine->observers[i];
+        uint64_t *alarm = &machine->alarms[i];
+        if (*alarm <= steps) {
+            *alarm = observer->alarm != NULL ? observer->alarm(observer->context) : PMUSIM_NO_LIMIT;
+            *alarm = *alarm > steps ? *alarm : steps + 1;
+        }
+        machine->next_alarm = *alarm < machine->next_alarm ? *alarm : machine->next_alarm;
+    }
+}
+
 bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observer,
                     struct pmusim_error *error)
 {
@@ -38,6 +62,7 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
         return pmusim_fail(error, "a machine takes at most %d observers", PMUSIM_MAX_OBSERVERS);
     }
     machine->observers[machine->observer_count++] = *observer;
+    machine->next_alarm = 0;
 
     /* The core calls a lone observer directly. */
     struct pmusim_observer *all = &machine->all_observers;

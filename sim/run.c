@@ -76,31 +76,48 @@ static enum core_status run_core(struct pmusim *machine, uint64_t steps_left)
     return status;
 }
 
-static uint64_t steps_left(const struct pmusim *machine, uint64_t limit)
+uint64_t pmusim_steps(const struct pmusim *machine)
 {
-    if (limit == PMUSIM_NO_LIMIT) {
-        return limit;
-    }
-    uint64_t steps = pmusim_total(&machine->core->totals, STEPS, PMUSIM_ALL_LEVELS);
-    return steps < limit ? limit - steps : 0;
+    return machine_total(machine, PMUSIM_INSTRUCTIONS) + machine_total(machine, PMUSIM_EXCEPTIONS) +
+           machine_total(machine, PMUSIM_INTERRUPTS);
+}
+
+static bool is_at_probe(struct pmusim *machine)
+{
+    const struct probes *probes = &machine->core->probes;
+    return probes->touched != NULL ||
+           (probes->set.breakpoint_count != 0 && probes_stop_at(probes, pmusim_pc(machine)));
 }
 
 static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
 {
+    uint64_t steps = pmusim_steps(machine);
+    bool has_moved = false;
+    machine->core->probes.touched = NULL;
     while (!machine->state.has_exited && !machine->state.has_crashed) {
+        if (steps >= machine->next_alarm) {
+            machine_ring_alarms(machine, steps);
+        }
+        if (has_moved && is_at_probe(machine)) {
+            return PMUSIM_STOP_PROBE;
+        }
         if (stop_is_requested(machine)) {
             atomic_store(&machine->stop_requested, false);
             return PMUSIM_STOP_REQUESTED;
         }
-        uint64_t left = steps_left(machine, limit);
-        if (left == 0) {
+        if (steps >= limit) {
             return PMUSIM_STOP_LIMIT;
         }
-        enum core_status status = run_core(machine, left);
+        uint64_t until = limit < machine->next_alarm ? limit : machine->next_alarm;
+        enum core_status status =
+            run_core(machine, until == PMUSIM_NO_LIMIT ? until : until - steps);
         if (status == CORE_HALTED && !wait_for_interrupt(machine)) {
             return PMUSIM_STOP_DEADLOCK;
         }
         machine->state.has_crashed = status == CORE_CRASHED;
+        uint64_t before = steps;
+        steps = pmusim_steps(machine);
+        has_moved = steps != before;
     }
     return machine->state.has_exited ? PMUSIM_STOP_GUEST : PMUSIM_STOP_CRASH;
 }
@@ -141,7 +158,7 @@ struct pmusim_result pmusim_run(struct pmusim *machine, uint64_t limit)
     struct pmusim_result result = {stop, machine->state.exit_code, ""};
     free(machine->report);
     machine->report = NULL;
-    if (stop == PMUSIM_STOP_GUEST || stop == PMUSIM_STOP_REQUESTED) {
+    if (stop == PMUSIM_STOP_GUEST || stop == PMUSIM_STOP_REQUESTED || stop == PMUSIM_STOP_PROBE) {
         return result;
     }
 

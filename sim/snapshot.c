@@ -1,17 +1,15 @@
-/* In-memory snapshots. Every part's state is plain bytes, and RAM is kept without its zero pages.
- */
+/* In-memory snapshots. Every part's state is plain bytes, and RAM is kept without its zeros. */
 #include "sim/machine.h"
+#include "sim/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE_BYTES = 4096 };
-
 struct saved_page {
-    struct saved_page *next;
+    size_t users;
     uint64_t address;
-    uint8_t bytes[PAGE_BYTES];
+    uint8_t bytes[RAM_PAGE_BYTES];
 };
 
 struct pmusim_snapshot {
@@ -21,30 +19,67 @@ struct pmusim_snapshot {
     struct pmusim_totals totals;
     uint64_t last_pc;
     struct pmusim_error crash;
-    struct saved_page *pages;
+    struct saved_page **pages; /* in the order of pages_visit */
+    size_t page_count;
     uint8_t parts[]; /* the states of the core, the PMU and the board */
 };
 
-static bool save_bank(struct pmusim_snapshot *snapshot, const struct pmusim_bank *bank)
+struct saving {
+    struct pmusim_snapshot *snapshot;
+    size_t capacity;
+    const struct pmusim_snapshot *earlier; /* or NULL */
+    size_t earlier_index;
+};
+
+static struct saved_page *find_unchanged(struct saving *saving, uint64_t address,
+                                         const uint8_t *bytes)
 {
-    static const uint8_t zeros[PAGE_BYTES];
-    for (uint64_t offset = 0; offset < bank->size; offset += PAGE_BYTES) {
-        if (memcmp(bank->bytes + offset, zeros, PAGE_BYTES) == 0) {
-            continue;
+    const struct pmusim_snapshot *earlier = saving->earlier;
+    while (earlier != NULL && saving->earlier_index < earlier->page_count &&
+           earlier->pages[saving->earlier_index]->address <= address) {
+        struct saved_page *page = earlier->pages[saving->earlier_index++];
+        if (page->address == address && memcmp(page->bytes, bytes, RAM_PAGE_BYTES) == 0) {
+            return page;
         }
-        struct saved_page *page = malloc(sizeof *page);
+    }
+    return NULL;
+}
+
+static bool save_page(void *context, uint64_t address, const uint8_t *bytes)
+{
+    struct saving *saving = context;
+    struct pmusim_snapshot *snapshot = saving->snapshot;
+    if (snapshot->page_count == saving->capacity) {
+        saving->capacity = 2 * saving->capacity + 64;
+        void *pages = reallocarray(snapshot->pages, saving->capacity, sizeof(void *));
+        if (pages == NULL) {
+            return false;
+        }
+        snapshot->pages = pages;
+    }
+    struct saved_page *page = find_unchanged(saving, address, bytes);
+    if (page == NULL) {
+        page = malloc(sizeof *page);
         if (page == NULL) {
             return false;
         }
-        page->next = snapshot->pages;
-        page->address = bank->base + offset;
-        memcpy(page->bytes, bank->bytes + offset, PAGE_BYTES);
-        snapshot->pages = page;
+        page->users = 0;
+        page->address = address;
+        memcpy(page->bytes, bytes, RAM_PAGE_BYTES);
     }
+    page->users++;
+    snapshot->pages[snapshot->page_count++] = page;
     return true;
 }
 
 struct pmusim_snapshot *pmusim_snapshot(struct pmusim *machine, struct pmusim_error *error)
+{
+    return pmusim_snapshot_since(machine, NULL, error);
+}
+
+struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
+                                              const struct pmusim_snapshot *earlier,
+                                              struct pmusim_error *error)
 {
     struct core *core = machine->core;
     const struct pmusim_ram *ram = &machine->bus.ram;
@@ -66,9 +101,8 @@ struct pmusim_snapshot *pmusim_snapshot(struct pmusim *machine, struct pmusim_er
         memcpy(snapshot->parts + core->state_size, pmu, pmu_size);
         memcpy(snapshot->parts + core->state_size + pmu_size, machine->board_state,
                machine->board->state_size);
-    }
-    for (uint32_t i = 0; complete && i < ram->bank_count; i++) {
-        complete = save_bank(snapshot, &ram->banks[i]);
+        struct saving saving = {.snapshot = snapshot, .earlier = earlier};
+        complete = pages_visit(ram, save_page, &saving);
     }
     if (!complete) {
         pmusim_snapshot_free(snapshot);
@@ -89,8 +123,9 @@ bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapsh
     for (uint32_t i = 0; i < ram->bank_count; i++) {
         madvise(ram->banks[i].bytes, ram->banks[i].size, MADV_DONTNEED); /* zeroes it */
     }
-    for (const struct saved_page *page = snapshot->pages; page != NULL; page = page->next) {
-        memcpy(pmusim_ram_at(ram, page->address, PAGE_BYTES), page->bytes, PAGE_BYTES);
+    for (size_t i = 0; i < snapshot->page_count; i++) {
+        const struct saved_page *page = snapshot->pages[i];
+        memcpy(pmusim_ram_at(ram, page->address, RAM_PAGE_BYTES), page->bytes, RAM_PAGE_BYTES);
     }
 
     size_t pmu_size = 0;
@@ -108,10 +143,14 @@ bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapsh
 
 void pmusim_snapshot_free(struct pmusim_snapshot *snapshot)
 {
-    while (snapshot != NULL && snapshot->pages != NULL) {
-        struct saved_page *page = snapshot->pages;
-        snapshot->pages = page->next;
-        free(page);
+    if (snapshot == NULL) {
+        return;
     }
+    for (size_t i = 0; i < snapshot->page_count; i++) {
+        if (--snapshot->pages[i]->users == 0) {
+            free(snapshot->pages[i]);
+        }
+    }
+    free(snapshot->pages);
     free(snapshot);
 }

@@ -181,8 +181,28 @@ static int32_t have_no_input(void *context, bool idle)
     return PMUSIM_INPUT_END;
 }
 
+static void write_console(void *context, uint8_t byte)
+{
+    struct pmusim *machine = context;
+    machine->console.write(machine->console.context, byte);
+    machine_tell_output(machine, byte);
+}
+
+static int32_t read_console(void *context, bool idle)
+{
+    struct pmusim *machine = context;
+    int32_t answer = machine->console.read(machine->console.context, idle);
+    machine_tell_input(machine, idle, answer);
+    return answer;
+}
+
 void machine_wire(struct pmusim *machine, const struct pmusim_console *console)
 {
+    machine->console = (struct pmusim_console){
+        .context = console->context,
+        .write = console->write != NULL ? console->write : discard_output,
+        .read = console->read != NULL ? console->read : have_no_input,
+    };
     machine->bus = (struct pmusim_bus){
         .context = machine,
         .ram = machine->bus.ram,
@@ -209,8 +229,7 @@ void machine_wire(struct pmusim *machine, const struct pmusim_console *console)
         .context = machine,
         .clock_hz = machine->type->platform->clock_hz,
         .ram_size = machine->bus.ram.banks[0].size,
-        .console = {console->context, console->write != NULL ? console->write : discard_output,
-                    console->read != NULL ? console->read : have_no_input},
+        .console = {machine, write_console, read_console},
         .log = machine->log,
         .exit = take_exit,
     };

@@ -251,7 +251,9 @@ struct fuel blocks_cost_from(const struct native *native, const struct native_bl
 
 static void price(const struct native *native, struct native_block *block)
 {
-    block->must_step = false;
+    block->must_step =
+        native->core.probes.set.watchpoint_count != 0 ||
+        probes_break_within(&native->core.probes, block->pc, block->last_pc - block->pc + 1);
     for (uint32_t i = 0; i < block->count; i++) {
         const struct native_instruction *instruction = &block->instructions[i];
         block->must_step |=

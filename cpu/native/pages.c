@@ -117,6 +117,7 @@ bool native_access(struct native *native, uint32_t address, uint32_t size,
         return false;
     }
 
+    probes_note_access(&native->core.probes, address, size, access == NATIVE_WRITE);
     struct pmusim_instruction *record = &native->record;
     native->loaded = bytes_to_value(bytes, size, native->isa->big_endian);
     if (access == NATIVE_READ) {

@@ -104,6 +104,7 @@ enum native_stop native_run(struct native *native)
     do {
         stop = run_some(native);
     } while (stop == NATIVE_PAUSED && !native->meter.spent && !native->needs_core &&
+             !probes_stop_at(&native->core.probes, native->state.pc) &&
              !atomic_load_explicit(native->wiring.stop_requested, memory_order_relaxed));
     return stop;
 }

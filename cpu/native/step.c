@@ -129,7 +129,7 @@ uint64_t step_through(struct native *native, const struct native_block *block)
         fetch.first_size = decoded.instruction.size;
         pc = step(native, (uint32_t)pc, &decoded, &fetch);
         if ((pc & OP_ABANDONED) || native->meter.spent || native->needs_core ||
-            native->blocks.drops != drops) {
+            native->blocks.drops != drops || probes_stop_at(&native->core.probes, pc)) {
             break;
         }
         fetch.first.physical += fetch.first_size;

@@ -96,6 +96,7 @@ static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *da
     block->pages[1] = physical_page(engine, block->pc + block->size - 1);
     block->is_restart = is_restart(engine, block, made->icount);
     engine->isa->decode(engine, block);
+    block->is_fragile |= probes_break_within(&engine->core.probes, block->pc, block->size);
     memory_guard_block(engine, block);
     block_price(block, engine->priced_for);
 }
@@ -206,6 +207,7 @@ void engine_flush(struct engine *engine)
 {
     uc_ctl_flush_tb(engine->uc);
     memory_forget_code(engine);
+    engine->watch = (struct watch){0};
     block_list_clear(&engine->blocks);
 }
 
@@ -219,6 +221,10 @@ static void on_access(uc_engine *uc, uc_mem_type type, uint64_t physical, int si
     } else {
         witness_load(&engine->witness);
     }
+    if (engine->core.probes.set.watchpoint_count != 0) {
+        watch_note_access(&engine->watch, &engine->core.probes, physical, (uint32_t)size,
+                          type == UC_MEM_WRITE);
+    }
     if (engine->timing.state->models_memory && physical <= UINT32_MAX) { /* else a device's */
         uint32_t in_page = PAGE_BYTES - (uint32_t)(physical % PAGE_BYTES);
         timing_queue(&engine->timing, (uint32_t)physical,
@@ -227,13 +233,21 @@ static void on_access(uc_engine *uc, uc_mem_type type, uint64_t physical, int si
     }
 }
 
-void engine_watch_accesses(struct engine *engine)
+/* The hook rewinds Unicorn, which only a translation with a code hook survives. So it is there
+ * only while one of its users has every instruction hooked. */
+static void hook_accesses(struct engine *engine)
 {
-    uc_hook hook = 0;
-    if (!engine->watches_accesses) {
-        engine->watches_accesses =
-            uc_hook_add(engine->uc, &hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE, on_access, engine,
-                        1, 0) == UC_ERR_OK;
+    bool is_wanted = engine->witness.active || engine->timing.state->models_memory ||
+                     engine->core.probes.set.watchpoint_count != 0;
+    if (is_wanted == (engine->access_hook != 0)) {
+        return;
+    }
+    if (is_wanted) {
+        uc_hook_add(engine->uc, &engine->access_hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE,
+                    on_access, engine, 1, 0);
+    } else {
+        uc_hook_del(engine->uc, engine->access_hook);
+        engine->access_hook = 0;
     }
     engine_flush(engine);
 }
@@ -244,7 +258,7 @@ void engine_observe(struct core *core, const struct pmusim_observer *observer)
     engine->witness.observer = observer;
     engine->witness.active = observer->instruction != NULL;
     if (engine->witness.active) {
-        engine_watch_accesses(engine);
+        engine_flush(engine);
     }
 }
 
@@ -252,11 +266,12 @@ void engine_observe(struct core *core, const struct pmusim_observer *observer)
 static void start_models(struct engine *engine, const struct pmusim_budget *budget)
 {
     const struct timing_state *models = engine->timing.state;
-    bool modelled_memory = models->models_memory && engine->watches_accesses;
+    bool modelled_memory = models->models_memory;
     timing_want(&engine->timing, budget->wanted);
     if (models->models_memory && !modelled_memory) {
-        engine_watch_accesses(engine);
+        engine_flush(engine);
     }
+    hook_accesses(engine);
     if ((models->predicts || budget->reports_branches) && !engine->follows_branches) {
         engine->follows_branches = true;
         engine_flush(engine);

@@ -12,6 +12,7 @@
 #include "cpu/unicorn/internals.h"
 #include "cpu/unicorn/isa.h"
 #include "cpu/unicorn/memory.h"
+#include "cpu/unicorn/watch.h"
 #include "cpu/unicorn/witness.h"
 
 /* Why Unicorn stopped. In every case the totals and the guest's state are exact. */
@@ -60,9 +61,10 @@ struct engine {
     struct meter meter;
     struct memory memory;
     struct witness witness;
+    struct watch watch;
     struct timing timing;
     bool follows_branches; /* whole translations have the hook that does */
-    bool watches_accesses; /* translations report their loads and stores */
+    uc_hook access_hook;   /* while translations report their loads and stores; else 0 */
     bool has_fetched;      /* the cache model has seen the stepped instruction's fetch */
 
     const struct isa *isa;
@@ -89,9 +91,6 @@ enum engine_stop engine_run(struct engine *engine);
 
 /* Forgets all translations, of code and of addresses. */
 void engine_flush(struct engine *engine);
-
-/* Has loads and stores reported to the witness and the cache model from now on. */
-void engine_watch_accesses(struct engine *engine);
 
 void engine_observe(struct core *core, const struct pmusim_observer *observer);
 
@@ -120,7 +119,7 @@ static inline uint64_t engine_instruction_pc(const struct engine *engine)
 static inline bool engine_must_step(const struct engine *engine)
 {
     return engine->wiring.step_engine || engine->timing.state->models_memory ||
-           engine->meter.budget.steps_by_branches;
+           engine->meter.budget.steps_by_branches || engine->core.probes.set.watchpoint_count != 0;
 }
 
 void engine_stop(struct engine *engine, enum engine_stop stop);

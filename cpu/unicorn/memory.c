@@ -156,6 +156,7 @@ static bool on_tlb_fill(uc_engine *uc, uint64_t page, uc_mem_type unicorn_type, 
     enum access_type type = unicorn_type == UC_MEM_WRITE ? ACCESS_WRITE : ACCESS_READ;
     bool accepted = fill_for_data(engine, page, type, entry);
     if (accepted) {
+        watch_note_mapping(&engine->watch, &engine->core.probes, page, entry->paddr);
         engine_after_rewind(engine, true);
     } else {
         /* Refusing a fill is the one way to stop in mid-block with exact state. */

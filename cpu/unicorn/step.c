@@ -164,7 +164,8 @@ static enum engine_stop complete(struct engine *engine, const struct block *bloc
     count_native_iterations(engine);
     engine_retire(engine, address);
     if (engine->meter.spent || engine->pause_after_one || engine->restarted ||
-        (changed_mask && engine->pause_on_mask_change)) {
+        (changed_mask && engine->pause_on_mask_change) ||
+        probes_stop_at(&engine->core.probes, address)) {
         return STOP_PAUSED;
     }
     if (engine->step_lease != 0) {

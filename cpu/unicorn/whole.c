@@ -41,13 +41,14 @@ static void cut_running_block(struct engine *engine, uint64_t pc)
 
 __attribute__((noinline)) static void out_of_fuel(struct engine *engine, struct block *block)
 {
+    bool has_run = engine->running != &engine->no_block;
     if (block->is_restart) {
         engine_after_rewind(engine, false);
         cut_running_block(engine, block->pc);
     } else {
         complete_running_block(engine, block->pc);
     }
-    if (engine_is_needed(engine)) {
+    if (engine_is_needed(engine) || (has_run && probes_stop_at(&engine->core.probes, block->pc))) {
         engine_stop(engine, STOP_PAUSED);
         return;
     }

@@ -162,6 +162,13 @@ struct pmusim_observer {
     void (*trap)(void *context, const struct pmusim_trap *trap);
     void (*pmu)(void *context, const struct pmusim_pmu_record *record);
     void (*halt)(void *context); /* the core has stopped to wait for an interrupt */
+
+    void (*output)(void *context, uint8_t byte);
+    void (*input)(void *context, bool idle, int32_t answer); /* of the console's `read` */
+
+    /* Called between two steps, where the whole machine may be looked at: before the next one, and
+     * then whenever pmusim_steps reaches the number that it returned. */
+    uint64_t (*alarm)(void *context);
 };
 
 #endif

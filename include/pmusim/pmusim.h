@@ -53,6 +53,12 @@ struct pmusim_console {
     int32_t (*read)(void *context, bool idle);
 };
 
+/* An open file that stands in for one of the host's. */
+struct pmusim_file {
+    const char *name;
+    int descriptor;
+};
+
 /* Zero is the default for every field but `guest`. Nothing here has to outlive pmusim_create,
  * except the two contexts. */
 struct pmusim_options {
@@ -61,6 +67,8 @@ struct pmusim_options {
     const char *append;         /* the guest's command line */
     const char *const *modules; /* Multiboot modules, each "PATH" or "PATH ARGUMENTS" */
     size_t module_count;
+    const struct pmusim_file *files; /* if set, the paths above are looked up here and only here */
+    size_t file_count;
     enum pmusim_engine engine;
     bool detailed_timing; /* misses and mispredicts cost cycles */
     uint64_t memory;      /* bytes */
@@ -77,6 +85,11 @@ struct pmusim;
 struct pmusim *pmusim_create(const struct pmusim_options *options, struct pmusim_error *error);
 void pmusim_destroy(struct pmusim *machine);
 
+/* The options that make this machine again, whatever becomes of the host's files: every default is
+ * filled in, and the guest's files are in `files`, by their base names. The console and the log are
+ * left out. It lasts as long as the machine. */
+const struct pmusim_options *pmusim_setup(const struct pmusim *machine);
+
 /* Running it. */
 
 enum pmusim_stop {
@@ -85,6 +98,7 @@ enum pmusim_stop {
     PMUSIM_STOP_REQUESTED, /* by pmusim_request_stop; resumable */
     PMUSIM_STOP_CRASH,     /* the guest cannot go on, or needs something that is not modelled */
     PMUSIM_STOP_DEADLOCK,  /* the guest has halted, and nothing can wake it */
+    PMUSIM_STOP_PROBE,     /* by a breakpoint or a watchpoint of pmusim/debug.h; resumable */
 };
 
 struct pmusim_result {
@@ -117,6 +131,9 @@ struct pmusim_stats {
 };
 
 void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats);
+
+/* The instructions retired and the traps taken since reset, which is what a limit counts. */
+uint64_t pmusim_steps(const struct pmusim *machine);
 
 /* The address of the next instruction to run. */
 uint64_t pmusim_pc(struct pmusim *machine);
@@ -163,6 +180,13 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
 struct pmusim_snapshot;
 
 struct pmusim_snapshot *pmusim_snapshot(struct pmusim *machine, struct pmusim_error *error);
+
+/* The same, but pages that are unchanged since `earlier` are shared with it. The two may be freed
+ * in either order, by one thread at a time. */
+struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
+                                              const struct pmusim_snapshot *earlier,
+                                              struct pmusim_error *error);
+
 bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapshot,
                     struct pmusim_error *error);
 void pmusim_snapshot_free(struct pmusim_snapshot *snapshot);

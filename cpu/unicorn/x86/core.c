@@ -143,12 +143,9 @@ static bool write_virtual(struct core *core, uint64_t address, const void *bytes
     return x86_write_ram(cpu_of(core), address, bytes, size) == size;
 }
 
-static uint64_t read_register(struct core *core, uint32_t number)
+static bool disassemble(struct core *core, char *text, size_t size)
 {
-    const struct x86_registers *regs = cpu_of(core)->regs;
-    return number == X86_REGISTER_IP      ? regs->ip
-           : number == X86_REGISTER_FLAGS ? regs->flags & ~FLAG_RF
-                                          : regs->general[number];
+    return x86_disassemble(cpu_of(core), pc(core), text, size) != 0;
 }
 
 static void save(struct core *core, void *state)
@@ -190,7 +187,10 @@ static const struct core_ops x86_ops = {
     .read_virtual = read_virtual,
     .write_virtual = write_virtual,
     .map_virtual = x86_map,
-    .read_register = read_register,
+    .read_register = x86_read_register,
+    .write_register = x86_write_register,
+    .registers = x86_register_table,
+    .disassemble = disassemble,
     .dump = x86_dump,
     .save = save,
     .restore = restore,

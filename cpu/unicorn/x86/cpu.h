@@ -256,6 +256,12 @@ void x86_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
 /* Returns the instruction's size, or 0 if it cannot be read. */
 uint32_t x86_disassemble(struct x86_cpu *cpu, uint64_t pc, char *text, size_t size);
 
+/* registers.c */
+
+extern const struct core_register x86_register_table[];
+uint64_t x86_read_register(struct core *core, uint32_t number);
+bool x86_write_register(struct core *core, uint32_t number, uint64_t value);
+
 /* dump.c */
 
 void x86_dump(struct core *core, FILE *out);

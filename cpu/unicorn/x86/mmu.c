@@ -151,6 +151,7 @@ bool x86_load(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum x86_acce
     if (!translate_parts(cpu, linear, size, ACCESS_READ, accessor, parts)) {
         return false;
     }
+    probes_note_access(&cpu->engine.core.probes, linear, size, false);
     uint32_t first = (uint32_t)bytes_in_page(linear, size);
     *value = memory_load(&cpu->engine, parts[0].physical, first);
     if (first < size) {
@@ -166,6 +167,7 @@ bool x86_store(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum x86_acc
     if (!translate_parts(cpu, linear, size, ACCESS_WRITE, accessor, parts)) {
         return false;
     }
+    probes_note_access(&cpu->engine.core.probes, linear, size, true);
     uint32_t first = (uint32_t)bytes_in_page(linear, size);
     memory_store(&cpu->engine, parts[0].physical, first, value & x86_size_mask(first));
     if (first < size) {

@@ -1,0 +1,75 @@
+/* What a debugger needs of a machine: registers, the PMU's state, breakpoints and watchpoints.
+ * All of it is for use between runs, and looking changes nothing. */
+#ifndef PMUSIM_DEBUG_H
+#define PMUSIM_DEBUG_H
+
+#include "pmusim/pmusim.h"
+
+/* The `e_machine` of the guest's file. */
+uint16_t pmusim_elf_machine(const struct pmusim *machine);
+
+/* Each look-up by index returns false past the last one. */
+
+struct pmusim_register {
+    char name[16];
+    uint32_t size;     /* in bytes */
+    uint64_t value[2]; /* the low half first */
+};
+
+bool pmusim_read_register(struct pmusim *machine, size_t index, struct pmusim_register *found);
+
+/* Also false if the register cannot take that value from outside. */
+bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t value[2]);
+
+/* Writes the instruction at the PC as text. False if it cannot be read. */
+bool pmusim_disassemble(struct pmusim *machine, char *text, size_t size);
+
+struct pmusim_counter {
+    uint64_t value;
+    bool has_overflowed;    /* its flag is set */
+    const char *event_name; /* or NULL */
+    struct pmusim_counter_settings settings;
+};
+
+bool pmusim_read_counter(const struct pmusim *machine, size_t index, struct pmusim_counter *found);
+
+struct pmusim_pmu_register {
+    const char *name;
+    uint64_t address;
+    uint64_t value;
+};
+
+bool pmusim_read_pmu_register(struct pmusim *machine, size_t index,
+                              struct pmusim_pmu_register *found);
+
+enum {
+    PMUSIM_MAX_BREAKPOINTS = 256,
+    PMUSIM_MAX_WATCHPOINTS = 16,
+    PMUSIM_MAX_WATCHED_BYTES = 4096, /* by one watchpoint */
+};
+
+struct pmusim_watchpoint {
+    uint64_t address;
+    uint32_t size;
+    bool on_load;
+    bool on_store;
+};
+
+/* A run ends with PMUSIM_STOP_PROBE when a step has led to a breakpoint or has touched a watched
+ * byte. Addresses are virtual. Only a block that holds a breakpoint is slowed by it; with a
+ * watchpoint, every instruction is stepped. */
+struct pmusim_probes {
+    size_t breakpoint_count;
+    uint64_t breakpoints[PMUSIM_MAX_BREAKPOINTS];
+    size_t watchpoint_count;
+    struct pmusim_watchpoint watchpoints[PMUSIM_MAX_WATCHPOINTS];
+};
+
+/* Replaces the machine's probes. A change has the guest's code translated again. */
+bool pmusim_set_probes(struct pmusim *machine, const struct pmusim_probes *probes,
+                       struct pmusim_error *error);
+
+/* After PMUSIM_STOP_PROBE: the watchpoint that the last step touched, or NULL. */
+const struct pmusim_watchpoint *pmusim_touched_watchpoint(const struct pmusim *machine);
+
+#endif

@@ -1,0 +1,34 @@
+/* Looks at a PMU from outside, unseen by the guest and the observers. */
+#include "pmu/instance.h"
+
+bool pmu_peek_counter(const struct pmu *pmu, size_t index, struct pmusim_counter *found)
+{
+    if (index >= PMU_MAX_COUNTERS || pmu->state.counters[index].settings.width == 0) {
+        return false;
+    }
+    const struct counter *counter = &pmu->state.counters[index];
+    struct pmu_setup setup = {.settings = counter->settings};
+    const struct pmu_event *event = pmu_resolve_event(pmu->model, (uint32_t)index, &setup);
+    *found = (struct pmusim_counter){
+        .value = counter->value,
+        .has_overflowed = (pmu->state.flags >> index & 1) != 0,
+        .event_name = event != NULL ? event->name : NULL,
+        .settings = counter->settings,
+    };
+    return true;
+}
+
+bool pmu_peek_register(struct pmu *pmu, size_t index, struct pmusim_pmu_register *found)
+{
+    for (size_t i = 0; i < pmu->model->register_count; i++) {
+        const struct pmu_register *row = &pmu->model->registers[i];
+        if (row->space != PMUSIM_SPACE_COUNTER && index-- == 0) {
+            pmu->observed = false;
+            *found =
+                (struct pmusim_pmu_register){row->name, row->address, row->read(pmu, row->index)};
+            pmu->observed = true;
+            return true;
+        }
+    }
+    return false;
+}
