@@ -40,3 +40,4 @@ add_library(pmusim_cpu STATIC
 target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE Unicorn Capstone)
 add_subdirectory(avr32)
 add_subdirectory(timing)
+add_subdirectory(unicorn/x86)

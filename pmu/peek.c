@@ -22,7 +22,7 @@ bool pmu_peek_register(struct pmu *pmu, size_t index, struct pmusim_pmu_register
 {
     for (size_t i = 0; i < pmu->model->register_count; i++) {
         const struct pmu_register *row = &pmu->model->registers[i];
-        if (row->space != PMUSIM_SPACE_COUNTER && index-- == 0) {
+        if (row->space != PMUSIM_SPACE_COUNTER && row->read != NULL && index-- == 0) {
             pmu->observed = false;
             *found =
                 (struct pmusim_pmu_register){row->name, row->address, row->read(pmu, row->index)};

@@ -29,3 +29,10 @@ target_compile_definitions(sim_test_rig
 foreach(subject probes snapshot)
     pmusim_unit_test(${subject}_test sim_test_rig)
 endforeach()
+
+include(${PROJECT_SOURCE_DIR}/cmake/Guests.cmake)
+pmusim_guest_per_entry(code ARCH x86 SOURCE tests/guests.S)
+pmusim_unit_test(translation_test pmusim)
+target_compile_definitions(sim_translation_test
+                           PRIVATE GUEST_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}/x86")
+add_dependencies(sim_translation_test ${code_targets})

@@ -24,6 +24,7 @@ if(NOT BUILD_TESTING)
 endif()
 
 pmusim_unit_test(comparison_test pmusim_random)
+pmusim_unit_test(machine_test pmusim_random Threads::Threads)
 
 foreach(machine p6 pentium-m netburst core2 penryn)
     add_test(NAME tools/random/${machine} COMMAND pmusim-random -m ${machine} --count 32)

@@ -108,12 +108,20 @@ static bool start_verifier(struct runner *runner, struct pmusim_error *error)
     return runner->verifier != NULL;
 }
 
-bool runner_run(struct runner *runner, const struct guest *guest, struct pmusim_error *error)
+bool runner_load(struct runner *runner, const struct guest *guest, struct pmusim_error *error)
 {
     if (!load(runner, guest, error) || (runner->verifies && !start_verifier(runner, error))) {
         return false;
     }
     outcome_begin(&runner->outcome, guest->target->backend, runner->machine);
+    return true;
+}
+
+bool runner_run(struct runner *runner, const struct guest *guest, struct pmusim_error *error)
+{
+    if (!runner_load(runner, guest, error)) {
+        return false;
+    }
     if (runner->engine == PMUSIM_ENGINE_FAST && !runner->verifies) {
         pmusim_run(runner->machine, guest->pause);
     }

@@ -22,7 +22,10 @@ struct runner {
     struct verifier *verifier;
 };
 
-/* Returns false only if the guest could not be run. */
+/* Leaves `machine` at reset with the guest in it, and begins the outcome. */
+bool runner_load(struct runner *runner, const struct guest *guest, struct pmusim_error *error);
+
+/* Loads and runs. Returns false only if the guest could not be run. */
 bool runner_run(struct runner *runner, const struct guest *guest, struct pmusim_error *error);
 void runner_close(struct runner *runner);
 

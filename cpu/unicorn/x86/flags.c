@@ -2,7 +2,7 @@
  *
  * Unicorn holds the flags as an operation and its operands. A rewind, which comes with every TLB
  * fill, fault and restart, brings back the operation that the instruction began with, but not the
- * operands. cpu/unicorn/tests/flags_test.c shows each case. */
+ * operands. The random guests, which compare the engines' flags, show each case. */
 #include "cpu/unicorn/x86/cpu.h"
 
 enum { CONDITION_O, CONDITION_B, CONDITION_Z, CONDITION_BE, CONDITION_S, CONDITION_P };
@@ -66,6 +66,10 @@ bool x86_flags_need_stepping(const struct x86_cpu *cpu, enum x86_flags_form form
     }
     if (is_bit_test(decoded)) {
         /* What it leaves in OF and AF depends on whether the flags had been computed. */
+        return form != FORM_AS_ENTERED;
+    }
+    if ((decoded->opcode | 1) == 0xe1) {
+        /* loopne and loope do not store the operation on the path where the count runs out. */
         return form != FORM_AS_ENTERED;
     }
     bool is_set = (decoded->opcode & ~15) == (MAP_0F | 0x90);

@@ -130,6 +130,16 @@ sequence "loope and loopne", 2+3+1+1, 3+1, 2
 2:      loopne 2b
         done
 
+sequence "a loopne that runs out keeps the carry from before it", 6, 3, 2
+        test %eax, %eax
+        jmp 1f
+1:      mov $1, %ecx
+        cmp $2, %ecx
+        loopne 1b
+        jc 2f
+        nop
+2:      done
+
 #ifndef __x86_64__
 sequence "jecxz and jcxz to the next instruction", 5, 3, 2
         mov $0x10000, %ecx
