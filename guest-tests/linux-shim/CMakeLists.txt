@@ -10,20 +10,25 @@ if(NOT BUILD_TESTING)
     return()
 endif()
 
-if(NOT PMUSIM_PROFILERS OR NOT EXISTS "${PMUSIM_PROFILERS}/kernprof/kernprof.h")
-    pmusim_skipped_test(x86/kernprof
-                        "set PMUSIM_PROFILERS to a directory that holds kernprof/kernprof.h")
-    return()
-endif()
+set(shim ${CMAKE_CURRENT_SOURCE_DIR})
 
-pmusim_guest_library(kernprof ARCH x86 SOURCES kernprof/sampler.c
-                     OPTIONS -D__KERNEL__ -DCONFIG_X86_LOCAL_APIC -I${CMAKE_CURRENT_SOURCE_DIR}/x86
-                             -isystem ${PMUSIM_PROFILERS}/kernprof)
+# Builds the library NAME from an original file, with the kernel headers of the directory SHIM.
+function(pmusim_original name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH;SOURCE;SHIM" "OPTIONS")
+    pmusim_guest_library(${name} ARCH ${arg_ARCH} SOURCES ${PMUSIM_PROFILERS}/${arg_SOURCE}
+                         OPTIONS -w -std=gnu11 -fno-strict-aliasing -I${shim}/${arg_SHIM}
+                                 -I${shim}/common ${arg_OPTIONS})
+endfunction()
 
-pmusim_guest(kernprof ARCH x86 SOURCES kernprof/tests/sampling.c kernprof/tests/subjects.S
-             LIBRARIES kernprof)
-pmusim_guest_test(kernprof ARCH x86 MACHINES p6)
+# Adds the tests in `directory`, which need the file `original` and a compiler for `arch`.
+function(add_profiler directory original arch)
+    if(NOT PMUSIM_PROFILERS OR NOT EXISTS "${PMUSIM_PROFILERS}/${original}")
+        pmusim_skipped_test(${directory}
+                            "set PMUSIM_PROFILERS to a directory that holds ${original}")
+    elseif(arch IN_LIST PMUSIM_GUEST_ARCHITECTURES)
+        add_subdirectory(${directory})
+    endif()
+endfunction()
 
-pmusim_guest(kernprof-misuse ARCH x86 SOURCES kernprof/tests/misuse.c kernprof/tests/subjects.S
-             LIBRARIES kernprof)
-pmusim_guest_test(kernprof-misuse ARCH x86 MACHINES p6 MISUSE)
+add_profiler(kernprof kernprof/kernprof.h x86)
+add_profiler(ds x86-ds/ds.c x86)

@@ -29,4 +29,10 @@ foreach(style O0 O2 Oz pg)
     pmusim_guest_test(unwind-${style} ARCH x86)
     pmusim_guest(unwind-${style} ARCH x86_64 SOURCES tests/compiled.c tests/x86/unwind.c
                  LIBRARIES profiler OPTIONS ${unwind_${style}})
+    pmusim_guest_test(unwind-${style} ARCH x86_64)
+endforeach()
+
+foreach(arch x86 x86_64)
+    pmusim_guest(hardware ARCH ${arch} SOURCES tests/x86/hardware.c LIBRARIES profiler)
+    pmusim_guest_test(hardware ARCH ${arch} ALSO_ON ${${arch}_other_machines})
 endforeach()

@@ -130,7 +130,7 @@ static void lbr_is_writable_and_has_four_entries_and_no_filter(void **state)
     rig_write(rig, 0x1C9, 7);
     assert_int_equal(rig_read(rig, 0x43), UINT64_MAX);
     assert_int_equal(rig_read(rig, 0x1C9), 3);
-    assert_int_equal(pmu_probe(rig->pmu, 0x44, 0), PMUSIM_ACCESS_ABSENT);
+    assert_int_equal(pmu_probe(rig->pmu, 0x44, 0), PMUSIM_ACCESS_REFUSED);
     assert_int_equal(pmu_probe(rig->pmu, 0x1C8, 0), PMUSIM_ACCESS_ABSENT);
 }
 

@@ -6,9 +6,10 @@
 
 struct cpuinfo_x86 {
     uint8_t x86; /* the family */
+    uint8_t x86_model;
 };
 
-#define boot_cpu_data ((struct cpuinfo_x86){.x86 = read_cpuid(1).eax >> 8 & 0xF})
+#define boot_cpu_data ((struct cpuinfo_x86){(uint8_t)x86_family(), (uint8_t)x86_model()})
 #define cpu_has_msr ((read_cpuid(1).edx >> 5 & 1) != 0)
 
 static inline __attribute__((always_inline)) void *current_text_addr(void)
