@@ -6,6 +6,8 @@ option(PMUSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitiz
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual)
+# Counting stores single words and loads them again at once. Paired into vectors, those loads stall.
+add_compile_options(-fno-tree-slp-vectorize)
 if(PMUSIM_WERROR)
     add_compile_options(-Werror)
 endif()

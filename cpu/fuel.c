@@ -26,33 +26,43 @@ static void lower(uint64_t *value, uint64_t bound)
     *value = bound < *value ? bound : *value;
 }
 
-void fuel_fill(struct fuel_tank *tank, const struct meter *meter, enum pmusim_level level,
+/* Lowers the amounts to what one limit allows. */
+static void obey(const struct pmusim_limit *limit, const struct meter *meter,
+                 enum pmusim_level level, uint64_t *instructions, uint64_t *amounts)
+{
+    pmusim_event_set in_lanes = 0;
+    for (size_t i = 0; i < EVENT_LANE_COUNT; i++) {
+        in_lanes |= event_lanes[i].events;
+    }
+    uint64_t weight = meter_weight(limit, level, in_lanes | instruction_events(meter));
+    if (weight == 0 || limit->remaining > weight * FUEL_LANE_FULL) {
+        return;
+    }
+    /* The events of a sum share it equally, and one is kept back: the instruction that uses a
+     * limit up must not be in the middle of a block. */
+    uint64_t share = weight == 1 ? limit->remaining - 1 : (limit->remaining - 1) / weight;
+    if (limit->events & instruction_events(meter)) {
+        lower(instructions, share);
+    }
+    for (size_t i = 0; (limit->events & in_lanes) != 0 && i < EVENT_LANE_COUNT; i++) {
+        if (limit->events & event_lanes[i].events) {
+            lower(&amounts[i], share);
+        }
+    }
+}
+
+void fuel_fill(struct fuel_tank *tank, struct meter *meter, enum pmusim_level level,
                bool allow_mask_changes)
 {
     uint64_t instructions = FUEL_LANE_FULL;
     uint64_t amounts[EVENT_LANE_COUNT];
-    pmusim_event_set in_lanes = 0;
     for (size_t i = 0; i < EVENT_LANE_COUNT; i++) {
         amounts[i] = FUEL_LANE_FULL;
-        in_lanes |= event_lanes[i].events;
     }
-
-    for (uint32_t i = 0; i < meter->budget.limit_count; i++) {
-        const struct pmusim_limit *limit = &meter->budget.limits[i];
-        uint64_t weight = meter_weight(limit, level, in_lanes | instruction_events(meter));
-        if (weight == 0 || limit->remaining > weight * FUEL_LANE_FULL) {
-            continue;
-        }
-        /* The events of a sum share it equally, and one is kept back: the instruction that uses
-         * a limit up must not be in the middle of a block. */
-        uint64_t share = weight == 1 ? limit->remaining - 1 : (limit->remaining - 1) / weight;
-        if (limit->events & instruction_events(meter)) {
-            lower(&instructions, share);
-        }
-        for (size_t j = 0; (limit->events & in_lanes) != 0 && j < EVENT_LANE_COUNT; j++) {
-            if (limit->events & event_lanes[j].events) {
-                lower(&amounts[j], share);
-            }
+    if (meter->slack < FUEL_LANE_FULL) {
+        meter_reckon(meter);
+        for (uint32_t i = 0; i < meter->budget.limit_count; i++) {
+            obey(&meter->budget.limits[i], meter, level, &instructions, amounts);
         }
     }
 
@@ -73,18 +83,20 @@ void fuel_settle(struct fuel_tank *tank, struct meter *meter)
     if (instructions == 0) {
         return;
     }
-    meter_add(meter, tank->level, instruction_events(meter), instructions);
-
+    uint64_t(*count)[PMUSIM_LEVEL_COUNT] = meter->totals->count;
+    enum pmusim_level level = tank->level;
     uint64_t branches = fuel_lane(&burnt, FUEL_BRANCHES);
-    meter_add(meter, tank->level, PMUSIM_EVENT_BIT(PMUSIM_BRANCHES), branches);
-    meter_add(meter, tank->level, PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES),
-              branches - tank->untaken_branches);
-    for (size_t i = 0; i < EVENT_LANE_COUNT; i++) {
-        if (event_lanes[i].lane != FUEL_BRANCHES) {
-            meter_add(meter, tank->level, event_lanes[i].events,
-                      fuel_lane(&burnt, event_lanes[i].lane));
-        }
-    }
+    uint64_t loads = fuel_lane(&burnt, FUEL_LOADS);
+    uint64_t stores = fuel_lane(&burnt, FUEL_STORES);
+    count[PMUSIM_BRANCHES][level] += branches;
+    count[PMUSIM_TAKEN_BRANCHES][level] += branches - tank->untaken_branches;
+    count[PMUSIM_CALLS][level] += fuel_lane(&burnt, FUEL_CALLS);
+    count[PMUSIM_RETURNS][level] += fuel_lane(&burnt, FUEL_RETURNS);
+    count[PMUSIM_LOADS][level] += loads;
+    count[PMUSIM_STORES][level] += stores;
+    meter_add(meter, level, instruction_events(meter), instructions);
+    uint64_t accesses = loads > stores ? loads : stores;
+    meter_use(meter, accesses > instructions ? accesses - instructions : 0);
     tank->filled = tank->left;
     tank->untaken_branches = 0;
 }

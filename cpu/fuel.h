@@ -85,7 +85,7 @@ static inline void fuel_refund(struct fuel_tank *tank, const struct fuel *cost)
 }
 
 /* Fills a settled tank with as much as cannot use up any limit of an unspent meter. */
-void fuel_fill(struct fuel_tank *tank, const struct meter *meter, enum pmusim_level level,
+void fuel_fill(struct fuel_tank *tank, struct meter *meter, enum pmusim_level level,
                bool allow_mask_changes);
 
 /* Moves what has been burnt to the meter. */

@@ -6,13 +6,21 @@
 
 struct meter {
     struct pmusim_totals *totals;
-    struct pmusim_budget budget;   /* what is left of it */
     pmusim_event_set cycle_events; /* what every cycle counts as */
     bool spent;
+    uint64_t slack; /* no limit is used up unless some event happens more often than this */
+    struct pmusim_budget budget;       /* what was left of it at the last meter_reckon, */
+    uint64_t marks[PMUSIM_MAX_LIMITS]; /* and each limit's total then */
 };
 
 void meter_start(struct meter *meter, const struct pmusim_budget *budget,
                  pmusim_event_set cycle_events);
+
+/* Adds a limit of the core's own to the budget. */
+void meter_limit(struct meter *meter, pmusim_event_set events, uint64_t remaining);
+
+/* Brings the limits up to date with the totals. */
+void meter_reckon(struct meter *meter);
 
 /* How many members of `events` a limit counts at this level. */
 static inline uint64_t meter_weight(const struct pmusim_limit *limit, enum pmusim_level level,
@@ -27,18 +35,24 @@ static inline uint64_t meter_weight(const struct pmusim_limit *limit, enum pmusi
     return weight;
 }
 
-/* Each of `events` has happened `amount` more times. */
-void meter_add(struct meter *meter, enum pmusim_level level, pmusim_event_set events,
-               uint64_t amount);
-
-static inline void meter_use(struct meter *meter, struct pmusim_limit *limit, uint64_t used)
+/* Totals have been raised, none by more than `most`. */
+static inline void meter_use(struct meter *meter, uint64_t most)
 {
-    if (__builtin_expect(used < limit->remaining, 1)) {
-        limit->remaining -= used;
+    if (__builtin_expect(most <= meter->slack, 1)) {
+        meter->slack -= most;
     } else {
-        limit->remaining = 0;
-        meter->spent = true;
+        meter_reckon(meter);
     }
+}
+
+/* Each of `events` has happened `amount` more times. */
+static inline void meter_add(struct meter *meter, enum pmusim_level level, pmusim_event_set events,
+                             uint64_t amount)
+{
+    for (; events != 0; events &= events - 1) {
+        meter->totals->count[__builtin_ctzll(events)][level] += amount;
+    }
+    meter_use(meter, amount);
 }
 
 /* Counts one instruction: its `events`, its accesses and its cycle. This equals three calls of
@@ -60,17 +74,7 @@ static inline void meter_retire(struct meter *meter, enum pmusim_level level,
     for (; others != 0; others &= others - 1) {
         count[__builtin_ctzll(others)][level]++;
     }
-
-    for (uint32_t i = 0; i < meter->budget.limit_count; i++) {
-        struct pmusim_limit *limit = &meter->budget.limits[i];
-        pmusim_event_set hits = events & limit->events;
-        uint64_t used = (hits != 0) + loads * ((limit->events >> PMUSIM_LOADS) & 1) +
-                        stores * ((limit->events >> PMUSIM_STORES) & 1);
-        while ((hits &= hits - 1) != 0) {
-            used++;
-        }
-        meter_use(meter, limit, used * ((limit->levels >> level) & 1));
-    }
+    meter_use(meter, 1 | loads | stores);
 }
 
 #endif

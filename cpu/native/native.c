@@ -86,8 +86,7 @@ bool native_begin(struct native *native, const struct pmusim_budget *budget)
 
 void native_limit_cycles(struct native *native, uint64_t cycles)
 {
-    pmusim_budget_add(&native->meter.budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES), PMUSIM_ALL_LEVELS,
-                      cycles);
+    meter_limit(&native->meter, PMUSIM_EVENT_BIT(PMUSIM_CYCLES), cycles);
 }
 
 void native_enter_trap(struct native *native, struct pmusim_trap *trap)

@@ -1,72 +1,10 @@
-/* The branch predictor: a direct-mapped table in which each branch has its last target, its own
- * history and a two-bit counter for every value of that history; and a ring of return addresses. */
-#include "cpu/timing/timing.h"
-
-#define ALL_WEAKLY_TAKEN UINT64_C(0xaaaaaaaaaaaaaaaa)
-#define ALL_WEAKLY_NOT_TAKEN UINT64_C(0x5555555555555555)
-
-enum { STRONGLY_TAKEN = 3, WEAKLY_TAKEN = 2 };
-
-/* Returns the predicted direction, and learns the true one. */
-static bool train(struct predictor_entry *entry, uint32_t history_bits, bool taken)
-{
-    uint64_t shift = 2 * entry->history;
-    uint64_t counter = (entry->counters >> shift) & STRONGLY_TAKEN;
-    uint64_t change = (uint64_t)(taken & (counter != STRONGLY_TAKEN)) - (!taken & (counter != 0));
-    entry->counters += change << shift;
-    entry->history = (entry->history << 1 | taken) & ((1U << history_bits) - 1);
-    return counter >= WEAKLY_TAKEN;
-}
-
-static bool table_is_wrong(struct timing *timing, uint32_t kind, uint64_t pc, bool taken,
-                           uint64_t target)
-{
-    const struct predictor_config *config = &timing->config.predictor;
-    bool is_conditional = (kind & BRANCH_CONDITIONAL) != 0;
-    bool hint_is_wrong = is_conditional && taken != ((kind & BRANCH_HINTED_TAKEN) != 0);
-    bool needs_entry = (kind & (BRANCH_CONDITIONAL | BRANCH_INDIRECT)) != 0 || config->counts_hits;
-    if (config->entries == 0 || !needs_entry) {
-        return hint_is_wrong;
-    }
-    /* Branches are at least two bytes long. */
-    struct predictor_entry *entry = &timing->branches[(pc / 2) & (config->entries - 1)];
-    bool needs_target = taken && (kind & BRANCH_INDIRECT) != 0;
-    if (entry->pc != pc + 1) {
-        *entry = (struct predictor_entry){pc + 1, target,
-                                          taken ? ALL_WEAKLY_TAKEN : ALL_WEAKLY_NOT_TAKEN,
-                                          taken && config->history_bits != 0};
-        return hint_is_wrong || needs_target;
-    }
-    if (config->counts_hits) {
-        timing_note(timing, PMUSIM_TARGET_BUFFER_HITS, 1);
-    }
-    bool wrong = is_conditional && train(entry, config->history_bits, taken) != taken;
-    if (needs_target) {
-        wrong |= entry->target != target;
-        entry->target = target;
-    }
-    return wrong;
-}
-
-static bool is_wrong(struct timing *timing, uint32_t kind, uint64_t pc, uint64_t next, bool taken,
-                     uint64_t target)
-{
-    struct timing_state *state = timing->state;
-    uint32_t depth = timing->config.predictor.return_entries;
-    if (depth != 0 && taken && (kind & BRANCH_RETURN)) {
-        return state->returns[state->return_top-- & (depth - 1)] != target;
-    }
-    if (depth != 0 && taken && (kind & BRANCH_CALL)) {
-        state->returns[++state->return_top & (depth - 1)] = next;
-    }
-    return table_is_wrong(timing, kind, pc, taken, target);
-}
+#include "cpu/timing/predictor.h"
 
 bool timing_branch(struct timing *timing, uint32_t kind, uint64_t pc, uint64_t next, bool taken,
                    uint64_t target)
 {
     const struct timing_config *config = &timing->config;
-    if ((kind & BRANCH_UNPREDICTED) || !is_wrong(timing, kind, pc, next, taken, target)) {
+    if ((kind & BRANCH_UNPREDICTED) || !predictor_is_wrong(timing, kind, pc, next, taken, target)) {
         timing_stall(timing, PMUSIM_BRANCH_STALLS, taken ? config->cycles.taken_branch : 0);
         return false;
     }

@@ -48,14 +48,13 @@ void timing_close(struct timing *timing)
 
 void timing_count_found(struct timing *timing, struct meter *meter, enum pmusim_level level)
 {
+    uint64_t most = 0;
     for (pmusim_event_set rest = timing->found; rest != 0; rest &= rest - 1) {
         int event = __builtin_ctzll(rest);
-        if (meter->budget.wanted & PMUSIM_EVENT_BIT(event)) {
-            meter_add(meter, level, PMUSIM_EVENT_BIT(event), timing->counts[event]);
-        } else {
-            meter->totals->count[event][level] += timing->counts[event];
-        }
+        meter->totals->count[event][level] += timing->counts[event];
+        most |= timing->counts[event];
     }
+    meter_use(meter, most);
     if (timing->penalty != 0) {
         meter_add(meter, level, meter->cycle_events, timing->penalty);
     }

@@ -1,11 +1,14 @@
 #include "cpu/unicorn/block.h"
 
+#include "cpu/timing/timing.h"
+
 #include <stdlib.h>
 
 struct fuel block_cost_from(const struct block *block, uint32_t first)
 {
     struct fuel cost = {{0, 0}};
-    for (uint32_t i = first; i < block->count; i++) {
+    for (uint32_t i = first; i < block->count && !(block->instructions[i].traits & TRAIT_HOST);
+         i++) {
         const struct instruction *instruction = &block->instructions[i];
         fuel_add_instruction(&cost, block->level, instruction->events, instruction->loads,
                              instruction->stores);
@@ -14,21 +17,39 @@ struct fuel block_cost_from(const struct block *block, uint32_t first)
     return cost;
 }
 
+struct address_range block_hooks_needed(const struct block *block)
+{
+    struct address_range range = {UINT64_MAX, 0};
+    for (uint32_t i = 0; i < block->count; i++) {
+        const struct instruction *instruction = &block->instructions[i];
+        /* The block hook serves a first instruction that is the core's. */
+        if (instruction->traits & (TRAIT_HOOKED | (i != 0 ? TRAIT_HOST : 0))) {
+            range.last = block->pc + instruction->offset;
+            range.first = range.last < range.first ? range.last : range.first;
+        }
+    }
+    return range;
+}
+
 void block_price(struct block *block, pmusim_event_set wanted)
 {
     block->must_step = block->is_restart || block->is_guarded || block->is_fragile;
     for (uint32_t i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
-        if ((instruction->traits & (TRAIT_HOST | TRAIT_REPEATS | TRAIT_AMBIGUOUS | TRAIT_REMAPS)) !=
-                0 ||
+        if ((instruction->traits & (TRAIT_REPEATS | TRAIT_AMBIGUOUS | TRAIT_REMAPS)) != 0 ||
             (instruction->events & wanted & PMUSIM_ON_DEMAND_EVENTS) != 0) {
             block->must_step = true;
         }
     }
-    block->cost = block->must_step ? FUEL_NEVER : block_cost_from(block, 0);
+    bool never_fits =
+        block->must_step || block->lacks_hooks || (block->instructions->traits & TRAIT_HOST) != 0;
+    block->cost = never_fits ? FUEL_NEVER : block_cost_from(block, 0);
 
     const struct instruction *last = &block->instructions[block->count - 1];
-    block->branch = (last->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) ? last : NULL;
+    bool ends_in_branch = (last->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
+    block->branch = ends_in_branch ? last : NULL;
+    block->branch_pc = block->pc + last->offset;
+    block->branch_kind = ends_in_branch ? last->branch_kind : BRANCH_UNPREDICTED;
     bool conditional = (last->traits & TRAIT_CONDITIONAL) != 0;
     block->fallthrough = conditional ? block->pc + block->size : NO_FALLTHROUGH;
 }

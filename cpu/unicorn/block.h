@@ -19,15 +19,16 @@ enum instruction_trait {
     TRAIT_PREPARE = 1U << 5,     /* when stepped, the core wants to see the state before it */
     TRAIT_MAINTAINS = 1U << 6,   /* acts on the caches */
     TRAIT_REMAPS = 1U << 7,      /* flushes the TLB; it ends its block */
+    TRAIT_HOOKED = 1U << 8,      /* Unicorn gets it right only after a code hook */
 };
 
 struct instruction {
     pmusim_event_set events; /* those that happen once; a branch's is not marked as taken */
     uint16_t offset;         /* in its block */
+    uint16_t traits;
     uint8_t size;
     uint8_t loads;
     uint8_t stores;
-    uint8_t traits;
     uint8_t operation;   /* in the core's own numbering */
     uint8_t branch_kind; /* the predictor's BRANCH_* */
 };
@@ -43,7 +44,11 @@ struct block {
     struct engine *engine;
     uint64_t fallthrough; /* where its conditional branch goes if not taken */
 
-    const struct instruction *branch; /* that ends it, or NULL */
+    /* The branch that ends it. */
+    const struct instruction *branch; /* or NULL */
+    uint64_t branch_pc;
+    uint8_t branch_kind; /* BRANCH_UNPREDICTED if there is none */
+
     uint64_t pc;
     uint32_t pages[2]; /* the physical addresses of its first page, and of its last */
     uint32_t size;
@@ -52,8 +57,12 @@ struct block {
     bool must_step;    /* whatever the budget is; the cost is then FUEL_NEVER */
     bool is_restart;   /* Unicorn's retry of a store into the block that was running */
     bool is_fragile;   /* Unicorn gets it right only with help at each instruction */
+    bool lacks_hooks;  /* it has to be translated again, with its `hooked` range */
     bool is_guarded;   /* see memory_guard_block */
     uint64_t physical; /* of a guarded block */
+    struct address_range {
+        uint64_t first, last;
+    } hooked; /* the instructions of a whole translation that have the code hook */
     struct instruction *instructions;
     struct sighting *sightings; /* the witness's own notes, or NULL */
     struct block *older;
@@ -68,7 +77,10 @@ struct block_list {
  * by stepping, and only while they are `wanted`. */
 void block_price(struct block *block, pmusim_event_set wanted);
 
-/* The cost of the instructions from `first` to the end. */
+/* The instructions that need a code hook even in a whole translation. None if `first` > `last`. */
+struct address_range block_hooks_needed(const struct block *block);
+
+/* The cost of the instructions from `first` to the end, without one that has TRAIT_HOST. */
 struct fuel block_cost_from(const struct block *block, uint32_t first);
 
 /* The instruction that starts at `pc`, or NULL. */

@@ -1,5 +1,6 @@
 #include "cpu/unicorn/engine.h"
 
+#include "cpu/timing/predictor.h"
 #include "cpu/unicorn/step.h"
 #include "cpu/unicorn/whole.h"
 
@@ -70,6 +71,29 @@ static uint32_t physical_page(struct engine *engine, uint64_t address)
     return (uint32_t)mapping.physical;
 }
 
+/* A whole translation has a code hook only where it needs one, which is known only once it has been
+ * made. So such a block is made twice. */
+static void check_hooks(struct engine *engine, struct block *block)
+{
+    if (hook_record_is_selected(engine->code_hook)) {
+        block->hooked = (struct address_range){engine->code_hook->first, engine->code_hook->last};
+    }
+    struct address_range needed = block_hooks_needed(block);
+    if (engine->stepping) {
+        return;
+    }
+    if (engine_hooks_all(engine)) {
+        for (uint32_t i = 0; i < block->count; i++) {
+            block->is_fragile |=
+                (block->instructions[i].traits & (TRAIT_HOST | TRAIT_MAINTAINS)) != 0;
+        }
+        return;
+    }
+    block->lacks_hooks = needed.first <= needed.last &&
+                         (needed.first != block->hooked.first || needed.last != block->hooked.last);
+    hook_record_select(engine->code_hook, NULL);
+}
+
 /* Unicorn has made a translation, which carries the blank summary, and has not run it yet. */
 static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *data)
 {
@@ -97,6 +121,7 @@ static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *da
     block->is_restart = is_restart(engine, block, made->icount);
     engine->isa->decode(engine, block);
     block->is_fragile |= probes_break_within(&engine->core.probes, block->pc, block->size);
+    check_hooks(engine, block);
     memory_guard_block(engine, block);
     block_price(block, engine->priced_for);
 }
@@ -106,8 +131,11 @@ void engine_after_rewind(struct engine *engine, bool continuing)
     const struct instruction *instruction = NULL;
     if (engine->stepping) {
         instruction = engine->in_flight ? engine->instruction : NULL;
-    } else if (engine->witness.active) {
-        instruction = block_instruction_at(engine->running, engine->isa->pc(engine));
+    } else if (engine->running->hooked.last != 0) {
+        uint64_t pc = engine->isa->pc(engine);
+        const struct address_range *hooked = &engine->running->hooked;
+        bool is_hooked = pc >= hooked->first && pc <= hooked->last;
+        instruction = is_hooked ? block_instruction_at(engine->running, pc) : NULL;
     }
     if (instruction != NULL) {
         engine->isa->after_rewind(engine, instruction, continuing);
@@ -165,6 +193,7 @@ bool engine_open(struct engine *engine, const struct isa *isa, int32_t unicorn_m
     engine->wiring = *wiring;
     engine->meter.totals = &engine->core.totals;
     engine->no_block.fallthrough = NO_FALLTHROUGH;
+    engine->no_block.branch_kind = BRANCH_UNPREDICTED;
     engine->running = &engine->no_block;
 
     if (!timing_open(&engine->timing, wiring->timing, wiring->detailed_timing)) {
@@ -208,6 +237,7 @@ void engine_flush(struct engine *engine)
     uc_ctl_flush_tb(engine->uc);
     memory_forget_code(engine);
     engine->watch = (struct watch){0};
+    engine->rehooking = NULL;
     block_list_clear(&engine->blocks);
 }
 
@@ -272,7 +302,10 @@ static void start_models(struct engine *engine, const struct pmusim_budget *budg
         engine_flush(engine);
     }
     hook_accesses(engine);
-    if ((models->predicts || budget->reports_branches) && !engine->follows_branches) {
+    engine->only_predicts = models->predicts && predictor_is_plain(&engine->timing) &&
+                            !budget->reports_branches && !engine_hooks_all(engine);
+    bool follows = models->predicts || models->models_memory || budget->reports_branches;
+    if (follows && !engine->follows_branches) {
         engine->follows_branches = true;
         engine_flush(engine);
     }
@@ -303,13 +336,35 @@ static bool choose_stepping(struct engine *engine)
     return fuel_lane(&engine->tank.left, fuel_instruction_lane(level)) < STEP_LEASE;
 }
 
+static void select_whole_hooks(struct engine *engine)
+{
+    hook_record_select(engine->block_hook,
+                       engine->follows_branches ? whole_on_followed_block : whole_on_block);
+    if (engine->timing.state->models_memory) {
+        hook_record_select(engine->code_hook, whole_on_modelled_instruction);
+    } else if (engine->witness.active) {
+        hook_record_select(engine->code_hook, whole_on_instruction);
+    } else if (engine->rehooking != NULL) {
+        struct address_range range = block_hooks_needed(engine->rehooking);
+        hook_record_select(engine->code_hook, whole_on_chosen_instruction);
+        hook_record_narrow(engine->code_hook, range.first, range.last);
+    } else {
+        hook_record_select(engine->code_hook, NULL);
+    }
+}
+
 static void run_unicorn(struct engine *engine)
 {
-    bool stepping = choose_stepping(engine);
-    uc_cb_hookcode_t on_instruction = engine->witness.active ? whole_on_instruction : NULL;
-    uc_cb_hookcode_t on_block = engine->follows_branches ? whole_on_followed_block : whole_on_block;
-    hook_record_select(engine->block_hook, stepping ? NULL : on_block);
-    hook_record_select(engine->code_hook, stepping ? step_on_instruction : on_instruction);
+    bool stepping =
+        choose_stepping(engine) ||
+        (engine->rehooking != NULL && !memory_drop_code_at(engine, engine->rehooking->pc));
+    if (stepping) {
+        hook_record_select(engine->block_hook, NULL);
+        hook_record_select(engine->code_hook, step_on_instruction);
+    } else {
+        select_whole_hooks(engine);
+    }
+    engine->rehooking = NULL;
     engine->stepping = stepping;
     engine->step_next = false;
     engine->step_lease = STEP_LEASE;

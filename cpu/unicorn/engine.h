@@ -63,9 +63,11 @@ struct engine {
     struct witness witness;
     struct watch watch;
     struct timing timing;
-    bool follows_branches; /* whole translations have the hook that does */
-    uc_hook access_hook;   /* while translations report their loads and stores; else 0 */
-    bool has_fetched;      /* the cache model has seen the stepped instruction's fetch */
+    bool follows_branches;         /* whole translations have the hook that does */
+    bool only_predicts;            /* for nobody but a predictor that is plain */
+    const struct block *rehooking; /* is to be translated again, with the hooks that it lacks */
+    uc_hook access_hook;           /* while translations report their loads and stores; else 0 */
+    bool has_fetched;              /* the cache model has seen the stepped instruction's fetch */
 
     const struct isa *isa;
     struct core_wiring wiring;
@@ -118,8 +120,14 @@ static inline uint64_t engine_instruction_pc(const struct engine *engine)
 /* Whether whole blocks are ruled out until the budget changes. */
 static inline bool engine_must_step(const struct engine *engine)
 {
-    return engine->wiring.step_engine || engine->timing.state->models_memory ||
+    return engine->wiring.step_engine || engine->timing.detailed ||
            engine->meter.budget.steps_by_branches || engine->core.probes.set.watchpoint_count != 0;
+}
+
+/* Whether whole translations have the code hook on every instruction. */
+static inline bool engine_hooks_all(const struct engine *engine)
+{
+    return engine->witness.active || engine->timing.state->models_memory;
 }
 
 void engine_stop(struct engine *engine, enum engine_stop stop);

@@ -1,8 +1,32 @@
-/* Follows branches for whoever wants them: the predictor, and the PMU's branch records. */
+/* Follows execution for whoever wants it: the timing models, and the PMU's branch records. */
 #ifndef CPU_UNICORN_FOLLOW_H
 #define CPU_UNICORN_FOLLOW_H
 
 #include "cpu/unicorn/engine.h"
+
+static inline void follow_fetch(struct engine *engine)
+{
+    const struct block *block = engine->block;
+    uint64_t pc = engine_instruction_pc(engine);
+    uint32_t offset = (uint32_t)(pc % PAGE_BYTES);
+    uint32_t size = engine->instruction->size;
+    uint32_t in_page = size < PAGE_BYTES - offset ? size : PAGE_BYTES - offset;
+    timing_fetch(&engine->timing, block->pages[(pc ^ block->pc) >= PAGE_BYTES] + offset, in_page,
+                 0);
+    if (in_page < size) {
+        timing_fetch(&engine->timing, block->pages[1], size - in_page, 0);
+    }
+}
+
+/* The instruction, or one iteration of it, is complete. */
+static inline void follow_accesses(struct engine *engine)
+{
+    if (!engine->has_fetched) {
+        engine->has_fetched = true;
+        follow_fetch(engine);
+    }
+    timing_apply_queue(&engine->timing);
+}
 
 /* If the machine is needed before the next instruction, this leaves the meter spent. */
 static inline void follow_report(struct engine *engine, const struct pmusim_branch *branch)

@@ -52,6 +52,11 @@ void hook_record_select(struct hook_record *record, uc_cb_hookcode_t callback)
     record->callback = callback != NULL ? callback : do_nothing;
 }
 
+bool hook_record_is_selected(const struct hook_record *record)
+{
+    return record->callback != do_nothing;
+}
+
 static void count_and_stop(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 {
     (void)address;

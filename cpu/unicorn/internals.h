@@ -27,6 +27,15 @@ struct hook_record *hook_record_add(uc_engine *uc, uc_hook_type type, struct pmu
 /* Sets what later translations call: nothing, if `callback` is NULL. */
 void hook_record_select(struct hook_record *record, uc_cb_hookcode_t callback);
 
+bool hook_record_is_selected(const struct hook_record *record);
+
+/* Narrows that to the instructions from `first` to `last`. */
+static inline void hook_record_narrow(struct hook_record *record, uint64_t first, uint64_t last)
+{
+    record->first = first;
+    record->last = last;
+}
+
 /* Checks that a block hook's data is compiled in, by running up to the code at `address`. This is
  * also the block that Unicorn needs to have run before it reports any translation. */
 bool hook_record_check(uc_engine *uc, struct hook_record *record, uint64_t address,

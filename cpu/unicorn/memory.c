@@ -52,6 +52,17 @@ static void drop_translations(struct engine *engine, uint64_t physical, uint64_t
     engine->memory.dropping = false;
 }
 
+bool memory_drop_code_at(struct engine *engine, uint64_t pc)
+{
+    struct mapping mapping;
+    if (!engine->isa->translate(engine, pc, ACCESS_FETCH, &mapping) ||
+        page_state(engine, mapping.physical) == NULL) {
+        return false;
+    }
+    drop_translations(engine, mapping.physical, 1);
+    return true;
+}
+
 /* A fetch is never refused. Unicorn translates ahead of what it runs, and would blame the fault on
  * the start of the block. It gets a page of halts instead, and the core's decoder, which finds that
  * it cannot read the instruction, has the fault raised when that one is reached. */

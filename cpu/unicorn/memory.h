@@ -47,6 +47,9 @@ void memory_guard_block(struct engine *engine, struct block *block);
 void memory_save_lead_in(struct engine *engine, const struct block *block);
 void memory_restore_lead_in(struct engine *engine);
 
+/* Drops the translations that hold the instruction at `pc`. False if that is not in RAM. */
+bool memory_drop_code_at(struct engine *engine, uint64_t pc);
+
 void memory_flush_tlb(struct engine *engine);
 
 /* All translations have been dropped. */

@@ -33,30 +33,6 @@ static bool was_taken(struct engine *engine, uint64_t pc, uint64_t next_pc)
     return (branch->traits & TRAIT_CONDITIONAL) == 0 || next_pc != pc + branch->size;
 }
 
-static void model_fetch(struct engine *engine)
-{
-    const struct block *block = engine->block;
-    uint64_t pc = engine_instruction_pc(engine);
-    uint32_t offset = (uint32_t)(pc % PAGE_BYTES);
-    uint32_t size = engine->instruction->size;
-    uint32_t in_page = size < PAGE_BYTES - offset ? size : PAGE_BYTES - offset;
-    timing_fetch(&engine->timing, block->pages[(pc ^ block->pc) >= PAGE_BYTES] + offset, in_page,
-                 0);
-    if (in_page < size) {
-        timing_fetch(&engine->timing, block->pages[1], size - in_page, 0);
-    }
-}
-
-/* The instruction, or one iteration of it, is complete. */
-static void model_accesses(struct engine *engine)
-{
-    if (!engine->has_fetched) {
-        engine->has_fetched = true;
-        model_fetch(engine);
-    }
-    timing_apply_queue(&engine->timing);
-}
-
 static void model_maintenance(struct engine *engine, uint64_t pc)
 {
     if (engine->instruction->traits & TRAIT_REMAPS) {
@@ -71,7 +47,7 @@ static void end_iteration(struct engine *engine)
 {
     witness_end_iteration(&engine->witness);
     if (engine->timing.state->models_memory) {
-        model_accesses(engine);
+        follow_accesses(engine);
     }
 }
 
@@ -91,7 +67,7 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     engine->in_flight = false;
     engine->mapping_epoch += (instruction->traits & TRAIT_REMAPS) != 0;
     if (engine->timing.state->models_memory) {
-        model_accesses(engine);
+        follow_accesses(engine);
         model_maintenance(engine, pc);
     }
     if (is_branch && engine->follows_branches) {

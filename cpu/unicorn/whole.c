@@ -1,5 +1,6 @@
 #include "cpu/unicorn/whole.h"
 
+#include "cpu/timing/predictor.h"
 #include "cpu/unicorn/follow.h"
 
 static void settle(struct engine *engine)
@@ -34,9 +35,17 @@ static void cut_running_block(struct engine *engine, uint64_t pc)
         fuel_refund(&engine->tank, &unused);
         engine->block = block;
         engine->instruction = &block->instructions[index];
+        timing_abandon(&engine->timing);
         witness_cut_short(engine);
     }
     settle(engine);
+}
+
+static void stop_for_host(struct engine *engine, struct block *block)
+{
+    engine->block = block;
+    engine->instruction = &block->instructions[block->count - 1];
+    engine_stop(engine, STOP_HOST);
 }
 
 __attribute__((noinline)) static void out_of_fuel(struct engine *engine, struct block *block)
@@ -50,6 +59,15 @@ __attribute__((noinline)) static void out_of_fuel(struct engine *engine, struct 
     }
     if (engine_is_needed(engine) || (has_run && probes_stop_at(&engine->core.probes, block->pc))) {
         engine_stop(engine, STOP_PAUSED);
+        return;
+    }
+    if (!block->must_step && block->lacks_hooks) {
+        engine->rehooking = block;
+        engine_stop(engine, STOP_SWITCH);
+        return;
+    }
+    if (!block->must_step && (block->instructions->traits & TRAIT_HOST)) {
+        stop_for_host(engine, block);
         return;
     }
     if (!block->must_step) {
@@ -77,28 +95,67 @@ void whole_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
     engine->running = block;
 }
 
+/* The running block's instruction at `engine->instruction` is complete, and is no branch. */
+static inline void model_instruction(struct engine *engine, uint64_t next_pc)
+{
+    follow_accesses(engine);
+    if (engine->witness.active) {
+        witness_retire(engine, next_pc);
+    }
+    timing_commit(&engine->timing, &engine->meter, engine->block->level);
+}
+
 static inline void follow_running_block(struct engine *engine, uint64_t next_pc,
                                         const struct block *next)
 {
     const struct block *block = engine->running;
+    bool is_modelled = engine->timing.state->models_memory && block != &engine->no_block;
     if (block->branch != NULL) {
+        if (is_modelled) {
+            follow_accesses(engine);
+        }
         follow_branch(engine, block, block->branch, next_pc != block->fallthrough, next_pc, next);
+    } else if (is_modelled) {
+        model_instruction(engine, next_pc);
     }
+}
+
+__attribute__((noinline)) static void follow_and_enter(struct engine *engine, struct block *block)
+{
+    if (!block->is_restart && !engine->only_predicts) {
+        follow_running_block(engine, block->pc, block);
+    }
+    if (engine->meter.spent) {
+        complete_running_block(engine, block->pc);
+        engine_stop(engine, STOP_PAUSED);
+        return;
+    }
+    whole_on_block(NULL, block->pc, 0, block);
+}
+
+__attribute__((noinline)) static void count_mistake(struct engine *engine, struct block *block)
+{
+    const struct block *before = engine->running;
+    predictor_count_mistake(&engine->timing, &engine->meter, before->level, before->branch_kind,
+                            block->pc != before->fallthrough);
+    follow_and_enter(engine, block);
 }
 
 void whole_on_followed_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 {
     struct block *block = data;
     struct engine *engine = block->engine;
-    if (!block->is_restart) {
-        follow_running_block(engine, address, block);
+    const struct block *before = engine->running;
+    if (!engine->only_predicts || block->is_restart) {
+        follow_and_enter(engine, block);
+    } else if (before->branch_kind != BRANCH_UNPREDICTED &&
+               predictor_is_wrong(&engine->timing, before->branch_kind, before->branch_pc,
+                                  before->pc + before->size, address != before->fallthrough,
+                                  address)) {
+        count_mistake(engine, block);
+    } else {
+        whole_on_block(uc, address, size, data);
     }
-    if (engine->meter.spent) {
-        complete_running_block(engine, address);
-        engine_stop(engine, STOP_PAUSED);
-        return;
-    }
-    whole_on_block(uc, address, size, data);
 }
 
 void whole_on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
@@ -107,6 +164,44 @@ void whole_on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *
     (void)size;
     struct block *block = data;
     witness_advance(block->engine, block, address);
+}
+
+void whole_on_modelled_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)uc;
+    (void)size;
+    struct block *block = data;
+    struct engine *engine = block->engine;
+    if (address == block->pc) {
+        engine->block = block;
+        engine->instruction = block->instructions;
+    } else {
+        model_instruction(engine, address);
+        if (engine->meter.spent) {
+            engine->core.last_pc = engine_instruction_pc(engine);
+            cut_running_block(engine, address);
+            engine_stop(engine, STOP_PAUSED);
+            return;
+        }
+        engine->instruction++;
+    }
+    engine->has_fetched = false;
+    if (engine->witness.active) {
+        witness_advance(engine, block, address);
+    }
+}
+
+void whole_on_chosen_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)uc;
+    (void)size;
+    struct block *block = data;
+    const struct instruction *last = &block->instructions[block->count - 1];
+    if (address == block->pc + last->offset && (last->traits & TRAIT_HOST)) {
+        block->engine->core.last_pc = block->pc + last[-1].offset;
+        settle(block->engine);
+        stop_for_host(block->engine, block);
+    }
 }
 
 void whole_finish(struct engine *engine, bool completed)

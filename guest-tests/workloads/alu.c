@@ -49,4 +49,4 @@ static bool run(uint32_t round)
     return changed && block.left == plain.left && block.right == plain.right;
 }
 
-const struct workload workload = {"alu", 1000, run};
+const struct workload workload = {"alu", 2000, run};

@@ -128,6 +128,7 @@ extern const struct isa x86_isa;
 enum x86_flags_form { FORM_AS_ENTERED, FORM_DIFFERENCE, FORM_RESULT, FORM_UNKNOWN };
 
 enum x86_flags_form x86_flags_after(enum x86_flags_form before, const struct x86_decoded *decoded);
+bool x86_flags_need_hook(enum x86_flags_form form, const struct x86_decoded *decoded);
 bool x86_flags_need_stepping(const struct x86_cpu *cpu, enum x86_flags_form form,
                              const struct x86_decoded *decoded, uint8_t operation);
 

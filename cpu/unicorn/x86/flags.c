@@ -58,19 +58,18 @@ static bool is_bit_test(const struct x86_decoded *decoded)
     return (decoded->opcode & ~0x18) == (MAP_0F | 0xa3) || decoded->opcode == (MAP_0F | 0xba);
 }
 
+bool x86_flags_need_hook(enum x86_flags_form form, const struct x86_decoded *decoded)
+{
+    /* What bt leaves in OF and AF depends on whether the flags had been computed. loopne and loope
+     * do not store the operation on the path where the count runs out. */
+    return form != FORM_AS_ENTERED && (is_bit_test(decoded) || (decoded->opcode | 1) == 0xe1);
+}
+
 bool x86_flags_need_stepping(const struct x86_cpu *cpu, enum x86_flags_form form,
                              const struct x86_decoded *decoded, uint8_t operation)
 {
     if (operation == OPERATION_COMPARES_PAIR) {
-        return form != FORM_AS_ENTERED || cpu->engine.witness.active;
-    }
-    if (is_bit_test(decoded)) {
-        /* What it leaves in OF and AF depends on whether the flags had been computed. */
-        return form != FORM_AS_ENTERED;
-    }
-    if ((decoded->opcode | 1) == 0xe1) {
-        /* loopne and loope do not store the operation on the path where the count runs out. */
-        return form != FORM_AS_ENTERED;
+        return form != FORM_AS_ENTERED || engine_hooks_all(&cpu->engine);
     }
     bool is_set = (decoded->opcode & ~15) == (MAP_0F | 0x90);
     return operation == OPERATION_ROTATES_CARRY ||

@@ -72,6 +72,7 @@ static void decode(struct engine *engine, struct block *block)
         if (complete) {
             block->is_fragile |=
                 x86_flags_need_stepping(cpu, form, &decoded, instruction->operation);
+            instruction->traits |= x86_flags_need_hook(form, &decoded) ? TRAIT_HOOKED : 0;
             form = x86_flags_after(form, &decoded);
         }
         instruction->offset = (uint16_t)offset;

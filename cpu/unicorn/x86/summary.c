@@ -286,7 +286,7 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
         instruction.traits |= TRAIT_AMBIGUOUS;
     }
     if (decoded->opcode == (MAP_0F | 0x01) && !decoded->in_memory) { /* swapgs is no invlpg */
-        instruction.traits &= (uint8_t)~TRAIT_REMAPS;
+        instruction.traits &= (uint16_t)~TRAIT_REMAPS;
     }
     if ((decoded->opcode & ~2) == (MAP_0F | 0x20) && decoded->reg == 8) {
         instruction.operation = OPERATION_MOVE_PRIORITY;
