@@ -100,8 +100,9 @@ struct core {
     const struct core_ops *ops;
     size_t state_size;
     struct pmusim_totals totals;
-    uint64_t last_pc;          /* see pmusim_last_pc */
-    struct pmusim_error crash; /* may have several lines */
+    uint64_t last_pc;                /* see pmusim_last_pc */
+    struct pmusim_error crash;       /* may have several lines */
+    struct pmusim_known_pages known; /* what `map_virtual` has given out */
     struct probes probes;
 };
 

@@ -55,6 +55,7 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
         return false;
     }
     machine->pmu_host.totals = &machine->core->totals;
+    machine->pmu_host.known = &machine->core->known;
     machine->pmu = pmu_create(type->pmu, &machine->pmu_host);
     machine->board_state = calloc(1, machine->board->state_size);
     if (machine->pmu == NULL || machine->board_state == NULL) {

@@ -15,10 +15,23 @@ static inline bool predictor_train(struct predictor_entry *entry, uint32_t histo
 {
     uint64_t shift = 2 * entry->history;
     uint64_t counter = (entry->counters >> shift) & STRONGLY_TAKEN;
-    uint64_t change = (uint64_t)(taken & (counter != STRONGLY_TAKEN)) - (!taken & (counter != 0));
-    entry->counters += change << shift;
+    if (counter != STRONGLY_TAKEN * (uint64_t)taken) {
+        entry->counters += (2 * (uint64_t)taken - 1) << shift;
+    }
     entry->history = (entry->history << 1 | taken) & ((1U << history_bits) - 1);
     return counter >= WEAKLY_TAKEN;
+}
+
+/* NULL if there is no table. Branches are at least two bytes long. */
+static inline struct predictor_entry *predictor_place(const struct timing *timing, uint64_t pc)
+{
+    uint32_t entries = timing->config.predictor.entries;
+    return entries != 0 ? &timing->branches[(pc / 2) & (entries - 1)] : NULL;
+}
+
+static inline bool predictor_holds(const struct predictor_entry *entry, uint64_t pc)
+{
+    return entry->pc == pc + 1;
 }
 
 static inline bool predictor_table_is_wrong(struct timing *timing, uint32_t kind, uint64_t pc,
@@ -31,10 +44,9 @@ static inline bool predictor_table_is_wrong(struct timing *timing, uint32_t kind
     if (config->entries == 0 || !needs_entry) {
         return hint_is_wrong;
     }
-    /* Branches are at least two bytes long. */
-    struct predictor_entry *entry = &timing->branches[(pc / 2) & (config->entries - 1)];
+    struct predictor_entry *entry = predictor_place(timing, pc);
     bool needs_target = taken && (kind & BRANCH_INDIRECT) != 0;
-    if (entry->pc != pc + 1) {
+    if (!predictor_holds(entry, pc)) {
         *entry = (struct predictor_entry){pc + 1, target,
                                           taken ? ALL_WEAKLY_TAKEN : ALL_WEAKLY_NOT_TAKEN,
                                           taken && config->history_bits != 0};

@@ -20,6 +20,7 @@ enum instruction_trait {
     TRAIT_MAINTAINS = 1U << 6,   /* acts on the caches */
     TRAIT_REMAPS = 1U << 7,      /* flushes the TLB; it ends its block */
     TRAIT_HOOKED = 1U << 8,      /* Unicorn gets it right only after a code hook */
+    TRAIT_FETCHED = 1U << 9, /* the cache model has seen its bytes with the instruction before */
 };
 
 struct instruction {
@@ -36,6 +37,7 @@ struct instruction {
 #define NO_FALLTHROUGH UINT64_MAX
 
 struct engine;
+struct predictor_entry;
 struct sighting;
 
 struct block {
@@ -47,7 +49,8 @@ struct block {
     /* The branch that ends it. */
     const struct instruction *branch; /* or NULL */
     uint64_t branch_pc;
-    uint8_t branch_kind; /* BRANCH_UNPREDICTED if there is none */
+    struct predictor_entry *prediction; /* its place in the table, if it is conditional */
+    uint8_t branch_kind;                /* BRANCH_UNPREDICTED if there is none */
 
     uint64_t pc;
     uint32_t pages[2]; /* the physical addresses of its first page, and of its last */

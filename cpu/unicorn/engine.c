@@ -65,10 +65,29 @@ static bool is_restart(struct engine *engine, const struct block *block, uint32_
 static uint32_t physical_page(struct engine *engine, uint64_t address)
 {
     struct mapping mapping = {0};
-    if (engine->timing.state->models_memory) {
-        engine->isa->translate(engine, address - address % PAGE_BYTES, ACCESS_FETCH, &mapping);
-    }
+    engine->isa->translate(engine, address - address % PAGE_BYTES, ACCESS_FETCH, &mapping);
     return (uint32_t)mapping.physical;
+}
+
+/* Works out what the timing models will need each time that the block runs. */
+static void prepare_for_models(struct engine *engine, struct block *block)
+{
+    if ((block->branch_kind & ~BRANCH_HINTED_TAKEN) == BRANCH_CONDITIONAL) {
+        block->prediction = predictor_place(&engine->timing, block->branch_pc);
+    }
+    if (!engine->timing.state->models_memory) {
+        return;
+    }
+    block->pages[0] = physical_page(engine, block->pc);
+    block->pages[1] = physical_page(engine, block->pc + block->size - 1);
+    for (uint32_t i = 1; i < block->count; i++) {
+        struct instruction *instruction = &block->instructions[i];
+        uint64_t before = block->pc + instruction->offset - 1;
+        if ((before ^ (before + instruction->size)) < engine->timing.config.fetch_bytes &&
+            !(instruction[-1].traits & TRAIT_MAINTAINS)) {
+            instruction->traits |= TRAIT_FETCHED;
+        }
+    }
 }
 
 /* A whole translation has a code hook only where it needs one, which is known only once it has been
@@ -116,14 +135,13 @@ static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *da
         return;
     }
     block->level = engine->isa->level(engine);
-    block->pages[0] = physical_page(engine, block->pc);
-    block->pages[1] = physical_page(engine, block->pc + block->size - 1);
     block->is_restart = is_restart(engine, block, made->icount);
     engine->isa->decode(engine, block);
     block->is_fragile |= probes_break_within(&engine->core.probes, block->pc, block->size);
     check_hooks(engine, block);
     memory_guard_block(engine, block);
     block_price(block, engine->priced_for);
+    prepare_for_models(engine, block);
 }
 
 void engine_after_rewind(struct engine *engine, bool continuing)

@@ -54,7 +54,6 @@ struct engine {
     uint32_t exception;
     const struct instruction *last_stepped; /* in this engine_run, or NULL */
     bool took_branch;                       /* it was a taken branch */
-    uint64_t mapping_epoch; /* changes whenever a translation of an address may have */
 
     bool stepping;
     bool step_next; /* begin the next engine_run by stepping */

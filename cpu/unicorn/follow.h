@@ -21,7 +21,7 @@ static inline void follow_fetch(struct engine *engine)
 /* The instruction, or one iteration of it, is complete. */
 static inline void follow_accesses(struct engine *engine)
 {
-    if (!engine->has_fetched) {
+    if (!engine->has_fetched && !(engine->instruction->traits & TRAIT_FETCHED)) {
         engine->has_fetched = true;
         follow_fetch(engine);
     }

@@ -15,7 +15,7 @@ bool fail_unknown_layout(struct pmusim_error *error, const char *what)
     uint32_t version = uc_version(NULL, NULL);
     return pmusim_fail(error,
                        "Unicorn %u.%u.%u lays out its %s in a way that pmusim does not know; "
-                       "build with Unicorn 2.1.2 to 2.1.4",
+                       "build with Unicorn 2.1.2",
                        version >> 24, (version >> 16) & 0xff, (version >> 8) & 0xff, what);
 }
 

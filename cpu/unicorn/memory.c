@@ -42,7 +42,7 @@ static uint8_t *page_state(struct engine *engine, uint64_t physical)
 void memory_flush_tlb(struct engine *engine)
 {
     uc_ctl_flush_tlb(engine->uc);
-    engine->mapping_epoch++;
+    engine->core.known.epoch++;
 }
 
 static void drop_translations(struct engine *engine, uint64_t physical, uint64_t size)
@@ -81,7 +81,7 @@ static void fill_for_fetch(struct engine *engine, uint64_t page, uc_tlb_entry *e
         memory_flush_tlb(engine);
     }
     if (*state < PAGE_CODE) {
-        engine->mapping_epoch++;
+        engine->core.known.epoch++;
         *state = PAGE_CODE;
     }
     bool writable = mapping.writable && *state == PAGE_MIXED;

@@ -60,7 +60,7 @@ uint64_t memory_load(struct engine *engine, uint64_t physical, uint32_t size);
 void memory_store(struct engine *engine, uint64_t physical, uint32_t size, uint64_t value);
 void memory_note_write(struct engine *engine, uint64_t physical, uint64_t size);
 
-/* A page of RAM that may be written directly while `mapping_epoch` stays the same, or NULL. */
+/* A page of RAM that may be written directly while the epoch of `known` lasts, or NULL. */
 uint8_t *memory_data_page(struct engine *engine, uint64_t physical);
 
 #endif

@@ -65,7 +65,7 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     engine->core.last_pc = pc;
     engine->last_stepped = instruction;
     engine->in_flight = false;
-    engine->mapping_epoch += (instruction->traits & TRAIT_REMAPS) != 0;
+    engine->core.known.epoch += (instruction->traits & TRAIT_REMAPS) != 0;
     if (engine->timing.state->models_memory) {
         follow_accesses(engine);
         model_maintenance(engine, pc);

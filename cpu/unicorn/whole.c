@@ -81,18 +81,22 @@ __attribute__((noinline)) static void out_of_fuel(struct engine *engine, struct 
     engine_stop(engine, STOP_SWITCH);
 }
 
-void whole_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+static inline void enter(struct engine *engine, struct block *block, uint64_t address)
 {
-    (void)uc;
-    (void)size;
-    struct block *block = data;
-    struct engine *engine = block->engine;
     if (!fuel_burn(&engine->tank, &block->cost)) {
         out_of_fuel(engine, block);
         return;
     }
     engine->tank.untaken_branches += address == engine->running->fallthrough;
     engine->running = block;
+}
+
+void whole_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)uc;
+    (void)size;
+    struct block *block = data;
+    enter(block->engine, block, address);
 }
 
 /* The running block's instruction at `engine->instruction` is complete, and is no branch. */
@@ -130,7 +134,7 @@ __attribute__((noinline)) static void follow_and_enter(struct engine *engine, st
         engine_stop(engine, STOP_PAUSED);
         return;
     }
-    whole_on_block(NULL, block->pc, 0, block);
+    enter(engine, block, block->pc);
 }
 
 __attribute__((noinline)) static void count_mistake(struct engine *engine, struct block *block)
@@ -141,20 +145,38 @@ __attribute__((noinline)) static void count_mistake(struct engine *engine, struc
     follow_and_enter(engine, block);
 }
 
+__attribute__((noinline)) static void predict_and_enter(struct engine *engine, struct block *block)
+{
+    const struct block *before = engine->running;
+    if (before->branch_kind != BRANCH_UNPREDICTED &&
+        predictor_is_wrong(&engine->timing, before->branch_kind, before->branch_pc,
+                           before->pc + before->size, block->pc != before->fallthrough,
+                           block->pc)) {
+        count_mistake(engine, block);
+    } else {
+        enter(engine, block, block->pc);
+    }
+}
+
+/* Its own path is the commonest: a conditional branch that the predictor knows, and gets right. */
 void whole_on_followed_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 {
+    (void)uc;
+    (void)size;
     struct block *block = data;
     struct engine *engine = block->engine;
     const struct block *before = engine->running;
+    bool taken = address != before->fallthrough;
     if (!engine->only_predicts || block->is_restart) {
         follow_and_enter(engine, block);
-    } else if (before->branch_kind != BRANCH_UNPREDICTED &&
-               predictor_is_wrong(&engine->timing, before->branch_kind, before->branch_pc,
-                                  before->pc + before->size, address != before->fallthrough,
-                                  address)) {
+    } else if (before->prediction == NULL ||
+               !predictor_holds(before->prediction, before->branch_pc)) {
+        predict_and_enter(engine, block);
+    } else if (predictor_train(before->prediction, engine->timing.config.predictor.history_bits,
+                               taken) != taken) {
         count_mistake(engine, block);
     } else {
-        whole_on_block(uc, address, size, data);
+        enter(engine, block, address);
     }
 }
 
@@ -166,11 +188,8 @@ void whole_on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *
     witness_advance(block->engine, block, address);
 }
 
-void whole_on_modelled_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+__attribute__((noinline)) static void model_and_advance(struct block *block, uint64_t address)
 {
-    (void)uc;
-    (void)size;
-    struct block *block = data;
     struct engine *engine = block->engine;
     if (address == block->pc) {
         engine->block = block;
@@ -188,6 +207,20 @@ void whole_on_modelled_instruction(uc_engine *uc, uint64_t address, uint32_t siz
     engine->has_fetched = false;
     if (engine->witness.active) {
         witness_advance(engine, block, address);
+    }
+}
+
+void whole_on_modelled_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)uc;
+    (void)size;
+    struct block *block = data;
+    struct engine *engine = block->engine;
+    if (address != block->pc && (engine->instruction->traits & TRAIT_FETCHED) &&
+        engine->timing.queue_length == 0 && !engine->witness.active) {
+        engine->instruction++; /* the one before has met nothing that the model needs to see */
+    } else {
+        model_and_advance(block, address);
     }
 }
 

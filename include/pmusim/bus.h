@@ -33,6 +33,30 @@ static inline uint8_t *pmusim_ram_at(const struct pmusim_ram *ram, uint64_t addr
     return NULL;
 }
 
+/* The last two virtual pages that a core has found to be writable RAM for someone else. They hold
+ * for as long as `epoch`, which is never 0, stays the same. */
+struct pmusim_known_pages {
+    uint64_t epoch;
+    struct pmusim_known_page {
+        uint64_t address;
+        uint64_t epoch;
+        uint8_t *bytes;
+    } pages[2];
+};
+
+/* The host address of a range within one of them, or NULL. */
+static inline uint8_t *pmusim_known_at(const struct pmusim_known_pages *known, uint64_t address,
+                                       uint64_t size)
+{
+    for (size_t i = 0; i < 2; i++) {
+        const struct pmusim_known_page *page = &known->pages[i];
+        if (address - page->address <= 4096 - size && page->epoch == known->epoch) {
+            return page->bytes + (address - page->address);
+        }
+    }
+    return NULL;
+}
+
 enum pmusim_space {
     PMUSIM_SPACE_MEMORY,   /* physical addresses that are not RAM */
     PMUSIM_SPACE_PORT,     /* x86 I/O ports */

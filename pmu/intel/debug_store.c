@@ -76,35 +76,50 @@ struct entry {
 /* The functions that every branch goes through are copied for each size of field. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
+/* Guest memory that is about to be used. */
+struct span {
+    uint64_t address;
+    uint8_t *bytes; /* NULL unless it is plain RAM */
+};
+
+SPECIALISED struct span span_at(const struct pmu_host *host, uint64_t address, size_t size)
+{
+    uint8_t *bytes = pmusim_known_at(host->known, address, size);
+    return (struct span){address,
+                         bytes != NULL ? bytes : host->map_virtual(host->context, address, size)};
+}
+
 /* Unicorn's hosts and the guest are both little-endian. */
-SPECIALISED bool read_fields(const struct pmu_host *host, uint64_t address, size_t field_size,
+SPECIALISED bool read_fields(const struct pmu_host *host, struct span span, size_t field_size,
                              uint64_t *fields, size_t count)
 {
     uint8_t copy[DESCRIPTION_FIELDS * sizeof(uint64_t)];
-    const uint8_t *bytes = host->map_virtual(host->context, address, count * field_size);
-    if (bytes == NULL) {
-        if (!host->read_virtual(host->context, address, copy, count * field_size)) {
-            return false;
-        }
-        bytes = copy;
+    const uint8_t *bytes = span.bytes != NULL ? span.bytes : copy;
+    if (span.bytes == NULL &&
+        !host->read_virtual(host->context, span.address, copy, count * field_size)) {
+        return false;
     }
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        fields[i] = 0;
-        memcpy(&fields[i], bytes + i * field_size, field_size);
+        uint64_t field = 0;
+        memcpy(&field, bytes + i * field_size, field_size);
+        __asm__("" : "+r"(field)); /* a wider load would stall on the index just stored */
+        fields[i] = field;
     }
     return true;
 }
 
-SPECIALISED bool write_fields(const struct pmu_host *host, uint64_t address, size_t field_size,
+SPECIALISED bool write_fields(const struct pmu_host *host, struct span span, size_t field_size,
                               const uint64_t *fields, size_t count)
 {
     uint8_t copy[MAX_FIELDS * sizeof(uint64_t)];
-    uint8_t *mapped = host->map_virtual(host->context, address, count * field_size);
-    uint8_t *bytes = mapped != NULL ? mapped : copy;
+    uint8_t *bytes = span.bytes != NULL ? span.bytes : copy;
+#pragma GCC unroll 3
     for (size_t i = 0; i < count; i++) {
         memcpy(bytes + i * field_size, &fields[i], field_size);
     }
-    return mapped != NULL || host->write_virtual(host->context, address, copy, count * field_size);
+    return span.bytes != NULL ||
+           host->write_virtual(host->context, span.address, copy, count * field_size);
 }
 
 /* A fault that lasts is reported once. */
@@ -143,12 +158,15 @@ static void check_description(struct store_status *status, uint64_t area,
     }
 }
 
-static void check_threshold(struct store_status *status, uint64_t index, uint64_t end,
+static bool check_threshold(struct store_status *status, uint64_t index, uint64_t end,
                             uint64_t threshold)
 {
     bool was_signalled = status->signalled && index >= threshold;
     status->signalled = end >= threshold;
-    status->interrupt_due |= status->signalled && !was_signalled;
+    if (end >= threshold && !was_signalled) {
+        status->interrupt_due = true;
+    }
+    return status->interrupt_due;
 }
 
 /* `address` is NULL for a record that is dropped. */
@@ -171,19 +189,14 @@ static void tell_of(struct pmu *pmu, struct entry entry, const uint64_t *address
                   });
 }
 
-SPECIALISED uint64_t description_address(const struct debug_store *store, struct entry entry)
-{
-    return store->area + (uint64_t)entry.field_size * DESCRIPTION_FIELDS * entry.buffer;
-}
-
 /* Reads the buffer's description, and leaves its index at the place for the record, if any. */
 SPECIALISED bool find_room(const struct pmu_host *host, struct debug_store *store,
-                           struct entry entry, uint64_t *description)
+                           struct entry entry, struct span span, uint64_t *description)
 {
     struct store_status *status = &store->buffers[entry.buffer];
     uint64_t size = (uint64_t)entry.field_size * entry.field_count;
-    if (store->area == 0 || !read_fields(host, description_address(store, entry), entry.field_size,
-                                         description, DESCRIPTION_FIELDS)) {
+    if (store->area == 0 ||
+        !read_fields(host, span, entry.field_size, description, DESCRIPTION_FIELDS)) {
         note_fault(status, store->area == 0 ? FAULT_NO_AREA : FAULT_AREA_UNMAPPED, store->area);
         return false;
     }
@@ -198,14 +211,20 @@ SPECIALISED bool find_room(const struct pmu_host *host, struct debug_store *stor
     return fits(description[INDEX], size, maximum);
 }
 
-SPECIALISED void append(struct pmu *pmu, struct debug_store *store, struct entry entry)
+/* Returns true if the threshold has been reached. */
+SPECIALISED bool append(struct pmu *pmu, struct debug_store *store, struct entry entry)
 {
     const struct pmu_host *host = pmu_host(pmu);
     struct store_status *status = &store->buffers[entry.buffer];
     uint64_t description[DESCRIPTION_FIELDS] = {0};
-    bool kept = find_room(host, store, entry, description);
+    uint64_t description_size = (uint64_t)entry.field_size * DESCRIPTION_FIELDS;
+    struct span span =
+        span_at(host, store->area + description_size * entry.buffer, description_size);
+    bool kept = find_room(host, store, entry, span, description);
     uint64_t index = description[INDEX];
-    if (kept && !write_fields(host, index, entry.field_size, entry.fields, entry.field_count)) {
+    uint64_t size = (uint64_t)entry.field_size * entry.field_count;
+    if (kept && !write_fields(host, span_at(host, index, size), entry.field_size, entry.fields,
+                              entry.field_count)) {
         note_fault(status, FAULT_BUFFER_UNMAPPED, index);
         kept = false;
     }
@@ -213,18 +232,18 @@ SPECIALISED void append(struct pmu *pmu, struct debug_store *store, struct entry
         tell_of(pmu, entry, kept ? &index : NULL);
     }
     if (!kept) {
-        return;
+        return false;
     }
 
-    uint64_t size = (uint64_t)entry.field_size * entry.field_count;
     uint64_t end = index + size;
     bool wraps = status->is_ring && !fits(end, size, description[MAXIMUM]);
     uint64_t next = wraps ? description[BASE] : end;
-    uint64_t index_address = description_address(store, entry) + (uint64_t)entry.field_size * INDEX;
-    if (!write_fields(host, index_address, entry.field_size, &next, 1)) {
+    span.address += (uint64_t)entry.field_size * INDEX;
+    span.bytes = span.bytes != NULL ? span.bytes + (size_t)entry.field_size * INDEX : NULL;
+    if (!write_fields(host, span, entry.field_size, &next, 1)) {
         note_fault(status, FAULT_AREA_UNMAPPED, store->area);
     }
-    check_threshold(status, index, end, description[THRESHOLD]);
+    return check_threshold(status, index, end, description[THRESHOLD]);
 }
 
 void store_begin(struct debug_store *store, enum store_buffer buffer)
@@ -239,13 +258,10 @@ bool store_branch(struct pmu *pmu, struct debug_store *store, const struct pmusi
 {
     bool predicted = store->marks_predicted && !branch->mispredicted && !branch->is_trap;
     const uint64_t fields[] = {branch->from, branch->to, predicted ? BRANCH_PREDICTED : 0};
-    if (store->field_size == 8) {
-        append(pmu, store, (struct entry){STORE_BTS, 8, BRANCH_FIELDS, 0, fields});
-    } else {
-        append(pmu, store, (struct entry){STORE_BTS, 4, BRANCH_FIELDS, 0, fields});
-    }
-    const struct store_status *status = &store->buffers[STORE_BTS];
-    return status->interrupt_due || status->fault != FAULT_NONE;
+    bool is_due = store->field_size == 8
+                      ? append(pmu, store, (struct entry){STORE_BTS, 8, BRANCH_FIELDS, 0, fields})
+                      : append(pmu, store, (struct entry){STORE_BTS, 4, BRANCH_FIELDS, 0, fields});
+    return is_due || store->buffers[STORE_BTS].fault != FAULT_NONE;
 }
 
 void store_sample(struct pmu *pmu, struct debug_store *store, uint32_t counter)
@@ -262,7 +278,8 @@ void store_sample(struct pmu *pmu, struct debug_store *store, uint32_t counter)
 
     uint64_t reset = 0;
     uint64_t reset_address = store->area + field_size * DESCRIPTION_FIELDS * STORE_BUFFER_COUNT;
-    if (store->area != 0 && read_fields(host, reset_address, sizeof reset, &reset, 1)) {
+    if (store->area != 0 &&
+        read_fields(host, (struct span){reset_address, NULL}, sizeof reset, &reset, 1)) {
         pmu_write_counter(pmu, counter, reset);
     }
 }

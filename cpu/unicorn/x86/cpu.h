@@ -49,15 +49,6 @@ struct x86_cpu {
     bool reading_descriptors; /* the admitted instruction has the supervisor's rights to them */
     struct x86_fault fault;   /* why the last function that can fault returned false */
 
-    /* The pages that x86_map last gave out, which hold until the engine's `mapping_epoch` changes.
-     */
-    struct mapped_page {
-        uint64_t page;
-        uint64_t epoch;
-        uint8_t *bytes;
-    } mapped[2];
-    uint32_t oldest_mapped;
-
     /* From before the last stepped instruction with TRAIT_PREPARE. */
     uint64_t count_before;
     uint64_t count_mask;

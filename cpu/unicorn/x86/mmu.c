@@ -218,13 +218,6 @@ uint8_t *x86_map(struct core *core, uint64_t linear, size_t size)
     if (size > PAGE_BYTES - offset) {
         return NULL;
     }
-    for (size_t i = 0; i < 2; i++) {
-        const struct mapped_page *known = &cpu->mapped[i];
-        if (known->page == linear - offset && known->epoch == cpu->engine.mapping_epoch) {
-            return known->bytes + offset;
-        }
-    }
-
     x86_refresh(cpu);
     struct mapping mapping;
     if (!x86_translate(cpu, linear - offset, ACCESS_WRITE, AS_SUPERVISOR, &mapping)) {
@@ -234,9 +227,8 @@ uint8_t *x86_map(struct core *core, uint64_t linear, size_t size)
     if (bytes == NULL) {
         return NULL;
     }
-    cpu->mapped[cpu->oldest_mapped] =
-        (struct mapped_page){linear - offset, cpu->engine.mapping_epoch, bytes};
-    cpu->oldest_mapped ^= 1;
+    core->known.pages[1] = core->known.pages[0];
+    core->known.pages[0] = (struct pmusim_known_page){linear - offset, core->known.epoch, bytes};
     return bytes + offset;
 }
 
