@@ -30,3 +30,6 @@ foreach(machine p6 pentium-m netburst core2 penryn)
     add_test(NAME tools/random/${machine} COMMAND pmusim-random -m ${machine} --count 32)
     set_tests_properties(tools/random/${machine} PROPERTIES LABELS host TIMEOUT 300)
 endforeach()
+
+# An overflow on a trap instruction freezes the LBR after that instruction's own record.
+add_test(NAME tools/random/freeze COMMAND pmusim-random -m penryn --seed 160 --count 1)

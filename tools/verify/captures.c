@@ -83,14 +83,28 @@ void captures_begin_step(struct captures *captures, enum pmusim_level level)
     captures->has_branch = false;
 }
 
-void captures_note_branch(struct captures *captures, struct branch branch, struct moment at)
+static void note_levels(struct captures *captures)
 {
-    captures->has_branch = captures->records_branches;
-    captures->branch = branch;
-    captures->branch_moment = at;
     for (uint32_t i = 0; i < PMUSIM_RECORDER_COUNT; i++) {
         captures->branch_levels[i] = captures->recorders[i].levels;
     }
+}
+
+void captures_expect_trap(struct captures *captures)
+{
+    note_levels(captures);
+    captures->expects_trap = captures->records_branches;
+}
+
+void captures_note_branch(struct captures *captures, struct branch branch, struct moment at)
+{
+    captures->has_branch = captures->records_branches || captures->expects_trap;
+    captures->branch = branch;
+    captures->branch_moment = at;
+    if (!captures->expects_trap) {
+        note_levels(captures);
+    }
+    captures->expects_trap = false;
 }
 
 static void set_up(struct captures *captures, const struct pmusim_capture *capture)

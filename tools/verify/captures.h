@@ -21,6 +21,7 @@ struct captures {
     bool records_branches;
 
     /* The latest branch. Only the next step shows the level at which it arrived. */
+    bool expects_trap; /* `branch_levels` are those of the instruction that asked for it */
     bool has_branch;
     struct branch branch;
     struct moment branch_moment;
@@ -51,6 +52,9 @@ void captures_check_sampled(struct captures *captures, const struct counters *co
 /* Takes any of the PMU's records. `next_pc` follows the instruction at `at`. */
 void captures_record(struct captures *captures, const struct counters *counters,
                      const struct pmusim_pmu_record *record, struct moment at, uint64_t next_pc);
+
+/* A trap instruction is recorded as it retires, so an overflow on it freezes a recorder too late. */
+void captures_expect_trap(struct captures *captures);
 
 void captures_finish(struct captures *captures, struct moment at);
 

@@ -99,8 +99,9 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
     verifier->cut_short = !instruction->retired;
     pass_instruction(verifier, instruction);
     captures_begin_step(&verifier->captures, instruction->level);
-    if ((instruction->events & PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES)) != 0 &&
-        instruction->flow != PMUSIM_FLOW_TRAP) {
+    if (instruction->flow == PMUSIM_FLOW_TRAP) {
+        captures_expect_trap(&verifier->captures);
+    } else if ((instruction->events & PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES)) != 0) {
         captures_note_branch(&verifier->captures,
                              (struct branch){instruction->pc, instruction->next_pc},
                              verifier->last);
