@@ -20,3 +20,14 @@ foreach(part binutils simulator gcc)
         set(PMUSIM_BFIN_${name} TRUE CACHE INTERNAL "")
     endif()
 endforeach()
+
+if(PMUSIM_BFIN_BINUTILS AND PMUSIM_BFIN_GCC)
+    execute_process(COMMAND ${PMUSIM_BFIN_TOOLS}gcc -print-libgcc-file-name OUTPUT_VARIABLE libgcc
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    pmusim_guest_architecture(bfin COMPILER ${PMUSIM_BFIN_TOOLS}gcc FLAGS -mcpu=bf537 -msim
+                                    # Its uint32_t would be a long, which the guests print as an int.
+                                    -U__UINT32_TYPE__ -D__UINT32_TYPE__=unsigned -U__INT32_TYPE__ -D__INT32_TYPE__=int
+                              TIDY_FLAGS --target=i386-none-elf -D__bfin__
+                              LINKER ${PMUSIM_BFIN_TOOLS}ld --no-warn-rwx-segments
+                              ARCHIVER ${PMUSIM_BFIN_TOOLS}ar LINK_LIBRARIES ${libgcc})
+endif()

@@ -1,4 +1,32 @@
 add_library(pmusim_cpu STATIC
+    blackfin/bundle.c
+    blackfin/core.c
+    blackfin/decode.c
+    blackfin/disassembler.c
+    blackfin/dsp/accumulator.c
+    blackfin/dsp/alu.c
+    blackfin/dsp/fields.c
+    blackfin/dsp/multiply.c
+    blackfin/dsp/shift.c
+    blackfin/dsp/video.c
+    blackfin/events.c
+    blackfin/forms.c
+    blackfin/instructions/arithmetic.c
+    blackfin/instructions/conditions.c
+    blackfin/instructions/flow.c
+    blackfin/instructions/host.c
+    blackfin/instructions/loops.c
+    blackfin/instructions/moves.c
+    blackfin/instructions/stack.c
+    blackfin/instructions/system.c
+    blackfin/instructions/transfers.c
+    blackfin/mmrs.c
+    blackfin/protection.c
+    blackfin/registers.c
+    blackfin/syntax.c
+    blackfin/timer.c
+    blackfin/trace.c
+    core.c
     fuel.c
     meter.c
     native/blocks.c
@@ -41,3 +69,5 @@ target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE Unicorn Capstone)
 add_subdirectory(avr32)
 add_subdirectory(timing)
 add_subdirectory(unicorn/x86)
+add_subdirectory(native)
+add_subdirectory(blackfin)

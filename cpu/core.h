@@ -83,8 +83,9 @@ struct core_ops {
     /* Reading these changes nothing, and gives the same under both engines. */
     const struct core_register *registers;
 
-    /* Writes the instruction at the PC as text. False if it cannot be read. */
-    bool (*disassemble)(struct core *core, char *text, size_t size);
+    /* Writes an instruction as text, in the current mode. Returns its size, or 0 if it cannot be
+     * read. */
+    uint32_t (*disassemble)(struct core *core, uint64_t pc, char *text, size_t size);
 
     /* Prints the registers and the instructions at the PC, in indented lines. */
     void (*dump)(struct core *core, FILE *out);
@@ -105,6 +106,10 @@ struct core {
     struct pmusim_known_pages known; /* what `map_virtual` has given out */
     struct probes probes;
 };
+
+/* For `dump`: every register of 4 bytes, and the instructions from the PC on. */
+void core_print_registers(struct core *core, FILE *out);
+void core_print_code(struct core *core, FILE *out);
 
 /* `model` is the core's own description of the chip, from the machine's table row. */
 typedef struct core *core_factory(const void *model, const struct core_wiring *wiring,

@@ -2,6 +2,11 @@ include(${PROJECT_SOURCE_DIR}/cmake/Guests.cmake)
 
 # Those that have a back end, for which every portable guest is built.
 set(PMUSIM_GUEST_ARCHITECTURES x86 x86_64)
+if(PMUSIM_BFIN_BINUTILS AND PMUSIM_BFIN_GCC)
+    list(APPEND PMUSIM_GUEST_ARCHITECTURES bfin)
+elseif(BUILD_TESTING)
+    pmusim_skipped_test(bfin "${PMUSIM_BFIN_MISSING}")
+endif()
 
 # The machines that run an architecture's guests, besides its default one.
 set(x86_other_machines p6 pentium-m netburst core2)

@@ -2,6 +2,7 @@ add_subdirectory(devices)
 add_subdirectory(boards)
 
 add_library(pmusim STATIC
+    boot_bf537.c
     boot_pc.c
     debug.c
     inspect.c

@@ -60,10 +60,9 @@ bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t 
     return is_written;
 }
 
-bool pmusim_disassemble(struct pmusim *machine, char *text, size_t size)
+uint32_t pmusim_disassemble(struct pmusim *machine, uint64_t address, char *text, size_t size)
 {
-    const struct core_ops *ops = machine->core->ops;
-    return ops->disassemble != NULL && ops->disassemble(machine->core, text, size);
+    return machine->core->ops->disassemble(machine->core, address, text, size);
 }
 
 bool pmusim_read_counter(const struct pmusim *machine, size_t index, struct pmusim_counter *found)

@@ -56,7 +56,12 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
     }
     machine->pmu_host.totals = &machine->core->totals;
     machine->pmu_host.known = &machine->core->known;
-    machine->pmu = pmu_create(type->pmu, &machine->pmu_host);
+    if (options->no_wrap_interrupt && type->silent_pmu == NULL) {
+        return pmusim_fail(error, "--no-wrap-interrupt is only for bf537; on %s, the guest decides",
+                           type->name);
+    }
+    machine->pmu =
+        pmu_create(options->no_wrap_interrupt ? type->silent_pmu : type->pmu, &machine->pmu_host);
     machine->board_state = calloc(1, machine->board->state_size);
     if (machine->pmu == NULL || machine->board_state == NULL) {
         return pmusim_fail(error, "out of memory");

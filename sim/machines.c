@@ -1,6 +1,8 @@
 #include "sim/machines.h"
 
+#include "cpu/blackfin/blackfin.h"
 #include "cpu/unicorn/x86/x86.h"
+#include "sim/boards/bf537.h"
 #include "sim/boards/pc.h"
 #include "sim/timings.h"
 
@@ -19,6 +21,24 @@ static const struct platform pc = {
             {{.base = 0, .size = 128 * MIB}, {.base = X86_BOOT_BANK, .size = X86_BOOT_BANK_SIZE}}},
     .least_memory = 1 * MIB,
     .most_memory = 3584 * MIB,
+};
+
+static const struct platform bf537 = {
+    .create_core = blackfin_create,
+    .board = &bf537_board,
+    .boot = boot_bf537,
+    .register_name = "MMR",
+    .clock_hz = 1000000000,
+    .ram = {7,
+            {{.base = 0, .size = 128 * MIB},         /* SDRAM */
+             {.base = 0x20000000, .size = 4 * MIB},  /* asynchronous banks */
+             {.base = 0xff800000, .size = 0x8000},   /* L1 data A */
+             {.base = 0xff900000, .size = 0x8000},   /* L1 data B */
+             {.base = 0xffa00000, .size = 0xc000},   /* L1 code */
+             {.base = 0xffa10000, .size = 0x4000},   /* L1 code or cache */
+             {.base = 0xffb00000, .size = 0x1000}}}, /* scratchpad */
+    .least_memory = 1 * MIB,
+    .most_memory = 512 * MIB,
 };
 
 static const struct pc_config pc_with_xapic = {.pmi_masks_lvtpc = true, .xapic = true};
@@ -73,6 +93,16 @@ static const struct machine_type types[] = {
         .pmu = &core2_pmu,
         .board_config = &pc_with_xapic,
         .elf_machines = {EM_386, EM_X86_64},
+        .is_default = true,
+    },
+    {
+        .name = "bf537",
+        .description = "Blackfin ADSP-BF537: 2 counters, CYCLES, trace buffer",
+        .platform = &bf537,
+        .timing = &bf537_timing,
+        .pmu = &blackfin_pmu,
+        .silent_pmu = &blackfin_silent_pmu,
+        .elf_machines = {EM_BLACKFIN},
         .is_default = true,
     },
 };

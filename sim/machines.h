@@ -31,6 +31,7 @@ struct machine_type {
     const struct platform *platform;
     const void *core_model;
     const struct pmu_model *pmu;
+    const struct pmu_model *silent_pmu; /* for `no_wrap_interrupt`, if the machine takes that */
     const struct timing_config *timing;
     const void *board_config;
     uint16_t elf_machines[2]; /* that it runs; 0 ends the list */
@@ -41,6 +42,7 @@ struct machine_type {
 const struct machine_type *machine_type_for(const struct image *image, const char *name,
                                             struct pmusim_error *error);
 
+boot_function boot_bf537;
 boot_function boot_pc;
 
 #endif

@@ -62,3 +62,12 @@ const struct timing_config penryn_timing = {
     .predictor = {.entries = 2048, .history_bits = 5, .return_entries = 16},
     .cycles = {.second_level = 12, .memory = 165, .tlb_miss = 10, .mispredict = 15},
 };
+
+/* Address bits 13:12 choose a sub-bank, and the bits above the line a set within it. */
+const struct timing_config bf537_timing = {
+    .fetch_bytes = 8,
+    .instruction_cache = {.bytes = 16 * KIB, .ways = 4, .line_bytes = 32, .set_bits = 0x33e0},
+    .data_cache =
+        {.bytes = 16 * KIB, .ways = 2, .line_bytes = 32, .set_bits = 0x37e0, .has_two_banks = true},
+    .cycles = {.memory = 40, .mispredict = 8, .taken_branch = 4},
+};

@@ -1,4 +1,4 @@
-/* The Blackfin core of the ADSP-BF537. docs/blackfin.md describes it.
+/* The Blackfin core of the ADSP-BF537. docs/bf537.md describes it.
  *
  * How it meets the board:
  * - RAM is the bus's banks. L1 code memory takes no loads or stores, and L1 data memory no fetches.

@@ -159,6 +159,18 @@ enum pmusim_access native_write_register(struct native *native, uint64_t address
 bool native_access(struct native *native, uint32_t address, uint32_t size,
                    enum native_access access, uint64_t value);
 
+/* Finds an access's bytes if they are plain RAM. If not, it has to go through native_access. */
+static inline bool native_find_quick(struct native *native, uint32_t address, uint32_t size,
+                                     enum native_access access, uint8_t **bytes)
+{
+    const struct quick_page *page = &native->quick_pages[page_index(address)];
+    if (__builtin_expect(page->tags[access] != page_tag(address, size), 0)) {
+        return false;
+    }
+    *bytes = quick_page_at(page, address);
+    return true;
+}
+
 /* `size` is 1, 2, 4 or 8, and with `big_endian` should be a constant. On false, the handler
  * returns op_abandon. */
 static inline bool native_load(struct native *native, uint32_t address, uint32_t size,

@@ -32,3 +32,4 @@ endfunction()
 
 add_profiler(kernprof kernprof/kernprof.h x86)
 add_profiler(ds x86-ds/ds.c x86)
+add_profiler(blackfin-perf blackfin-perf/perf_event.c bfin)

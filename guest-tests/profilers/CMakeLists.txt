@@ -1,9 +1,16 @@
-set(portable arcs.c histogram.c profiler.c)
+set(portable arcs.c histogram.c multiplexer.c profiler.c)
 
 foreach(arch x86 x86_64)
     pmusim_guest_library(profiler ARCH ${arch}
                          SOURCES ${portable} x86/backtrace.c x86/bts.c x86/debug_store.c
                                  x86/decode.c x86/lbr.c x86/pebs.c ${arch}/mcount.S)
+endforeach()
+
+set(bfin_sources bfin/backtrace.c bfin/mcount.S)
+foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
+    if(${arch}_sources)
+        pmusim_guest_library(profiler ARCH ${arch} SOURCES ${portable} ${${arch}_sources})
+    endif()
 endforeach()
 
 if(NOT BUILD_TESTING)
@@ -15,6 +22,8 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest_test(sampling ARCH ${arch})
     pmusim_guest(arcs ARCH ${arch} SOURCES tests/arcs.c LIBRARIES profiler OPTIONS -pg)
     pmusim_guest_test(arcs ARCH ${arch})
+    pmusim_guest(multiplexing ARCH ${arch} SOURCES tests/multiplexing.c LIBRARIES profiler)
+    pmusim_guest_test(multiplexing ARCH ${arch})
 endforeach()
 
 # The unwinder meets the same C as the compiler shapes it in four ways.

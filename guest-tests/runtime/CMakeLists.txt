@@ -7,6 +7,13 @@ foreach(arch x86 x86_64)
                                  x86/start.c x86/stubs.S x86/traps.c)
 endforeach()
 
+set(bfin_sources bfin/counters.c bfin/entry.S bfin/start.c bfin/traps.c)
+foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
+    if(${arch}_sources)
+        pmusim_guest_library(runtime ARCH ${arch} SOURCES ${portable} ${${arch}_sources})
+    endif()
+endforeach()
+
 if(BUILD_TESTING)
     foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
         pmusim_guest(library ARCH ${arch} SOURCES tests/library.c)

@@ -13,10 +13,13 @@ static void configure_both(enum counter_event event, enum counter_levels first,
     counter_configure(1, event, second, OVERFLOW_SILENT);
 }
 
-/* Or any other event, on a chip that cannot count interrupts. */
-static enum counter_event interrupts_event(void)
+/* The event, or one that will do on a chip that lacks it. */
+static enum counter_event like(enum counter_event event)
 {
-    return counter_has_event(COUNT_INTERRUPTS) ? COUNT_INTERRUPTS : COUNT_INSTRUCTIONS;
+    if (counter_has_event(event)) {
+        return event;
+    }
+    return event == COUNT_BRANCHES ? COUNT_TAKEN_BRANCHES : COUNT_INSTRUCTIONS;
 }
 
 static int64_t count_spin(enum counter_event event, enum counter_levels counted,
@@ -35,15 +38,15 @@ static void test_counting(void)
         tap_equal(more, 100000 * spin_instructions, "%s mode: 100,000 more turns count as such",
                   level_name(level));
     }
-    tap_equal(count_spin(COUNT_CYCLES, COUNT_USER, COUNT_KERNEL, 10), 0,
+    tap_equal(count_spin(like(COUNT_CYCLES), COUNT_USER, COUNT_KERNEL, 10), 0,
               "a counter of user mode ignores the kernel");
 
-    int64_t user = count_spin(COUNT_CYCLES, COUNT_USER, COUNT_USER, 10);
-    int64_t kernel = count_spin(COUNT_CYCLES, COUNT_KERNEL, COUNT_USER, 10);
-    tap_equal(count_spin(COUNT_CYCLES, COUNT_BOTH, COUNT_USER, 10), user + kernel,
+    int64_t user = count_spin(like(COUNT_CYCLES), COUNT_USER, COUNT_USER, 10);
+    int64_t kernel = count_spin(like(COUNT_CYCLES), COUNT_KERNEL, COUNT_USER, 10);
+    tap_equal(count_spin(like(COUNT_CYCLES), COUNT_BOTH, COUNT_USER, 10), user + kernel,
               "a counter of both modes gives their sum");
 
-    configure_both(COUNT_BRANCHES, COUNT_BOTH, COUNT_BOTH);
+    configure_both(like(COUNT_BRANCHES), COUNT_BOTH, COUNT_BOTH);
     run_sequence(COUNT_USER, spin, 500);
     int64_t branches = counter_read(0);
     tap_check(branches >= 500 && counter_read(1) == branches,
@@ -124,7 +127,7 @@ static void test_faults(void)
 {
     trap_set_handler(TRAP_UNDEFINED, resume_undefined);
     for (enum counter_levels level = COUNT_USER; level <= COUNT_KERNEL; level++) {
-        configure_both(interrupts_event(), COUNT_USER, COUNT_KERNEL);
+        configure_both(like(COUNT_INTERRUPTS), COUNT_USER, COUNT_KERNEL);
         uintptr_t result = run_sequence(level, undefined, 0);
         tap_check(result == 42 && last_trap.pc == (uintptr_t)undefined_pc &&
                       last_trap.user == (level == COUNT_USER),
@@ -145,8 +148,8 @@ static void count_tick(struct trap *trap)
 /* Returns the time that passed. */
 static int64_t wait_for_timer(uint32_t nanoseconds)
 {
-    counter_configure(0, COUNT_CYCLES, COUNT_BOTH, OVERFLOW_SILENT);
-    counter_configure(1, interrupts_event(), COUNT_KERNEL, OVERFLOW_SILENT);
+    counter_configure(0, like(COUNT_CYCLES), COUNT_BOTH, OVERFLOW_SILENT);
+    counter_configure(1, like(COUNT_INTERRUPTS), COUNT_KERNEL, OVERFLOW_SILENT);
     uint64_t began = machine_time();
     counters_start();
     timer_start(nanoseconds);
@@ -171,7 +174,7 @@ static void test_halting(void)
 static void test_interrupted_counts(void)
 {
     int64_t instructions = count_spin(COUNT_INSTRUCTIONS, COUNT_USER, COUNT_USER, 10000);
-    int64_t cycles = count_spin(COUNT_CYCLES, COUNT_USER, COUNT_USER, 10000);
+    int64_t cycles = count_spin(like(COUNT_CYCLES), COUNT_USER, COUNT_USER, 10000);
     static const enum counter_event events[] = {COUNT_INSTRUCTIONS, COUNT_CYCLES, COUNT_INTERRUPTS};
     for (size_t i = 0; i < LENGTH(events) && counter_has_event(events[i]); i++) {
         user_ticks = 0;

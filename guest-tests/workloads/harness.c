@@ -48,7 +48,8 @@ static const struct other_event *choose_other_event(void)
             panic("this chip cannot count %s", chosen->name);
         }
     }
-    return chosen;
+    static const struct other_event taken = {"taken branches", COUNT_TAKEN_BRANCHES};
+    return counter_has_event(chosen->event) ? chosen : &taken;
 }
 
 __attribute__((weak)) void tracing_start(void)

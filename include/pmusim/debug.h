@@ -21,8 +21,9 @@ bool pmusim_read_register(struct pmusim *machine, size_t index, struct pmusim_re
 /* Also false if the register cannot take that value from outside. */
 bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t value[2]);
 
-/* Writes the instruction at the PC as text. False if it cannot be read. */
-bool pmusim_disassemble(struct pmusim *machine, char *text, size_t size);
+/* Writes an instruction as text, in the core's current mode. Returns its size, or 0 if it cannot be
+ * read. */
+uint32_t pmusim_disassemble(struct pmusim *machine, uint64_t address, char *text, size_t size);
 
 struct pmusim_counter {
     uint64_t value;

@@ -76,6 +76,7 @@ struct pmusim_options {
     uint32_t skid_max;
     uint64_t seed;
     bool ignore_msrs; /* an unknown system register warns and reads as 0, in place of a fault */
+    bool no_wrap_interrupt; /* bf537 only: a counter wraps without a hardware error */
     struct pmusim_console console;
     struct pmusim_log log;
 };

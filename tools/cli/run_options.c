@@ -100,6 +100,13 @@ static bool take_seed(void *settings, const char *value, struct pmusim_error *er
     return parse_number(value, &machine_of(settings)->seed, error);
 }
 
+static bool take_no_wrap_interrupt(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)value, (void)error;
+    machine_of(settings)->no_wrap_interrupt = true;
+    return true;
+}
+
 static bool take_ignore_msrs(void *settings, const char *value, struct pmusim_error *error)
 {
     (void)value, (void)error;
@@ -156,6 +163,8 @@ const struct command_option run_option_table[] = {
     {"seed", "N", "for a skid drawn from a range (default: 0)", take_seed, 0},
     {"ignore-msrs", NULL, "an unknown MSR warns and reads as 0, with no fault", take_ignore_msrs,
      0},
+    {"no-wrap-interrupt", NULL, "on bf537, a counter wraps without a hardware error",
+     take_no_wrap_interrupt, 0},
     {"max-insns", "N", "stop after N instructions and traps", take_max_insns, 0},
     {"verify", NULL, "check the PMU and the guest's claims against ground truth", take_verify, 0},
     {"lint", NULL, "explain how the guest misuses its PMU", take_lint, 0},

@@ -1,4 +1,5 @@
 add_library(pmusim_random STATIC
+    blackfin.c
     generator.c
     guest.c
     guest_file.c
@@ -26,7 +27,7 @@ endif()
 pmusim_unit_test(comparison_test pmusim_random)
 pmusim_unit_test(machine_test pmusim_random Threads::Threads)
 
-foreach(machine p6 pentium-m netburst core2 penryn)
+foreach(machine p6 pentium-m netburst core2 penryn bf537)
     add_test(NAME tools/random/${machine} COMMAND pmusim-random -m ${machine} --count 32)
     set_tests_properties(tools/random/${machine} PROPERTIES LABELS host TIMEOUT 300)
 endforeach()

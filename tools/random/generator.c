@@ -41,6 +41,12 @@ bool one_in(struct generator *generator, uint32_t count)
     return random_below(generator, count) == 0;
 }
 
+uint32_t random_pattern(struct generator *generator, const struct pattern *patterns, size_t count)
+{
+    const struct pattern *pattern = &patterns[random_below(generator, (uint32_t)count)];
+    return pattern->fixed | (random_bits(generator) & pattern->random);
+}
+
 uint32_t random_value(struct generator *generator)
 {
     static const uint32_t edges[] = {0,      1,      0x7f,       0x80,       0xff,

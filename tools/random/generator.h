@@ -34,6 +34,16 @@ bool one_in(struct generator *generator, uint32_t count);
 
 #define RANDOM_ELEMENT(generator, array) ((array)[random_below(generator, LENGTH(array))])
 
+/* An encoding, some of whose bits are left to chance. */
+struct pattern {
+    uint32_t fixed;
+    uint32_t random;
+};
+
+uint32_t random_pattern(struct generator *generator, const struct pattern *patterns, size_t count);
+
+#define RANDOM_PATTERN(generator, array) random_pattern(generator, array, LENGTH(array))
+
 /* An operand, which is often small or at the edge of a range. */
 uint32_t random_value(struct generator *generator);
 

@@ -1,4 +1,4 @@
-#include "tools/random/backend.h"
+#include "tools/random/backends.h"
 #include "tools/random/x86/x86.h"
 
 #include <string.h>
@@ -9,6 +9,7 @@ static const struct target targets[] = {
     {"netburst", &x86_backend, &x86_netburst_target},
     {"core2", &x86_backend, &x86_core_2_target},
     {"penryn", &x86_backend, &x86_core_2_target},
+    {"bf537", &blackfin_backend, NULL},
 };
 
 const struct target *target_at(size_t index)

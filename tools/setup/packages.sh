@@ -66,6 +66,7 @@ toolchains)
     file "$sources/binutils/binutils-*.tar.xz" binutils-source
     file "$sources/gdb.tar.xz" gdb-source
     file "$sources/gcc-12/gcc-12*.tar.xz" gcc-12-source
+    file "$sources/newlib/newlib-*.tar.xz" newlib-source # headers for the simulator's tests
     ;;
 *)
     fail "unknown goal '$1'; the goals are: build, demo, test, lint, bench, toolchains"

@@ -63,7 +63,7 @@ build_gcc() {
         --exclude='*/'{libgfortran,libgo,libgomp,libphobos,libsanitizer,libstdc++-v3} \
         --exclude='*/gcc/'{ada,fortran,go,po} --exclude='*/gcc/testsuite/'{g++.dg,gcc.dg,gcc.target}
     configure --enable-languages=c --without-headers --with-newlib --without-isl \
-        --enable-checking=no --disable-{analyzer,fixincludes,gcov,lto,multilib,plugin,threads}
+        --enable-checking=no --disable-{analyzer,gcov,lto,multilib,plugin,threads}
     build "configuring the compiler" configure-gcc all-build-libiberty all-build-libcpp
     build "building its generators" -C gcc -f Makefile -f "$here/gcc-headers.mk" config.h.gch
     build "building the compiler, which takes longest" all-gcc
@@ -78,8 +78,8 @@ for part in "${parts[@]}"; do
     declare -F "build_$part" >/dev/null || fail "unknown part '$part'"
     [[ -f $prefix/$part.built ]] || wanted+=("$part")
 done
+"$here/packages.sh" toolchains # the tests use the source packages too
 if ((${#wanted[@]} > 0)); then
-    "$here/packages.sh" toolchains
     mkdir -p "$prefix"
     exec {lock}>"$prefix/lock"
     flock --nonblock "$lock" || { say "waiting for another build of the tools" && flock "$lock"; }

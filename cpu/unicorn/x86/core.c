@@ -143,9 +143,10 @@ static bool write_virtual(struct core *core, uint64_t address, const void *bytes
     return x86_write_ram(cpu_of(core), address, bytes, size) == size;
 }
 
-static bool disassemble(struct core *core, char *text, size_t size)
+static uint32_t disassemble(struct core *core, uint64_t address, char *text, size_t size)
 {
-    return x86_disassemble(cpu_of(core), pc(core), text, size) != 0;
+    x86_refresh(cpu_of(core));
+    return x86_disassemble(cpu_of(core), address, text, size);
 }
 
 static void save(struct core *core, void *state)

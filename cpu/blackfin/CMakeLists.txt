@@ -1,0 +1,17 @@
+if(NOT BUILD_TESTING)
+    return()
+endif()
+include(${PROJECT_SOURCE_DIR}/cmake/Guests.cmake)
+
+pmusim_unit_test(core_test native_test_rig)
+
+if(PMUSIM_BFIN_BINUTILS)
+    pmusim_script_test(gnu_suite ${PROJECT_BINARY_DIR}/pmusim ${PMUSIM_BFIN_TOOLS})
+else()
+    pmusim_skipped_test(gnu_suite "${PMUSIM_BFIN_MISSING}")
+endif()
+if(PMUSIM_BFIN_GCC AND PMUSIM_BFIN_SIMULATOR)
+    pmusim_script_test(gcc_execute ${PROJECT_BINARY_DIR}/pmusim ${PMUSIM_BFIN_TOOLS} 12)
+else()
+    pmusim_skipped_test(gcc_execute "${PMUSIM_BFIN_MISSING}")
+endif()

@@ -1,0 +1,9 @@
+/* The back ends that fit in one file each. */
+#ifndef TOOLS_RANDOM_BACKENDS_H
+#define TOOLS_RANDOM_BACKENDS_H
+
+#include "tools/random/backend.h"
+
+extern const struct backend blackfin_backend;
+
+#endif
