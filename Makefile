@@ -15,6 +15,7 @@ all:
 	@$(CONFIGURE) build $(BUILD)
 	@$(call COMPILE,$(BUILD))
 
+bench: toolchains
 demo bench:
 	@$(CONFIGURE) $@ $(BUILD)
 	@$(call COMPILE,$(BUILD)) --target $@

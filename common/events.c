@@ -25,6 +25,8 @@ const char *pmusim_event_name(enum pmusim_event event)
         [PMUSIM_ABSOLUTE_BRANCHES] = "absolute_branches",
         [PMUSIM_SYSTEM_CALLS] = "system_calls",
         [PMUSIM_ALIGNMENT_FAULTS] = "alignment_faults",
+        [PMUSIM_FETCH_REFILLS] = "fetch_refills",
+        [PMUSIM_DATA_REFILLS] = "data_refills",
         [PMUSIM_SYNCS] = "syncs",
         [PMUSIM_SYNC_STALLS] = "sync_stalls",
         [PMUSIM_DIRECT_BRANCHES] = "direct_branches",

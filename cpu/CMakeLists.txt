@@ -1,4 +1,14 @@
 add_library(pmusim_cpu STATIC
+    avr32/core.c
+    avr32/decode.c
+    avr32/events.c
+    avr32/instructions/arithmetic.c
+    avr32/instructions/bits.c
+    avr32/instructions/dsp.c
+    avr32/instructions/flow.c
+    avr32/instructions/system.c
+    avr32/instructions/transfers.c
+    avr32/mmu.c
     blackfin/bundle.c
     blackfin/core.c
     blackfin/decode.c
@@ -65,7 +75,7 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/summary.c
     unicorn/x86/tasks.c
     unicorn/x86/traps.c)
-target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE Unicorn Capstone)
+target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE pmusim_avr32_isa Unicorn Capstone)
 add_subdirectory(avr32)
 add_subdirectory(timing)
 add_subdirectory(unicorn/x86)

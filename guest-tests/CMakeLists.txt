@@ -7,6 +7,9 @@ if(PMUSIM_BFIN_BINUTILS AND PMUSIM_BFIN_GCC)
 elseif(BUILD_TESTING)
     pmusim_skipped_test(bfin "${PMUSIM_BFIN_MISSING}")
 endif()
+if(PMUSIM_AVR32CC)
+    list(APPEND PMUSIM_GUEST_ARCHITECTURES avr32)
+endif()
 
 # The machines that run an architecture's guests, besides its default one.
 set(x86_other_machines p6 pentium-m netburst core2)

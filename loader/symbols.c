@@ -59,6 +59,9 @@ static void add_symbol(struct image *image, const GElf_Sym *entry, const char *n
     if (symbol.is_function && image->target.elf_machine == EM_ARM) {
         symbol.start &= ~UINT64_C(1); /* which marks Thumb code */
     }
+    if (image->target.elf_machine == EM_BLACKFIN && name[0] == '_' && name[1] != '\0') {
+        symbol.name++; /* which its compiler puts before every name */
+    }
     symbol.end = symbol.start + entry->st_size;
 
     /* A label outside its section, such as an absolute one, has a name but covers nothing. */

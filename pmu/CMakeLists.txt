@@ -1,4 +1,4 @@
-add_library(pmusim_pmu STATIC bank.c blackfin.c counter.c events.c p6.c peek.c pmu.c)
+add_library(pmusim_pmu STATIC avr32.c bank.c blackfin.c counter.c events.c p6.c peek.c pmu.c)
 target_sources(pmusim_pmu PRIVATE core2.c netburst.c intel/core2_events.c intel/debug.c
                                   intel/debug_store.c intel/netburst_events.c intel/select.c)
 target_link_libraries(pmusim_pmu PUBLIC pmusim_common)
@@ -14,3 +14,4 @@ pmusim_unit_test(core2_test pmu_test_rig)
 pmusim_unit_test(netburst_test pmu_test_rig)
 pmusim_unit_test(debug_test pmu_test_rig)
 pmusim_unit_test(blackfin_test pmu_test_rig)
+pmusim_unit_test(avr32_test pmu_test_rig)

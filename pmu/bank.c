@@ -122,13 +122,21 @@ void pmu_update_line(struct pmu *pmu)
     bool line = (state->flags & state->interrupting) != 0;
     if (pmu->model->signal == PMU_SIGNAL_LEVEL && line != state->line) {
         state->line = line;
+        pmu_record(pmu, &(struct pmusim_pmu_record){.action = line ? PMUSIM_PMU_LINE_RAISED
+                                                                   : PMUSIM_PMU_LINE_LOWERED});
         pmu->host->set_line(pmu->host->context, line);
     }
 }
 
-static void pulse(const struct pmu *pmu, uint32_t counter)
+bool pmu_holds_line(const struct pmu *pmu)
 {
-    if (pmu->model->signal == PMU_SIGNAL_PULSE && (pmu->state.interrupting & bit(counter)) != 0) {
+    return pmu->model->signal == PMU_SIGNAL_LEVEL;
+}
+
+static void request(struct pmu *pmu, uint32_t counter)
+{
+    if ((pmu->state.interrupting & bit(counter)) != 0) {
+        pmu->state.line = pmu_holds_line(pmu);
         pmu->host->set_line(pmu->host->context, true);
     }
 }
@@ -144,7 +152,7 @@ static void overflow(struct pmu *pmu, uint32_t counter)
     if (settings->interrupts_late) {
         assign(&state->late_interrupts, counter, settings->interrupts);
     } else {
-        pulse(pmu, counter);
+        request(pmu, counter);
     }
     if (pmu->model->overflow != NULL) {
         pmu->model->overflow(pmu, counter);
@@ -157,7 +165,7 @@ static void follow_overflow(struct pmu *pmu, uint32_t counter)
     struct pmu_state *state = &pmu->state;
     if ((state->late_interrupts & bit(counter)) != 0) {
         state->late_interrupts &= ~bit(counter);
-        pulse(pmu, counter);
+        request(pmu, counter);
     }
     if ((state->awaited & bit(counter)) != 0) {
         state->awaited &= ~bit(counter);

@@ -13,7 +13,7 @@ struct pmu_host {
     const struct pmusim_totals *totals; /* exact on every call */
     struct pmusim_log log;
 
-    /* A chip that sends pulses raises the line for each, and never lowers it. */
+    /* A chip raises the line for each request. One that sends pulses never lowers it. */
     void (*set_line)(void *context, bool raised);
     void (*record)(void *context, const struct pmusim_pmu_record *record);
     bool follows_branches; /* `record` is to hear of each branch that is captured */
@@ -44,7 +44,8 @@ extern const struct pmu_model pentium_m_pmu;
 extern const struct pmu_model netburst_pmu;
 extern const struct pmu_model core2_pmu;
 extern const struct pmu_model blackfin_pmu;
-extern const struct pmu_model blackfin_silent_pmu; /* a wrap does not interrupt */
+extern const struct pmu_model blackfin_silent_pmu;
+extern const struct pmu_model avr32_pmu; /* a wrap does not interrupt */
 
 /* The chip's events, with any that it inherits first; NULL past the last. */
 const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index);
@@ -77,5 +78,8 @@ bool pmu_peek_register(struct pmu *pmu, size_t index, struct pmusim_pmu_register
 
 /* The PMU's whole state, without pointers: a snapshot copies it out and back. */
 void *pmu_state(struct pmu *pmu, size_t *size);
+
+/* Whether its interrupt is a level, and not a pulse. */
+bool pmu_holds_line(const struct pmu *pmu);
 
 #endif

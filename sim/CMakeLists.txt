@@ -2,8 +2,8 @@ add_subdirectory(devices)
 add_subdirectory(boards)
 
 add_library(pmusim STATIC
-    boot_bf537.c
     boot_pc.c
+    boot_plain.c
     debug.c
     inspect.c
     machine.c

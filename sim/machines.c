@@ -1,7 +1,9 @@
 #include "sim/machines.h"
 
+#include "cpu/avr32/avr32.h"
 #include "cpu/blackfin/blackfin.h"
 #include "cpu/unicorn/x86/x86.h"
+#include "sim/boards/ap7000.h"
 #include "sim/boards/bf537.h"
 #include "sim/boards/pc.h"
 #include "sim/timings.h"
@@ -39,6 +41,20 @@ static const struct platform bf537 = {
              {.base = 0xffb00000, .size = 0x1000}}}, /* scratchpad */
     .least_memory = 1 * MIB,
     .most_memory = 512 * MIB,
+};
+
+static const struct platform ap7000 = {
+    .create_core = avr32_create,
+    .board = &ap7000_board,
+    .boot = boot_ap7000,
+    .register_name = "system register",
+    .clock_hz = 150000000,
+    .ram = {3,
+            {{.base = 0x10000000, .size = 128 * MIB}, /* SDRAM */
+             {.base = 0, .size = 64 * MIB},           /* chip select 0 */
+             {.base = 0x24000000, .size = 0x8000}}},  /* SRAM */
+    .least_memory = 1 * MIB,
+    .most_memory = 256 * MIB,
 };
 
 static const struct pc_config pc_with_xapic = {.pmi_masks_lvtpc = true, .xapic = true};
@@ -103,6 +119,15 @@ static const struct machine_type types[] = {
         .pmu = &blackfin_pmu,
         .silent_pmu = &blackfin_silent_pmu,
         .elf_machines = {EM_BLACKFIN},
+        .is_default = true,
+    },
+    {
+        .name = "ap7000",
+        .description = "AVR32 AP7000: 2 counters and a cycle counter",
+        .platform = &ap7000,
+        .timing = &ap7000_timing,
+        .pmu = &avr32_pmu,
+        .elf_machines = {EM_AVR32, AVR32_LINUX_ELF_MACHINE},
         .is_default = true,
     },
 };

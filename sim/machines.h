@@ -42,6 +42,7 @@ struct machine_type {
 const struct machine_type *machine_type_for(const struct image *image, const char *name,
                                             struct pmusim_error *error);
 
+boot_function boot_ap7000;
 boot_function boot_bf537;
 boot_function boot_pc;
 

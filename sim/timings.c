@@ -71,3 +71,13 @@ const struct timing_config bf537_timing = {
         {.bytes = 16 * KIB, .ways = 2, .line_bytes = 32, .set_bits = 0x37e0, .has_two_banks = true},
     .cycles = {.memory = 40, .mispredict = 8, .taken_branch = 4},
 };
+
+const struct timing_config ap7000_timing = {
+    .fetch_bytes = 4,
+    .instruction_cache = {.bytes = 16 * KIB, .ways = 4, .line_bytes = 32},
+    .data_cache = {.bytes = 16 * KIB, .ways = 4, .line_bytes = 32},
+    .instruction_tlb = {.entries = 4, .ways = 4},
+    .data_tlb = {.entries = 8, .ways = 8},
+    .predictor = {.entries = 128, .return_entries = 4, .counts_hits = true},
+    .cycles = {.memory = 20, .tlb_miss = 3, .mispredict = 4},
+};

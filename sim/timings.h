@@ -9,6 +9,7 @@ extern const struct timing_config pentium_m_timing;
 extern const struct timing_config pentium_4_timing;
 extern const struct timing_config core_2_timing;
 extern const struct timing_config penryn_timing;
+extern const struct timing_config ap7000_timing;
 extern const struct timing_config bf537_timing;
 
 #endif

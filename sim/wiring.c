@@ -107,6 +107,7 @@ static void raise_pmu_line(struct pmusim *machine)
     struct board_delivery delivery =
         machine->board->set_pmu_line(machine->board_state, machine_board_host(machine), true);
     machine_tell_pmu(machine, &(struct pmusim_pmu_record){.action = delivery.action,
+                                                          .value = pmu_holds_line(machine->pmu),
                                                           .cause = delivery.cause,
                                                           .remedy = delivery.remedy});
 }

@@ -22,7 +22,7 @@ struct blackfin_state {
     struct core_timer timer;
     struct trace_buffer trace;
     uint32_t watchpoints[WATCHPOINT_WORDS];
-    uint64_t cycles_offset; /* the cycle counter, less the core's total while it is counting */
+    uint64_t cycles_offset; /* the cycle counter, less the time while it is counting */
     bool is_idle;
     bool step_is_due; /* an instruction has run under SYSCFG's single step */
 };

@@ -146,6 +146,14 @@ static inline void native_note_untaken(struct native *native)
     native->tank.untaken_branches++;
 }
 
+/* A conditional return calls this instead. It then counts as a plain branch. */
+static inline void native_note_untaken_return(struct native *native)
+{
+    native_note_untaken(native);
+    native->record.events &= ~PMUSIM_EVENT_BIT(PMUSIM_RETURNS);
+    fuel_add(&native->tank.left, FUEL_RETURNS, !native->is_exact);
+}
+
 /* One of the instruction's `possible_events` has happened. */
 static inline void native_count(struct native *native, enum pmusim_event event)
 {

@@ -39,6 +39,10 @@ static void tell_observer(struct native *native, const struct native_instruction
     record->events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES);
     record->return_pc = (uint32_t)(record->pc + instruction->size);
     record->flow = (enum pmusim_flow)instruction->flow;
+    if (record->flow == PMUSIM_FLOW_RETURN &&
+        !(record->events & PMUSIM_EVENT_BIT(PMUSIM_RETURNS))) {
+        record->flow = PMUSIM_FLOW_JUMP;
+    }
     record->retired = true;
     if (record->flow > PMUSIM_FLOW_JUMP) {
         record->stack_pointer = native->isa->stack_pointer(native);

@@ -6,6 +6,7 @@ foreach(arch x86 x86_64)
                                  x86/decode.c x86/lbr.c x86/pebs.c ${arch}/mcount.S)
 endforeach()
 
+set(avr32_sources avr32/backtrace.c avr32/mcount.c)
 set(bfin_sources bfin/backtrace.c bfin/mcount.S)
 foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     if(${arch}_sources)
@@ -22,8 +23,10 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest_test(sampling ARCH ${arch})
     pmusim_guest(arcs ARCH ${arch} SOURCES tests/arcs.c LIBRARIES profiler OPTIONS -pg)
     pmusim_guest_test(arcs ARCH ${arch})
-    pmusim_guest(multiplexing ARCH ${arch} SOURCES tests/multiplexing.c LIBRARIES profiler)
-    pmusim_guest_test(multiplexing ARCH ${arch})
+    if(arch MATCHES "^(x86|bfin)") # it needs taken branches, in user mode alone
+        pmusim_guest(multiplexing ARCH ${arch} SOURCES tests/multiplexing.c LIBRARIES profiler)
+        pmusim_guest_test(multiplexing ARCH ${arch})
+    endif()
 endforeach()
 
 # The unwinder meets the same C as the compiler shapes it in four ways.

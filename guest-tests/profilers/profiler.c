@@ -94,7 +94,7 @@ static const char *check(const struct profiler_config *config)
     if ((uint64_t)config->period + config->jitter > COUNTER_MAX_PERIOD) {
         return "period and jitter add up to more than COUNTER_MAX_PERIOD";
     }
-    if ((timer || (config->levels & COUNT_KERNEL) != 0) &&
+    if ((timer || (config->levels & COUNT_KERNEL) != 0 || !counter_has_levels()) &&
         config->period - config->jitter < PROFILER_MIN_KERNEL_PERIOD) {
         return "a period that includes kernel mode must be at least PROFILER_MIN_KERNEL_PERIOD";
     }

@@ -7,6 +7,7 @@ foreach(arch x86 x86_64)
                                  x86/start.c x86/stubs.S x86/traps.c)
 endforeach()
 
+set(avr32_sources avr32/counters.c avr32/entry.S avr32/machine.c avr32/traps.c)
 set(bfin_sources bfin/counters.c bfin/entry.S bfin/start.c bfin/traps.c)
 foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     if(${arch}_sources)

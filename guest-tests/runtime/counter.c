@@ -10,3 +10,8 @@ __attribute__((weak)) uint32_t counter_least_period(void)
 {
     return 1;
 }
+
+__attribute__((weak)) bool counter_has_levels(void)
+{
+    return true;
+}

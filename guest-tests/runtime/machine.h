@@ -34,7 +34,13 @@ void interrupts_disable(void);
 /* Lets in any interrupt that is pending, and leaves the mask as it was. */
 void interrupts_poll(void);
 
-/* Call with interrupts masked. Halts until one has been handled, and masks them again. */
+/* Call with interrupts masked. Halts until one has been handled, and masks them again. It spins
+ * instead on a machine whose timer would stop. */
+#ifdef __avr32__
+#define MACHINE_HALTS false
+#else
+#define MACHINE_HALTS true
+#endif
 void interrupts_wait(void);
 
 /* Nanoseconds since reset. It advances while the processor is halted. */

@@ -38,6 +38,10 @@ static void test_counting(void)
         tap_equal(more, 100000 * spin_instructions, "%s mode: 100,000 more turns count as such",
                   level_name(level));
     }
+}
+
+static void test_levels(void)
+{
     tap_equal(count_spin(like(COUNT_CYCLES), COUNT_USER, COUNT_KERNEL, 10), 0,
               "a counter of user mode ignores the kernel");
 
@@ -45,7 +49,10 @@ static void test_counting(void)
     int64_t kernel = count_spin(like(COUNT_CYCLES), COUNT_KERNEL, COUNT_USER, 10);
     tap_equal(count_spin(like(COUNT_CYCLES), COUNT_BOTH, COUNT_USER, 10), user + kernel,
               "a counter of both modes gives their sum");
+}
 
+static void test_stopping(void)
+{
     configure_both(like(COUNT_BRANCHES), COUNT_BOTH, COUNT_BOTH);
     run_sequence(COUNT_USER, spin, 500);
     int64_t branches = counter_read(0);
@@ -87,20 +94,24 @@ static void arm(uint32_t index, enum counter_levels levels, enum counter_interru
     overflows[index] = 0;
 }
 
-static void test_overflows(void)
+static void test_last_event(enum counter_levels level)
 {
-    uint32_t length = (uint32_t)count_spin(COUNT_INSTRUCTIONS, COUNT_USER, COUNT_USER, 100);
-    arm(0, COUNT_USER, OVERFLOW_MASKABLE, length + 1);
-    run_sequence(COUNT_USER, spin, 100);
+    uint32_t length = (uint32_t)count_spin(COUNT_INSTRUCTIONS, level, level, 100);
+    arm(0, level, OVERFLOW_MASKABLE, length + 1);
+    run_sequence(level, spin, 100);
     interrupts_poll();
     tap_equal(overflows[0], 0, "a counter that ends at -1 has not overflowed");
 
-    arm(0, COUNT_USER, OVERFLOW_MASKABLE, length);
-    run_sequence(COUNT_USER, spin, 100);
+    arm(0, level, OVERFLOW_MASKABLE, length);
+    run_sequence(level, spin, 100);
     interrupts_poll();
     tap_check(overflows[0] == 1 && !last_trap.user,
-              "the instruction that leaves user mode can overflow a counter of user mode");
+              "%s mode: the last instruction that a counter counts can overflow it",
+              level_name(level));
+}
 
+static void test_overflows(void)
+{
     arm(0, COUNT_KERNEL, OVERFLOW_MASKABLE, 10);
     run_sequence(COUNT_KERNEL, spin, 100);
     tap_equal(overflows[0], 0, "a maskable overflow waits while interrupts are masked");
@@ -161,7 +172,6 @@ static int64_t wait_for_timer(uint32_t nanoseconds)
 
 static void test_halting(void)
 {
-    trap_set_handler(TRAP_TIMER, count_tick);
     int64_t brief = wait_for_timer(10000);
     int64_t cycles = counter_read(0);
     tap_equal(wait_for_timer(3000010000) - brief, 3000000000, "time advances while halted");
@@ -192,10 +202,19 @@ static void test_interrupted_counts(void)
 int main(void)
 {
     test_counting();
+    test_stopping();
     test_writing();
+    test_last_event(COUNT_KERNEL);
     test_overflows();
     test_faults();
-    test_halting();
-    test_interrupted_counts();
+    trap_set_handler(TRAP_TIMER, count_tick);
+    if (MACHINE_HALTS) {
+        test_halting();
+    }
+    if (counter_has_levels()) {
+        test_levels();
+        test_last_event(COUNT_USER);
+        test_interrupted_counts();
+    }
     return tap_finish();
 }

@@ -109,7 +109,9 @@ int main(void)
     for (const struct loop *loop = loops; loop < loops_end; loop++) {
         for (enum counter_event event = 0; event < COUNTER_EVENT_COUNT; event++) {
             if ((loop->events >> event & 1) != 0 && is_checked(event)) {
-                sweep(loop, event, COUNT_USER, last);
+                if (counter_has_levels()) {
+                    sweep(loop, event, COUNT_USER, last);
+                }
                 sweep(loop, event, COUNT_KERNEL, last);
             }
         }

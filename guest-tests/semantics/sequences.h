@@ -22,7 +22,7 @@ struct sequence {
     struct cost handlers; /* of its traps, in kernel mode */
 };
 
-/* The section "sequences" holds them all. */
+/* The section "sequences" holds them all. The first takes no trap, and runs in both modes. */
 extern const struct sequence sequences[] __asm__("__start_sequences");
 extern const struct sequence sequences_end[] __asm__("__stop_sequences");
 

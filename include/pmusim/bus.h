@@ -83,6 +83,9 @@ enum {
     PMUSIM_LINE_NMI = 1U << 1, /* or the architecture's urgent line, such as ARM's FIQ */
 };
 
+/* In their place, on a core that has an input for each of its priority levels. */
+#define PMUSIM_LINE_LEVEL(level) (4U << (level))
+
 struct pmusim_interrupt {
     uint32_t vector;
     bool from_pmu;

@@ -30,6 +30,8 @@ enum pmusim_event {
     PMUSIM_ABSOLUTE_BRANCHES, /* to an address in a register, returns included */
     PMUSIM_SYSTEM_CALLS,      /* instructions that ask for an exception, such as EXCPT */
     PMUSIM_ALIGNMENT_FAULTS,
+    PMUSIM_FETCH_REFILLS, /* exceptions that ask software to refill the TLB */
+    PMUSIM_DATA_REFILLS,
     PMUSIM_SYNCS,           /* instructions that drain the pipeline, such as CSYNC */
     PMUSIM_SYNC_STALLS,     /* the cycles that detailed timing adds for them, or would add */
     PMUSIM_DIRECT_BRANCHES, /* MIPS's j and jal; ARM's branches to an immediate */

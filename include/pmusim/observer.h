@@ -108,6 +108,11 @@ enum pmusim_pmu_action {
     PMUSIM_PMU_INTERRUPT_MERGED,  /* instead: an earlier request was still waiting there */
     PMUSIM_PMU_INTERRUPT_DROPPED, /* instead: the controller discarded it; cause, remedy */
 
+    /* A chip that holds a level makes a request for each overflow too. Such a request arrives with
+     * a `value` of 1, and stays however often it is taken. */
+    PMUSIM_PMU_LINE_RAISED,  /* a write, not an overflow, makes a request, which follows */
+    PMUSIM_PMU_LINE_LOWERED, /* every request is withdrawn, those in the skid included */
+
     PMUSIM_PMU_RECORDER_SET_UP,  /* capture: its recorder and levels */
     PMUSIM_PMU_BRANCH_CAPTURED,  /* capture; sent only while some observer follows instructions */
     PMUSIM_PMU_SAMPLE_ARMED,     /* counter: its next count is to capture a sample */

@@ -118,7 +118,8 @@ static void level_holds_until_every_enabled_flag_is_cleared(void **state)
     assert_true(rig->line);
     rig_write(rig, FLAGS, 0x3FFFF);
     assert_false(rig->line);
-    assert_int_equal(rig->raises, 1);
+    assert_int_equal(rig->raises, 2);
+    assert_int_equal(rig_records(rig, PMUSIM_PMU_LINE_LOWERED), 1);
     assert_int_equal(rig_records(rig, PMUSIM_PMU_FLAG_CLEARED), 2);
     assert_int_equal(rig_last(rig, PMUSIM_PMU_FLAG_CLEARED)->counter, LAST_COUNTER);
 }

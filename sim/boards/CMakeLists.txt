@@ -1,4 +1,4 @@
-add_library(pmusim_boards STATIC bf537.c console_input.c pc.c)
+add_library(pmusim_boards STATIC ap7000.c bf537.c console_input.c pc.c)
 target_link_libraries(pmusim_boards PUBLIC pmusim_common PRIVATE pmusim_devices)
 
 if(BUILD_TESTING)

@@ -1,4 +1,5 @@
-add_library(pmusim_devices STATIC bfin_sic.c bfin_uart.c fw_cfg.c i8254.c i8259.c lapic.c uart16550.c)
+add_library(pmusim_devices STATIC at32_intc.c at32_usart.c bfin_sic.c bfin_uart.c
+                                  fw_cfg.c i8254.c i8259.c lapic.c uart16550.c)
 target_link_libraries(pmusim_devices PUBLIC pmusim_common)
 
 # The local APIC is tested in its place on the board.

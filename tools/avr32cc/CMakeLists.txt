@@ -20,3 +20,5 @@ set_source_files_properties(clang.c PROPERTIES COMPILE_DEFINITIONS
 target_include_directories(avr32cc SYSTEM PRIVATE ${PMUSIM_LLVM_INCLUDE_DIR})
 target_link_libraries(avr32cc PRIVATE pmusim_avr32_isa PkgConfig::Elf ${PMUSIM_LLVM_LIBRARY})
 set_target_properties(avr32cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+pmusim_script_test(compiler_test ${PROJECT_BINARY_DIR}/avr32cc ${PROJECT_BINARY_DIR}/pmusim)

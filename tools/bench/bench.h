@@ -9,7 +9,8 @@
 #include <stdio.h>
 
 /* A line is split and expanded as a shell would, though no shell runs it. $BUILD is the build
- * directory, $SCRATCH one that lasts as long as the benchmark, and $WORKLOAD the workload's name.
+ * directory, $BFIN what the Blackfin tools' names follow, $SCRATCH one that lasts as long as the
+ * benchmark, and $WORKLOAD the workload's name.
  */
 struct bench_command {
     const char *line;
@@ -35,6 +36,7 @@ struct bench_case {
     struct bench_command subject;
     struct bench_command baseline;
     struct target target;
+    bool per_instruction; /* the two run different code, and each prints "instructions=N" */
 };
 
 extern const struct bench_case bench_cases[];
@@ -47,6 +49,7 @@ struct cost {
     double cpu_seconds; /* of all its threads and children */
     double peak_mb;
     double product_mb;
+    double instructions; /* as it printed them, or 0 */
 };
 
 /* Runs a command once. Fails unless it proves to have done its work. `output` may be NULL;

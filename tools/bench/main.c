@@ -121,6 +121,7 @@ static bool set_directories(char *scratch, struct pmusim_error *error)
     }
     setenv("BUILD", build, 1);
     setenv("SCRATCH", scratch, 1);
+    setenv("BFIN", BFIN_TOOLS, 1);
     return true;
 }
 

@@ -64,6 +64,7 @@ static void run_once(struct series *series)
             .cpu_seconds = fmin(series->cost.cpu_seconds, cost.cpu_seconds),
             .peak_mb = fmax(series->cost.peak_mb, cost.peak_mb),
             .product_mb = fmax(series->cost.product_mb, cost.product_mb),
+            .instructions = cost.instructions,
         };
     }
 }

@@ -113,6 +113,8 @@ static bool run_checked(const struct bench_command *command, struct cost *cost, 
         pmusim_fail(error, "%s\nprinted nothing like '%s':\n%s", command->line, command->proof,
                     end);
     }
+    const char *count = strstr(text, "instructions=");
+    cost->instructions = count != NULL ? strtod(strchr(count, '=') + 1, NULL) : 0;
     if (is_proven && output != NULL) {
         *output = text;
     } else {

@@ -35,6 +35,9 @@ static struct figures figures_of(const struct view *view, const struct pairing *
             return (struct figures){0};
         }
         figures.time *= pow(seconds_of(view, subject) / seconds_of(view, baseline), share);
+        if (pairings[i].bench_case->per_instruction) {
+            figures.time *= pow(baseline->cost.instructions / subject->cost.instructions, share);
+        }
         figures.memory *= pow(subject->cost.peak_mb / baseline->cost.peak_mb, share);
         figures.peak_mb = fmax(figures.peak_mb, subject->cost.peak_mb);
         figures.product_mb = fmax(figures.product_mb, subject->cost.product_mb);

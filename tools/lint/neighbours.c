@@ -2,7 +2,8 @@
  *
  * Zeroing a counter and changing its event are both everyday things. They are reported only if
  * counts that were never read are at stake, and a neighbour's programming is what brings it about.
- * A counter that interrupts is left out, since its counts are not meant to be read. */
+ * A counter that is preloaded to interrupt is left out, since its counts are not meant to be read.
+ */
 #include "tools/lint/rules.h"
 
 #include <inttypes.h>
@@ -62,6 +63,7 @@ static void start_afresh(struct neighbour_counter *state, bool running, uint64_t
     *state = (struct neighbour_counter){.unread = running,
                                         .start = now,
                                         .last_read = state->last_read,
+                                        .is_preloaded = state->is_preloaded,
                                         .old_event_code = state->old_event_code};
 }
 
@@ -88,7 +90,7 @@ static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
         start_afresh(state, lint_is_running(after), now);
     } else if (after->event_code != before->event_code) {
         bool just_read = state->last_read != 0 && now - state->last_read < LINT_DRIVER_CALL;
-        if (state->unread && !just_read && !before->interrupts) {
+        if (state->unread && !just_read && !(before->interrupts && state->is_preloaded)) {
             neighbours->redirected |= bit;
         }
         state->old_event_code = before->event_code;
@@ -109,7 +111,9 @@ static void written(struct lint *lint, const struct pmusim_pmu_record *record)
     struct neighbour_counter *state = &lint->neighbours.counters[record->counter];
     bool running = lint_is_running(record->settings);
     uint64_t now = lint_now(lint);
-    if (record->value == 0 && running && !record->settings->interrupts && state->unread) {
+    bool samples = record->settings->interrupts && state->is_preloaded;
+    state->is_preloaded = record->value != 0;
+    if (record->value == 0 && running && !samples && state->unread) {
         if (state->interrupted && now - state->resumed < LINT_DRIVER_CALL) {
             report_zeroed(lint, record->counter);
         } else if (now - state->start >= LINT_DRIVER_CALL) {
@@ -139,8 +143,9 @@ void lint_neighbours_record(struct lint *lint, const struct pmusim_pmu_record *r
         judge_write(lint, record);
         break;
     case PMUSIM_PMU_COUNTER_READ:
-        neighbours->counters[record->counter] =
-            (struct neighbour_counter){.last_read = lint_now(lint)};
+        neighbours->counters[record->counter] = (struct neighbour_counter){
+            .last_read = lint_now(lint),
+            .is_preloaded = neighbours->counters[record->counter].is_preloaded};
         break;
     default:
         break;

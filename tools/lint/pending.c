@@ -45,6 +45,8 @@ void lint_pending_record(struct lint *lint, const struct pmusim_pmu_record *reco
         if (record->counter != LINT_NO_COUNTER) {
             pending->events_at_start = counted_events(lint, record->counter);
         }
+    } else if (record->action == PMUSIM_PMU_LINE_LOWERED) {
+        pending->active = false;
     } else if (pending->active && record->counter == pending->counter) {
         if (record->action == PMUSIM_PMU_FLAG_CLEARED) {
             pending->active = false;

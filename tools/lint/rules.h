@@ -75,6 +75,7 @@ struct neighbour_counter {
     uint64_t last_read; /* 0 if never */
     bool paused_unread; /* after a long run */
     bool interrupted;   /* by a pause in which a neighbour was programmed */
+    bool is_preloaded;  /* the last value written was not 0 */
     uint64_t resumed;
     uint32_t old_event_code;
 };

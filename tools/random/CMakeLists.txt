@@ -1,4 +1,5 @@
 add_library(pmusim_random STATIC
+    avr32.c
     blackfin.c
     generator.c
     guest.c
@@ -14,7 +15,7 @@ add_library(pmusim_random STATIC
     x86/runtime.c
     x86/snippets.c
     x86/tables.c)
-target_link_libraries(pmusim_random PUBLIC pmusim_verify PRIVATE PkgConfig::Elf)
+target_link_libraries(pmusim_random PUBLIC pmusim_verify PRIVATE pmusim_avr32_isa PkgConfig::Elf)
 
 add_executable(pmusim-random main.c)
 target_link_libraries(pmusim-random PRIVATE pmusim_random pmusim_commands)
@@ -27,7 +28,7 @@ endif()
 pmusim_unit_test(comparison_test pmusim_random)
 pmusim_unit_test(machine_test pmusim_random Threads::Threads)
 
-foreach(machine p6 pentium-m netburst core2 penryn bf537)
+foreach(machine p6 pentium-m netburst core2 penryn bf537 ap7000)
     add_test(NAME tools/random/${machine} COMMAND pmusim-random -m ${machine} --count 32)
     set_tests_properties(tools/random/${machine} PROPERTIES LABELS host TIMEOUT 300)
 endforeach()

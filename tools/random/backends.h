@@ -4,6 +4,7 @@
 
 #include "tools/random/backend.h"
 
+extern const struct backend avr32_backend;
 extern const struct backend blackfin_backend;
 
 #endif

@@ -10,6 +10,7 @@ static const struct target targets[] = {
     {"core2", &x86_backend, &x86_core_2_target},
     {"penryn", &x86_backend, &x86_core_2_target},
     {"bf537", &blackfin_backend, NULL},
+    {"ap7000", &avr32_backend, NULL},
 };
 
 const struct target *target_at(size_t index)

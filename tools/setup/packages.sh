@@ -36,6 +36,11 @@ library libdw libdw-dev
 library jansson libjansson-dev
 library capstone libcapstone-dev
 
+# For avr32cc, which the demo does without.
+if [[ $1 != demo ]] && ! [[ -f $(llvm-config --includedir 2>/dev/null)/llvm-c/Core.h ]]; then
+    missing+=(llvm-dev)
+fi
+
 case $1 in
 build | demo) ;;
 test)

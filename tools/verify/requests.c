@@ -43,7 +43,7 @@ static struct phrase phrase_skid(const struct verify_options *options)
 static struct phrase phrase_requester(const struct request *request)
 {
     return (int32_t)request->counter == REQUESTS_NO_COUNTER
-               ? phrase("a buffer")
+               ? phrase("the PMU")
                : phrase("counter %" PRIu32, request->counter);
 }
 
@@ -97,6 +97,18 @@ int32_t requests_check_arrival(struct requests *requests, enum pmusim_pmu_action
     return counter;
 }
 
+bool requests_withdraw(struct requests *requests, uint32_t *counter)
+{
+    requests->waiting = 0;
+    requests->due = DUE_UNKNOWN;
+    if (requests->count == 0) {
+        return false;
+    }
+    *counter =
+        requests->in_flight[(requests->first + --requests->count) % REQUESTS_MAX_IN_FLIGHT].counter;
+    return true;
+}
+
 static void fail_overdue(struct requests *requests, const struct request *request,
                          struct phrase expected)
 {
@@ -144,7 +156,7 @@ static void check_delivery(struct requests *requests, struct moment next)
         findings_wrong(findings, subject, phrase("a PMU interrupt was taken while it was masked"),
                        phrase("no interrupt"), phrase("one before this instruction"));
     } else {
-        requests->waiting--;
+        requests->waiting -= !requests->is_level;
         findings_right(findings, subject);
     }
     requests->may_be_waiting = false;

@@ -29,6 +29,7 @@ struct requests {
     uint32_t untimed;    /* that may arrive at any time */
     uint32_t waiting;    /* in the interrupt controller */
     bool may_be_waiting; /* since before the verifier was attached */
+    bool is_level;       /* taking the interrupt does not end the request */
     bool halted;
     enum interrupt_due due;
 };
@@ -46,6 +47,9 @@ void requests_add(struct requests *requests, struct request request);
 /* Checks a RAISED, MERGED or DROPPED record. Returns whose request it was, if that is known. */
 int32_t requests_check_arrival(struct requests *requests, enum pmusim_pmu_action action,
                                uint64_t retired, struct moment at);
+
+/* The line is lowered. Returns the counter of a request that was in flight, until there is none. */
+bool requests_withdraw(struct requests *requests, uint32_t *counter);
 
 /* Fails if something had to happen before the instruction at `next` could run. */
 void requests_check_boundary(struct requests *requests, struct moment next);

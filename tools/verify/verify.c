@@ -226,6 +226,15 @@ static void on_request(struct verifier *verifier, enum pmusim_pmu_action action)
     }
 }
 
+static void on_withdrawal(struct verifier *verifier)
+{
+    for (uint32_t counter = 0; requests_withdraw(&verifier->requests, &counter);) {
+        if ((int32_t)counter != REQUESTS_NO_COUNTER) {
+            sampling_request_arrived(&verifier->sampling, counter, true);
+        }
+    }
+}
+
 static void on_pmu(void *context, const struct pmusim_pmu_record *record)
 {
     struct verifier *verifier = context;
@@ -264,8 +273,13 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
     case PMUSIM_PMU_INTERRUPT_RAISED:
     case PMUSIM_PMU_INTERRUPT_MERGED:
     case PMUSIM_PMU_INTERRUPT_DROPPED:
+        verifier->requests.is_level = record->value != 0;
         on_request(verifier, record->action);
         break;
+    case PMUSIM_PMU_LINE_LOWERED:
+        on_withdrawal(verifier);
+        break;
+    case PMUSIM_PMU_LINE_RAISED:
     case PMUSIM_PMU_BUFFER_INTERRUPT:
         add_request(verifier, (uint32_t)REQUESTS_NO_COUNTER);
         break;

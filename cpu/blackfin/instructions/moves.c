@@ -4,10 +4,9 @@
 
 static uint64_t counted_cycles(const struct blackfin *cpu)
 {
-    return (cpu->state.registers.file[BLACKFIN_SYSCFG] & SYSCFG_CCEN) == 0
-               ? 0
-               : pmusim_total(&cpu->native.core.totals, PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
-                              PMUSIM_ALL_LEVELS);
+    const struct pmusim_bus *bus = cpu->native.wiring.bus;
+    return (cpu->state.registers.file[BLACKFIN_SYSCFG] & SYSCFG_CCEN) != 0 ? bus->now(bus->context)
+                                                                           : 0;
 }
 
 uint64_t blackfin_cycles(const struct blackfin *cpu)

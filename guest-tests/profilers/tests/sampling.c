@@ -65,6 +65,9 @@ static void test_fixed_periods(void)
     };
     for (size_t i = 0; i < LENGTH(configs); i++) {
         struct profiler_config config = configs[i];
+        if (!counter_has_event(config.event)) {
+            continue;
+        }
         if (config.period < counter_least_period()) {
             config.period = counter_least_period();
         }
@@ -93,6 +96,18 @@ static void test_random_periods(void)
     profile_user_loop(config, &other);
     tap_check(again.periods == first.periods && other.periods != first.periods,
               "the seed decides the periods");
+}
+
+/* Without levels the handler counts too, but for the most part not toward a period. */
+static void test_without_levels(void)
+{
+    enum { PERIOD = 500, HANDLER = 500 };
+    struct tally tally = {0};
+    int64_t events =
+        profile_user_loop((struct profiler_config){.period = PERIOD, .jitter = 3}, &tally);
+    tap_between(tally.samples, events / (PERIOD + HANDLER), events / PERIOD,
+                "each period gives a sample");
+    tap_check(tally.shortest == PERIOD - 3 && tally.longest == PERIOD + 3, "jitter spreads them");
 }
 
 static void test_kernel_mode(void)
@@ -196,8 +211,12 @@ static void test_refusals(void)
 
 int main(void)
 {
-    test_fixed_periods();
-    test_random_periods();
+    if (counter_has_levels()) {
+        test_fixed_periods();
+        test_random_periods();
+    } else {
+        test_without_levels();
+    }
     test_kernel_mode();
     test_timer();
     test_histogram();

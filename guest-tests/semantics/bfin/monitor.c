@@ -46,11 +46,11 @@ static void test_modelled_events(void)
     tap_equal(count(BFIN_SYNC_STALLS, nested_loops, 10), 30, "in edge mode, it counts once");
 
     bfin_enable_caches();
-    tap_equal(count(BFIN_BANK_B_FILLS, walk, UNUSED_RAM), 64, "a cold walk fills a line each");
-    tap_equal(count(BFIN_BANK_B_FILLS, walk, UNUSED_RAM), 0, "a warm one fills none");
-    tap_equal(count(BFIN_BANK_A_FILLS, walk, UNUSED_RAM + BANK_BIT), 64, "bit 14 picks the bank");
-    count(BFIN_BANK_B_EVICTIONS, walk, UNUSED_RAM + 2 * BANK_BIT);
-    tap_equal(count(BFIN_BANK_B_EVICTIONS, walk, UNUSED_RAM + 4 * BANK_BIT), 64,
+    tap_equal(count(BFIN_BANK_A_FILLS, walk, UNUSED_RAM), 64, "a cold walk fills a line each");
+    tap_equal(count(BFIN_BANK_A_FILLS, walk, UNUSED_RAM), 0, "a warm one fills none");
+    tap_equal(count(BFIN_BANK_B_FILLS, walk, UNUSED_RAM + BANK_BIT), 64, "bit 14 picks the bank");
+    count(BFIN_BANK_A_EVICTIONS, walk, UNUSED_RAM + 2 * BANK_BIT);
+    tap_equal(count(BFIN_BANK_A_EVICTIONS, walk, UNUSED_RAM + 4 * BANK_BIT), 64,
               "a third line for a set of two ways evicts one");
 }
 

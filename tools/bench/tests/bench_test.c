@@ -94,8 +94,18 @@ static void results_are_geometric_means_beside_their_targets(void **state)
 {
     (void)state;
     static const struct bench_case cases[] = {
-        {"slow", "this", "x y", {.line = "a"}, {.line = "b"}, {.time = 3.9, .memory = 0.6}},
-        {"fast", "that", "x y", {.line = "b"}, {.line = "a"}, {.speed = 3.9, .peak_mb = 39}},
+        {"slow",
+         "this",
+         "x y",
+         {.line = "a"},
+         {.line = "b"},
+         .target = {.time = 3.9, .memory = 0.6}},
+        {"fast",
+         "that",
+         "x y",
+         {.line = "b"},
+         {.line = "a"},
+         .target = {.speed = 3.9, .peak_mb = 39}},
     };
     struct plan plan = {0};
     plan_add(&plan, &cases[0], NULL);

@@ -52,8 +52,8 @@ test_nothing_is_installed_if_nothing_is_missing() {
 test_each_goal_installs_only_what_it_lacks() {
     make_machine
     rm bin/ninja
-    local -A extra=([demo]='' [test]=' libcmocka-dev' [bench]=' qemu-system-x86'
-        [lint]=' libcmocka-dev git clang-format clang-tidy shellcheck')
+    local -A extra=([demo]='' [test]=' llvm-dev libcmocka-dev' [bench]=' llvm-dev qemu-system-x86'
+        [lint]=' llvm-dev libcmocka-dev git clang-format clang-tidy shellcheck')
     for goal in "${!extra[@]}"; do
         rm -f calls
         expect_status 0 on_machine "$setup/packages.sh" "$goal"
@@ -82,7 +82,7 @@ test_without_sudo_or_apt_one_line_names_the_packages() {
     expect_lines err '*as root, run: apt-get install * libcmocka-dev'
     rm bin/apt-get
     expect_status 1 on_machine "$setup/packages.sh" test
-    expect_lines err '*equivalents: libcmocka-dev'
+    expect_lines err '*equivalents: llvm-dev libcmocka-dev'
 }
 
 test_the_systems_unicorn_is_used_from_2_1_2_on() {

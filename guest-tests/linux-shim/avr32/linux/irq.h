@@ -1,0 +1,6 @@
+#ifndef LINUX_SHIM_LINUX_IRQ_H
+#define LINUX_SHIM_LINUX_IRQ_H
+
+#include <linux/interrupt.h>
+
+#endif
