@@ -28,6 +28,8 @@ struct core_start {
     uint64_t entry;
     uint64_t arguments[4];
     bool is_64_bit;
+    uint64_t stack_pointer;
+    char command_line[1024]; /* for a guest that asks for it by semihosting */
 };
 
 enum core_status {

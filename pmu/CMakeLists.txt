@@ -1,6 +1,7 @@
 add_library(pmusim_pmu STATIC avr32.c bank.c blackfin.c counter.c events.c p6.c peek.c pmu.c)
 target_sources(pmusim_pmu PRIVATE core2.c netburst.c intel/core2_events.c intel/debug.c
                                   intel/debug_store.c intel/netburst_events.c intel/select.c)
+target_sources(pmusim_pmu PRIVATE cortex_a9.c mips34k.c)
 target_link_libraries(pmusim_pmu PUBLIC pmusim_common)
 
 if(BUILD_TESTING)
@@ -8,6 +9,8 @@ if(BUILD_TESTING)
     target_link_libraries(pmu_test_rig PUBLIC pmusim_pmu PkgConfig::Cmocka)
 endif()
 pmusim_unit_test(counter_test pmusim_pmu)
+pmusim_unit_test(cortex_a9_test pmu_test_rig)
+pmusim_unit_test(mips34k_test pmu_test_rig)
 pmusim_unit_test(bank_test pmu_test_rig)
 pmusim_unit_test(p6_test pmu_test_rig)
 pmusim_unit_test(core2_test pmu_test_rig)

@@ -188,6 +188,15 @@ static void act(struct pmu *pmu, uint32_t counter, const struct counter_progress
     }
 }
 
+void pmu_increment_counter(struct pmu *pmu, uint32_t counter)
+{
+    struct counter *target = &pmu->state.counters[counter];
+    struct counter_progress progress = {.counts = 1, .overflows = counter_headroom(target) == 1};
+    counter_load(target, target->value + 1);
+    record_counter(pmu, PMUSIM_PMU_COUNTER_INCREMENT, counter);
+    act(pmu, counter, &progress);
+}
+
 void pmu_advance(struct pmu *pmu)
 {
     struct pmu_state *state = &pmu->state;

@@ -89,6 +89,9 @@ const struct pmusim_counter_settings *pmu_settings(const struct pmu *pmu, uint32
 uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter);
 void pmu_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value);
 
+/* One count that the guest asks for, as with ARM's software increment. It may overflow. */
+void pmu_increment_counter(struct pmu *pmu, uint32_t counter);
+
 /* Overflow flags, with a bit for each counter. */
 uint32_t pmu_flags(const struct pmu *pmu);
 void pmu_clear_flags(struct pmu *pmu, uint32_t counters);

@@ -39,6 +39,8 @@ struct pmu_event {
 struct pmu_model;
 struct pmu;
 
+extern const struct pmu_model cortex_a9_pmu;
+extern const struct pmu_model mips34k_pmu;
 extern const struct pmu_model p6_pmu;
 extern const struct pmu_model pentium_m_pmu;
 extern const struct pmu_model netburst_pmu;

@@ -3,7 +3,9 @@ add_subdirectory(boards)
 
 add_library(pmusim STATIC
     boot_pc.c
+    boot_malta.c
     boot_plain.c
+    boot_vexpress.c
     debug.c
     inspect.c
     machine.c
@@ -37,3 +39,4 @@ pmusim_unit_test(translation_test pmusim)
 target_compile_definitions(sim_translation_test
                            PRIVATE GUEST_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}/x86")
 add_dependencies(sim_translation_test ${code_targets})
+pmusim_unit_test(boot_test pmusim loader_test_rig)

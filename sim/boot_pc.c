@@ -17,8 +17,8 @@ bool boot_pc(const struct image *image, const struct pmusim_options *options,
         };
         struct multiboot_start loaded = {0};
         bool is_loaded = multiboot_load(image, &request, ram, &loaded, error);
-        *start =
-            (struct core_start){loaded.entry, {MULTIBOOT_BOOT_MAGIC, loaded.information}, false};
+        *start = (struct core_start){.entry = loaded.entry,
+                                     .arguments = {MULTIBOOT_BOOT_MAGIC, loaded.information}};
         return is_loaded;
     }
     if (options->append != NULL || options->module_count != 0) {

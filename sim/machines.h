@@ -45,5 +45,7 @@ const struct machine_type *machine_type_for(const struct image *image, const cha
 boot_function boot_ap7000;
 boot_function boot_bf537;
 boot_function boot_pc;
+boot_function boot_malta;
+boot_function boot_vexpress;
 
 #endif

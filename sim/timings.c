@@ -3,6 +3,30 @@
 
 #define KIB 1024U
 
+/* The TLBs of these two are the micro-TLBs. Each has the second level that its boards usually add.
+ */
+const struct timing_config mips_34k_timing = {
+    .fetch_bytes = 8,
+    .instruction_cache = {.bytes = 32 * KIB, .ways = 4, .line_bytes = 32},
+    .data_cache = {.bytes = 32 * KIB, .ways = 4, .line_bytes = 32},
+    .second_level = {.bytes = 256 * KIB, .ways = 8, .line_bytes = 32},
+    .instruction_tlb = {.entries = 4, .ways = 4},
+    .data_tlb = {.entries = 8, .ways = 8},
+    .predictor = {.entries = 512, .return_entries = 4},
+    .cycles = {.second_level = 10, .memory = 50, .tlb_miss = 2, .mispredict = 5},
+};
+
+const struct timing_config cortex_a9_timing = {
+    .fetch_bytes = 8,
+    .instruction_cache = {.bytes = 32 * KIB, .ways = 4, .line_bytes = 32},
+    .data_cache = {.bytes = 32 * KIB, .ways = 4, .line_bytes = 32},
+    .second_level = {.bytes = 512 * KIB, .ways = 8, .line_bytes = 32},
+    .instruction_tlb = {.entries = 32, .ways = 32},
+    .data_tlb = {.entries = 32, .ways = 32},
+    .predictor = {.entries = 512, .history_bits = 4, .return_entries = 8},
+    .cycles = {.second_level = 20, .memory = 100, .tlb_miss = 7, .mispredict = 10},
+};
+
 const struct timing_config pentium_3_timing = {
     .fetch_bytes = 16,
     .instruction_cache = {.bytes = 16 * KIB, .ways = 4, .line_bytes = 32},

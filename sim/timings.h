@@ -4,6 +4,8 @@
 
 #include "cpu/timing/config.h"
 
+extern const struct timing_config mips_34k_timing;
+extern const struct timing_config cortex_a9_timing;
 extern const struct timing_config pentium_3_timing;
 extern const struct timing_config pentium_m_timing;
 extern const struct timing_config pentium_4_timing;

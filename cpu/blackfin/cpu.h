@@ -85,7 +85,7 @@ void blackfin_decode(struct native *native, uint32_t pc, const uint8_t *bytes,
                      struct native_decoded *decoded);
 
 /* bundle.c: `lead` is the 32-bit instruction. Emits nothing if it sets `lead->fault`. */
-void blackfin_emit_bundle(struct decoding *lead, const struct form *form, const uint16_t slots[2],
+void blackfin_emit_bundle(struct decoding *lead, const struct form *form, const uint16_t words[2],
                           struct native_decoded *decoded);
 
 /* mmrs.c */

@@ -60,7 +60,8 @@ static inline bool bit(uint32_t word, uint32_t position)
 
 static inline int64_t sign_extend(uint64_t value, uint32_t width)
 {
-    return (int64_t)(value << (64 - width)) >> (64 - width);
+    uint32_t unused = (64 - width) % 64;
+    return (int64_t)(value << unused) >> unused;
 }
 
 static inline uint32_t join_halves(int64_t high, int64_t low)

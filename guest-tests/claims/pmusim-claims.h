@@ -100,7 +100,7 @@ struct pmusim_message {
 PMUSIM_CLAIM_FUNCTION void pmusim_set_argument(volatile uint32_t *words, uint64_t value)
 {
     words[0] = (uint32_t)value;
-    words[1] = (uint32_t)(value >> 32);
+    words[1] = (uint32_t)(value / 0x100000000U);
 }
 
 PMUSIM_CLAIM_FUNCTION void pmusim_send(enum pmusim_message_type type, enum pmusim_expect expect,

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-#define PMUSIM_PRINTF(format_index) __attribute__((format(printf, (format_index), (format_index) + 1)))
+#define PMUSIM_PRINTF(format_index) \
+    __attribute__((format(printf, (format_index), (format_index) + 1)))
 
 /* One line that names the thing, the cause and the way out. */
 struct pmusim_error {

@@ -102,6 +102,7 @@ enum pmusim_pmu_action {
     PMUSIM_PMU_COUNTER_SET_UP,    /* counter, settings: they have changed */
     PMUSIM_PMU_COUNTER_WRITE,     /* counter, value: what it now holds */
     PMUSIM_PMU_COUNTER_READ,      /* counter, value: what the guest is given */
+    PMUSIM_PMU_COUNTER_INCREMENT, /* counter: the guest added one to it; an overflow may follow */
     PMUSIM_PMU_OVERFLOW,          /* counter */
     PMUSIM_PMU_FLAG_CLEARED,      /* counter: its overflow flag was set, and a write cleared it */
     PMUSIM_PMU_INTERRUPT_RAISED,  /* the request reached the interrupt controller, after any skid */

@@ -1,5 +1,6 @@
 add_library(pmusim_boards STATIC ap7000.c bf537.c console_input.c pc.c)
 target_link_libraries(pmusim_boards PUBLIC pmusim_common PRIVATE pmusim_devices)
+target_sources(pmusim_boards PRIVATE malta.c vexpress.c)
 
 if(BUILD_TESTING)
     add_library(pmusim_board_rig STATIC tests/rig.c)
@@ -8,3 +9,5 @@ endif()
 pmusim_unit_test(bf537_test pmusim_board_rig)
 pmusim_unit_test(pc_apic_test pmusim_board_rig)
 pmusim_unit_test(pc_ports_test pmusim_board_rig)
+pmusim_unit_test(malta_test pmusim_board_rig)
+pmusim_unit_test(vexpress_test pmusim_board_rig)

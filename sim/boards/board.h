@@ -61,4 +61,12 @@ struct board_model {
     struct board_delivery (*set_pmu_line)(void *state, const struct board_host *host, bool raised);
 };
 
+/* The `probe` of a board that has no system registers. */
+static inline enum pmusim_access board_has_no_registers(const void *state, uint64_t address,
+                                                        uint64_t value)
+{
+    (void)state, (void)address, (void)value;
+    return PMUSIM_ACCESS_ABSENT;
+}
+
 #endif

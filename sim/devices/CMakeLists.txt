@@ -1,8 +1,9 @@
 add_library(pmusim_devices STATIC at32_intc.c at32_usart.c bfin_sic.c bfin_uart.c
                                   fw_cfg.c i8254.c i8259.c lapic.c uart16550.c)
 target_link_libraries(pmusim_devices PUBLIC pmusim_common)
+target_sources(pmusim_devices PRIVATE a9_timers.c gic.c pl011.c)
 
-# The local APIC is tested in its place on the board.
+# Devices without a test here are tested in their places on the boards.
 pmusim_unit_test(i8254_test pmusim_devices)
 pmusim_unit_test(i8259_test pmusim_devices)
 pmusim_unit_test(uart16550_test pmusim_devices)

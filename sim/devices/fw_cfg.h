@@ -1,5 +1,6 @@
 /* QEMU's firmware configuration device, as far as test kernels use it: a key selects an item, whose
- * bytes are then read one by one. It has no DMA and no files, and an unknown item reads as zeros. */
+ * bytes are then read one by one. It has no DMA and no files, and an unknown item reads as zeros.
+ */
 #ifndef SIM_DEVICES_FW_CFG_H
 #define SIM_DEVICES_FW_CFG_H
 

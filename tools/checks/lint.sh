@@ -26,6 +26,7 @@ pair_with_commands() {
 }
 
 # Keeps each file's findings together, and drops the count of those in system headers.
+# shellcheck disable=SC2317 # xargs calls it
 tidy() {
     local findings
     findings=$(clang-tidy --quiet -p "$1" "$2" 2>&1) && return

@@ -53,7 +53,8 @@ void captures_check_sampled(struct captures *captures, const struct counters *co
 void captures_record(struct captures *captures, const struct counters *counters,
                      const struct pmusim_pmu_record *record, struct moment at, uint64_t next_pc);
 
-/* A trap instruction is recorded as it retires, so an overflow on it freezes a recorder too late. */
+/* A trap instruction is recorded as it retires, so an overflow on it freezes a recorder too late.
+ */
 void captures_expect_trap(struct captures *captures);
 
 void captures_finish(struct captures *captures, struct moment at);

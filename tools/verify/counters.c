@@ -226,6 +226,13 @@ void counters_write(struct counters *counters, const struct pmusim_pmu_record *r
     set_value(counter, record->value);
 }
 
+void counters_increment(struct counters *counters, const struct pmusim_pmu_record *record,
+                        struct moment at)
+{
+    counter_of(counters, record)->counted++;
+    sound_alarm(counters, record->counter, at);
+}
+
 static struct phrase phrase_value(uint64_t value)
 {
     return phrase("%s (0x%" PRIx64 ")", phrase_number(value).text, value);

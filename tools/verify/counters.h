@@ -51,6 +51,8 @@ bool counter_is_blind(const struct eager_counter *counter);
 /* The PMU's records. `counter` is below COUNTERS_MAX. */
 void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *record);
 void counters_write(struct counters *counters, const struct pmusim_pmu_record *record);
+void counters_increment(struct counters *counters, const struct pmusim_pmu_record *record,
+                        struct moment at);
 void counters_check_read(struct counters *counters, const struct pmusim_pmu_record *record,
                          struct moment at);
 

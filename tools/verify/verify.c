@@ -259,6 +259,9 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
     case PMUSIM_PMU_COUNTER_WRITE:
         counters_write(&verifier->counters, record);
         break;
+    case PMUSIM_PMU_COUNTER_INCREMENT:
+        counters_increment(&verifier->counters, record, verifier->last);
+        break;
     case PMUSIM_PMU_COUNTER_READ:
         counters_check_read(&verifier->counters, record, next_moment(verifier));
         claims_counter_read(verifier, record->counter);

@@ -6,6 +6,7 @@ static inline uint32_t address_of(const struct avr32_state *state, const struct 
     return state->file[op->b] + second_source(state, op);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): an argument is a statement */
 /* Defines a handler that loads `value` from `address`, and then does `statement`. */
 #define LOAD(name, size, address, statement)                         \
     static uint64_t name(struct native *native, const struct op *op) \
@@ -31,6 +32,7 @@ static inline uint32_t address_of(const struct avr32_state *state, const struct 
         statement;                                                   \
         return go_on(native, op);                                    \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define PLAIN_LOAD(name, size, result) \
     LOAD(name, size, address_of(state, op), file[op->a] = (uint32_t)(result))

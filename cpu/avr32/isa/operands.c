@@ -120,7 +120,7 @@ static uint32_t find_groups(const uint16_t groups[8], uint32_t registers)
 
 int32_t avr32_operand_value(const struct avr32_operand *operand, uint32_t field)
 {
-    uint32_t sign = 1U << (operand->width - 1);
+    uint32_t sign = (uint32_t)((UINT64_C(1) << operand->width) / 2);
     field &= 2 * sign - 1;
     switch (operand->kind) {
     case AVR32_SIGNED:

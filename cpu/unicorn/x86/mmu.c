@@ -180,7 +180,7 @@ size_t x86_read_ram(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
                     enum x86_accessor accessor, void *bytes, size_t size)
 {
     size_t done = 0;
-    struct mapping mapping;
+    struct mapping mapping = {0};
     while (done < size && x86_translate(cpu, linear + done, type, accessor, &mapping)) {
         size_t part = bytes_in_page(linear + done, size - done);
         const uint8_t *ram = pmusim_ram_at(&cpu->engine.wiring.bus->ram, mapping.physical, part);
@@ -196,7 +196,7 @@ size_t x86_read_ram(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
 size_t x86_write_ram(struct x86_cpu *cpu, uint64_t linear, const void *bytes, size_t size)
 {
     size_t done = 0;
-    struct mapping mapping;
+    struct mapping mapping = {0};
     while (done < size &&
            x86_translate(cpu, linear + done, ACCESS_WRITE, AS_SUPERVISOR, &mapping)) {
         size_t part = bytes_in_page(linear + done, size - done);

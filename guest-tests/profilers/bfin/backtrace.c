@@ -47,7 +47,7 @@ static uintptr_t stack_at(const struct search *search, uintptr_t address)
 {
     bool inside =
         address >= search->stack_start && address < search->bounds->stack_end && address % 4 == 0;
-    return inside ? *(const uintptr_t *)address : 0;
+    return inside && address != 0 ? *(const uintptr_t *)address : 0;
 }
 /* NOLINTEND(performance-no-int-to-ptr) */
 

@@ -216,7 +216,7 @@ bool x86_decode(const uint8_t *code, uint32_t size, struct instruction *instruct
     instruction->immediate = take(&reader, immediate_size(operands, instruction));
     instruction->length = reader.position;
     instruction->displacement += reader.relative ? (uintptr_t)code + reader.position : 0;
-    note_writes(IS_64_BIT && instruction->opcode == MOVSXD ? 'r' : write_map[escaped][byte],
+    note_writes((char)(IS_64_BIT && instruction->opcode == MOVSXD ? 'r' : write_map[escaped][byte]),
                 instruction);
     return operands != '?' && reader.position <= size;
 }

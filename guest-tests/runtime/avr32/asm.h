@@ -5,8 +5,10 @@
 #include "runtime/avr32/registers.h"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): this is assembly */
 #define FUNCTION(name) .globl name; .type name, @function; name:
 #define END(name) .size name, . - name
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #define STACK_SIZE 0x10000

@@ -5,6 +5,7 @@
 #include "runtime/bfin/registers.h"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): this is assembly */
 #define LABEL(name) .globl name; name:
 #define FUNCTION(name) .globl name; .type name, STT_FUNC; name:
 #define END(name) .size name, . - name
@@ -12,6 +13,7 @@
 /* Two instructions each. */
 #define LOAD_ADDRESS(reg, symbol) reg.L = symbol; reg.H = symbol
 #define LOAD_NUMBER(reg, value) reg.L = ((value) & 0xFFFF); reg.H = (((value) >> 16) & 0xFFFF)
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #endif

@@ -5,6 +5,7 @@
 #include "runtime/x86/registers.h"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): this is assembly */
 #define LABEL(name) .globl name; name:
 #define FUNCTION(name) .globl name; .type name, @function; name:
 #define END(name) .size name, . - name
@@ -27,6 +28,7 @@
 #define SP BY_WORD_SIZE(%esp, %rsp)
 #define ARGUMENT BY_WORD_SIZE(4(%esp), %rdi) /* the first, on entry to a function */
 #define IRET BY_WORD_SIZE(iret, iretq)
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #endif

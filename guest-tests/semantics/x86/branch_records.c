@@ -8,8 +8,9 @@ static uint64_t area[9];
 static uint64_t buffer[16 * RECORD_FIELDS];
 
 extern const char jump_target[];
-ASSEMBLE(step_to_jump, "pushf; pushf; orw $" TEXT(EFLAGS_TF) ", (" STACK "); popf\n"
-                       "nop; nop; jmp jump_target; ud2; jump_target: nop; popf");
+ASSEMBLE(step_to_jump, "pushf; pushf; orw $" TEXT(
+                           EFLAGS_TF) ", (" STACK "); popf\n"
+                                      "nop; nop; jmp jump_target; ud2; jump_target: nop; popf");
 
 static void stop_stepping(struct machine_frame *frame)
 {

@@ -105,8 +105,8 @@ static uint32_t for_this_chip(uint32_t select)
 
 static void test_row(const struct row *row, enum counter_levels level)
 {
-    x86_counter_select(row->counter,
-                       for_this_chip(row->select) | (level == COUNT_USER ? EVNTSEL_USR : EVNTSEL_OS));
+    x86_counter_select(row->counter, for_this_chip(row->select) |
+                                         (level == COUNT_USER ? EVNTSEL_USR : EVNTSEL_OS));
     run_sequence(level, row->code, 0);
     tap_equal(counter_read(row->counter), row->count, "%s mode: %s", level_name(level), row->name);
     counter_release(row->counter);

@@ -112,13 +112,14 @@ static void test_tlb(void)
 
 /* Each takes its argument in EDX. The wrapper runs it many times in straight code, so that no other
  * branch is hard to predict, and counts the last 8 runs. */
-#define PATTERN(name, code)                                                                    \
-    ASSEMBLE(name##_once, code);                                                               \
-    ASSEMBLE(name, "push %ebx; push %esi; mov 12(%esp), %ebx; xor %esi, %esi\n"                \
-                   ".rept 16; mov %ebx, %edx; call " #name "_once; .endr\n"                    \
-                   "mov pattern_counter, %ecx; rdpmc; push %eax\n"                             \
-                   ".rept 8; mov %ebx, %edx; call " #name "_once; .endr\n"                     \
-                   "mov pattern_counter, %ecx; rdpmc; pop %ecx; sub %ecx, %eax; pop %esi; pop %ebx")
+#define PATTERN(name, code)                                               \
+    ASSEMBLE(name##_once, code);                                          \
+    ASSEMBLE(name,                                                        \
+             "push %ebx; push %esi; mov 12(%esp), %ebx; xor %esi, %esi\n" \
+             ".rept 16; mov %ebx, %edx; call " #name "_once; .endr\n"     \
+             "mov pattern_counter, %ecx; rdpmc; push %eax\n"              \
+             ".rept 8; mov %ebx, %edx; call " #name "_once; .endr\n"      \
+             "mov pattern_counter, %ecx; rdpmc; pop %ecx; sub %ecx, %eax; pop %esi; pop %ebx")
 
 uint32_t pattern_counter;
 

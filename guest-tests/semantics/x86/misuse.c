@@ -12,8 +12,9 @@ enum {
 
 #define ABSENT_EVENT 0xFE
 
-ASSEMBLE(change_event, "wrmsr; nop; nop; mov $" TEXT(EVNTSEL_EN | EVNTSEL_OS | ABSENT_EVENT) ", %eax\n"
-                       "wrmsr; nop; nop");
+ASSEMBLE(change_event,
+         "wrmsr; nop; nop; mov $" TEXT(EVNTSEL_EN | EVNTSEL_OS | ABSENT_EVENT) ", %eax\n"
+                                                                               "wrmsr; nop; nop");
 ASSEMBLE(multiply, "imul %eax, %eax");
 
 static int64_t count_with(uint32_t select)

@@ -28,8 +28,8 @@ static struct {
 /* Each has its access as its third instruction, after two that count in EAX. */
 #define AT_ARGUMENT BY_WORD_SIZE("mov 4(%esp), %edx\n", "mov %rdi, %rdx\n")
 #define OPERAND BY_WORD_SIZE("(%edx)", "(%rdx)")
-#define ACCESSING(name, access)                                                          \
-    extern const char name##_pc[];                                                       \
+#define ACCESSING(name, access)    \
+    extern const char name##_pc[]; \
     ASSEMBLE(name, AT_ARGUMENT "mov $1, %eax; inc %eax\n" #name "_pc: " access "; inc %eax")
 ACCESSING(load, "add " OPERAND ", %eax");
 ACCESSING(store, "movl $0x11223344, " OPERAND);

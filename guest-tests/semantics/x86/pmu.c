@@ -142,7 +142,8 @@ static void test_interrupts(void)
     counters_stop();
 
     write_msr(MSR_PERFCTR0, (uint32_t)-2);
-    attempt(COUNT_KERNEL, write_and_disable, x86_prepare_switch()->msr, x86_prepare_switch()->start);
+    attempt(COUNT_KERNEL, write_and_disable, x86_prepare_switch()->msr,
+            x86_prepare_switch()->start);
     tap_equal(caught_count, 1, "the write that disables a counter can overflow it");
     interrupts_disable();
 }

@@ -7,9 +7,10 @@
 #include "semantics/x86/support.h"
 
 /* Defines a function in assembly. */
-#define ASSEMBLE(name, code)                                                                 \
-    uintptr_t name(uintptr_t argument);                                                      \
-    __asm__(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" code "\nret\n" \
+#define ASSEMBLE(name, code)                                                                      \
+    uintptr_t name(uintptr_t argument);                                                           \
+    __asm__(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" code \
+            "\nret\n"                                                                             \
             ".size " #name ", . - " #name "\n.popsection")
 
 /* The value of a macro, as text for assembly. */
@@ -25,7 +26,7 @@
 guest_function just_rdpmc, just_rdmsr, just_wrmsr;
 
 struct outcome {
-    uint64_t value;  /* EDX:EAX */
+    uint64_t value; /* EDX:EAX */
     bool faulted;
     bool protection; /* with #GP(0), on the function's first instruction */
 };

@@ -26,9 +26,10 @@ static uint8_t random_byte(struct subject *subject)
 
 static bool is_prefix(const struct subject *subject, uint32_t opcode)
 {
-    return opcode < MAP_0F &&
-           ((subject->code_size == 8 && opcode >> 4 == 4) ||
-            memchr("\x0f\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", (int)opcode, 12) != NULL);
+    static const uint8_t legacy[] = {0x0f, 0x26, 0x2e, 0x36, 0x3e, 0x64,
+                                     0x65, 0x66, 0x67, 0xf0, 0xf2, 0xf3};
+    return opcode < MAP_0F && ((subject->code_size == 8 && opcode >> 4 == 4) ||
+                               memchr(legacy, (int)opcode, sizeof legacy) != NULL);
 }
 
 static void make_instruction(struct subject *subject, uint32_t opcode)

@@ -23,6 +23,7 @@ static uintptr_t hail(uintptr_t argument)
     return argument;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the calls are the workload */
 __attribute__((noinline)) static uint32_t fibonacci(uint32_t number)
 {
     sinks[1] = number;

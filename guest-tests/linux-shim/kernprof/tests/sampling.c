@@ -1,4 +1,5 @@
-/* Kernprof's samples and frame walks: where they are right, and where they are known to be wrong. */
+/* Kernprof's samples and frame walks: where they are right, and where they are known to be wrong.
+ */
 #include "linux-shim/kernprof/sampler.h"
 #include "linux-shim/kernprof/tests/subjects.h"
 #include "runtime/tap.h"

@@ -9,8 +9,9 @@ enum { PERIOD = 2000, PCNT0 = 1 };
 
 static uintptr_t spin(uintptr_t instructions)
 {
-    for (uint32_t start = read_system(SYSREG_COUNT);
-         read_system(SYSREG_COUNT) - start < instructions;) {
+    uint32_t start = read_system(SYSREG_COUNT);
+    for (uint32_t now = start; now - start < instructions;) {
+        now = read_system(SYSREG_COUNT);
     }
     return 0;
 }

@@ -11,6 +11,7 @@ enum { COUNTERS = 3, TICK = 7001 };
 static volatile uint32_t sink;
 static uint32_t ticks;
 
+/* NOLINTNEXTLINE(misc-no-recursion): the calls are the workload */
 __attribute__((noinline)) static uint32_t fibonacci(uint32_t number)
 {
     sink = number;

@@ -31,7 +31,8 @@ static uint32_t claim_and_count_calls(uint32_t count)
     uint32_t calls = 0;
     for (uint32_t i = 0; i < count; i++) {
         /* The return from a handler may arrive there too. */
-        calls += branches[i].to == (uintptr_t)callee && branches[i].from - (uintptr_t)caller < CALLER_BYTES;
+        calls += branches[i].to == (uintptr_t)callee &&
+                 branches[i].from - (uintptr_t)caller < CALLER_BYTES;
     }
     return calls;
 }
