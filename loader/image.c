@@ -146,19 +146,31 @@ static bool fail_outside_ram(const struct image *image, const struct segment *se
         size_in_words(memory->size).text, memory_advice(needed, relink.text).text);
 }
 
-bool image_load(const struct image *image, const struct pmusim_ram *ram, uint64_t *entry,
-                struct pmusim_error *error)
+bool image_load_through(const struct image *image, uint64_t (*physical)(uint64_t address),
+                        const struct pmusim_ram *ram, uint64_t *entry, struct pmusim_error *error)
 {
     for (size_t i = 0; i < image->segment_count; i++) {
-        const struct segment *segment = &image->segments[i];
-        uint8_t *bytes = pmusim_ram_at(ram, segment->load_address, segment->size);
+        struct segment segment = image->segments[i];
+        segment.load_address = physical(segment.load_address);
+        uint8_t *bytes = pmusim_ram_at(ram, segment.load_address, segment.size);
         if (bytes == NULL) {
-            return fail_outside_ram(image, segment, &ram->banks[0], error);
+            return fail_outside_ram(image, &segment, &ram->banks[0], error);
         }
-        if (!file_read(&image->file, segment->offset, bytes, segment->file_size, error)) {
+        if (!file_read(&image->file, segment.offset, bytes, segment.file_size, error)) {
             return false;
         }
     }
     *entry = image->entry;
     return true;
+}
+
+static uint64_t same_address(uint64_t address)
+{
+    return address;
+}
+
+bool image_load(const struct image *image, const struct pmusim_ram *ram, uint64_t *entry,
+                struct pmusim_error *error)
+{
+    return image_load_through(image, same_address, ram, entry, error);
 }

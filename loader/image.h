@@ -36,4 +36,8 @@ struct image_target image_target(const struct image *image);
 bool image_load(const struct image *image, const struct pmusim_ram *ram, uint64_t *entry,
                 struct pmusim_error *error);
 
+/* The same for a file whose addresses are those of a window onto RAM, as the entry point stays. */
+bool image_load_through(const struct image *image, uint64_t (*physical)(uint64_t address),
+                        const struct pmusim_ram *ram, uint64_t *entry, struct pmusim_error *error);
+
 #endif

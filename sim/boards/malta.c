@@ -153,8 +153,10 @@ static struct board_delivery malta_set_pmu_line(void *state, const struct board_
 {
     (void)host;
     struct malta *board = state;
+    bool merged = board->pmu_line;
     board->pmu_line = raised;
-    return (struct board_delivery){.action = PMUSIM_PMU_INTERRUPT_RAISED};
+    return (struct board_delivery){.action = merged ? PMUSIM_PMU_INTERRUPT_MERGED
+                                                    : PMUSIM_PMU_INTERRUPT_RAISED};
 }
 
 /* The bus. Every device is 8 bits wide, and an access of any size reaches one register. */

@@ -180,9 +180,11 @@ static struct board_delivery vexpress_set_pmu_line(void *state, const struct boa
 {
     struct vexpress *board = state;
     catch_up(board, host);
+    bool merged = (board->gic.inputs[IRQ_PMU / 32] >> IRQ_PMU % 32 & 1) != 0;
     gic_set_input(&board->gic, IRQ_PMU, raised);
     update_outputs(board, host);
-    return (struct board_delivery){.action = PMUSIM_PMU_INTERRUPT_RAISED};
+    return (struct board_delivery){.action = merged ? PMUSIM_PMU_INTERRUPT_MERGED
+                                                    : PMUSIM_PMU_INTERRUPT_RAISED};
 }
 
 /* The memory map. */

@@ -152,7 +152,7 @@ bool visit_items(const struct program *program, bool (*visit)(struct item *item,
 
 /* script.c */
 
-void read_script(struct program *program, struct unit *unit, const char *name, struct text script,
+void read_script(struct program *program, struct unit *unit, const char *name, struct text text,
                  struct list *rules);
 
 /* Where the script takes input sections. */

@@ -137,8 +137,8 @@ static void list_debug_control(struct generator *generator)
     uint32_t control = seldom(generator, 2, LBR);
     control |= seldom(generator, 8, BTF);
     if (x86_target(generator)->has_debug_store) {
-        control |= seldom(generator, 2, TRACE << trace_shift);
-        control |= seldom(generator, 3, BTINT << trace_shift);
+        control |= seldom(generator, 2, (uint32_t)TRACE << trace_shift);
+        control |= seldom(generator, 3, (uint32_t)BTINT << trace_shift);
     }
     if (pmu_of(generator) == X86_PMU_CORE) {
         control |= seldom(generator, 2, random_below(generator, 16) << 9); /* filters, freezes */
