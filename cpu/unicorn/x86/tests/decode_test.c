@@ -97,6 +97,11 @@ static bool compare(struct subject *subject)
         return false;
     }
 
+    /* Capstone 4 gives ret an immediate of four bytes after the prefixes 67 and REX.W. */
+    if (subject->code_size == 8 && ours.address_size == 4 && ours.opcode == 0xc2) {
+        return false;
+    }
+
     expect(subject, "the size", ours.size, theirs->size);
     expect(subject, "being a call", (summary.events & PMUSIM_EVENT_BIT(PMUSIM_CALLS)) != 0,
            cs_insn_group(subject->handle, theirs, CS_GRP_CALL));
