@@ -242,6 +242,7 @@ bool engine_open(struct engine *engine, const struct isa *isa, int32_t unicorn_m
 void engine_close(struct engine *engine)
 {
     if (engine->uc != NULL) {
+        uc_ctl_flush_tb(engine->uc); /* or it leaks its maps of pages that mix code and data */
         uc_close(engine->uc);
     }
     memory_close(&engine->memory);
