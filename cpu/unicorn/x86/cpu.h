@@ -29,6 +29,8 @@ struct x86_state {
     enum x86_pending pending;
     struct x86_fault exception;
     struct pmusim_trap entry;
+    uint64_t
+        into_pc; /* if `into` made that entry, which is no branch to record by itself; else 0 */
     uint64_t tsc_offset;
     uint64_t debug[8];
     uint64_t plain_msrs[X86_PLAIN_MSR_COUNT];

@@ -138,6 +138,7 @@ static bool execute_int(struct x86_cpu *cpu, const struct x86_decoded *decoded)
     }
     x86_end_trap(cpu, &trap);
     cpu->state.entry = trap;
+    cpu->state.into_pc = decoded->opcode == 0xce ? engine_instruction_pc(&cpu->engine) : 0;
     cpu->state.pending = PENDING_ENTRY;
     engine_retire(&cpu->engine, trap.handler_pc);
     return true;

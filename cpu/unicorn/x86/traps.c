@@ -125,6 +125,10 @@ void x86_take_pending(struct x86_cpu *cpu)
     cpu->state.pending = PENDING_NOTHING;
     if (pending == PENDING_ENTRY) {
         engine_count_trap(&cpu->engine, &cpu->state.entry);
+        if (cpu->state.into_pc != 0) {
+            cpu->state.entry.pc = cpu->state.into_pc;
+            follow_trap(&cpu->engine, &cpu->state.entry);
+        }
         return;
     }
     struct x86_event event = event_of(cpu, cpu->state.exception);

@@ -135,6 +135,19 @@ static void test_ring_filters(void)
     tap_check(holds("5634"), "skipping ring 3 leaves ring 0");
 }
 
+#ifndef __x86_64__
+extern const char into_pc[];
+ASSEMBLE(trace_into, "wrmsr; mov $0x7f, %al; inc %al; into_pc: into; xor %eax, %eax; wrmsr");
+
+static void test_into(void)
+{
+    watch(VECTOR_INTO);
+    prepare(15, 16);
+    attempt(COUNT_KERNEL, trace_into, MSR_DEBUGCTL, tracing_bits(false));
+    tap_equal(field_of(0, RECORD_FROM), (uintptr_t)into_pc, "the exception from into is recorded");
+}
+#endif
+
 int main(void)
 {
     test_stepping_by_branches();
@@ -145,6 +158,9 @@ int main(void)
     test_presence();
     test_ring();
     test_threshold();
+#ifndef __x86_64__
+    test_into();
+#endif
     if (x86_chip() == CHIP_CORE_2) {
         test_ring_filters();
     }
