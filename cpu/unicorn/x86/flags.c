@@ -60,15 +60,14 @@ static bool is_bit_test(const struct x86_decoded *decoded)
 
 bool x86_flags_need_hook(enum x86_flags_form form, const struct x86_decoded *decoded)
 {
-    /* What bt leaves in OF and AF depends on whether the flags had been computed. loopne and loope
-     * do not store the operation on the path where the count runs out. */
-    return form != FORM_AS_ENTERED && (is_bit_test(decoded) || (decoded->opcode | 1) == 0xe1);
+    /* What bt leaves in OF and AF depends on whether the flags had been computed. */
+    return form != FORM_AS_ENTERED && is_bit_test(decoded);
 }
 
 bool x86_flags_need_stepping(const struct x86_cpu *cpu, enum x86_flags_form form,
                              const struct x86_decoded *decoded, uint8_t operation)
 {
-    if (operation == OPERATION_COMPARES_PAIR) {
+    if (operation == OPERATION_SKIPS_STORE) {
         return form != FORM_AS_ENTERED || engine_hooks_all(&cpu->engine);
     }
     bool is_set = (decoded->opcode & ~15) == (MAP_0F | 0x90);
@@ -90,8 +89,9 @@ bool x86_prepare_flags(struct x86_cpu *cpu, const struct instruction *instructio
     if (instruction->operation == OPERATION_ROTATES_CARRY) {
         cpu->flags_before = x86_current_flags(cpu);
     }
-    /* cmpxchg8b reads the operation without having stored it. A new start computes the flags. */
-    return instruction->operation != OPERATION_COMPARES_PAIR ||
+    /* cmpxchg8b reads the operation without having stored it, and loope and loopne do not store it
+     * where the count runs out. A new start computes the flags. */
+    return instruction->operation != OPERATION_SKIPS_STORE ||
            cpu->regs->flags_operation == FLAGS_COMPUTED;
 }
 

@@ -66,7 +66,8 @@ static const struct row {
     {0x0ce, 0x0ce, ANY, 0, 0, 0, OPERATION_INT, 0},                       /* into */
     {0x0cf, 0x0cf, ANY, 3, 0, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, JUMP}, /* iret */
     {0x0d7, 0x0d7, ANY, 1, 0, 0, 0, 0},                                   /* xlat */
-    {0x0e0, 0x0e3, ANY, 0, 0, TRAIT_CONDITIONAL, 0, JUMP},                /* loop, jecxz */
+    {0x0e0, 0x0e1, ANY, 0, 0, TRAIT_CONDITIONAL | TRAIT_PREPARE, OPERATION_SKIPS_STORE, JUMP},
+    {0x0e2, 0x0e3, ANY, 0, 0, TRAIT_CONDITIONAL, 0, JUMP},                /* loop, jecxz */
     {0x0e4, 0x0e7, ANY, 0, 0, 0, OPERATION_PORT, 0},
     {0x0e8, 0x0e8, ANY, 0, 1, 0, 0, CALL},
     {0x0e9, 0x0eb, ANY, 0, 0, 0, 0, JUMP},
@@ -107,7 +108,7 @@ static const struct row {
     {0x1af, 0x1af, ANY, 0, 0, 0, 0, EVENT(MULTIPLIES)},                   /* imul */
     {0x1b2, 0x1b2, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
     {0x1b4, 0x1b5, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
-    {0x1c7, 0x1c7, GROUP(1), 0, 0, TRAIT_PREPARE, OPERATION_COMPARES_PAIR, 0},
+    {0x1c7, 0x1c7, GROUP(1), 0, 0, TRAIT_PREPARE, OPERATION_SKIPS_STORE, 0},
     {0x1f7, 0x1f7, ANY, 0, 1, 0, 0, 0},                                   /* maskmovq */
     /* clang-format on */
 };

@@ -12,7 +12,7 @@ enum x86_operation {
     OPERATION_STI,
     OPERATION_KEEPS_FLAGS,      /* pushf and the strings; see x86_mend_flags */
     OPERATION_ROTATES_CARRY,    /* rcl and rcr, in memory */
-    OPERATION_COMPARES_PAIR,    /* cmpxchg8b and cmpxchg16b */
+    OPERATION_SKIPS_STORE,      /* cmpxchg8b, cmpxchg16b, loope and loopne: see flags.c */
     OPERATION_USES_DESCRIPTORS, /* reads them as the supervisor, from any ring */
 
     /* Executed by the core. */

@@ -130,6 +130,16 @@ sequence "loope and loopne", 2+3+1+1, 3+1, 2
 2:      loopne 2b
         done
 
+sequence "a loope that runs out keeps the flags of a comparison just before it", 5, 2, 1
+        mov $1, %ecx
+        mov $0x7f, %al
+        cmp $0x80, %al
+1:      loope 1b
+        jo 2f
+        nop
+2:
+done
+
 sequence "a loopne that runs out keeps the carry from before it", 6, 3, 2
         test %eax, %eax
         jmp 1f
