@@ -7,18 +7,21 @@ include_guard(GLOBAL)
 find_program(PMUSIM_GUEST_CC NAMES clang REQUIRED DOC "The compiler for guests")
 find_program(PMUSIM_GUEST_LD NAMES ld.lld REQUIRED DOC "The linker for guests")
 
-# pmusim_guest_architecture(NAME FLAGS flag... [COMPILER command... TIDY_FLAGS flag...]
+# pmusim_guest_architecture(NAME [FAMILY name] FLAGS flag... [COMPILER command... TIDY_FLAGS flag...]
 #                           [LINKER command...] [ARCHIVER program] [LINK_LIBRARIES file...]
 #                           [DEPENDS target-or-file...])
 #
-# An architecture is its tools, and the directories named after it under guest-tests/. The tools
-# are clang, lld and the host's ar unless others are named. A COMPILER takes GCC's options, -MD
+# An architecture is its tools, and the directories named after its family under guest-tests/.
+# The tools are clang, lld and the host's ar unless others are named. A COMPILER takes GCC's options, -MD
 # among them, and a LINKER takes ld's. Either may be $<TARGET_FILE:...>, with the target in DEPENDS.
 # clang-tidy reads another compiler's C with TIDY_FLAGS in place of FLAGS. LINK_LIBRARIES end every
 # link.
 function(pmusim_guest_architecture name)
-    set(lists FLAGS COMPILER TIDY_FLAGS LINKER ARCHIVER LINK_LIBRARIES DEPENDS)
+    set(lists FAMILY FLAGS COMPILER TIDY_FLAGS LINKER ARCHIVER LINK_LIBRARIES DEPENDS)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "${lists}")
+    if(NOT arg_FAMILY)
+        set(arg_FAMILY ${name})
+    endif()
     if(NOT arg_COMPILER)
         set(arg_COMPILER ${PMUSIM_GUEST_CC} -nostdlibinc -Qunused-arguments)
         set(arg_TIDY_FLAGS ${arg_FLAGS})
@@ -38,6 +41,14 @@ endfunction()
 pmusim_guest_architecture(x86 FLAGS --target=i386-unknown-none-elf -march=pentium3 -mno-mmx -mno-sse)
 pmusim_guest_architecture(x86_64 FLAGS --target=x86_64-unknown-none-elf -march=core2 -mno-mmx
                                        -mno-sse -mno-red-zone)
+
+# The same goes for the floating-point registers here.
+set(flags -march=mips32r2 -msoft-float -mno-abicalls -G0)
+pmusim_guest_architecture(mips FLAGS --target=mips-unknown-none-elf ${flags})
+pmusim_guest_architecture(mipsel FAMILY mips FLAGS --target=mipsel-unknown-none-elf ${flags})
+set(flags -mcpu=cortex-a9 -mfloat-abi=soft -mno-unaligned-access -meabi gnu)
+pmusim_guest_architecture(arm FLAGS --target=armv7a-unknown-linux-gnueabi ${flags})
+pmusim_guest_architecture(thumb FAMILY arm FLAGS --target=thumbv7a-unknown-linux-gnueabi ${flags})
 
 include(${CMAKE_CURRENT_LIST_DIR}/Avr32.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Blackfin.cmake)
@@ -81,7 +92,7 @@ cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL _pmusim_write_compile_
 
 # Sets a variable for each of arg_ARCH's tools, such as arch_LINKER.
 macro(_pmusim_get_architecture)
-    foreach(list FLAGS COMPILER TIDY_FLAGS LINKER ARCHIVER LINK_LIBRARIES DEPENDS)
+    foreach(list FAMILY FLAGS COMPILER TIDY_FLAGS LINKER ARCHIVER LINK_LIBRARIES DEPENDS)
         get_property(arch_${list} GLOBAL PROPERTY PMUSIM_GUEST_${list}_${arg_ARCH})
     endforeach()
 endmacro()
@@ -153,7 +164,7 @@ function(pmusim_guest name)
     _pmusim_get_architecture()
     _pmusim_compile_guest(${target})
 
-    set(script ${PROJECT_SOURCE_DIR}/guest-tests/runtime/${arg_ARCH}/guest.ld)
+    set(script ${PROJECT_SOURCE_DIR}/guest-tests/runtime/${arch_FAMILY}/guest.ld)
     if(arg_LINKER_SCRIPT)
         get_filename_component(script ${arg_LINKER_SCRIPT} ABSOLUTE)
     endif()

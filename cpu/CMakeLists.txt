@@ -48,10 +48,36 @@ add_library(pmusim_cpu STATIC
     timing/hierarchy.c
     timing/predictor.c
     timing/timing.c
+    unicorn/arm/context.c
+    unicorn/arm/core.c
+    unicorn/arm/cp15.c
+    unicorn/arm/decode.c
+    unicorn/arm/disassembler.c
+    unicorn/arm/execute.c
+    unicorn/arm/hooks.c
+    unicorn/arm/mmu.c
+    unicorn/arm/modes.c
+    unicorn/arm/registers.c
+    unicorn/arm/semihosting.c
+    unicorn/arm/thumb.c
+    unicorn/arm/traps.c
     unicorn/block.c
     unicorn/engine.c
     unicorn/internals.c
     unicorn/memory.c
+    unicorn/mips/branches.c
+    unicorn/mips/context.c
+    unicorn/mips/core.c
+    unicorn/mips/cp0.c
+    unicorn/mips/decode.c
+    unicorn/mips/disassembler.c
+    unicorn/mips/execute.c
+    unicorn/mips/hooks.c
+    unicorn/mips/registers.c
+    unicorn/mips/tlb.c
+    unicorn/mips/traps.c
+    unicorn/risc/capstone.c
+    unicorn/risc/risc.c
     unicorn/step.c
     unicorn/watch.c
     unicorn/whole.c

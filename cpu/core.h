@@ -21,6 +21,7 @@ struct core_wiring {
     const struct timing_config *timing; /* the chip's caches, TLBs and predictor */
     bool detailed_timing;               /* their penalties are added to the cycles */
     bool step_engine;
+    bool is_big_endian; /* the guest is; for a chip that can be either */
 };
 
 /* Where the guest starts, and what its boot protocol puts in registers. */
@@ -58,6 +59,9 @@ struct core_ops {
 
     /* The lines that the core would take at this instruction boundary. */
     uint32_t (*open_lines)(struct core *core);
+
+    /* The lines that would end a halt, taken or not. NULL if they are the open ones. */
+    uint32_t (*waking_lines)(struct core *core);
 
     /* While halted: the virtual time at which a timer inside the core will wake it, or UINT64_MAX.
      * NULL if the core has no such timer. */

@@ -188,14 +188,18 @@ static bool check_overlaps(struct image *image, struct pmusim_error *error)
     return true;
 }
 
+enum { MIPS_SEGMENT_BYTES = 0x20000000 };
+
 /* The entry point is a run address, which is translated since nothing is mapped yet. Kernels that
- * run high often give its load address instead. */
+ * run high often give its load address instead. On MIPS, kseg0 and kseg1 need no mapping. */
 static bool find_entry(struct image *image, uint64_t entry, struct pmusim_error *error)
 {
     bool is_load_address = false;
     for (size_t i = 0; i < image->segment_count; i++) {
         const struct segment *segment = &image->segments[i];
-        if (entry - segment->run_address < segment->size) {
+        if (image->target.elf_machine == EM_MIPS) {
+            is_load_address |= (entry - segment->load_address) % MIPS_SEGMENT_BYTES < segment->size;
+        } else if (entry - segment->run_address < segment->size) {
             image->entry = entry - segment->run_address + segment->load_address;
             return true;
         }

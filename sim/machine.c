@@ -47,6 +47,7 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
         .timing = type->timing,
         .detailed_timing = options->detailed_timing,
         .step_engine = options->engine == PMUSIM_ENGINE_STEP,
+        .is_big_endian = image_target(machine->image).is_big_endian,
     };
     machine->board = type->platform->board;
     machine_wire(machine, &options->console);

@@ -2,10 +2,14 @@
 
 #include "cpu/avr32/avr32.h"
 #include "cpu/blackfin/blackfin.h"
+#include "cpu/unicorn/arm/arm.h"
+#include "cpu/unicorn/mips/mips.h"
 #include "cpu/unicorn/x86/x86.h"
 #include "sim/boards/ap7000.h"
 #include "sim/boards/bf537.h"
+#include "sim/boards/malta.h"
 #include "sim/boards/pc.h"
+#include "sim/boards/vexpress.h"
 #include "sim/timings.h"
 
 #include <elf.h>
@@ -55,6 +59,30 @@ static const struct platform ap7000 = {
              {.base = 0x24000000, .size = 0x8000}}},  /* SRAM */
     .least_memory = 1 * MIB,
     .most_memory = 256 * MIB,
+};
+
+static const struct platform malta = {
+    .create_core = mips_create,
+    .board = &malta_board,
+    .boot = boot_malta,
+    .register_name = "CP0 register",
+    .clock_hz = 320000000,
+    .ram = {1, {{.base = 0, .size = 128 * MIB}}},
+    .least_memory = 1 * MIB,
+    .most_memory = 256 * MIB,
+};
+
+static const struct platform vexpress = {
+    .create_core = arm_create,
+    .board = &vexpress_board,
+    .boot = boot_vexpress,
+    .register_name = "CP15 register",
+    .clock_hz = 1000000000,
+    .ram = {2,
+            {{.base = 0x60000000, .size = 128 * MIB},  /* DDR2 */
+             {.base = 0x48000000, .size = 32 * MIB}}}, /* SRAM */
+    .least_memory = 1 * MIB,
+    .most_memory = 1024 * MIB,
 };
 
 static const struct pc_config pc_with_xapic = {.pmi_masks_lvtpc = true, .xapic = true};
@@ -128,6 +156,24 @@ static const struct machine_type types[] = {
         .timing = &ap7000_timing,
         .pmu = &avr32_pmu,
         .elf_machines = {EM_AVR32, AVR32_LINUX_ELF_MACHINE},
+        .is_default = true,
+    },
+    {
+        .name = "mips34k",
+        .description = "MIPS 34Kf, in either byte order: 4 counters",
+        .platform = &malta,
+        .timing = &mips_34k_timing,
+        .pmu = &mips34k_pmu,
+        .elf_machines = {EM_MIPS},
+        .is_default = true,
+    },
+    {
+        .name = "cortex-a9",
+        .description = "ARM Cortex-A9: 6 counters and a cycle counter",
+        .platform = &vexpress,
+        .timing = &cortex_a9_timing,
+        .pmu = &cortex_a9_pmu,
+        .elf_machines = {EM_ARM},
         .is_default = true,
     },
 };

@@ -24,8 +24,9 @@ static bool wait_for_interrupt(struct pmusim *machine)
     machine_end_skids(machine, UINT64_MAX);
 
     host->halted = true;
-    host->open_lines = machine->core->ops->open_lines(machine->core);
     const struct core_ops *ops = machine->core->ops;
+    host->open_lines =
+        (ops->waking_lines != NULL ? ops->waking_lines : ops->open_lines)(machine->core);
     uint64_t wake_time = ops->wake_time != NULL ? ops->wake_time(machine->core) : BOARD_NEVER;
     bool can_wake = true;
     while (can_wake && !stop_is_requested(machine)) {
@@ -130,7 +131,8 @@ static void print_report(struct pmusim *machine, enum pmusim_stop stop, uint64_t
         fprintf(out, "the limit of %s instruction%s was reached", grouped(limit).text,
                 limit == 1 ? "" : "s");
     } else if (stop == PMUSIM_STOP_DEADLOCK) {
-        bool enabled = (core->ops->open_lines(core) & PMUSIM_LINE_IRQ) != 0;
+        bool enabled =
+            core->ops->waking_lines != NULL || (core->ops->open_lines(core) & PMUSIM_LINE_IRQ) != 0;
         fprintf(out, "the guest has halted and nothing can wake it: %s",
                 enabled ? "no unmasked interrupt is on its way" : "interrupts are disabled");
         pc = core->last_pc;

@@ -10,8 +10,13 @@ struct fuel block_cost_from(const struct block *block, uint32_t first)
     for (uint32_t i = first; i < block->count && !(block->instructions[i].traits & TRAIT_HOST);
          i++) {
         const struct instruction *instruction = &block->instructions[i];
-        fuel_add_instruction(&cost, block->level, instruction->events, instruction->loads,
-                             instruction->stores);
+        if (instruction->traits & TRAIT_PREDICATED) {
+            fuel_add_instruction(&cost, block->level, instruction->events & EVENTS_WHEN_SKIPPED, 0,
+                                 0);
+        } else {
+            fuel_add_instruction(&cost, block->level, instruction->events, instruction->loads,
+                                 instruction->stores);
+        }
         fuel_add(&cost, FUEL_MASK_CHANGES, (instruction->traits & TRAIT_MASKING) != 0);
     }
     return cost;
@@ -23,7 +28,9 @@ struct address_range block_hooks_needed(const struct block *block)
     for (uint32_t i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
         /* The block hook serves a first instruction that is the core's. */
-        if (instruction->traits & (TRAIT_HOOKED | (i != 0 ? TRAIT_HOST : 0))) {
+        bool is_host = (instruction->traits & TRAIT_HOST) != 0;
+        if ((is_host && i != 0) || (instruction->traits & TRAIT_HOOKED) ||
+            (!is_host && (instruction->traits & TRAIT_PREDICATED))) {
             range.last = block->pc + instruction->offset;
             range.first = range.last < range.first ? range.last : range.first;
         }
@@ -46,6 +53,7 @@ void block_price(struct block *block, pmusim_event_set wanted)
     block->cost = never_fits ? FUEL_NEVER : block_cost_from(block, 0);
 
     const struct instruction *last = &block->instructions[block->count - 1];
+    last -= block->count > 1 && (last[-1].traits & TRAIT_DELAYED);
     bool ends_in_branch = (last->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
     block->branch = ends_in_branch ? last : NULL;
     block->branch_pc = block->pc + last->offset;

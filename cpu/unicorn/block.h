@@ -21,7 +21,14 @@ enum instruction_trait {
     TRAIT_REMAPS = 1U << 7,      /* flushes the TLB; it ends its block */
     TRAIT_HOOKED = 1U << 8,      /* Unicorn gets it right only after a code hook */
     TRAIT_FETCHED = 1U << 9, /* the cache model has seen its bytes with the instruction before */
+    TRAIT_PREDICATED = 1U << 10, /* it has only EVENTS_WHEN_SKIPPED unless its condition holds */
+    TRAIT_DELAYED = 1U << 11,    /* a branch that takes effect after the next instruction */
 };
+
+#define EVENTS_WHEN_SKIPPED                                                         \
+    (PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_CYCLES) |      \
+     PMUSIM_EVENT_BIT(PMUSIM_BRANCHES) | PMUSIM_EVENT_BIT(PMUSIM_DIRECT_BRANCHES) | \
+     PMUSIM_EVENT_BIT(PMUSIM_INTEGER_INSTRUCTIONS))
 
 struct instruction {
     pmusim_event_set events; /* those that happen once; a branch's is not marked as taken */
@@ -32,6 +39,7 @@ struct instruction {
     uint8_t stores;
     uint8_t operation;   /* in the core's own numbering */
     uint8_t branch_kind; /* the predictor's BRANCH_* */
+    uint8_t condition;   /* in the core's own terms */
 };
 
 #define NO_FALLTHROUGH UINT64_MAX
@@ -46,7 +54,7 @@ struct block {
     struct engine *engine;
     uint64_t fallthrough; /* where its conditional branch goes if not taken */
 
-    /* The branch that ends it. */
+    /* The branch that ends it, or whose delay slot does. */
     const struct instruction *branch; /* or NULL */
     uint64_t branch_pc;
     struct predictor_entry *prediction; /* its place in the table, if it is conditional */
@@ -83,8 +91,26 @@ void block_price(struct block *block, pmusim_event_set wanted);
 /* The instructions that need a code hook even in a whole translation. None if `first` > `last`. */
 struct address_range block_hooks_needed(const struct block *block);
 
-/* The cost of the instructions from `first` to the end, without one that has TRAIT_HOST. */
+/* The cost of the instructions from `first` to the end, without one that has TRAIT_HOST, and with
+ * those that have TRAIT_PREDICATED skipped. */
 struct fuel block_cost_from(const struct block *block, uint32_t first);
+
+/* What such an instruction costs besides, if its condition holds. */
+static inline struct fuel block_predicated_cost(const struct instruction *instruction)
+{
+    struct fuel cost = {{0, 0}};
+    fuel_add(&cost, FUEL_CALLS, (instruction->events >> PMUSIM_CALLS) & 1);
+    fuel_add(&cost, FUEL_RETURNS, (instruction->events >> PMUSIM_RETURNS) & 1);
+    fuel_add(&cost, FUEL_LOADS, instruction->loads);
+    fuel_add(&cost, FUEL_STORES, instruction->stores);
+    return cost;
+}
+
+/* The bytes from a branch to where it goes if it is not taken, and where a call comes back. */
+static inline uint32_t branch_span(const struct instruction *branch)
+{
+    return (branch->traits & TRAIT_DELAYED) ? 2U * branch->size : branch->size;
+}
 
 /* The instruction that starts at `pc`, or NULL. */
 const struct instruction *block_instruction_at(const struct block *block, uint64_t pc);

@@ -25,6 +25,14 @@ void engine_stop(struct engine *engine, enum engine_stop stop)
     uc_emu_stop(engine->uc);
 }
 
+void engine_stop_at_instruction(struct engine *engine, enum engine_stop stop)
+{
+    engine_stop(engine, stop);
+    if (engine->isa->is_narrow) {
+        memory_escape(engine);
+    }
+}
+
 static bool has_too_many_blocks(const struct engine *engine)
 {
     return engine->blocks.instruction_count > MAX_SUMMARIZED_INSTRUCTIONS;
@@ -49,13 +57,14 @@ static bool make_blank(struct engine *engine)
     return true;
 }
 
-/* When a store hits the block that is running, Unicorn gives that block up and translates the
+/* When a store hits the x86 block that is running, Unicorn gives that block up and translates the
  * store alone. No other translation of a single store starts inside the running block, unless the
  * store is a call. */
 static bool is_restart(struct engine *engine, const struct block *block, uint32_t translated)
 {
     const struct instruction *store = block_instruction_at(engine->running, block->pc);
-    if (translated != 1 || store == NULL || store->stores == 0) {
+    if (engine->isa->call_overwrites == NULL || translated != 1 || store == NULL ||
+        store->stores == 0) {
         return false;
     }
     return (store->events & PMUSIM_EVENT_BIT(PMUSIM_CALLS)) == 0 ||
@@ -103,8 +112,8 @@ static void check_hooks(struct engine *engine, struct block *block)
     }
     if (engine_hooks_all(engine)) {
         for (uint32_t i = 0; i < block->count; i++) {
-            block->is_fragile |=
-                (block->instructions[i].traits & (TRAIT_HOST | TRAIT_MAINTAINS)) != 0;
+            block->is_fragile |= (block->instructions[i].traits &
+                                  (TRAIT_HOST | TRAIT_MAINTAINS | TRAIT_PREDICATED)) != 0;
         }
         return;
     }
@@ -146,6 +155,9 @@ static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *da
 
 void engine_after_rewind(struct engine *engine, bool continuing)
 {
+    if (engine->isa->after_rewind == NULL) {
+        return;
+    }
     const struct instruction *instruction = NULL;
     if (engine->stepping) {
         instruction = engine->in_flight ? engine->instruction : NULL;
@@ -164,10 +176,10 @@ static void on_exception(uc_engine *uc, uint32_t exception, void *data)
 {
     (void)uc;
     struct engine *engine = data;
-    if (!engine->isa->is_trap(exception)) {
+    engine->exception = exception;
+    if (!engine->isa->is_trap(engine)) {
         engine_after_rewind(engine, false);
     }
-    engine->exception = exception;
     engine_stop(engine, STOP_EXCEPTION);
 }
 
@@ -191,9 +203,12 @@ static uc_err add_hooks(struct engine *engine)
     return status;
 }
 
-static uc_err configure(uc_engine *uc, int32_t unicorn_model)
+static uc_err configure(uc_engine *uc, uc_arch arch, int32_t unicorn_model)
 {
     uc_err status = uc_ctl_set_cpu_model(uc, unicorn_model);
+    if (status == UC_ERR_OK && arch == UC_ARCH_ARM) {
+        status = uc_ctl_set_page_size(uc, (uint32_t)PAGE_BYTES);
+    }
     if (status == UC_ERR_OK) {
         status = uc_ctl_set_tcg_buffer_size(uc, (uint32_t)CODE_BUFFER_BYTES);
     }
@@ -217,9 +232,10 @@ bool engine_open(struct engine *engine, const struct isa *isa, int32_t unicorn_m
     if (!timing_open(&engine->timing, wiring->timing, wiring->detailed_timing)) {
         return pmusim_fail(error, "out of memory");
     }
-    uc_err status = uc_open(isa->arch, isa->mode, &engine->uc);
+    uc_mode mode = isa->mode | (wiring->is_big_endian ? UC_MODE_BIG_ENDIAN : UC_MODE_LITTLE_ENDIAN);
+    uc_err status = uc_open(isa->arch, mode, &engine->uc);
     if (status == UC_ERR_OK) {
-        status = configure(engine->uc, unicorn_model);
+        status = configure(engine->uc, isa->arch, unicorn_model);
     }
     if (status != UC_ERR_OK) {
         return pmusim_fail(error, "cannot start Unicorn: %s", uc_strerror(status));
@@ -265,6 +281,9 @@ static void on_access(uc_engine *uc, uc_mem_type type, uint64_t physical, int si
 {
     (void)uc;
     struct engine *engine = data;
+    if (engine->isa->after_access != NULL) {
+        engine->isa->after_access(engine);
+    }
     if (type == UC_MEM_WRITE) {
         witness_store(&engine->witness, physical, (uint32_t)size, (uint64_t)value);
     } else {
@@ -274,7 +293,7 @@ static void on_access(uc_engine *uc, uc_mem_type type, uint64_t physical, int si
         watch_note_access(&engine->watch, &engine->core.probes, physical, (uint32_t)size,
                           type == UC_MEM_WRITE);
     }
-    if (engine->timing.state->models_memory && physical <= UINT32_MAX) { /* else a device's */
+    if (engine->timing.state->models_memory && physical < engine->memory.device_window) {
         uint32_t in_page = PAGE_BYTES - (uint32_t)(physical % PAGE_BYTES);
         timing_queue(&engine->timing, (uint32_t)physical,
                      (uint32_t)size < in_page ? (uint32_t)size : in_page,
@@ -374,6 +393,8 @@ static void select_whole_hooks(struct engine *engine)
 
 static void run_unicorn(struct engine *engine)
 {
+    engine->pause_after_one |=
+        engine->isa->is_unsettled != NULL && engine->isa->is_unsettled(engine);
     bool stepping =
         choose_stepping(engine) ||
         (engine->rehooking != NULL && !memory_drop_code_at(engine, engine->rehooking->pc));
@@ -399,7 +420,7 @@ static void run_unicorn(struct engine *engine)
         engine->stop = STOP_BROKEN;
     }
 
-    bool completed = engine->stop == STOP_EXCEPTION && engine->isa->is_trap(engine->exception);
+    bool completed = engine->stop == STOP_EXCEPTION && engine->isa->is_trap(engine);
     if (stepping) {
         step_finish(engine, completed);
     } else {
@@ -422,8 +443,9 @@ enum engine_stop engine_run(struct engine *engine)
 void engine_count_trap(struct engine *engine, struct pmusim_trap *trap)
 {
     bool asynchronous = trap->kind == PMUSIM_TRAP_INTERRUPT;
-    trap->events = engine->meter.cycle_events |
-                   PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
+    engine->witness.is_in_slot = false;
+    trap->events |= engine->meter.cycle_events |
+                    PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
     meter_add(&engine->meter, trap->level, trap->events, 1);
     engine_report_trap(engine, trap);
 }

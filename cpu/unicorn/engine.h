@@ -20,7 +20,7 @@ enum engine_stop {
     STOP_NONE,
     STOP_SWITCH,    /* to the other kind of translation; engine_run does not return this */
     STOP_PAUSED,    /* between two instructions */
-    STOP_HOST,      /* before `instruction`, which has TRAIT_HOST */
+    STOP_HOST,      /* before `instruction`, which has TRAIT_HOST or is to be skipped */
     STOP_REFUSED,   /* before `instruction`, whose access faults or is not to RAM */
     STOP_EXCEPTION, /* Unicorn raised `exception` */
     STOP_BROKEN,    /* the engine cannot go on; see the core's `crash` */
@@ -28,6 +28,15 @@ enum engine_stop {
 
 /* Unicorn reports this one through a hook of its own, without a number. */
 #define EXCEPTION_INVALID_INSTRUCTION UINT32_MAX
+
+/* A branch that has retired, and takes effect when its delay slot has. */
+struct delayed_branch {
+    uint64_t pc;
+    uint64_t target;
+    bool is_pending;
+    bool is_taken;
+    uint8_t kind; /* the predictor's BRANCH_* */
+};
 
 /* The first member of a Unicorn core's own struct. */
 struct engine {
@@ -41,10 +50,12 @@ struct engine {
     struct block *block;
     const struct instruction *instruction;
     bool in_flight;
+    bool is_skipped; /* its condition fails */
     bool restarted;
     uint64_t reentries; /* of one that repeats, each in a translation of its own */
     const struct block *repeating_in;
     uint32_t step_lease; /* instructions to step before whole blocks are tried again */
+    struct delayed_branch delayed;
 
     /* Set by the core before engine_run. */
     bool pause_after_one;
@@ -77,6 +88,7 @@ struct engine {
     struct block_list blocks;
     pmusim_event_set priced_for;
     struct block no_block;
+    struct block taken_block; /* the running one, once its predicated branch is known to be taken */
 };
 
 /* `engine` is zeroed, and needs engine_close even if this fails. */
@@ -101,7 +113,7 @@ void engine_count_iterations(struct engine *engine, uint64_t iterations);
 void engine_retire(struct engine *engine, uint64_t next_pc);
 void engine_cut_short(struct engine *engine);
 
-/* The core has entered a handler. Sets the trap's events, counts them and reports it. */
+/* The core has entered a handler. Adds to the trap's events, counts them and reports it. */
 void engine_count_trap(struct engine *engine, struct pmusim_trap *trap);
 void engine_report_trap(struct engine *engine, const struct pmusim_trap *trap);
 
@@ -130,6 +142,9 @@ static inline bool engine_hooks_all(const struct engine *engine)
 }
 
 void engine_stop(struct engine *engine, enum engine_stop stop);
+
+/* The same from a code hook, as its last act: it may not return. */
+void engine_stop_at_instruction(struct engine *engine, enum engine_stop stop);
 
 /* Whether the core should get control back, though the budget is not spent. */
 bool engine_is_needed(const struct engine *engine);

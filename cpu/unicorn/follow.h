@@ -37,15 +37,14 @@ static inline void follow_report(struct engine *engine, const struct pmusim_bran
     }
 }
 
-/* A branch of `block` has retired. `next` is the block at `next_pc`, if that is known. */
-static inline void follow_branch(struct engine *engine, const struct block *block,
-                                 const struct instruction *branch, bool taken, uint64_t next_pc,
+/* The branch at `pc` has taken effect, at the end of `block`. `next` is the block at `next_pc`, if
+ * that is known. */
+static inline void follow_branch(struct engine *engine, const struct block *block, uint32_t kind,
+                                 uint64_t pc, uint32_t span, bool taken, uint64_t next_pc,
                                  const struct block *next)
 {
-    uint64_t pc = block->pc + branch->offset;
-    bool mispredicted =
-        engine->timing.state->predicts &&
-        timing_branch(&engine->timing, branch->branch_kind, pc, pc + branch->size, taken, next_pc);
+    bool mispredicted = engine->timing.state->predicts &&
+                        timing_branch(&engine->timing, kind, pc, pc + span, taken, next_pc);
     if (engine->witness.active) {
         witness_retire(engine, next_pc);
     }

@@ -1,12 +1,15 @@
 #include "cpu/unicorn/internals.h"
 
 #include <stddef.h>
+#include <string.h>
 
 /* No guest executes here: it is not canonical on x86-64, and too wide for a 32-bit core. */
 #define NOWHERE 0x8badc0de00000000U
 
 enum {
     HOOK_RECORD_OFFSET = 24,
+    REGISTER_READER_OFFSET = 136, /* these two are in the engine struct */
+    EXCEPTION_FILTER_OFFSET = 208,
     ENGINE_SEARCH_WORDS = 512, /* Unicorn's engine struct is several times this size */
 };
 
@@ -89,4 +92,45 @@ const uint64_t *find_refused_address(uc_engine *uc, uint64_t known, struct pmusi
     }
     fail_unknown_layout(error, "engine");
     return NULL;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is Unicorn's */
+static uc_err read_address(void *registers, int mode, unsigned number, void *value, size_t *size)
+{
+    (void)mode;
+    (void)number;
+    (void)size;
+    memcpy(value, &registers, sizeof registers);
+    return UC_ERR_OK;
+}
+
+void *find_live_registers(uc_engine *uc, size_t *size)
+{
+    uc_context *context = NULL;
+    if (uc_context_alloc(uc, &context) != UC_ERR_OK) {
+        return NULL;
+    }
+    memcpy(size, context, sizeof *size);
+    uc_context_free(context);
+
+    uc_err (*ours)(void *, int, unsigned, void *, size_t *) = read_address;
+    uint8_t *reader = (uint8_t *)uc + REGISTER_READER_OFFSET;
+    uint8_t theirs[sizeof ours];
+    void *registers = NULL;
+    memcpy(theirs, reader, sizeof ours);
+    memcpy(reader, &ours, sizeof ours);
+    uc_reg_read(uc, 0, &registers);
+    memcpy(reader, theirs, sizeof ours);
+    return registers;
+}
+
+bool divert_exceptions(uc_engine *uc, bool (*is_wanted)(uc_engine *uc, int number))
+{
+    uint8_t *filter = (uint8_t *)uc + EXCEPTION_FILTER_OFFSET;
+    bool (*before)(uc_engine *, int) = NULL;
+    memcpy(&before, filter, sizeof before);
+    if (before == NULL) {
+        memcpy(filter, &is_wanted, sizeof is_wanted);
+    }
+    return before == NULL;
 }

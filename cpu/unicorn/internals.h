@@ -1,5 +1,5 @@
-/* The two things that the engine needs from Unicorn and that its API does not offer. Both rest on
- * private layout, so both check it at start-up and refuse a build that they do not know. */
+/* What the engine needs from Unicorn and its API does not offer. All of it rests on private layout,
+ * which is checked at start-up, so that a build that pmusim does not know is refused. */
 #ifndef CPU_UNICORN_INTERNALS_H
 #define CPU_UNICORN_INTERNALS_H
 
@@ -44,6 +44,13 @@ bool hook_record_check(uc_engine *uc, struct hook_record *record, uint64_t addre
 /* Where Unicorn keeps the exact address of the last access whose TLB fill was refused. The fill
  * hook itself sees only the page. Call this just after an access to `known` was refused. */
 const uint64_t *find_refused_address(uc_engine *uc, uint64_t known, struct pmusim_error *error);
+
+/* Unicorn's own record of the guest's registers, and its size. The caller checks the layout. */
+void *find_live_registers(uc_engine *uc, size_t *size);
+
+/* Has Unicorn ask `is_wanted` about each exception, and report those that are as invalid
+ * instructions. Returns false if something is asked already. */
+bool divert_exceptions(uc_engine *uc, bool (*is_wanted)(uc_engine *uc, int number));
 
 /* The error for a private layout that is not the expected one. */
 bool fail_unknown_layout(struct pmusim_error *error, const char *what);

@@ -36,15 +36,19 @@ struct sighting {
     uint8_t rule; /* enum access_rule */
     uint8_t stated_loads;
     uint8_t stated_stores;
-    bool conditional;
+    bool conditional; /* a branch that is judged by where it went */
     bool targets_next;
+    uint8_t condition; /* for `is_skipped`, in the core's own terms */
+    bool is_delayed;
 };
 
-/* Addresses are linear. Except where noted, these may be called from inside Unicorn's hooks. */
+/* Addresses are linear. Except where noted, these may be called from inside Unicorn's hooks. One
+ * that serves a trait or a fault of Unicorn's that the instruction set lacks is NULL. */
 struct isa {
     uc_arch arch;
     uc_mode mode;
     uint8_t halt_byte; /* repeated, it is an instruction that stops Unicorn */
+    bool is_narrow;    /* Unicorn has only 32 bits for its addresses */
 
     /* Called around uc_emu_start; `enter` returns the address to give it. Unicorn must keep the
      * translations made while `stepping` apart from the others. */
@@ -75,14 +79,30 @@ struct isa {
     /* Whether the conditional branch at `pc`, which has just run, was taken. */
     bool (*branch_was_taken)(struct engine *engine, uint64_t pc);
 
+    /* Whether the condition of an instruction with TRAIT_PREDICATED, about to run, holds. */
+    bool (*condition_holds)(struct engine *engine, const struct instruction *instruction);
+
+    /* The witness's own question: whether the condition of the one at `pc`, about to run, fails. */
+    bool (*is_skipped)(struct engine *engine, uint64_t pc, const struct sighting *sighting);
+
+    /* A whole block has been left before `engine->instruction`. Works out what the instructions
+     * before it have left open, such as a delayed branch. */
+    void (*after_cut)(struct engine *engine);
+
+    /* Whether it is in such a state, so that Unicorn is to run only one instruction. */
+    bool (*is_unsettled)(struct engine *engine);
+
+    /* Unicorn has looked up the state at an access, and goes on. Clears what that leaves behind. */
+    void (*after_access)(struct engine *engine);
+
     /* Tells the cache model what the instruction with TRAIT_MAINTAINS at `pc` has just done. */
     void (*maintain)(struct engine *engine, uint64_t pc);
 
     /* Whether a call, about to run, pushes onto the code of `block`. */
     bool (*call_overwrites)(struct engine *engine, const struct block *block);
 
-    /* Whether Unicorn raises this exception after its instruction has completed. */
-    bool (*is_trap)(uint32_t exception);
+    /* Whether Unicorn has raised `engine->exception` after its instruction has completed. */
+    bool (*is_trap)(struct engine *engine);
 
     /* Unicorn has rewound its state to the start of an instruction that has a code hook: to give
      * it up, or, if `continuing`, only to fill the TLB. Mends what that leaves wrong. */

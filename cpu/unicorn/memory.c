@@ -13,9 +13,13 @@
 /* uc_ctl_remove_cache takes virtual addresses. These, which no guest can use, map all of RAM. */
 #define RAM_WINDOW ((uint64_t)1 << 56)
 
+#define NARROW_DEVICE_WINDOW 0xfffe0000U
+#define NARROW_HALT_PAGE 0xffff0000U
+#define FIRST_SPARE_PAGE 0xbeeff000U
+
 /* Addresses for the start-up probe. */
 #define PROBE_HALTS 0x1000U
-#define PROBE_REFUSED 0x5eed5eedU
+#define PROBE_REFUSED 0x5eed5eecU
 
 enum page_state {
     PAGE_UNUSED,
@@ -45,11 +49,26 @@ void memory_flush_tlb(struct engine *engine)
     engine->core.known.epoch++;
 }
 
+/* The range lies within one page. */
 static void drop_translations(struct engine *engine, uint64_t physical, uint64_t size)
 {
-    engine->memory.dropping = true;
-    uc_ctl_remove_cache(engine->uc, RAM_WINDOW + physical, RAM_WINDOW + physical + size);
-    engine->memory.dropping = false;
+    struct memory *memory = &engine->memory;
+    uint64_t offset = physical % PAGE_BYTES;
+    uint64_t start = engine->isa->is_narrow ? memory->spare_page + offset : RAM_WINDOW + physical;
+    memory->dropped_page = physical - offset;
+    memory->dropping = true;
+    uc_ctl_remove_cache(engine->uc, start, start + size);
+    memory->dropping = false;
+    if (engine->isa->is_narrow) {
+        memory_flush_tlb(engine);
+    }
+}
+
+void memory_escape(struct engine *engine)
+{
+    uc_tb unused;
+    engine->memory.escaping = true;
+    uc_ctl_request_cache(engine->uc, engine->memory.spare_page, &unused);
 }
 
 bool memory_drop_code_at(struct engine *engine, uint64_t pc)
@@ -74,7 +93,7 @@ static void fill_for_fetch(struct engine *engine, uint64_t page, uc_tlb_entry *e
         state = page_state(engine, mapping.physical);
     }
     if (state == NULL) {
-        *entry = (uc_tlb_entry){HALT_PAGE, UC_PROT_EXEC};
+        *entry = (uc_tlb_entry){engine->memory.halt_address, UC_PROT_EXEC};
         return;
     }
     if (*state == PAGE_WRITABLE) {
@@ -101,6 +120,23 @@ static bool holds_current_block(struct engine *engine, const uint8_t *state)
     return maps_to(engine, block->pc, state) || maps_to(engine, block->pc + block->size - 1, state);
 }
 
+static uint64_t show_device(struct engine *engine, uint64_t page, uint64_t physical)
+{
+    if (!engine->isa->is_narrow) {
+        return DEVICE_WINDOW + physical % GUEST_PHYSICAL_BYTES;
+    }
+    uint64_t half = page / PAGE_BYTES % 2;
+    engine->memory.device_pages[half] = physical;
+    return NARROW_DEVICE_WINDOW + half * PAGE_BYTES;
+}
+
+static uint64_t device_at(const struct engine *engine, uint64_t offset)
+{
+    return engine->isa->is_narrow
+               ? engine->memory.device_pages[offset / PAGE_BYTES] + offset % PAGE_BYTES
+               : offset;
+}
+
 static bool fill_for_data(struct engine *engine, uint64_t page, enum access_type type,
                           uc_tlb_entry *entry)
 {
@@ -113,8 +149,7 @@ static bool fill_for_data(struct engine *engine, uint64_t page, enum access_type
     uint8_t *state = page_state(engine, mapping.physical);
     if (state == NULL) {
         /* Unicorn's device callbacks know neither the PC nor how far the block has got. */
-        *entry = (uc_tlb_entry){DEVICE_WINDOW + mapping.physical % GUEST_PHYSICAL_BYTES,
-                                UC_PROT_READ | write};
+        *entry = (uc_tlb_entry){show_device(engine, page, mapping.physical), UC_PROT_READ | write};
         return admitting;
     }
 
@@ -152,15 +187,23 @@ static bool on_tlb_fill(uc_engine *uc, uint64_t page, uc_mem_type unicorn_type, 
     (void)uc;
     struct engine *engine = data;
     if (engine->memory.probing) {
-        *entry = (uc_tlb_entry){HALT_PAGE, UC_PROT_EXEC};
+        *entry = (uc_tlb_entry){engine->memory.halt_address, UC_PROT_EXEC};
         return page == PROBE_HALTS;
     }
+    if (engine->memory.escaping) {
+        engine->memory.escaping = false;
+        return false;
+    }
+    if (engine->memory.dropping) {
+        *entry = (uc_tlb_entry){engine->memory.dropped_page, UC_PROT_EXEC};
+        return true;
+    }
+    if (engine->isa->is_narrow && page == engine->memory.spare_page) {
+        engine->memory.spare_page = (uint32_t)(page - PAGE_BYTES);
+        memory_flush_tlb(engine);
+    }
     if (unicorn_type == UC_MEM_FETCH) {
-        if (engine->memory.dropping) {
-            *entry = (uc_tlb_entry){page - RAM_WINDOW, UC_PROT_EXEC};
-        } else {
-            fill_for_fetch(engine, page, entry);
-        }
+        fill_for_fetch(engine, page, entry);
         return true;
     }
 
@@ -169,6 +212,9 @@ static bool on_tlb_fill(uc_engine *uc, uint64_t page, uc_mem_type unicorn_type, 
     if (accepted) {
         watch_note_mapping(&engine->watch, &engine->core.probes, page, entry->paddr);
         engine_after_rewind(engine, true);
+        if (engine->isa->after_access != NULL) {
+            engine->isa->after_access(engine);
+        }
     } else {
         /* Refusing a fill is the one way to stop in mid-block with exact state. */
         engine->memory.refused_type = type;
@@ -217,17 +263,17 @@ void memory_store(struct engine *engine, uint64_t physical, uint32_t size, uint6
     }
 }
 
-static uint64_t on_device_read(uc_engine *uc, uint64_t physical, unsigned size, void *data)
+static uint64_t on_device_read(uc_engine *uc, uint64_t offset, unsigned size, void *data)
 {
     (void)uc;
-    return memory_load(data, physical, size);
+    return memory_load(data, device_at(data, offset), size);
 }
 
-static void on_device_write(uc_engine *uc, uint64_t physical, unsigned size, uint64_t value,
+static void on_device_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t value,
                             void *data)
 {
     (void)uc;
-    memory_store(data, physical, size, value);
+    memory_store(data, device_at(data, offset), size, value);
 }
 
 void memory_guard_block(struct engine *engine, struct block *block)
@@ -297,6 +343,10 @@ static uc_err map_memory(struct engine *engine)
     struct memory *memory = &engine->memory;
     const struct pmusim_ram *ram = &engine->wiring.bus->ram;
     uc_engine *uc = engine->uc;
+    bool is_narrow = engine->isa->is_narrow;
+    memory->device_window = is_narrow ? NARROW_DEVICE_WINDOW : DEVICE_WINDOW;
+    memory->halt_address = is_narrow ? NARROW_HALT_PAGE : HALT_PAGE;
+    memory->spare_page = FIRST_SPARE_PAGE;
     uc_err status = uc_ctl_tlb_mode(uc, UC_TLB_VIRTUAL);
     for (uint32_t i = 0; i < ram->bank_count && status == UC_ERR_OK; i++) {
         const struct pmusim_bank *bank = &ram->banks[i];
@@ -310,10 +360,11 @@ static uc_err map_memory(struct engine *engine)
         return status != UC_ERR_OK ? status : UC_ERR_NOMEM;
     }
     memset(memory->halt_page, engine->isa->halt_byte, PAGE_BYTES);
-    status = uc_mem_map_ptr(uc, HALT_PAGE, PAGE_BYTES, UC_PROT_ALL, memory->halt_page);
+    status = uc_mem_map_ptr(uc, memory->halt_address, PAGE_BYTES, UC_PROT_ALL, memory->halt_page);
     if (status == UC_ERR_OK) {
-        status = uc_mmio_map(uc, DEVICE_WINDOW, GUEST_PHYSICAL_BYTES, on_device_read, engine,
-                             on_device_write, engine);
+        status = uc_mmio_map(uc, memory->device_window,
+                             is_narrow ? (uint64_t)2 * PAGE_BYTES : GUEST_PHYSICAL_BYTES,
+                             on_device_read, engine, on_device_write, engine);
     }
     uc_hook hook = 0;
     return status != UC_ERR_OK

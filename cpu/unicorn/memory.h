@@ -19,6 +19,16 @@ struct memory {
     bool probing;  /* at start-up */
     bool dropping; /* inside uc_ctl_remove_cache */
 
+    /* Unicorn's physical addresses above the guest's RAM. */
+    uint64_t device_window;
+    uint64_t halt_address;
+
+    /* With narrow addresses there is no room for a window onto everything. */
+    uint64_t device_pages[2]; /* what the device window shows, by the parity of the virtual page */
+    uint64_t spare_page;      /* a virtual page that Unicorn's TLB does not hold */
+    uint64_t dropped_page;    /* what that maps to while `dropping` */
+    bool escaping;
+
     /* After STOP_REFUSED. */
     const uint64_t *refused_address;
     enum access_type refused_type;
@@ -49,6 +59,10 @@ void memory_restore_lead_in(struct engine *engine);
 
 /* Drops the translations that hold the instruction at `pc`. False if that is not in RAM. */
 bool memory_drop_code_at(struct engine *engine, uint64_t pc);
+
+/* Leaves Unicorn from a code hook, by having a fetch refused. In a delay slot, in an IT block and
+ * at times after one, translated code does not look whether it has been asked to stop. */
+void memory_escape(struct engine *engine);
 
 void memory_flush_tlb(struct engine *engine);
 

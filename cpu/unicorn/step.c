@@ -27,6 +27,9 @@ void engine_count_iterations(struct engine *engine, uint64_t iterations)
 static bool was_taken(struct engine *engine, uint64_t pc, uint64_t next_pc)
 {
     const struct instruction *branch = engine->instruction;
+    if (branch->traits & (TRAIT_PREDICATED | TRAIT_DELAYED)) {
+        return !engine->is_skipped;
+    }
     if (branch->traits & TRAIT_AMBIGUOUS) {
         return engine->isa->branch_was_taken(engine, pc);
     }
@@ -55,11 +58,26 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
 {
     const struct instruction *instruction = engine->instruction;
     uint64_t pc = engine_instruction_pc(engine);
-    pmusim_event_set events = instruction->events;
+    pmusim_event_set events =
+        instruction->events & (engine->is_skipped ? EVENTS_WHEN_SKIPPED : UINT64_MAX);
     bool is_branch = (events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
-    engine->took_branch = is_branch && was_taken(engine, pc, next_pc);
+    struct delayed_branch branch = {.pc = pc, .kind = instruction->branch_kind};
+    uint32_t span = branch_span(instruction);
+    if (!engine->delayed.is_pending) {
+        branch.is_taken = is_branch && was_taken(engine, pc, next_pc);
+    } else if (is_branch) { /* the rest is for its delay slot to do */
+        is_branch = false;
+    } else {
+        branch = engine->delayed;
+        engine->delayed.is_pending = false;
+        is_branch = true;
+        span *= 2;
+        next_pc = branch.is_taken ? branch.target : next_pc;
+    }
+    engine->took_branch = branch.is_taken;
     events |= (pmusim_event_set)engine->took_branch << PMUSIM_TAKEN_BRANCHES;
-    uint64_t uncounted = (instruction->traits & TRAIT_REPEATS) == 0;
+    uint64_t uncounted = (instruction->traits & TRAIT_REPEATS) == 0 && !engine->is_skipped;
+    engine->is_skipped = false;
     meter_retire(&engine->meter, engine->block->level, events, instruction->loads * uncounted,
                  instruction->stores * uncounted);
     engine->core.last_pc = pc;
@@ -71,7 +89,8 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
         model_maintenance(engine, pc);
     }
     if (is_branch && engine->follows_branches) {
-        follow_branch(engine, engine->block, instruction, engine->took_branch, next_pc, NULL);
+        follow_branch(engine, engine->block, branch.kind, branch.pc, span, branch.is_taken, next_pc,
+                      NULL);
         return;
     }
     if (engine->witness.active) {
@@ -165,7 +184,7 @@ static void begin(struct engine *engine, struct block *block, uint64_t address)
         block->pc + instruction->offset != address) {
         pmusim_fail(&engine->core.crash,
                     "pmusim and Unicorn decode the code before 0x%" PRIx64 " differently", address);
-        engine_stop(engine, STOP_BROKEN);
+        engine_stop_at_instruction(engine, STOP_BROKEN);
         return;
     }
     engine->block = block;
@@ -175,8 +194,10 @@ static void begin(struct engine *engine, struct block *block, uint64_t address)
     if (engine->witness.active) {
         witness_advance(engine, block, address);
     }
-    if (instruction->traits & TRAIT_HOST) {
-        engine_stop(engine, STOP_HOST);
+    if ((instruction->traits & TRAIT_HOST) ||
+        ((instruction->traits & TRAIT_PREDICATED) &&
+         !engine->isa->condition_holds(engine, instruction))) {
+        engine_stop_at_instruction(engine, STOP_HOST);
         return;
     }
     if (instruction->traits & TRAIT_PREPARE) {
@@ -207,7 +228,7 @@ void step_on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *d
         }
         enum engine_stop stop = complete(engine, block, address);
         if (stop != STOP_NONE) {
-            engine_stop(engine, stop);
+            engine_stop_at_instruction(engine, stop);
             return;
         }
     }

@@ -37,15 +37,18 @@ static void cut_running_block(struct engine *engine, uint64_t pc)
         engine->instruction = &block->instructions[index];
         timing_abandon(&engine->timing);
         witness_cut_short(engine);
+        if (engine->isa->after_cut != NULL) {
+            engine->isa->after_cut(engine);
+            engine->tank.untaken_branches += engine->delayed.is_pending; /* not yet, at least */
+        }
     }
     settle(engine);
 }
 
-static void stop_for_host(struct engine *engine, struct block *block)
+static void choose_last_instruction(struct engine *engine, struct block *block)
 {
     engine->block = block;
     engine->instruction = &block->instructions[block->count - 1];
-    engine_stop(engine, STOP_HOST);
 }
 
 __attribute__((noinline)) static void out_of_fuel(struct engine *engine, struct block *block)
@@ -67,7 +70,8 @@ __attribute__((noinline)) static void out_of_fuel(struct engine *engine, struct 
         return;
     }
     if (!block->must_step && (block->instructions->traits & TRAIT_HOST)) {
-        stop_for_host(engine, block);
+        choose_last_instruction(engine, block);
+        engine_stop(engine, STOP_HOST);
         return;
     }
     if (!block->must_step) {
@@ -118,7 +122,8 @@ static inline void follow_running_block(struct engine *engine, uint64_t next_pc,
         if (is_modelled) {
             follow_accesses(engine);
         }
-        follow_branch(engine, block, block->branch, next_pc != block->fallthrough, next_pc, next);
+        follow_branch(engine, block, block->branch_kind, block->branch_pc,
+                      branch_span(block->branch), next_pc != block->fallthrough, next_pc, next);
     } else if (is_modelled) {
         model_instruction(engine, next_pc);
     }
@@ -199,7 +204,7 @@ __attribute__((noinline)) static void model_and_advance(struct block *block, uin
         if (engine->meter.spent) {
             engine->core.last_pc = engine_instruction_pc(engine);
             cut_running_block(engine, address);
-            engine_stop(engine, STOP_PAUSED);
+            engine_stop_at_instruction(engine, STOP_PAUSED);
             return;
         }
         engine->instruction++;
@@ -224,6 +229,27 @@ void whole_on_modelled_instruction(uc_engine *uc, uint64_t address, uint32_t siz
     }
 }
 
+/* Burns what the block's cost leaves out, or else has the instruction stepped. */
+static void pay_if_predicated(struct engine *engine, const struct block *block, uint64_t address)
+{
+    const struct instruction *instruction = block_instruction_at(block, address);
+    if (!(instruction->traits & TRAIT_PREDICATED) ||
+        !engine->isa->condition_holds(engine, instruction)) {
+        return;
+    }
+    struct fuel cost = block_predicated_cost(instruction);
+    if (!fuel_burn(&engine->tank, &cost)) {
+        cut_running_block(engine, address);
+        engine->step_next = true;
+        engine_stop_at_instruction(engine, STOP_SWITCH);
+    } else if (instruction == block->branch) {
+        /* It is taken even if it goes to the next instruction. */
+        engine->taken_block = *block;
+        engine->taken_block.fallthrough = NO_FALLTHROUGH;
+        engine->running = &engine->taken_block;
+    }
+}
+
 void whole_on_chosen_instruction(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 {
     (void)uc;
@@ -233,7 +259,10 @@ void whole_on_chosen_instruction(uc_engine *uc, uint64_t address, uint32_t size,
     if (address == block->pc + last->offset && (last->traits & TRAIT_HOST)) {
         block->engine->core.last_pc = block->pc + last[-1].offset;
         settle(block->engine);
-        stop_for_host(block->engine, block);
+        choose_last_instruction(block->engine, block);
+        engine_stop_at_instruction(block->engine, STOP_HOST);
+    } else if (block->engine->isa->condition_holds != NULL) {
+        pay_if_predicated(block->engine, block, address);
     }
 }
 
@@ -246,7 +275,13 @@ void whole_finish(struct engine *engine, bool completed)
     if (completed) {
         follow_running_block(engine, pc, NULL);
         complete_running_block(engine, pc);
-    } else {
-        cut_running_block(engine, pc);
+        return;
     }
+    /* An instruction that faults has met its condition. */
+    const struct instruction *instruction = block_instruction_at(engine->running, pc);
+    if (instruction != NULL && (instruction->traits & TRAIT_PREDICATED)) {
+        struct fuel cost = block_predicated_cost(instruction);
+        fuel_refund(&engine->tank, &cost);
+    }
+    cut_running_block(engine, pc);
 }

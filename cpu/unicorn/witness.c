@@ -37,6 +37,24 @@ static bool was_taken(struct engine *engine, const struct sighting *branch)
                                 : record->next_pc != record->return_pc;
 }
 
+/* Sets the record's flow, and whether it is a taken branch. */
+static void describe_flow(struct engine *engine, const struct sighting *sighting, bool is_skipped)
+{
+    struct pmusim_instruction *record = &engine->witness.record;
+    bool is_branch = (sighting->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
+    if (is_skipped) {
+        record->flow = is_branch ? PMUSIM_FLOW_JUMP : PMUSIM_FLOW_NONE;
+        return;
+    }
+    record->flow = (enum pmusim_flow)sighting->flow;
+    if (is_branch && was_taken(engine, sighting)) {
+        record->events |= PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES);
+    }
+    if (record->flow != PMUSIM_FLOW_JUMP) {
+        record->stack_pointer = engine->isa->stack_pointer(engine);
+    }
+}
+
 void witness_retire(struct engine *engine, uint64_t next_pc)
 {
     struct witness *witness = &engine->witness;
@@ -46,22 +64,24 @@ void witness_retire(struct engine *engine, uint64_t next_pc)
     const struct sighting *sighting = witness->sighting;
     struct pmusim_instruction *record = &witness->record;
     witness_end_iteration(witness);
-    if (sighting->rule == ACCESSES_STATED) {
+    if (sighting->rule == ACCESSES_STATED && !witness->is_skipped) {
         record->loads = sighting->stated_loads;
         record->stores = sighting->stated_stores;
     }
     record->next_pc = next_pc;
     record->return_pc = record->pc + sighting->size;
-    record->events = sighting->events;
-    record->flow = (enum pmusim_flow)sighting->flow;
+    record->events = sighting->events & (witness->is_skipped ? EVENTS_WHEN_SKIPPED : UINT64_MAX);
+    record->flow = PMUSIM_FLOW_NONE;
     record->retired = true;
-    if (record->flow != PMUSIM_FLOW_NONE) {
-        if (was_taken(engine, sighting)) {
-            record->events |= PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES);
-        }
-        if (record->flow != PMUSIM_FLOW_JUMP) {
-            record->stack_pointer = engine->isa->stack_pointer(engine);
-        }
+    if (sighting->is_delayed && next_pc == record->return_pc) {
+        witness->delayed = *sighting;
+        witness->is_in_slot = true;
+        witness->branch_is_skipped = witness->is_skipped;
+    } else if (witness->is_in_slot) {
+        witness->is_in_slot = false;
+        describe_flow(engine, &witness->delayed, witness->branch_is_skipped);
+    } else if (sighting->flow != PMUSIM_FLOW_NONE) {
+        describe_flow(engine, sighting, witness->is_skipped);
     }
     witness->has_record = false;
     timing_describe(&engine->timing, record);
@@ -101,6 +121,8 @@ void witness_advance(struct engine *engine, const struct block *block, uint64_t 
     if (witness->sighting->size == 0) {
         engine->isa->classify(engine, pc, witness->sighting);
     }
+    witness->is_skipped =
+        engine->isa->is_skipped != NULL && engine->isa->is_skipped(engine, pc, witness->sighting);
     witness->record.pc = pc;
     witness->record.level = block->level;
     witness_resume(witness);

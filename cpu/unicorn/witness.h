@@ -16,6 +16,12 @@ struct witness {
     struct sighting *sighting; /* of the record's instruction, or else the one before */
     uint32_t loads;            /* of the current iteration */
     uint32_t stores;
+    bool is_skipped; /* the instruction's condition fails */
+
+    /* In a delay slot, whose record gets the branch's flow. */
+    bool is_in_slot;
+    struct sighting delayed;
+    bool branch_is_skipped;
 };
 
 /* The instruction at `pc` is about to run. Retires the one before it, if that is still open. */

@@ -15,3 +15,8 @@ __attribute__((weak)) bool counter_has_levels(void)
 {
     return true;
 }
+
+__attribute__((weak)) bool counter_has_nmi(void)
+{
+    return true;
+}

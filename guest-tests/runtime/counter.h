@@ -50,6 +50,9 @@ uint32_t counter_least_period(void);
 /* Without levels, a counter counts in every mode, whatever it is configured for. */
 bool counter_has_levels(void);
 
+/* Without an NMI, OVERFLOW_NON_MASKABLE acts as OVERFLOW_MASKABLE. */
+bool counter_has_nmi(void);
+
 /* Sets up a counter and zeroes it. Call these two while the counters are stopped. */
 void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,
                        enum counter_interrupt interrupt);

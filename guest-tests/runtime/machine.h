@@ -28,6 +28,13 @@ uintptr_t machine_stack_end(bool user);
 
 /* Interrupts. */
 
+/* After each branch. No interrupt is taken before one. */
+#ifdef __mips__
+#define DELAY_SLOTS 1
+#else
+#define DELAY_SLOTS 0
+#endif
+
 void interrupts_enable(void);
 void interrupts_disable(void);
 
@@ -43,7 +50,12 @@ void interrupts_poll(void);
 #endif
 void interrupts_wait(void);
 
-/* Nanoseconds since reset. It advances while the processor is halted. */
+/* Nanoseconds since reset. It advances while the processor is halted, in steps of at most this. */
+#if defined(__mips__) || defined(__arm__)
+#define MACHINE_TIME_STEP 10
+#else
+#define MACHINE_TIME_STEP 1
+#endif
 uint64_t machine_time(void);
 
 /* Raises TRAP_TIMER once in each period, counted from now. */

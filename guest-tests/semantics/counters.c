@@ -174,7 +174,9 @@ static void test_halting(void)
 {
     int64_t brief = wait_for_timer(10000);
     int64_t cycles = counter_read(0);
-    tap_equal(wait_for_timer(3000010000) - brief, 3000000000, "time advances while halted");
+    int64_t slack = MACHINE_TIME_STEP > 1 ? MACHINE_TIME_STEP : 0;
+    tap_between(wait_for_timer(3000010000) - brief, 3000000000 - slack, 3000000000 + slack,
+                "time advances while halted");
     tap_equal(counter_read(0), cycles, "cycles do not");
     if (counter_has_event(COUNT_INTERRUPTS)) {
         tap_equal(counter_read(1), 1, "the interrupt that ends the halt is counted");

@@ -76,6 +76,7 @@ static int64_t count_interrupted(enum counter_event event, uint32_t period,
     counter_arm(0, period);
     overflows = 0;
     run_sequence(aimed_level(), function, 0);
+    interrupts_poll();
     return counter_read(1);
 }
 
@@ -86,8 +87,9 @@ static bool survives_overflows(const struct sequence *sequence, enum counter_eve
     uint32_t events = events_in(&sequence->own, event) + events_in(&user_overhead, event);
     if (!counter_has_levels()) {
         /* The overflow's handler counts too, and is as long as for the first sequence. */
-        instructions = count_interrupted(event, 1, sequences->run) - sequences->own.instructions +
-                       sequence->own.instructions + sequence->handlers.instructions;
+        instructions = count_interrupted(COUNT_INSTRUCTIONS, 1, sequences->run) -
+                       sequences->own.instructions + sequence->own.instructions +
+                       sequence->handlers.instructions;
         events = events_in(&sequence->own, event);
     }
     for (uint32_t period = counter_least_period(); period <= events; period++) {

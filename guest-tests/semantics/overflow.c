@@ -14,6 +14,7 @@ struct position {
     const struct step *next;
     uint32_t turns; /* begun */
     uint32_t events;
+    bool is_in_slot;
 };
 
 static uint32_t skid_min, skid_max;
@@ -41,7 +42,19 @@ static void advance(struct position *position, uint32_t instructions)
         position->events += events_in(&cost, position->event);
         position->turns += step == position->loop->body;
         position->next = step + 1 == position->loop->end ? position->loop->body : step + 1;
+        position->is_in_slot =
+            DELAY_SLOTS != 0 && step->branches != 0 && position->next->pc == step->pc + 4;
     }
+}
+
+/* Where an interrupt lands that is requested `skid` instructions after the wrap. */
+static struct position landing(struct position position, uint32_t period, uint32_t skid)
+{
+    /* A wrap on the call itself comes before the loop's entry by the call's delay slot. */
+    uint32_t early = period == 1 && events_in(&call_cost, position.event) != 0 ? DELAY_SLOTS : 0;
+    advance(&position, skid > early ? skid - early : 0);
+    advance(&position, position.is_in_slot);
+    return position;
 }
 
 static bool was_interrupted_at(const struct position *position, enum counter_levels level,
@@ -58,8 +71,7 @@ static bool was_interrupted_at(const struct position *position, enum counter_lev
 /* `wrap` is the boundary after the instruction that makes the counter wrap. */
 static bool lands_right(const struct position *wrap, enum counter_levels level, uint32_t period)
 {
-    struct position latest = *wrap;
-    advance(&latest, skid_max);
+    struct position latest = landing(*wrap, period, skid_max);
 
     counter_configure(0, wrap->event, level,
                       period % 2 == 0 ? OVERFLOW_MASKABLE : OVERFLOW_NON_MASKABLE);
@@ -67,9 +79,8 @@ static bool lands_right(const struct position *wrap, enum counter_levels level, 
     seen.count = 0;
     run_sequence(level, wrap->loop->run, latest.turns + 1);
 
-    struct position position = *wrap;
-    advance(&position, skid_min);
-    for (uint32_t skid = skid_min; skid <= skid_max; skid++, advance(&position, 1)) {
+    for (uint32_t skid = skid_min; skid <= skid_max; skid++) {
+        struct position position = landing(*wrap, period, skid);
         if (was_interrupted_at(&position, level, period)) {
             skid_min_seen |= skid == skid_min;
             skid_max_seen |= skid == skid_max;
@@ -86,7 +97,7 @@ static bool lands_right(const struct position *wrap, enum counter_levels level, 
 static void sweep(const struct loop *loop, enum counter_event event, enum counter_levels level,
                   uint32_t last)
 {
-    struct position wrap = {loop, event, loop->entry, 0, events_in(&call_cost, event)};
+    struct position wrap = {loop, event, loop->entry, 0, events_in(&call_cost, event), false};
     bool right = true;
     for (uint32_t period = counter_least_period(); right && period <= last; period++) {
         while (wrap.events < period) {

@@ -169,9 +169,9 @@ static bool call_overwrites(struct engine *engine, const struct block *block)
     return top > block->pc && top - x86_code_size(cpu) < block->pc + block->size;
 }
 
-static bool is_trap(uint32_t exception)
+static bool is_trap(struct engine *engine)
 {
-    return exception == VECTOR_DB;
+    return engine->exception == VECTOR_DB;
 }
 
 /* One 64-bit engine serves 32-bit guests too, and lets them enter long mode. */

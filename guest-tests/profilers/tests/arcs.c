@@ -47,7 +47,7 @@ COUNTED void count_tick(struct trap *trap)
 
 UNCOUNTED static int64_t calls(uintptr_t from, void (*function)(void))
 {
-    enum { LONGEST_PROLOGUE = 32 };
+    enum { LONGEST_PROLOGUE = 48 };
     for (size_t i = 0; i < LENGTH(arcs); i++) {
         if (arcs[i].from == from && arcs[i].to - (uintptr_t)function < LONGEST_PROLOGUE) {
             return (int64_t)arcs[i].count;

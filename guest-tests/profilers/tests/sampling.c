@@ -75,7 +75,10 @@ static void test_fixed_periods(void)
         int64_t events = profile_user_loop(config, &tally);
         /* Taking a sample's interrupt costs a user-mode cycle, which is in no period. */
         events -= config.event == COUNT_CYCLES ? tally.user_samples : 0;
-        tap_check(tally.samples > 0 && tally.samples == events / config.period,
+        tap_check(tally.samples > 0 && tally.samples <= events / config.period &&
+                      tally.samples >=
+                          events /
+                              (config.period + (config.event != COUNT_BRANCHES ? DELAY_SLOTS : 0)),
                   "a period of %u gives %u samples from %" PRId64 " events", config.period,
                   tally.samples, events);
     }
@@ -89,7 +92,8 @@ static void test_random_periods(void)
     struct tally other = {0};
     int64_t events = profile_user_loop(config, &first);
     tap_check(first.shortest == 47 && first.longest == 53, "jitter spreads periods over its range");
-    tap_between(events - (int64_t)first.periods, 0, 52, "the periods add up to the events");
+    tap_between(events - (int64_t)first.periods, 0, 52 + DELAY_SLOTS * first.samples,
+                "the periods add up to the events");
 
     profile_user_loop(config, &again);
     config.seed = 2;
@@ -120,7 +124,11 @@ static void test_kernel_mode(void)
     };
     struct tally tally = {.delay = PROFILER_MIN_KERNEL_PERIOD};
     start(config, &tally);
+    if (!counter_has_nmi()) {
+        interrupts_enable();
+    }
     spin(1000);
+    interrupts_disable();
     uint64_t samples = profiler_stop();
     tap_check(tally.samples >= 1000 / PROFILER_MIN_KERNEL_PERIOD,
               "NMIs sample masked code, and it makes progress at the shortest period");

@@ -1,0 +1,17 @@
+/* An ARM guest, near the start of RAM. */
+ENTRY(_start)
+
+SECTIONS
+{
+    . = 0x60010000;
+    .text : {
+        text_start = .;
+        *(.text .text.*)
+        text_end = .;
+    }
+    .rodata : { *(.rodata .rodata.*) }
+    .data ALIGN(4096) : { *(.data .data.*) }
+    .bss : { *(.bss .bss.*) }
+    image_end = .;
+    /DISCARD/ : { *(.ARM.exidx .ARM.exidx.*) }
+}
