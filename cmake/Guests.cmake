@@ -48,7 +48,8 @@ pmusim_guest_architecture(mips FLAGS --target=mips-unknown-none-elf ${flags})
 pmusim_guest_architecture(mipsel FAMILY mips FLAGS --target=mipsel-unknown-none-elf ${flags})
 set(flags -mcpu=cortex-a9 -mfloat-abi=soft -mno-unaligned-access -meabi gnu)
 pmusim_guest_architecture(arm FLAGS --target=armv7a-unknown-linux-gnueabi ${flags})
-pmusim_guest_architecture(thumb FAMILY arm FLAGS --target=thumbv7a-unknown-linux-gnueabi ${flags})
+pmusim_guest_architecture(thumb FAMILY arm FLAGS --target=armv7a-unknown-linux-gnueabi -mthumb
+                          -Wa,-mthumb ${flags})
 
 include(${CMAKE_CURRENT_LIST_DIR}/Avr32.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Blackfin.cmake)

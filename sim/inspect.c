@@ -2,6 +2,7 @@
 #include "loader/symbols.h"
 #include "sim/machine.h"
 
+#include <elf.h>
 #include <string.h>
 
 void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats)
@@ -54,6 +55,11 @@ bool pmusim_write_virtual(struct pmusim *machine, uint64_t address, const void *
 void pmusim_print_registers(struct pmusim *machine, FILE *out)
 {
     machine->core->ops->dump(machine->core, out);
+}
+
+uint64_t pmusim_code_address(const struct pmusim *machine, uint64_t pointer)
+{
+    return image_target(machine->image).elf_machine == EM_ARM ? pointer & ~UINT64_C(1) : pointer;
 }
 
 bool pmusim_is_big_endian(const struct pmusim *machine)

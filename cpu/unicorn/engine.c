@@ -325,6 +325,7 @@ void engine_observe(struct core *core, const struct pmusim_observer *observer)
     struct engine *engine = (struct engine *)core;
     engine->witness.observer = observer;
     engine->witness.active = observer->instruction != NULL;
+    engine->witness.must_rejoin = true;
     if (engine->witness.active) {
         engine_flush(engine);
     }
@@ -434,6 +435,7 @@ enum engine_stop engine_run(struct engine *engine)
         engine_flush(engine);
     }
     engine->last_stepped = NULL;
+    witness_rejoin(engine);
     do {
         run_unicorn(engine);
     } while (engine->stop == STOP_SWITCH);

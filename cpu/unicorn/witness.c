@@ -113,6 +113,20 @@ void witness_resume(struct witness *witness)
     witness->stores = 0;
 }
 
+void witness_rejoin(struct engine *engine)
+{
+    struct witness *witness = &engine->witness;
+    if (!witness->must_rejoin) {
+        return;
+    }
+    witness->must_rejoin = false;
+    witness->is_in_slot = witness->active && engine->delayed.is_pending;
+    if (witness->is_in_slot) {
+        engine->isa->classify(engine, engine->delayed.pc, &witness->delayed);
+        witness->branch_is_skipped = !engine->delayed.is_taken;
+    }
+}
+
 void witness_advance(struct engine *engine, const struct block *block, uint64_t pc)
 {
     struct witness *witness = &engine->witness;

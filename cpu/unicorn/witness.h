@@ -22,7 +22,11 @@ struct witness {
     bool is_in_slot;
     struct sighting delayed;
     bool branch_is_skipped;
+    bool must_rejoin; /* the machine was changed from outside, and may be in another slot or none */
 };
+
+/* Call before running. It takes the machine at its word only after `must_rejoin`. */
+void witness_rejoin(struct engine *engine);
 
 /* The instruction at `pc` is about to run. Retires the one before it, if that is still open. */
 void witness_advance(struct engine *engine, const struct block *block, uint64_t pc);

@@ -20,3 +20,8 @@ __attribute__((weak)) bool counter_has_nmi(void)
 {
     return true;
 }
+
+__attribute__((weak)) uint32_t counter_chip_number(uint32_t index)
+{
+    return index;
+}

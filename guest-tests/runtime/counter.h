@@ -53,6 +53,9 @@ bool counter_has_levels(void);
 /* Without an NMI, OVERFLOW_NON_MASKABLE acts as OVERFLOW_MASKABLE. */
 bool counter_has_nmi(void);
 
+/* The chip's own number for a counter, as it was last configured. The verifier goes by these. */
+uint32_t counter_chip_number(uint32_t index);
+
 /* Sets up a counter and zeroes it. Call these two while the counters are stopped. */
 void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,
                        enum counter_interrupt interrupt);

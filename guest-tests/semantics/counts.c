@@ -86,10 +86,11 @@ static bool survives_overflows(const struct sequence *sequence, enum counter_eve
     int64_t instructions = sequence->own.instructions + user_overhead.instructions;
     uint32_t events = events_in(&sequence->own, event) + events_in(&user_overhead, event);
     if (!counter_has_levels()) {
-        /* The overflow's handler counts too, and is as long as for the first sequence. */
-        instructions = count_interrupted(COUNT_INSTRUCTIONS, 1, sequences->run) -
-                       sequences->own.instructions + sequence->own.instructions +
-                       sequence->handlers.instructions;
+        /* The overflow's handler counts too, and is as long as for the first sequence. That one may
+         * have none of the event, but only a cycle counter has a handler of its own. */
+        enum counter_event sure = event == COUNT_CYCLES ? COUNT_CYCLES : COUNT_INSTRUCTIONS;
+        instructions = count_interrupted(sure, 1, sequences->run) - sequences->own.instructions +
+                       sequence->own.instructions + sequence->handlers.instructions;
         events = events_in(&sequence->own, event);
     }
     for (uint32_t period = counter_least_period(); period <= events; period++) {

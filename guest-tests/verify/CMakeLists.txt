@@ -6,6 +6,14 @@ endif()
 foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest(profiled ARCH ${arch} SOURCES profiled.c LIBRARIES profiler OPTIONS -pg)
 endforeach()
+foreach(arch mips mipsel arm thumb)
+    pmusim_guest_test(profiled ARCH ${arch})
+    foreach(style O0 O2 Oz)
+        pmusim_guest(unwinding-${style} ARCH ${arch} SOURCES unwinding.c ../profilers/tests/compiled.c
+                     LIBRARIES profiler OPTIONS -${style})
+        pmusim_guest_test(unwinding-${style} ARCH ${arch})
+    endforeach()
+endforeach()
 
 pmusim_guest(profiled-stripped ARCH x86 SOURCES profiled.c LIBRARIES profiler OPTIONS -pg
              LINK_OPTIONS --strip-all)

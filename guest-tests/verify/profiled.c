@@ -90,7 +90,8 @@ UNCOUNTED static void claim_sample(const struct profiler_sample *sample, void *c
 UNCOUNTED static void sample(enum profiler_source source, enum counter_event event,
                              enum counter_levels levels, uint32_t period)
 {
-    struct sampler sampler = {.source = source == PROFILER_TIMER ? PMUSIM_TIMER_SOURCE : 1};
+    struct sampler sampler = {.source = source == PROFILER_TIMER ? PMUSIM_TIMER_SOURCE
+                                                                 : counter_chip_number(1)};
     if (source == PROFILER_TIMER) {
         pmusim_timer_sampling_begin(PMUSIM_ANY_VECTOR, PMUSIM_EXPECT_RIGHT);
     } else {
@@ -129,19 +130,21 @@ UNCOUNTED static void count(void)
     counter_write(1, -100);
     counters_start();
 
-    pmusim_mark_at_read(START, 1);
+    pmusim_mark_at_read(START, counter_chip_number(1));
     int64_t before = counter_read(1);
     run_in_user_mode(work, 0);
-    pmusim_mark_at_read(END, 1);
+    pmusim_mark_at_read(END, counter_chip_number(1));
     uint64_t references = (uint64_t)(counter_read(1) - before);
     counters_stop();
 
-    pmusim_claim_count(START, END, PMUSIM_OF_BRANCHES, PMUSIM_IN_USER, (uint64_t)counter_read(0), 0,
-                       PMUSIM_EXPECT_RIGHT);
+    if (counter_has_levels()) {
+        pmusim_claim_count(START, END, PMUSIM_OF_BRANCHES, PMUSIM_IN_USER,
+                           (uint64_t)counter_read(0), 0, PMUSIM_EXPECT_RIGHT);
+    }
     pmusim_claim_count(START, END, PMUSIM_OF_LOADS | PMUSIM_OF_STORES, PMUSIM_IN_ANY_LEVEL,
                        references + has_fault("count-off-by-one"), 0, PMUSIM_EXPECT_RIGHT);
-    pmusim_claim_counter(START, END, 1, references - (has_fault("lost-wrap") ? 100 : 0), 0,
-                         PMUSIM_EXPECT_RIGHT);
+    pmusim_claim_counter(START, END, counter_chip_number(1),
+                         references - (has_fault("lost-wrap") ? 100 : 0), 0, PMUSIM_EXPECT_RIGHT);
     counter_release(0);
     counter_release(1);
 }

@@ -151,6 +151,9 @@ bool pmusim_read_physical(struct pmusim *machine, uint64_t address, void *bytes,
 bool pmusim_read_virtual(struct pmusim *machine, uint64_t address, void *bytes, size_t size);
 bool pmusim_is_big_endian(const struct pmusim *machine);
 
+/* Where a guest's function pointer or return address points. On ARM, its bit 0 only marks Thumb. */
+uint64_t pmusim_code_address(const struct pmusim *machine, uint64_t pointer);
+
 /* Writes RAM, code included, between runs. */
 bool pmusim_write_virtual(struct pmusim *machine, uint64_t address, const void *bytes, size_t size);
 

@@ -1,9 +1,12 @@
 add_library(pmusim_random STATIC
+    arm/instructions.c
+    arm/system.c
     avr32.c
     blackfin.c
     generator.c
     guest.c
     guest_file.c
+    mips.c
     outcome.c
     runner.c
     targets.c
@@ -28,7 +31,8 @@ endif()
 pmusim_unit_test(comparison_test pmusim_random)
 pmusim_unit_test(machine_test pmusim_random Threads::Threads)
 
-foreach(machine p6 pentium-m netburst core2 penryn bf537 ap7000)
+foreach(machine p6 pentium-m netburst core2 penryn bf537 ap7000 mips34k mips34k-el cortex-a9
+        cortex-a9-thumb)
     add_test(NAME tools/random/${machine} COMMAND pmusim-random -m ${machine} --count 32)
     set_tests_properties(tools/random/${machine} PROPERTIES LABELS host TIMEOUT 300)
 endforeach()

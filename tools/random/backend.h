@@ -58,7 +58,13 @@ struct target {
     const char *machine;
     const struct backend *backend;
     const void *chip; /* the back end's own description of it */
+    const char *name; /* for -m, where a machine has a second row; else NULL */
 };
+
+static inline const char *target_name(const struct target *target)
+{
+    return target->name != NULL ? target->name : target->machine;
+}
 
 /* Returns NULL past the last row. */
 const struct target *target_at(size_t index);

@@ -4,7 +4,9 @@
 
 #include "tools/random/backend.h"
 
+extern const struct backend arm_backend, thumb_backend;
 extern const struct backend avr32_backend;
 extern const struct backend blackfin_backend;
+extern const struct backend mips_backend, mipsel_backend;
 
 #endif

@@ -62,6 +62,11 @@ static bool is_set_mark(const struct claim *claim, uint64_t mark)
             refuse(claim, phrase("a mark that has been set"), phrase("mark %" PRIu64, mark)));
 }
 
+static uint64_t get_code_address(const struct claim *claim, uint32_t argument)
+{
+    return pmusim_code_address(claim->findings->machine, claim->arguments[argument]);
+}
+
 static bool get_words(const struct claim *claim, uint64_t address, uint64_t count,
                       struct guest_words *words)
 {
@@ -219,7 +224,7 @@ static struct shadow_frame *get_handler(const struct claim *claim)
 static void on_sample(const struct claim *claim)
 {
     uint64_t source = claim->arguments[0];
-    uint64_t pc = claim->arguments[1];
+    uint64_t pc = get_code_address(claim, 1);
     struct shadow_frame *handler = get_handler(claim);
     if (handler == NULL || !is_below(claim, "a source", source, SAMPLING_SOURCES)) {
         return;
@@ -271,7 +276,7 @@ static bool arcs_have_begun(const struct claim *claim)
 
 static void on_arcs_begin(const struct claim *claim)
 {
-    arcs_begin(&claim->verifier->arcs, claim->arguments[0]);
+    arcs_begin(&claim->verifier->arcs, get_code_address(claim, 0));
 }
 
 static void on_arcs_end(const struct claim *claim)
@@ -282,9 +287,9 @@ static void on_arcs_end(const struct claim *claim)
 static void on_arc(const struct claim *claim)
 {
     if (arcs_have_begun(claim)) {
-        arcs_check(
-            &claim->verifier->arcs, claim->findings, claim->subject,
-            (struct arc){claim->arguments[0], claim->arguments[1], claim->arguments[2], true});
+        arcs_check(&claim->verifier->arcs, claim->findings, claim->subject,
+                   (struct arc){get_code_address(claim, 0), get_code_address(claim, 1),
+                                claim->arguments[2], true});
     }
 }
 

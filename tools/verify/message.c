@@ -62,5 +62,5 @@ uint64_t guest_word(const struct guest_words *words, uint32_t index)
 {
     uint64_t raw = 0;
     read_word(words, index, &raw);
-    return decode(words->machine, &raw, words->word_size);
+    return pmusim_code_address(words->machine, decode(words->machine, &raw, words->word_size));
 }

@@ -25,6 +25,7 @@ bool message_read(struct pmusim *machine, uint64_t address, struct message *mess
 /* Whether all of the words are in RAM that the guest has mapped. */
 bool guest_words_are_readable(const struct guest_words *words);
 
+/* Each word is an address of code. */
 uint64_t guest_word(const struct guest_words *words, uint32_t index);
 
 #endif

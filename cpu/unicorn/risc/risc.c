@@ -217,6 +217,7 @@ void risc_restore(struct core *core, const void *state)
     next = take(next, &risc->engine.delayed, sizeof risc->engine.delayed);
     next = take(next, risc->registers, risc->registers_size);
     timing_restore(&risc->engine.timing, next);
+    risc->engine.witness.must_rejoin = true;
     risc->crashed = false;
     engine_flush(&risc->engine);
 }

@@ -9,9 +9,10 @@ mcount:
 FUNCTION(__gnu_mcount_nc)
         push {r0-r3, lr}
         ldr r0, [sp, #20]
-        bic r0, r0, #1
-        bic r1, lr, #1
+        mov r1, lr
         bl arcs_record
-        pop {r0-r3, r12, lr}
-        bx r12
+        ldrd r0, r1, [sp, #16]
+        mov lr, r1
+        str r0, [sp, #20]
+        pop {r0-r3, r12, pc}
 END(__gnu_mcount_nc)

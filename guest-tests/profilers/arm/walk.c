@@ -4,7 +4,15 @@
 #include "profilers/arcs.h"
 #include "runtime/arm/arm.h"
 
-enum { FP = CODE_BIT ? 7 : 11, IP = 12, SP, LR, PC, ALWAYS = 14 };
+enum {
+    FP = CODE_BIT ? 7 : 11,
+    R4 = 4 /* by way of which Thumb code sets SP */,
+    IP = 12,
+    SP,
+    LR,
+    PC,
+    ALWAYS = 14
+};
 
 /* A walk's notes: the IT state, and the flags that it goes by until an instruction has no
  * condition. */
@@ -62,12 +70,15 @@ static struct action read_narrow(uint32_t half, uint32_t *condition)
     uint32_t to = field(half, 7, 7) << 3 | field(half, 2, 0);
     switch (half >> 8) {
     case 0x46:
-        return to == PC ? (struct action){EXCHANGE, .from = field(half, 6, 3)}
+        return to == PC ? (struct action){.kind = field(half, 6, 3) == LR ? EXCHANGE : LOST}
                         : add(to, field(half, 6, 3), 0, false);
     case 0x44:
         return (struct action){.kind = to == PC || to == SP ? LOST : OTHER};
     case 0x47:
         return (struct action){field(half, 7, 7) ? CALL : EXCHANGE, .from = field(half, 6, 3)};
+    case 0x1e:
+    case 0x1f:
+        return add(field(half, 2, 0), field(half, 5, 3), field(half, 8, 6), true);
     case 0xaf:
         return add(FP, SP, 4 * field(half, 7, 0), false);
     case 0xb0:
@@ -143,10 +154,10 @@ static struct action read_wide(uint32_t word, uint32_t *condition)
         return (struct action){field(word, 20, 20) ? POP : PUSH,
                                .amount = 1U << field(word, 15, 12)};
     }
-    bool is_lost = (word & 0xfff0ffe0) == 0xe8d0f000 || word == 0xe9bdc000; /* tbb, tbh or rfe */
-    return is_lost             ? (struct action){.kind = LOST}
-           : word >> 28 == 0xe ? read_shared(word)
-                               : (struct action){.kind = OTHER};
+    if (word == 0xe9bdc000) { /* rfe */
+        return (struct action){.kind = LOST};
+    }
+    return word >> 28 == 0xe ? read_shared(word) : (struct action){.kind = OTHER};
 }
 
 static struct action read_next(struct walk *walk, uint32_t *condition)
@@ -156,6 +167,10 @@ static struct action read_next(struct walk *walk, uint32_t *condition)
     *condition = if_then != 0 ? if_then >> 4 : ALWAYS;
     walk->notes ^= if_then ^ (if_then % 8 == 0 ? 0 : (if_then & 0xe0) | (if_then << 1 & 0x1f));
     walk->pc += halves[0] < 0xe800 ? 2 : 4;
+    if (halves[0] == 0xe8df && (halves[1] & 0xffe0) == 0xf000) { /* tbb or tbh: to its first case */
+        return (struct action){
+            BRANCH, .amount = 4 + 2U * (halves[1] & 0x10 ? halves[2] : halves[2] & 0xff)};
+    }
     return halves[0] < 0xe800 ? read_narrow(halves[0], condition)
                               : read_wide((uint32_t)halves[0] << 16 | halves[1], condition);
 }
@@ -175,11 +190,15 @@ static struct action read_next(struct walk *walk, uint32_t *condition)
         return (struct action){field(word, 24, 24) ? CALL : BRANCH,
                                .amount = 8 + 4 * extend(word, 24)};
     }
-    if ((word & 0x0fffffd0) == 0x012fff10 || (word & 0x0ffffff0) == 0x01a0f000) {
+    if ((word & 0x0fffffd0) == 0x012fff10 || (word & 0x0fffffff) == 0x01a0f00e) {
         return (struct action){field(word, 5, 5) ? CALL : EXCHANGE, .from = field(word, 3, 0)};
     }
     if ((word & 0x0fff0fff) == 0x052d0004 || (word & 0x0fff0fff) == 0x049d0004) {
         return (struct action){field(word, 20, 20) ? POP : PUSH, .amount = 1U << to};
+    }
+    if ((word & 0x0ff0fff0) ==
+        0x0790f100) { /* ldr pc, by a table that follows: to its first case */
+        return (struct action){BRANCH, .amount = *word_at(walk->pc) - walk->pc + 4};
     }
     bool is_system = (word & 0x0d900000) == 0x01000000;
     if ((field(word, 27, 27) == 0 && to == PC && !is_system && (word & 0x0e000010) != 0x06000010) ||
@@ -218,6 +237,7 @@ struct walk walk_begin(const struct trap *trap)
         .pc = trap->pc,
         .sp = trap->sp,
         .values = {frame->registers[FP], trap->user ? frame->user_lr : frame->kernel_lr},
+        .scratch = frame->registers[R4],
         .notes = frame->cpsr >> FLAGS_SHIFT << FLAGS_SHIFT | HAS_FLAGS |
                  field(frame->cpsr, 15, 10) << 2 | field(frame->cpsr, 26, 25),
     };
@@ -236,6 +256,7 @@ static uintptr_t *place_of(struct walk *walk, uint32_t number)
     return number == SP   ? &walk->sp
            : number == FP ? &walk->values[FRAME_POINTER]
            : number == LR ? &walk->values[LINK]
+           : number == R4 ? &walk->scratch
                           : 0;
 }
 
@@ -251,13 +272,14 @@ static void push(struct walk *walk, uint32_t list)
 
 static enum step pop(struct walk *walk, uint32_t list, const struct backtrace_bounds *bounds)
 {
-    bool leaves_mcount = list == (0xf | 1 << IP | 1 << LR);
+    /* mcount has its return address in IP's place before it copies that to the PC's. */
+    uint32_t returning = list == (0xf | 1 << IP | 1 << PC) ? IP : PC;
     uintptr_t value = UNKNOWN;
     for (; list != 0; list &= list - 1, walk->sp += 4) {
         uint32_t number = (uint32_t)__builtin_ctz(list);
         if (number == FP || number == LR) {
             *place_of(walk, number) = walk_load(walk, walk->sp, bounds);
-        } else if (number == PC || (number == IP && leaves_mcount)) {
+        } else if (number == returning) {
             value = walk_load(walk, walk->sp, bounds);
         }
     }
@@ -289,7 +311,7 @@ static enum step act(struct walk *walk, struct action action, uintptr_t pc,
         return pc + action.amount == ((uintptr_t)mcount & ~1U) ? pop(walk, 1 << LR, bounds)
                                                                : STEP_ON;
     case EXCHANGE:
-        return action.from == LR ? go_back(walk, walk->values[LINK]) : STEP_LOST;
+        return go_back(walk, walk->values[LINK]); /* itself, or at the end of a tail call */
     default:
         return STEP_LOST;
     }

@@ -4,16 +4,19 @@ enum { MAX_STEPS = 1000, MAX_OPEN_WAYS = 12, MAX_FORKS = 64 };
 
 void walk_store(struct walk *walk, enum tracked which, uintptr_t address)
 {
-    walk->stored[which].address = address;
-    walk->stored[which].value = walk->values[which];
+    for (uint32_t i = MAX_STORED - 1; i > 0; i--) {
+        walk->stored[i] = walk->stored[i - 1];
+    }
+    walk->stored[0].address = address;
+    walk->stored[0].value = walk->values[which];
 }
 
 uintptr_t walk_load(const struct walk *walk, uintptr_t address,
                     const struct backtrace_bounds *bounds)
 {
-    for (enum tracked which = 0; which < TRACKED_COUNT; which++) {
-        if (walk->stored[which].address == address) {
-            return walk->stored[which].value;
+    for (uint32_t i = 0; i < MAX_STORED; i++) {
+        if (walk->stored[i].address == address) {
+            return walk->stored[i].value;
         }
     }
     bool is_on_stack = address >= bounds->data_start && address < bounds->stack_end &&
@@ -22,7 +25,7 @@ uintptr_t walk_load(const struct walk *walk, uintptr_t address,
                        : UNKNOWN; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* Notes a fork, and returns false if it has been met before. */
+/* Notes a fork or a jump back, and returns false if it has been met before. */
 static bool is_new(uintptr_t *forks, uint32_t *count, uintptr_t pc)
 {
     for (uint32_t i = 0; i < *count; i++) {
@@ -53,7 +56,8 @@ static bool find_return(struct walk *walk, const struct backtrace_bounds *bounds
             return true;
         }
         bool jumps = step == STEP_FORKS || (step == STEP_ON && way->pc <= pc);
-        if (step >= STEP_RETURNS || (jumps && !is_new(forks, &fork_count, pc))) {
+        if (step >= STEP_RETURNS ||
+            (jumps && !is_new(forks, &fork_count, pc + (step == STEP_ON)))) {
             open--;
         } else if (step == STEP_FORKS && open < MAX_OPEN_WAYS) {
             open++;

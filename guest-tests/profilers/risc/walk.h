@@ -5,7 +5,7 @@
 
 #include "profilers/backtrace.h"
 
-enum { UNKNOWN = 0 };
+enum { UNKNOWN = 0, MAX_STORED = 3 };
 
 enum tracked { FRAME_POINTER, LINK, TRACKED_COUNT };
 
@@ -16,8 +16,9 @@ struct walk {
     struct {
         uintptr_t address;
         uintptr_t value;
-    } stored[TRACKED_COUNT]; /* by a prologue that has not really run */
-    uint32_t notes;          /* the architecture's own */
+    } stored[MAX_STORED]; /* by a prologue that has not really run; the latest first */
+    uint32_t notes;       /* these two are the architecture's own */
+    uintptr_t scratch;
 };
 
 enum step {

@@ -24,7 +24,7 @@ static struct {
 
 uint32_t avr32_counter_control = IDLE;
 
-static uint32_t counter_number(uint32_t index)
+uint32_t counter_chip_number(uint32_t index)
 {
     return counters[index].counts_cycles ? PCCNT : PCNT0 + index;
 }
@@ -53,10 +53,10 @@ void counter_configure(uint32_t index, enum counter_event event, enum counter_le
     if (!counter_has_event(event) || (event == COUNT_CYCLES && counters[1 - index].counts_cycles)) {
         panic("this chip cannot count event %u here", event);
     }
-    uint32_t old = counter_number(index);
+    uint32_t old = counter_chip_number(index);
     counters[index].counts_cycles = event == COUNT_CYCLES;
     counters[index].armed = false;
-    uint32_t number = counter_number(index);
+    uint32_t number = counter_chip_number(index);
     avr32_counter_control &= ~(PCCR_INTERRUPT(old) | PCCR_EVENT(PCNT0 + index, 0x3f));
     avr32_counter_control |= PCCR_EVENT(PCNT0 + index, codes[event]) |
                              (interrupt != OVERFLOW_SILENT ? PCCR_INTERRUPT(number) : 0);
@@ -86,7 +86,7 @@ void counters_stop(void)
 
 int64_t counter_read(uint32_t index)
 {
-    uint32_t number = counter_number(index);
+    uint32_t number = counter_chip_number(index);
     return (int32_t)(number == PCCNT   ? read_system(SYSREG_PCCNT)
                      : number == PCNT0 ? read_system(SYSREG_PCNT0)
                                        : read_system(SYSREG_PCNT1));
@@ -94,7 +94,7 @@ int64_t counter_read(uint32_t index)
 
 void counter_write(uint32_t index, int32_t value)
 {
-    uint32_t number = counter_number(index);
+    uint32_t number = counter_chip_number(index);
     if (number == PCCNT) {
         write_system(SYSREG_PCCNT, value);
     } else if (number == PCNT0) {
@@ -114,7 +114,7 @@ bool counters_work(void)
 
 void counter_arm(uint32_t index, uint32_t period)
 {
-    write_control(PCCR_FLAG(counter_number(index)));
+    write_control(PCCR_FLAG(counter_chip_number(index)));
     counters[index].armed = true;
     counter_write(index, -(int32_t)period);
 }
@@ -122,7 +122,7 @@ void counter_arm(uint32_t index, uint32_t period)
 static void handle_interrupt(struct trap *trap)
 {
     for (uint32_t index = 0; index < COUNTER_COUNT; index++) {
-        uint32_t number = counter_number(index);
+        uint32_t number = counter_chip_number(index);
         uint32_t both = PCCR_FLAG(number) | PCCR_INTERRUPT(number);
         if ((read_system(SYSREG_PCCR) & both) != both) {
             continue;

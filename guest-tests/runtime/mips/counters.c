@@ -70,6 +70,11 @@ bool counter_has_nmi(void)
     return false;
 }
 
+uint32_t counter_chip_number(uint32_t index)
+{
+    return counters[index].number;
+}
+
 static void set_control(uint32_t number, uint32_t control, uint32_t levels)
 {
     mips_counter_controls[RUNNING][number] = control | levels;

@@ -47,6 +47,12 @@ bool pmusim_is_big_endian(const struct pmusim *machine)
     return machine->big_endian;
 }
 
+uint64_t pmusim_code_address(const struct pmusim *machine, uint64_t pointer)
+{
+    (void)machine;
+    return pointer;
+}
+
 void pmusim_describe_address(struct pmusim *machine, uint64_t address, char *text, size_t size)
 {
     (void)machine;

@@ -1,0 +1,2 @@
+pmusim_unit_test(arm_decode_test pmusim_cpu Capstone Unicorn)
+pmusim_unit_test(mips_decode_test pmusim_cpu Capstone Unicorn)
