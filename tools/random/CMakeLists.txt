@@ -39,3 +39,6 @@ endforeach()
 
 # An overflow on a trap instruction freezes the LBR after that instruction's own record.
 add_test(NAME tools/random/freeze COMMAND pmusim-random -m penryn --seed 160 --count 1)
+
+# One of these guests is stopped in a delay slot, and the next starts from a snapshot.
+add_test(NAME tools/random/slot COMMAND pmusim-random -m mips34k --seed 192 --count 4)
