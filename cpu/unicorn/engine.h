@@ -52,9 +52,10 @@ struct engine {
     bool in_flight;
     bool is_skipped; /* its condition fails */
     bool restarted;
-    uint64_t reentries; /* of one that repeats, each in a translation of its own */
-    const struct block *repeating_in;
+    bool has_fetched;    /* the cache model has seen its fetch */
     uint32_t step_lease; /* instructions to step before whole blocks are tried again */
+    uint64_t reentries;  /* of one that repeats, each in a translation of its own */
+    const struct block *repeating_in;
     struct delayed_branch delayed;
 
     /* Set by the core before engine_run. */
@@ -77,7 +78,6 @@ struct engine {
     bool only_predicts;            /* for nobody but a predictor that is plain */
     const struct block *rehooking; /* is to be translated again, with the hooks that it lacks */
     uc_hook access_hook;           /* while translations report their loads and stores; else 0 */
-    bool has_fetched;              /* the cache model has seen the stepped instruction's fetch */
 
     const struct isa *isa;
     struct core_wiring wiring;

@@ -51,7 +51,8 @@ static void advance(struct position *position, uint32_t instructions)
 static struct position landing(struct position position, uint32_t period, uint32_t skid)
 {
     /* A wrap on the call itself comes before the loop's entry by the call's delay slot. */
-    uint32_t early = period == 1 && events_in(&call_cost, position.event) != 0 ? DELAY_SLOTS : 0;
+    uint32_t early =
+        (uint32_t)(period == 1 && events_in(&call_cost, position.event) != 0) * DELAY_SLOTS;
     advance(&position, skid > early ? skid - early : 0);
     advance(&position, position.is_in_slot);
     return position;

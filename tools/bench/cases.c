@@ -25,6 +25,9 @@
     "qemu-system-i386" QEMU "-icount shift=0 -cpu pentium3 " \
     "-device isa-debug-exit,iobase=0xf4,iosize=4 -append '" arguments "' -kernel" GUEST("x86")
 
+#define QEMU_RISC(arch, board) \
+    "qemu-system-" arch QEMU "-icount shift=0 -semihosting " board " -kernel" GUEST(arch)
+
 const char *const bench_versions[] = {"qemu-system-i386 --version", NULL};
 
 const struct bench_case bench_cases[] = {
@@ -36,6 +39,15 @@ const struct bench_case bench_cases[] = {
      .subject = {P6("", "paging=1"), .proof = COUNTED},
      .baseline = {QEMU_X86("paging=1"), .proof = FINISHED, .status = 1},
      .target = {.speed = 0.9}},
+    {"mips", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
+     .subject = {RUN("mips", "", ""), .proof = COUNTED},
+     .baseline = {QEMU_RISC("mips", "-M malta -cpu 34Kf"), .proof = FINISHED},
+     .target = {.speed = 1.2}},
+    {"arm", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
+     .subject = {RUN("arm", "", ""), .proof = COUNTED},
+     .baseline = {QEMU_RISC("arm", "-M vexpress-a9 -audiodev none,id=a -global pl041.audiodev=a"),
+                  .proof = FINISHED},
+     .target = {.speed = 1.2}},
     {"blackfin", "counting, with the GNU simulator", WORKLOADS,
      .subject = {RUN("bfin", "", "scale=0.02"), .proof = COUNTED},
      .baseline = {"\"${BFIN}run\" --environment operating --model bf537" GUEST("bfin") " scale=0.02",

@@ -57,6 +57,8 @@ lint)
     ;;
 bench)
     program qemu-system-i386 qemu-system-x86
+    program qemu-system-mips qemu-system-mips
+    program qemu-system-arm qemu-system-arm
     ;;
 toolchains)
     program g++ g++

@@ -148,8 +148,8 @@ uint32_t *arm_banked(struct arm_cpu *cpu, uint32_t mode, uint32_t number);
 /* hooks.c */
 extern const struct isa arm_isa;
 
-/* Reads the instruction at `pc`, in the current state. Returns its size, or 0 if it cannot. */
-uint32_t arm_fetch(struct arm_cpu *cpu, uint32_t pc, uint32_t *encoding);
+/* Reads the instruction at `address`, in the current state. Returns its size, or 0 if it cannot. */
+uint32_t arm_fetch(struct arm_cpu *cpu, uint32_t address, uint32_t *encoding);
 
 /* execute.c: the instruction that the engine has stopped before. */
 void arm_execute(struct arm_cpu *cpu);

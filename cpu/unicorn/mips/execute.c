@@ -154,7 +154,9 @@ void mips_execute(struct mips_cpu *cpu)
     engine->core.last_pc = pc;
     if (!mips_fetch(cpu, pc, &word)) {
         mips_raise(cpu, cpu->fault);
-    } else if (operation == MIPS_BRANCH) {
+        return;
+    }
+    if (operation == MIPS_BRANCH) {
         mips_execute_branch(cpu, word);
     } else if (operation == MIPS_COP0 && may_use_cp0(cpu)) {
         mips_execute_cp0(cpu, word);

@@ -21,8 +21,8 @@ uintptr_t walk_load(const struct walk *walk, uintptr_t address,
     }
     bool is_on_stack = address >= bounds->data_start && address < bounds->stack_end &&
                        address % sizeof address == 0;
-    return is_on_stack ? *(const uintptr_t *)address
-                       : UNKNOWN; /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): registers hold addresses */
+    return is_on_stack ? *(const uintptr_t *)address : UNKNOWN;
 }
 
 /* Notes a fork or a jump back, and returns false if it has been met before. */

@@ -77,8 +77,8 @@ static void test_fixed_periods(void)
         events -= config.event == COUNT_CYCLES ? tally.user_samples : 0;
         tap_check(tally.samples > 0 && tally.samples <= events / config.period &&
                       tally.samples >=
-                          events /
-                              (config.period + (config.event != COUNT_BRANCHES ? DELAY_SLOTS : 0)),
+                          events / (config.period +
+                                    (uint32_t)(config.event != COUNT_BRANCHES) * DELAY_SLOTS),
                   "a period of %u gives %u samples from %" PRId64 " events", config.period,
                   tally.samples, events);
     }
