@@ -77,10 +77,20 @@ static void start_counting(enum counter_event other, uint32_t period)
     counters_start();
 }
 
+/* For a counter that started at 0. One of 32 bits reads as negative in the top half of its range.
+ */
+static int64_t read_total(uint32_t index)
+{
+    int64_t value = counter_read(index);
+    return value < 0 ? (uint32_t)value : value;
+}
+
 static void check_counts(const struct other_event *other, int64_t elapsed)
 {
-    int64_t instructions = (int64_t)sampler.next_overflow + counter_read(INSTRUCTION_COUNTER);
-    int64_t others = counter_read(OTHER_COUNTER);
+    int64_t instructions = sampler.period == 0
+                               ? read_total(INSTRUCTION_COUNTER)
+                               : (int64_t)sampler.next_overflow + counter_read(INSTRUCTION_COUNTER);
+    int64_t others = read_total(OTHER_COUNTER);
     int64_t samples = (int64_t)histogram_sum(&sampler.histogram, 0, UINTPTR_MAX);
     tap_note("instructions=%" PRId64 " %s=%" PRId64 " samples=%" PRId64, instructions, other->name,
              others, samples);
