@@ -111,9 +111,11 @@ static void check_hooks(struct engine *engine, struct block *block)
         return;
     }
     if (engine_hooks_all(engine)) {
+        /* A miss can end the budget on any instruction, and only stepping gets its shadow right. */
+        uint32_t fragile = TRAIT_HOST | TRAIT_MAINTAINS | TRAIT_PREDICATED |
+                           (engine->timing.state->models_memory ? TRAIT_MASKING : 0);
         for (uint32_t i = 0; i < block->count; i++) {
-            block->is_fragile |= (block->instructions[i].traits &
-                                  (TRAIT_HOST | TRAIT_MAINTAINS | TRAIT_PREDICATED)) != 0;
+            block->is_fragile |= (block->instructions[i].traits & fragile) != 0;
         }
         return;
     }

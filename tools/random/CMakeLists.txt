@@ -42,3 +42,9 @@ add_test(NAME tools/random/freeze COMMAND pmusim-random -m penryn --seed 160 --c
 
 # One of these guests is stopped in a delay slot, and the next starts from a snapshot.
 add_test(NAME tools/random/slot COMMAND pmusim-random -m mips34k --seed 192 --count 4)
+
+# A cache miss overflows a counter on an sti that finds IF set already.
+add_test(NAME tools/random/shadow COMMAND pmusim-random -m p6 --seed 16531 --count 1)
+
+# The run ends after an int has been traced, and before its handler is entered.
+add_test(NAME tools/random/last_trap COMMAND pmusim-random -m pentium-m --seed 4123 --count 1)

@@ -90,8 +90,10 @@ static void note_levels(struct captures *captures)
     }
 }
 
-void captures_expect_trap(struct captures *captures)
+void captures_expect_trap(struct captures *captures, struct branch branch, struct moment at)
 {
+    captures->branch = branch; /* in case the run ends before the trap */
+    captures->branch_moment = at;
     note_levels(captures);
     captures->expects_trap = captures->records_branches;
 }
@@ -136,7 +138,7 @@ void captures_finish(struct captures *captures, struct moment at)
 {
     for (uint32_t i = 0; i < PMUSIM_RECORDER_COUNT; i++) {
         const struct recorder *recorder = &captures->recorders[i];
-        if (captures->has_branch && captures->branch_levels[i] != 0 &&
+        if ((captures->has_branch || captures->expects_trap) && captures->branch_levels[i] != 0 &&
             recorder->waiting_count != 0) {
             match_branch(captures, i);
         }

@@ -55,7 +55,7 @@ void captures_record(struct captures *captures, const struct counters *counters,
 
 /* A trap instruction is recorded as it retires, so an overflow on it freezes a recorder too late.
  */
-void captures_expect_trap(struct captures *captures);
+void captures_expect_trap(struct captures *captures, struct branch branch, struct moment at);
 
 void captures_finish(struct captures *captures, struct moment at);
 

@@ -100,7 +100,9 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
     pass_instruction(verifier, instruction);
     captures_begin_step(&verifier->captures, instruction->level);
     if (instruction->flow == PMUSIM_FLOW_TRAP) {
-        captures_expect_trap(&verifier->captures);
+        captures_expect_trap(&verifier->captures,
+                             (struct branch){instruction->pc, instruction->next_pc},
+                             verifier->last);
     } else if ((instruction->events & PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES)) != 0) {
         captures_note_branch(&verifier->captures,
                              (struct branch){instruction->pc, instruction->next_pc},

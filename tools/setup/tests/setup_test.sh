@@ -52,7 +52,8 @@ test_nothing_is_installed_if_nothing_is_missing() {
 test_each_goal_installs_only_what_it_lacks() {
     make_machine
     rm bin/ninja
-    local -A extra=([demo]='' [test]=' llvm-dev libcmocka-dev' [bench]=' llvm-dev qemu-system-x86'
+    local -A extra=([demo]='' [test]=' llvm-dev libcmocka-dev'
+        [bench]=' llvm-dev qemu-system-x86 qemu-system-mips qemu-system-arm'
         [lint]=' llvm-dev libcmocka-dev git clang-format clang-tidy shellcheck')
     for goal in "${!extra[@]}"; do
         rm -f calls
