@@ -68,7 +68,9 @@ void memory_escape(struct engine *engine)
 {
     uc_tb unused;
     engine->memory.escaping = true;
-    uc_ctl_request_cache(engine->uc, engine->memory.spare_page, &unused);
+    /* This is uc_ctl_request_cache, whose macro shifts a signed direction into the sign bit. */
+    uc_ctl(engine->uc, UC_CTL(UC_CTL_TB_REQUEST_CACHE, 2U, (uint32_t)UC_CTL_IO_READ_WRITE),
+           engine->memory.spare_page, &unused);
 }
 
 bool memory_drop_code_at(struct engine *engine, uint64_t pc)
