@@ -151,14 +151,15 @@ function(pmusim_guest_library name)
     add_custom_target(${target} ALL DEPENDS ${archive})
 endfunction()
 
-# pmusim_guest(NAME ARCH arch SOURCES file... [BARE] [LIBRARIES name...] [OPTIONS flag...]
-#              [LINK_OPTIONS flag...] [LINKER_SCRIPT file])
+# pmusim_guest(NAME ARCH arch SOURCES file... [BARE] [SYMBOLS] [LIBRARIES name...]
+#              [OPTIONS flag...] [LINK_OPTIONS flag...] [LINKER_SCRIPT file])
 #
 # Builds ARCH/NAME.elf under the current binary directory from .c and .S files. The target is
 # guest_ARCH_NAME, and its property GUEST_FILE holds the path. A BARE guest does without the
-# runtime, and brings its own _start.
+# runtime, and brings its own _start. One with SYMBOLS is linked twice, to hold the table of its
+# functions that kernel/symbols.h reads.
 function(pmusim_guest name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "BARE" "ARCH;LINKER_SCRIPT"
+    cmake_parse_arguments(PARSE_ARGV 1 arg "BARE;SYMBOLS" "ARCH;LINKER_SCRIPT"
                           "SOURCES;LIBRARIES;OPTIONS;LINK_OPTIONS")
     set(target guest_${arg_ARCH}_${name})
     set(file ${CMAKE_CURRENT_BINARY_DIR}/${arg_ARCH}/${name}.elf)
@@ -180,9 +181,16 @@ function(pmusim_guest name)
     endforeach()
 
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${arg_ARCH})
-    add_custom_command(OUTPUT ${file}
-                       COMMAND ${arch_LINKER} -T ${script} ${arg_LINK_OPTIONS} ${objects}
-                               ${arch_LINK_LIBRARIES} -o ${file}
+    set(link COMMAND ${arch_LINKER} -T ${script} ${arg_LINK_OPTIONS} ${objects}
+                     ${arch_LINK_LIBRARIES} -o ${file})
+    if(arg_SYMBOLS)
+        set(table ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/symbols)
+        set(link ${link} --defsym=symbol_table=0
+                 COMMAND ${PROJECT_SOURCE_DIR}/guest-tests/kernel/symbols.sh ${file} ${table}.s
+                 COMMAND ${arch_COMPILER} ${arch_FLAGS} -c ${table}.s -o ${table}.o
+                 ${link} ${table}.o)
+    endif()
+    add_custom_command(OUTPUT ${file} ${link}
                        DEPENDS ${objects} ${script} ${arch_DEPENDS}
                        COMMENT "Linking ${arg_ARCH} guest ${name}.elf"
                        VERBATIM)
@@ -236,16 +244,16 @@ function(_pmusim_add_guest_tests name guest_file machine runs)
 endfunction()
 
 # pmusim_guest_test(GUEST ARCH arch [MACHINES name...] [VARIANT word] [APPEND text]
-#                   [ALSO_ON name...] [OPTIONS flag...] [NO_VERIFY] [NO_LINT]
+#                   [ALSO_ON name...] [OPTIONS flag...] [NO_VERIFY] [NO_LINT] [ONCE]
 #                   [MISUSE [SAYS text...]])
 #
 # Runs a guest through `pmusim test` with --lint and --strict, as the tests
 # "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". The runs are fast, fast-verify and step-verify, or
 # with NO_VERIFY fast and step. A guest that commits MISUSE on purpose may draw warnings of any kind,
 # and has to draw those that it SAYS.
-# The machines of ALSO_ON get only fast-verify, or with NO_VERIFY fast.
+# With ONCE, and on the machines of ALSO_ON, there is only fast-verify, or with NO_VERIFY fast.
 function(pmusim_guest_test guest)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "MISUSE;NO_LINT;NO_VERIFY" "ARCH;VARIANT;APPEND"
+    cmake_parse_arguments(PARSE_ARGV 1 arg "MISUSE;NO_LINT;NO_VERIFY;ONCE" "ARCH;VARIANT;APPEND"
                           "ALSO_ON;MACHINES;OPTIONS;SAYS")
     if(arg_UNPARSED_ARGUMENTS)
         message(FATAL_ERROR "pmusim_guest_test(${guest}) does not know ${arg_UNPARSED_ARGUMENTS}")
@@ -272,6 +280,9 @@ function(pmusim_guest_test guest)
     if(arg_NO_VERIFY)
         set(runs fast step)
         set(one_run fast)
+    endif()
+    if(arg_ONCE)
+        set(runs ${one_run})
     endif()
     foreach(machine IN LISTS arg_ALSO_ON)
         _pmusim_add_guest_tests(${name} ${file} ${machine} ${one_run})

@@ -83,6 +83,7 @@ enum pmusim_message_type {
     PMUSIM_MESSAGE_ARC,
     PMUSIM_MESSAGE_NO_MORE_ARCS,
     PMUSIM_MESSAGE_BRANCHES,
+    PMUSIM_MESSAGE_TIME,
 };
 
 enum { PMUSIM_MESSAGE_ARGUMENTS = 5 };
@@ -160,6 +161,13 @@ PMUSIM_CLAIM_FUNCTION void pmusim_claim_counter(uint32_t from_mark, uint32_t to_
                                                 enum pmusim_expect expect)
 {
     pmusim_send(PMUSIM_MESSAGE_COUNTER, expect, from_mark, to_mark, counter, count, slack);
+}
+
+/* Between two marks this many cycles passed, give or take `slack`, halted ones included. */
+PMUSIM_CLAIM_FUNCTION void pmusim_claim_time(uint32_t from_mark, uint32_t to_mark, uint64_t cycles,
+                                             uint64_t slack, enum pmusim_expect expect)
+{
+    pmusim_send(PMUSIM_MESSAGE_TIME, expect, from_mark, to_mark, 0, cycles, slack);
 }
 
 /* Samples and backtraces. */

@@ -18,6 +18,8 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     endif()
 endforeach()
 
+add_subdirectory(avm)
+
 if(NOT BUILD_TESTING)
     return()
 endif()

@@ -3,10 +3,10 @@
 #include "runtime/machine.h"
 #include "runtime/string.h"
 
+#define DECIMAL "0123456789"
+
 struct output {
-    bool console;
-    char *text;
-    size_t size;
+    struct writer *writer;
     size_t length;
 };
 
@@ -14,16 +14,13 @@ struct field {
     bool left;
     bool zeros;
     size_t width;
+    size_t precision;
     uint32_t longs; /* how many times `l` was given */
 };
 
 static void put(struct output *output, char character)
 {
-    if (output->console) {
-        console_put(character);
-    } else if (output->length + 1 < output->size) {
-        output->text[output->length] = character;
-    }
+    output->writer->put(output->writer, character);
     output->length++;
 }
 
@@ -52,12 +49,13 @@ static void put_field(struct output *output, const struct field *field, const ch
 }
 
 static void put_number(struct output *output, const struct field *field, const char *prefix,
-                       uint64_t value, uint32_t base)
+                       uint64_t value, const char *numerals)
 {
+    size_t base = strlen(numerals);
     char digits[20];
     size_t first = sizeof digits;
     do {
-        digits[--first] = "0123456789abcdef"[value % base];
+        digits[--first] = numerals[value % base];
         value /= base;
     } while (value != 0);
     put_field(output, field, prefix, &digits[first], sizeof digits - first);
@@ -76,6 +74,15 @@ static const char *parse_field(const char *format, va_list *arguments, struct fi
     }
     for (; *format >= '0' && *format <= '9'; format++) {
         field->width = field->width * 10 + (size_t)(*format - '0');
+    }
+    field->precision = *format == '.' ? 0 : SIZE_MAX;
+    format += *format == '.';
+    if (*format == '*') {
+        field->precision = (size_t)va_arg(*arguments, int);
+        format++;
+    }
+    for (; *format >= '0' && *format <= '9'; format++) {
+        field->precision = field->precision * 10 + (size_t)(*format - '0');
     }
     for (; *format == 'l' || *format == 'z'; format++) {
         field->longs++;
@@ -111,23 +118,30 @@ static void convert(struct output *output, const struct field *field, char conve
     }
     case 's': {
         const char *text = va_arg(*arguments, const char *);
-        put_field(output, field, "", text, strlen(text));
+        size_t length = 0;
+        while (length < field->precision && text[length] != '\0') {
+            length++;
+        }
+        put_field(output, field, "", text, length);
         break;
     }
     case 'd': {
         int64_t value = next_signed(arguments, field);
         uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-        put_number(output, field, value < 0 ? "-" : "", magnitude, 10);
+        put_number(output, field, value < 0 ? "-" : "", magnitude, DECIMAL);
         break;
     }
     case 'u':
-        put_number(output, field, "", next_unsigned(arguments, field), 10);
+        put_number(output, field, "", next_unsigned(arguments, field), DECIMAL);
         break;
     case 'x':
-        put_number(output, field, "", next_unsigned(arguments, field), 16);
+        put_number(output, field, "", next_unsigned(arguments, field), DECIMAL "abcdef");
+        break;
+    case 'X':
+        put_number(output, field, "", next_unsigned(arguments, field), DECIMAL "ABCDEF");
         break;
     case 'p':
-        put_number(output, field, "0x", (uintptr_t)va_arg(*arguments, void *), 16);
+        put_number(output, field, "0x", (uintptr_t)va_arg(*arguments, void *), DECIMAL "abcdef");
         break;
     case '%':
         put(output, '%');
@@ -142,8 +156,9 @@ static void convert(struct output *output, const struct field *field, char conve
     }
 }
 
-static int print(struct output *output, const char *format, va_list list)
+int writer_vprintf(struct writer *writer, const char *format, va_list list)
 {
+    struct output *output = &(struct output){.writer = writer};
     va_list arguments;
     va_copy(arguments, list);
     for (; *format != '\0'; format++) {
@@ -159,9 +174,43 @@ static int print(struct output *output, const char *format, va_list list)
     return (int)output->length;
 }
 
+int writer_printf(struct writer *writer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = writer_vprintf(writer, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+static void put_on_console(struct writer *writer, char character)
+{
+    (void)writer;
+    console_put(character);
+}
+
+struct writer console_writer = {put_on_console};
+
+static void put_in_text(struct writer *writer, char character)
+{
+    struct text_writer *buffer = (struct text_writer *)writer;
+    if (++buffer->length < buffer->size) {
+        buffer->text[buffer->length - 1] = character;
+        buffer->text[buffer->length] = '\0';
+    }
+}
+
+struct text_writer text_writer(char *text, size_t size)
+{
+    if (size > 0) {
+        text[0] = '\0';
+    }
+    return (struct text_writer){{put_in_text}, text, size, 0};
+}
+
 int vprintf(const char *format, va_list arguments)
 {
-    return print(&(struct output){.console = true}, format, arguments);
+    return writer_vprintf(&console_writer, format, arguments);
 }
 
 int printf(const char *format, ...)
@@ -175,14 +224,11 @@ int printf(const char *format, ...)
 
 int snprintf(char *text, size_t size, const char *format, ...)
 {
-    struct output output = {.text = text, .size = size};
+    struct text_writer buffer = text_writer(text, size);
     va_list arguments;
     va_start(arguments, format);
-    int length = print(&output, format, arguments);
+    int length = writer_vprintf(&buffer.writer, format, arguments);
     va_end(arguments);
-    if (size > 0) {
-        text[output.length < size ? output.length : size - 1] = '\0';
-    }
     return length;
 }
 

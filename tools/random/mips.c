@@ -133,7 +133,7 @@ static void set_up(struct generator *generator)
     set_cp0(generator, A1, ENTRYLO0 + 1, 0, 1);
     word(generator, TLBWI);
     to_cp0(generator, ZERO, PAGEMASK, 0);
-    set_cp0(generator, A1, WIRED, 0, 14);
+    set_cp0(generator, A1, WIRED, 0, 62);
     set_cp0(generator, A1, STATUS, 0, KERNEL_STATUS);
     for (uint32_t counter = 0; counter < 4; counter++) {
         program_counter(generator, counter);

@@ -47,6 +47,8 @@ test)
     library cmocka libcmocka-dev
     program jq jq
     program xmllint libxml2-utils
+    program qemu-system-mips qemu-system-mips
+    program qemu-system-arm qemu-system-arm
     ;;
 lint)
     library cmocka libcmocka-dev

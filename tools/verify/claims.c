@@ -82,8 +82,11 @@ static bool get_words(const struct claim *claim, uint64_t address, uint64_t coun
 
 static void set_mark(const struct verifier *verifier, struct mark *mark)
 {
+    struct pmusim_stats stats;
+    pmusim_stats(verifier->findings.machine, &stats);
     *mark = (struct mark){
         .set = true,
+        .halted_cycles = stats.halted_cycles,
         .instruction = verifier->retired,
         .branches = verifier->branches.count,
         .totals = verifier->totals,
@@ -191,6 +194,20 @@ static void on_counter(const struct claim *claim)
         judge_count(claim, phrase("counter %" PRIu64, counter),
                     to->counted[counter] - from->counted[counter]);
     }
+}
+
+static void on_time(const struct claim *claim)
+{
+    const struct mark *from = NULL;
+    const struct mark *to = NULL;
+    if (!get_marks(claim, &from, &to)) {
+        return;
+    }
+    uint64_t truth = to->halted_cycles - from->halted_cycles;
+    for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
+        truth += to->totals.count[PMUSIM_CYCLES][level] - from->totals.count[PMUSIM_CYCLES][level];
+    }
+    judge_count(claim, phrase("elapsed cycles"), truth);
 }
 
 /* Samples and backtraces. */
@@ -334,6 +351,7 @@ static const struct {
     [PMUSIM_MESSAGE_ARC] = {"pmusim_claim_arc", VERIFY_ARCS, on_arc},
     [PMUSIM_MESSAGE_NO_MORE_ARCS] = {"pmusim_claim_no_more_arcs", VERIFY_ARCS, on_no_more_arcs},
     [PMUSIM_MESSAGE_BRANCHES] = {"pmusim_claim_branches", VERIFY_BRANCH_RECORDS, on_branches},
+    [PMUSIM_MESSAGE_TIME] = {"pmusim_claim_time", VERIFY_COUNTS, on_time},
 };
 
 void claims_receive(struct verifier *verifier, uint64_t address)

@@ -15,6 +15,7 @@ struct mark {
     uint32_t awaited_counters; /* it will be set at the next read of one of these */
     uint64_t instruction;
     uint64_t branches;
+    uint64_t halted_cycles;
     struct true_totals totals;
     uint64_t counted[COUNTERS_MAX];
     uint64_t blind_runs[COUNTERS_MAX];

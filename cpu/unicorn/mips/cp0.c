@@ -35,7 +35,7 @@ static const struct {
     [CP0_PRID] = {AT(15, 0), 0x00019500, 0},
     [CP0_EBASE] = {AT(15, 1), 0x80000000, 0x3ffff000},
     [CP0_CONFIG] = {AT(16, 0), 0x80000482, 0x7}, /* release 2, with a TLB */
-    [CP0_CONFIG1] = {AT(16, 1), 0x9ea35191, 0},  /* 16 entries, 32 KiB caches, counters, an FPU */
+    [CP0_CONFIG1] = {AT(16, 1), 0xfea35191, 0},  /* 64 entries, 32 KiB caches, counters, an FPU */
     [CP0_CONFIG2] = {AT(16, 2), 0x80000447, 0},  /* 256 KiB at the second level */
     [CP0_CONFIG3] = {AT(16, 3), 0x00000420, 0},  /* DSP, and vectored interrupts */
     [CP0_CONFIG7] = {AT(16, 7), 0x80000000, 0xffff}, /* a masked interrupt ends a wait */

@@ -7,7 +7,7 @@
 #include "cpu/unicorn/mips/mips.h"
 #include "cpu/unicorn/risc/capstone.h"
 
-enum { TLB_ENTRIES = 16, CYCLES_PER_COUNT = 2 };
+enum { TLB_ENTRIES = 64, CYCLES_PER_COUNT = 2 };
 enum { REGISTER_V0 = 2, REGISTER_A0 = 4, REGISTER_T9 = 25, REGISTER_SP = 29 };
 
 enum {

@@ -47,7 +47,20 @@ static inline volatile uint32_t *word_at(uintptr_t address)
     return (volatile uint32_t *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-enum { INTERRUPT_TIMER = 29, INTERRUPT_PMU = 92 };
+enum {
+    GIC_CPU_CONTROL = 0x1e000100,
+    GIC_PRIORITY_MASK = GIC_CPU_CONTROL + 0x4,
+    GIC_ACKNOWLEDGE = GIC_CPU_CONTROL + 0xc,
+    GIC_END = GIC_CPU_CONTROL + 0x10,
+
+    GIC_CONTROL = 0x1e001000,
+    GIC_GROUPS = GIC_CONTROL + 0x080,
+    GIC_ENABLES = GIC_CONTROL + 0x100,
+    GIC_PRIORITIES = GIC_CONTROL + 0x400,
+    GIC_TARGETS = GIC_CONTROL + 0x800,
+};
+
+enum { INTERRUPT_TIMER = 29, INTERRUPT_WATCHDOG, INTERRUPT_PMU = 92, INTERRUPT_SPURIOUS = 1020 };
 
 struct machine_frame {
     uint32_t user_sp, user_lr;
@@ -72,6 +85,8 @@ extern const char arm_vectors[];
 
 void arm_start(void);
 void arm_start_gic(void);
+
+/* Serves every trap. A kernel may bring its own. */
 void arm_trap(struct machine_frame *frame, uint32_t vector);
 
 /* Returns whether the timer had struck. */

@@ -2,20 +2,7 @@
 #include "runtime/arm/arm.h"
 #include "runtime/machine.h"
 
-enum {
-    GIC_CPU_CONTROL = 0x1e000100,
-    GIC_PRIORITY_MASK = GIC_CPU_CONTROL + 0x4,
-    GIC_ACKNOWLEDGE = GIC_CPU_CONTROL + 0xc,
-    GIC_END = GIC_CPU_CONTROL + 0x10,
-
-    GIC_CONTROL = 0x1e001000,
-    GIC_GROUPS = GIC_CONTROL + 0x080,
-    GIC_ENABLES = GIC_CONTROL + 0x100,
-    GIC_PRIORITIES = GIC_CONTROL + 0x400,
-    GIC_TARGETS = GIC_CONTROL + 0x800,
-};
-
-enum { BOTH_GROUPS = 3, ACKNOWLEDGES_BOTH = 4, GROUP_0_IS_FIQ = 8, SPURIOUS = 1020 };
+enum { BOTH_GROUPS = 3, ACKNOWLEDGES_BOTH = 4, GROUP_0_IS_FIQ = 8 };
 
 void arm_route(uint32_t interrupt, bool is_fast)
 {
@@ -51,7 +38,7 @@ static void dispatch(struct machine_frame *frame, enum trap_kind kind, uint32_t 
     frame->registers[0] = trap.value;
 }
 
-void arm_trap(struct machine_frame *frame, uint32_t vector)
+__attribute__((weak)) void arm_trap(struct machine_frame *frame, uint32_t vector)
 {
     if (vector < VECTOR_IRQ) {
         dispatch(frame,
@@ -62,7 +49,7 @@ void arm_trap(struct machine_frame *frame, uint32_t vector)
         return;
     }
     uint32_t interrupt = *word_at(GIC_ACKNOWLEDGE);
-    if (interrupt >= SPURIOUS) {
+    if (interrupt >= INTERRUPT_SPURIOUS) {
         return;
     }
     if (interrupt != INTERRUPT_TIMER) {

@@ -35,7 +35,7 @@ uint32_t mips_counter_controls[2][4];
 #define EACH_SELECT(action) \
     action(0) action(1) action(2) action(3) action(4) action(5) action(6) action(7)
 
-static uint32_t read_register(uint32_t select)
+uint32_t mips_read_performance(uint32_t select)
 {
 #define READ(n) \
     case n:     \
@@ -47,7 +47,7 @@ static uint32_t read_register(uint32_t select)
     }
 }
 
-static void write_register(uint32_t select, uint32_t value)
+void mips_write_performance(uint32_t select, uint32_t value)
 {
 #define WRITE(n)                                                         \
     case n:                                                              \
@@ -79,7 +79,7 @@ static void set_control(uint32_t number, uint32_t control, uint32_t levels)
 {
     mips_counter_controls[RUNNING][number] = control | levels;
     mips_counter_controls[STOPPED][number] = control;
-    write_register(2 * number, control);
+    mips_write_performance(2 * number, control);
 }
 
 void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,
@@ -115,12 +115,12 @@ void counters_stop(void)
 
 int64_t counter_read(uint32_t index)
 {
-    return (int32_t)(read_register(2 * counters[index].number + 1) - counters[index].bias);
+    return (int32_t)(mips_read_performance(2 * counters[index].number + 1) - counters[index].bias);
 }
 
 void counter_write(uint32_t index, int32_t value)
 {
-    write_register(2 * counters[index].number + 1, (uint32_t)value + counters[index].bias);
+    mips_write_performance(2 * counters[index].number + 1, (uint32_t)value + counters[index].bias);
 }
 
 bool counters_work(void)
@@ -137,7 +137,7 @@ static void allow_interrupt(uint32_t number, bool allowed)
         (mips_counter_controls[RUNNING][number] & CONTROL_IE) ^ (allowed ? CONTROL_IE : 0);
     mips_counter_controls[RUNNING][number] ^= change;
     mips_counter_controls[STOPPED][number] ^= change;
-    write_register(2 * number, (read_register(2 * number) & ~OVERFLOWED) ^ change);
+    mips_write_performance(2 * number, (mips_read_performance(2 * number) & ~OVERFLOWED) ^ change);
 }
 
 void counter_arm(uint32_t index, uint32_t period)

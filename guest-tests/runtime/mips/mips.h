@@ -42,12 +42,18 @@ static inline uint32_t exception_code(uint32_t cause)
 extern uint32_t mips_counter_controls[2][4];
 
 extern char mips_kernel_stack[], mips_user_stack[];
-extern const char mips_vectors[], mips_wait_instruction[];
+extern const char mips_vectors[], mips_exception[], mips_wait_instruction[];
+
+/* CP0 register 25. */
+uint32_t mips_read_performance(uint32_t select);
+void mips_write_performance(uint32_t select, uint32_t value);
 
 /* Writes four control registers in supervisor mode, which no counter counts. */
 void mips_write_controls(const uint32_t *controls);
 
 void mips_start(uint32_t count, char **arguments);
+
+/* Serves every trap. A kernel may bring its own. */
 void mips_trap(struct machine_frame *frame);
 
 /* Returns whether the timer is running. */

@@ -23,7 +23,7 @@ static enum trap_kind kind_of(uint32_t cause)
     }
 }
 
-void mips_trap(struct machine_frame *frame)
+__attribute__((weak)) void mips_trap(struct machine_frame *frame)
 {
     uint32_t cause = read_cp0(CP0_CAUSE);
     struct trap trap = {

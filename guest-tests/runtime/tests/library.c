@@ -19,6 +19,8 @@ static void test_formats(void)
     CHECK_FORMAT("4294967295 0000beef 7", "%u %08x %zu", ~0U, 0xBEEF, (size_t)7);
     CHECK_FORMAT("18446744073709551615", "%" PRIu64, UINT64_MAX);
     CHECK_FORMAT("-9223372036854775808 0x0", "%" PRId64 " %p", INT64_MIN, NULL);
+    snprintf(text, sizeof text, "%.2s|%.*s|%X", "abc", 5, "de", 0xabcU);
+    tap_check(strcmp(text, "ab|de|ABC") == 0, "a precision cuts a string, and X is in capitals");
     tap_check(snprintf(text, 4, "%d", 123456) == 6 && strcmp(text, "123") == 0,
               "snprintf cuts the text short, and returns its whole length");
 }

@@ -52,7 +52,7 @@ test_nothing_is_installed_if_nothing_is_missing() {
 test_each_goal_installs_only_what_it_lacks() {
     make_machine
     rm bin/ninja
-    local -A extra=([demo]='' [test]=' llvm-dev libcmocka-dev'
+    local -A extra=([demo]='' [test]=' llvm-dev libcmocka-dev qemu-system-mips qemu-system-arm'
         [bench]=' llvm-dev qemu-system-x86 qemu-system-mips qemu-system-arm'
         [lint]=' llvm-dev libcmocka-dev git clang-format clang-tidy shellcheck')
     for goal in "${!extra[@]}"; do
@@ -73,14 +73,14 @@ test_sudo_is_used_only_when_not_root() {
     rm calls
     stand_in id 'echo 1000'
     expect_status 0 on_machine "$setup/packages.sh" test
-    expect_lines calls 'sudo * apt-get * update' 'sudo * apt-get * install * libcmocka-dev'
+    expect_lines calls 'sudo * apt-get * update' 'sudo * apt-get * install * libcmocka-dev *'
 }
 
 test_without_sudo_or_apt_one_line_names_the_packages() {
     make_machine
     stand_in id 'echo 1000'
     expect_status 1 on_machine "$setup/packages.sh" test
-    expect_lines err '*as root, run: apt-get install * libcmocka-dev'
+    expect_lines err '*as root, run: apt-get install * libcmocka-dev *'
     rm bin/apt-get
     expect_status 1 on_machine "$setup/packages.sh" test
     expect_lines err '*equivalents: llvm-dev libcmocka-dev'

@@ -42,6 +42,16 @@ static void slack_reaches_equally_far_each_way(void **state)
     assert_string_equal(results(m)->tolerated[0].found, "90");
 }
 
+static void a_time_is_in_cycles(void **state)
+{
+    struct pmusim *m = *state;
+    mark_a_hundred(m);
+    SEND(m, TIME, RIGHT, 3, 4, 0, 100);
+    SEND(m, TIME, RIGHT, 3, 4, 0, 101);
+    assert_fails(m, "the count of elapsed cycles from mark 3 to mark 4 is wrong", 103, "100",
+                 "101");
+}
+
 static void a_claim_marked_as_wrong_must_be_wrong(void **state)
 {
     struct pmusim *m = *state;
@@ -101,6 +111,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STREAM_TEST(a_count_is_of_its_events_at_its_levels),
         STREAM_TEST(slack_reaches_equally_far_each_way),
+        STREAM_TEST(a_time_is_in_cycles),
         STREAM_TEST(a_claim_marked_as_wrong_must_be_wrong),
         STREAM_TEST(a_mark_can_wait_for_a_read_of_its_counter),
         STREAM_TEST(a_counter_advances_across_writes_and_wraps),

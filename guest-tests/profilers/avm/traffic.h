@@ -1,0 +1,7 @@
+/* A router's day, which passes every trace point of the kernel. */
+#ifndef PROFILERS_AVM_TRAFFIC_H
+#define PROFILERS_AVM_TRAFFIC_H
+
+void traffic_start(void);
+
+#endif

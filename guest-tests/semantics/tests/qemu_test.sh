@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Usage: qemu_test.sh BUILD_DIRECTORY
+#
+# Guests that use no counter print the same here as under QEMU.
+set -euo pipefail
+# shellcheck source=tools/cli/tests/common.sh
+source "$(dirname "$0")/../../../tools/cli/tests/common.sh"
+
+if ! hash qemu-system-mips qemu-system-mipsel qemu-system-arm; then
+    echo "this needs QEMU; Debian has it in qemu-system-mips and qemu-system-arm"
+    [[ ${CI:-} == true ]] && exit 1
+    exit 77
+fi
+
+# compare ARCH QEMU ARGUMENT...
+compare() {
+    local guest append="count=3 mask=0xffffffff count=12 scale=2.1259"
+    for guest in "runtime/$1/library" "semantics/$1/system" "workloads/$1/trivial"; do
+        expect_status 0 timeout 60 "${@:2}" -nic none -nodefaults -display none -serial stdio -no-reboot \
+            -icount shift=0 -semihosting -kernel "$build/guest-tests/$guest.elf" -append "$append"
+        mv out expected
+        expect_status 0 pmusim run --append "$append" "$build/guest-tests/$guest.elf"
+        diff expected out
+    done
+}
+
+test_malta() {
+    compare mips qemu-system-mips -M malta -cpu 34Kf
+    compare mipsel qemu-system-mipsel -M malta -cpu 34Kf
+}
+
+test_vexpress() {
+    local board=(qemu-system-arm -M vexpress-a9 -audiodev "none,id=mute" -global pl041.audiodev=mute)
+    compare arm "${board[@]}"
+    compare thumb "${board[@]}"
+}
+
+run_cases
