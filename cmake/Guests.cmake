@@ -235,10 +235,9 @@ function(_pmusim_add_guest_tests name guest_file machine runs)
     file(GENERATE OUTPUT ${test_file} CONTENT "{${keys}}\n")
 
     foreach(run IN LISTS runs)
-        string(REPLACE "-" ";--" flags ${run})
         add_test(NAME ${name}/${run}
-                 COMMAND ${PROJECT_BINARY_DIR}/pmusim test --timeout 290 --engine ${flags}
-                         ${test_file})
+                 COMMAND ${PROJECT_SOURCE_DIR}/tools/checks/guest_test.sh ${PROJECT_BINARY_DIR}
+                         ${test_file} ${run})
         set_tests_properties(${name}/${run} PROPERTIES LABELS guest TIMEOUT 300)
     endforeach()
 endfunction()
@@ -248,10 +247,9 @@ endfunction()
 #                   [MISUSE [SAYS text...]])
 #
 # Runs a guest through `pmusim test` with --lint and --strict, as the tests
-# "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". The runs are fast, fast-verify and step-verify, or
-# with NO_VERIFY fast and step. A guest that commits MISUSE on purpose may draw warnings of any kind,
-# and has to draw those that it SAYS.
-# With ONCE, and on the machines of ALSO_ON, there is only fast-verify, or with NO_VERIFY fast.
+# "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". tools/checks/guest_test.sh says what the runs are.
+# A guest that commits MISUSE on purpose may draw warnings of any kind, and has to draw those that it
+# SAYS. With ONCE, and on the machines of ALSO_ON, the step engine is not verified.
 function(pmusim_guest_test guest)
     cmake_parse_arguments(PARSE_ARGV 1 arg "MISUSE;NO_LINT;NO_VERIFY;ONCE" "ARCH;VARIANT;APPEND"
                           "ALSO_ON;MACHINES;OPTIONS;SAYS")
@@ -275,11 +273,11 @@ function(pmusim_guest_test guest)
     endif()
 
     # The verifier sees every instruction, so only a run without it takes the fast engine's own path.
-    set(runs fast fast-verify step-verify)
-    set(one_run fast-verify)
+    set(runs verify-step verify-fast)
+    set(one_run verify-fast-and-replay)
     if(arg_NO_VERIFY)
-        set(runs fast step)
-        set(one_run fast)
+        set(runs replay)
+        set(one_run replay)
     endif()
     if(arg_ONCE)
         set(runs ${one_run})

@@ -17,6 +17,11 @@ void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats)
     };
 }
 
+uint64_t pmusim_time(const struct pmusim *machine)
+{
+    return machine_now(machine);
+}
+
 uint64_t pmusim_pc(struct pmusim *machine)
 {
     return machine->core->ops->pc(machine->core);

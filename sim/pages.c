@@ -1,4 +1,5 @@
-#include "sim/pages.h"
+/* The pages of RAM that hold anything. */
+#include "sim/machine.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -33,9 +34,10 @@ static bool may_hold_data(struct host_pages *host, const uint8_t *bytes)
     return (host->entries[page - host->first] & PRESENT_OR_SWAPPED) != 0;
 }
 
-bool pages_visit(const struct pmusim_ram *ram, page_visitor *visit, void *context)
+bool pmusim_visit_pages(const struct pmusim *machine, pmusim_page_visitor *visit, void *context)
 {
-    static const uint8_t zeros[RAM_PAGE_BYTES];
+    const struct pmusim_ram *ram = &machine->bus.ram;
+    static const uint8_t zeros[PMUSIM_PAGE_BYTES];
     struct host_pages host = {
         .descriptor = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC),
         .page_size = (uintptr_t)sysconf(_SC_PAGESIZE),
@@ -43,7 +45,7 @@ bool pages_visit(const struct pmusim_ram *ram, page_visitor *visit, void *contex
     bool goes_on = true;
     for (uint32_t i = 0; i < ram->bank_count; i++) {
         const struct pmusim_bank *bank = &ram->banks[i];
-        for (uint64_t offset = 0; goes_on && offset < bank->size; offset += RAM_PAGE_BYTES) {
+        for (uint64_t offset = 0; goes_on && offset < bank->size; offset += PMUSIM_PAGE_BYTES) {
             const uint8_t *bytes = bank->bytes + offset;
             if (may_hold_data(&host, bytes) && memcmp(bytes, zeros, sizeof zeros) != 0) {
                 goes_on = visit(context, bank->base + offset, bytes);

@@ -112,12 +112,14 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
         uint64_t until = limit < machine->next_alarm ? limit : machine->next_alarm;
         enum core_status status =
             run_core(machine, until == PMUSIM_NO_LIMIT ? until : until - steps);
-        if (status == CORE_HALTED && !wait_for_interrupt(machine)) {
-            return PMUSIM_STOP_DEADLOCK;
-        }
         machine->state.has_crashed = status == CORE_CRASHED;
         uint64_t before = steps;
         steps = pmusim_steps(machine);
+
+        /* A stop at a halting instruction comes before any time passes, under either engine. */
+        if (status == CORE_HALTED && steps < until && !wait_for_interrupt(machine)) {
+            return PMUSIM_STOP_DEADLOCK;
+        }
         has_moved = steps != before;
     }
     return machine->state.has_exited ? PMUSIM_STOP_GUEST : PMUSIM_STOP_CRASH;

@@ -1,6 +1,5 @@
 /* In-memory snapshots. Every part's state is plain bytes, and RAM is kept without its zeros. */
 #include "sim/machine.h"
-#include "sim/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +8,7 @@
 struct saved_page {
     size_t users;
     uint64_t address;
-    uint8_t bytes[RAM_PAGE_BYTES];
+    uint8_t bytes[PMUSIM_PAGE_BYTES];
 };
 
 struct pmusim_snapshot {
@@ -19,7 +18,7 @@ struct pmusim_snapshot {
     struct pmusim_totals totals;
     uint64_t last_pc;
     struct pmusim_error crash;
-    struct saved_page **pages; /* in the order of pages_visit */
+    struct saved_page **pages; /* in the order of pmusim_visit_pages */
     size_t page_count;
     uint8_t parts[]; /* the states of the core, the PMU and the board */
 };
@@ -38,7 +37,7 @@ static struct saved_page *find_unchanged(struct saving *saving, uint64_t address
     while (earlier != NULL && saving->earlier_index < earlier->page_count &&
            earlier->pages[saving->earlier_index]->address <= address) {
         struct saved_page *page = earlier->pages[saving->earlier_index++];
-        if (page->address == address && memcmp(page->bytes, bytes, RAM_PAGE_BYTES) == 0) {
+        if (page->address == address && memcmp(page->bytes, bytes, PMUSIM_PAGE_BYTES) == 0) {
             return page;
         }
     }
@@ -65,7 +64,7 @@ static bool save_page(void *context, uint64_t address, const uint8_t *bytes)
         }
         page->users = 0;
         page->address = address;
-        memcpy(page->bytes, bytes, RAM_PAGE_BYTES);
+        memcpy(page->bytes, bytes, PMUSIM_PAGE_BYTES);
     }
     page->users++;
     snapshot->pages[snapshot->page_count++] = page;
@@ -102,7 +101,7 @@ struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
         memcpy(snapshot->parts + core->state_size + pmu_size, machine->board_state,
                machine->board->state_size);
         struct saving saving = {.snapshot = snapshot, .earlier = earlier};
-        complete = pages_visit(ram, save_page, &saving);
+        complete = pmusim_visit_pages(machine, save_page, &saving);
     }
     if (!complete) {
         pmusim_snapshot_free(snapshot);
@@ -125,7 +124,8 @@ bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapsh
     }
     for (size_t i = 0; i < snapshot->page_count; i++) {
         const struct saved_page *page = snapshot->pages[i];
-        memcpy(pmusim_ram_at(ram, page->address, RAM_PAGE_BYTES), page->bytes, RAM_PAGE_BYTES);
+        memcpy(pmusim_ram_at(ram, page->address, PMUSIM_PAGE_BYTES), page->bytes,
+               PMUSIM_PAGE_BYTES);
     }
 
     size_t pmu_size = 0;

@@ -1,4 +1,4 @@
-foreach(tool avr32cc cli verify lint test random bench checks setup)
+foreach(tool avr32cc cli verify lint trace gdb test random bench checks setup)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${tool}/CMakeLists.txt")
         add_subdirectory(${tool})
     endif()

@@ -8,6 +8,12 @@
 /* The `e_machine` of the guest's file. */
 uint16_t pmusim_elf_machine(const struct pmusim *machine);
 
+/* Visits each page of RAM that is not all zeros, bank by bank and upward, until `visit` returns
+ * false. The time that it takes goes by the pages that the guest has touched. */
+enum { PMUSIM_PAGE_BYTES = 4096 };
+typedef bool pmusim_page_visitor(void *context, uint64_t address, const uint8_t *bytes);
+bool pmusim_visit_pages(const struct pmusim *machine, pmusim_page_visitor *visit, void *context);
+
 /* Each look-up by index returns false past the last one. */
 
 struct pmusim_register {

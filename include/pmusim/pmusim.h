@@ -13,6 +13,9 @@
 
 #define PMUSIM_VERSION "0.1.0"
 
+/* Raised whenever a change makes some guest give other results. Traces carry it. */
+#define PMUSIM_MODEL_REVISION 1
+
 /* The catalogue. Each look-up returns false past the last row. */
 
 struct pmusim_machine_info {
@@ -135,6 +138,9 @@ void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats);
 
 /* The instructions retired and the traps taken since reset, which is what a limit counts. */
 uint64_t pmusim_steps(const struct pmusim *machine);
+
+/* Virtual time: the cycles since reset, halted ones included. */
+uint64_t pmusim_time(const struct pmusim *machine);
 
 /* The address of the next instruction to run. */
 uint64_t pmusim_pc(struct pmusim *machine);

@@ -3,7 +3,7 @@ target_link_libraries(pmusim_bench PUBLIC pmusim_test pmusim_commands m)
 
 add_executable(pmusim-bench cases.c main.c)
 target_link_libraries(pmusim-bench PRIVATE pmusim_bench)
-target_compile_definitions(pmusim-bench PRIVATE BFIN_TOOLS="${PMUSIM_BFIN_TOOLS}")
+target_compile_definitions(pmusim-bench PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}" BFIN_TOOLS="${PMUSIM_BFIN_TOOLS}")
 set_target_properties(pmusim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(pmusim-bench pmusim_cli workloads)
 

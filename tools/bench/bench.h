@@ -9,8 +9,8 @@
 #include <stdio.h>
 
 /* A line is split and expanded as a shell would, though no shell runs it. $BUILD is the build
- * directory, $BFIN what the Blackfin tools' names follow, $SCRATCH one that lasts as long as the
- * benchmark, and $WORKLOAD the workload's name.
+ * directory, $SOURCE the checkout, $BFIN what the Blackfin tools' names follow, $SCRATCH one that
+ * lasts as long as the benchmark, and $WORKLOAD the workload's name.
  */
 struct bench_command {
     const char *line;
@@ -18,6 +18,7 @@ struct bench_command {
     int status;          /* that it must exit with */
     const char *prepare; /* a line to run before each run, untimed; or NULL */
     const char *product; /* the name of a file in $SCRATCH that it must write; or NULL */
+    bool times_itself;   /* what counts is the part that it prints as "microseconds=N" */
 };
 
 /* What the subject should achieve. A field of 0 asks nothing. Ratios are geometric means. */

@@ -20,6 +20,9 @@
 #define P6(options, arguments)    RUN("x86", "-m p6 " options, arguments)
 #define CORE2(options, arguments) RUN("x86", "-m core2 " options, arguments)
 
+#define RECORD "--record \"$SCRATCH/trace\""
+#define REVERSE_STEP(part) "\"$SOURCE/tools/bench/reverse_step.sh\" \"$BUILD\" " part GUEST("x86")
+
 /* Its exit device gives status 1 for the guest's 0. */
 #define QEMU_X86(arguments) \
     "qemu-system-i386" QEMU "-icount shift=0 -cpu pentium3 " \
@@ -88,6 +91,19 @@ const struct bench_case bench_cases[] = {
      .baseline = {P6("", "scale=0.1"), .proof = COUNTED},
      .target = {.time = 10}},
 
+    {"record", "`--record`, with counting", WORKLOADS,
+     .subject = {P6(RECORD, ""), .proof = COUNTED, .product = "trace"},
+     .baseline = {P6("", ""), .proof = COUNTED},
+     .target = {.time = 1.1, .product_mb = 1}},
+    {"record-sampling", "the same, with a sample every 10,000 instructions", WORKLOADS,
+     .subject = {P6(RECORD, "period=10000"), .proof = SAMPLED, .product = "trace"},
+     .baseline = {P6("", "period=10000"), .proof = SAMPLED},
+     .target = {.time = 1.1}},
+    {"reverse-step", "a step back at instruction 10^9, with getting there", "alu calls",
+     .subject = {REVERSE_STEP("back"), .proof = "microseconds=", .times_itself = true},
+     .baseline = {REVERSE_STEP("there"), .proof = "microseconds=", .times_itself = true},
+     .target = {.time = 0.1}},
+
     {"length", "ten times the instructions", WORKLOADS,
      .subject = {P6("", ""), .proof = COUNTED},
      .baseline = {P6("", "scale=0.1"), .proof = COUNTED},
@@ -95,6 +111,10 @@ const struct bench_case bench_cases[] = {
     {"length-verify", "ten times the instructions, sampled under `--verify`", "calls",
      .subject = {P6("--verify", "period=10000 scale=0.1"), .proof = SAMPLED ".*\nverify: passed"},
      .baseline = {P6("--verify", "period=10000 scale=0.01"), .proof = SAMPLED ".*\nverify: passed"},
+     .target = {.time = 11, .memory = 1.1}},
+    {"length-record", "ten times the instructions, sampled under `--record`", "calls",
+     .subject = {P6(RECORD, "period=10000"), .proof = SAMPLED, .product = "trace"},
+     .baseline = {P6(RECORD, "period=10000 scale=0.1"), .proof = SAMPLED, .product = "trace"},
      .target = {.time = 11, .memory = 1.1}},
     {"code-size", "ten times the code, each part run as often", "large",
      .subject = {P6("", ""), .proof = COUNTED},

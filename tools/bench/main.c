@@ -120,6 +120,7 @@ static bool set_directories(char *scratch, struct pmusim_error *error)
         return pmusim_fail(error, "%s: %s", scratch, strerror(errno));
     }
     setenv("BUILD", build, 1);
+    setenv("SOURCE", SOURCE_DIRECTORY, 1);
     setenv("SCRATCH", scratch, 1);
     setenv("BFIN", BFIN_TOOLS, 1);
     return true;

@@ -1,6 +1,6 @@
 /* Which commands run, and in what order. */
 #include "tools/bench/bench.h"
-#include "tools/test/text.h"
+#include "tools/cli/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Runs one command and measures it. */
 #include "tools/bench/bench.h"
-#include "tools/test/text.h"
+#include "tools/cli/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -115,6 +115,10 @@ static bool run_checked(const struct bench_command *command, struct cost *cost, 
     }
     const char *count = strstr(text, "instructions=");
     cost->instructions = count != NULL ? strtod(strchr(count, '=') + 1, NULL) : 0;
+    const char *time = command->times_itself ? strstr(text, "microseconds=") : NULL;
+    if (time != NULL) {
+        cost->seconds = cost->cpu_seconds = strtod(strchr(time, '=') + 1, NULL) / 1e6;
+    }
     if (is_proven && output != NULL) {
         *output = text;
     } else {

@@ -7,16 +7,18 @@ add_library(pmusim_commands STATIC
     message.c
     observers.c
     output.c
+    recording.c
     run_options.c
     signals.c
     stats.c
     terminal.c
+    text.c
     values.c)
-target_link_libraries(pmusim_commands PUBLIC pmusim PRIVATE pmusim_lint pmusim_verify
+target_link_libraries(pmusim_commands PUBLIC pmusim pmusim_trace PRIVATE pmusim_gdb pmusim_lint pmusim_verify
                                                             PkgConfig::Jansson)
 
 add_executable(pmusim_cli main.c)
-target_link_libraries(pmusim_cli PRIVATE pmusim_commands pmusim_test)
+target_link_libraries(pmusim_cli PRIVATE pmusim_commands pmusim_test pmusim_trace_commands)
 set_target_properties(pmusim_cli PROPERTIES OUTPUT_NAME pmusim
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

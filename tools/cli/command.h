@@ -20,17 +20,20 @@ struct command {
     const char *name;
     const char *synopsis; /* what follows the name */
     const char *summary;
-    const char *details; /* the end of its help */
-    const struct command_option *options;
+    const char *details;                     /* the end of its help */
+    const struct command_option *options[3]; /* tables, which may be shared; the rest are NULL */
     argument_handler *take_operand;
+    bool operands_end_options; /* they are another program's command line */
 
     /* Returns the exit status. argv[0] is the command's name. */
     int (*main)(int argc, char **argv);
 };
 
 extern const struct command list_command;
+extern const struct command replay_command;
 extern const struct command run_command;
 extern const struct command test_command;
+extern const struct command trace_command;
 
 /* Options may come before or after operands. Returns false, with the exit status, if there is
  * nothing more to do: it has printed the help or a usage error. */

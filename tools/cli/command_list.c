@@ -87,7 +87,7 @@ const struct command list_command = {
                "  exact         the architecture defines the count\n"
                "  modelled      it comes from a documented model, not from silicon\n"
                "  not modelled  selecting the event counts nothing and warns\n",
-    .options = list_option_table,
+    .options = {list_option_table},
     .take_operand = take_subject,
     .main = list_main,
 };

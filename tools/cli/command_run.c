@@ -2,6 +2,7 @@
 #include "tools/cli/guest_run.h"
 #include "tools/cli/message.h"
 #include "tools/cli/status.h"
+#include "tools/trace/trace.h"
 
 static bool take_guest(void *settings, const char *value, struct pmusim_error *error)
 {
@@ -16,13 +17,29 @@ static bool take_guest(void *settings, const char *value, struct pmusim_error *e
     return *value != '\0' || pmusim_fail(error, "the guest's file name is empty");
 }
 
+static bool create_machine(struct guest_source *source, const struct pmusim_options *options,
+                           struct pmusim_error *error)
+{
+    if (is_trace_file(options->guest)) {
+        return pmusim_fail(error, "%s: is a trace; use 'pmusim replay'", options->guest);
+    }
+    source->machine = pmusim_create(options, error);
+    return source->machine != NULL;
+}
+
+static void destroy_machine(struct guest_source *source)
+{
+    pmusim_destroy(source->machine);
+}
+
 static int run_main(int argc, char **argv)
 {
     struct run_options options = run_options_default();
     int status = 0;
     if (command_parse(&run_command, argc, argv, &options, &status)) {
         if (options.machine.guest != NULL) {
-            status = run_guest(&options);
+            status = run_guest(&options, &(struct guest_source){.create = create_machine,
+                                                                .destroy = destroy_machine});
         } else {
             say("no guest given; usage: pmusim run %s", run_command.synopsis);
             status = STATUS_BAD_INPUT;
@@ -44,7 +61,7 @@ const struct command run_command = {
                "  125  bad usage, or a file that cannot be read or written\n"
                "  126  the guest crashed or can never wake\n"
                "  130  Ctrl-C, after which the stats are still written\n",
-    .options = run_option_table,
+    .options = {guest_option_table, machine_option_table, observer_option_table},
     .take_operand = take_guest,
     .main = run_main,
 };

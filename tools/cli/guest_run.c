@@ -3,22 +3,31 @@
 #include "common/number.h"
 #include "tools/cli/console.h"
 #include "tools/cli/message.h"
-#include "tools/cli/observers.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/stats.h"
 #include "tools/cli/status.h"
+#include "tools/gdb/connection.h"
+#include "tools/gdb/server.h"
 
 #include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct guest_run {
     const struct run_options *options;
+    struct guest_source *source;
     struct console console;
     struct pmusim *machine;
     struct observers observers;
     struct output_file stats_file; /* open if the options name one */
+    struct gdb_server *debugger;   /* or NULL */
+    int listener;                  /* the debugger's */
 
+    uint64_t limit;
+    struct pmusim_stats start;
     struct pmusim_result result;
     struct pmusim_stats stats;
     struct verdict verdict;
@@ -36,18 +45,88 @@ static bool create_machine(struct guest_run *run, struct pmusim_error *error)
     struct pmusim_options options = run->options->machine;
     options.console = console_open(&run->console);
     options.log = (struct pmusim_log){&run->console, print_warning};
-    run->machine = run->console.machine = pmusim_create(&options, error);
-    return run->machine != NULL;
+    run->source->limit = PMUSIM_NO_LIMIT;
+    if (!run->source->create(run->source, &options, error)) {
+        return false;
+    }
+    run->machine = run->console.machine = run->source->machine;
+    pmusim_stats(run->machine, &run->start);
+    uint64_t steps = pmusim_steps(run->machine);
+    uint64_t limit = run->options->limit < PMUSIM_NO_LIMIT - steps ? steps + run->options->limit
+                                                                   : PMUSIM_NO_LIMIT;
+    run->limit = limit < run->source->limit ? limit : run->source->limit;
+    return true;
+}
+
+static bool wait_for_debugger(int descriptor)
+{
+    while (signals_caught() == 0 && !signals_poll(descriptor, POLLIN, -1)) {
+    }
+    return signals_caught() == 0;
+}
+
+static void show_output(void *console)
+{
+    console_close(console);
+}
+
+static bool open_debugger(struct guest_run *run, struct pmusim_error *error)
+{
+    const struct gdb_options options = {
+        .limit = run->limit,
+        .is_read_only = run->source->is_fixed || run->options->record_path != NULL,
+        .wait = wait_for_debugger,
+        .on_stop = show_output,
+        .context = &run->console,
+    };
+    uint16_t port = (uint16_t)run->options->gdb_port;
+    run->debugger = gdb_create(run->machine, &options, error);
+    if (run->debugger == NULL || (run->listener = connection_listen(&port, error)) < 0) {
+        return false;
+    }
+    say("waiting for GDB: target remote localhost:%u", port);
+    return true;
+}
+
+static struct pmusim_result debug(struct guest_run *run)
+{
+    int descriptor = wait_for_debugger(run->listener) ? connection_accept(run->listener) : -1;
+    close(run->listener);
+    struct pmusim_result result = gdb_serve(run->debugger, descriptor);
+    run->verdict.was_abandoned = result.stop == PMUSIM_STOP_REQUESTED;
+    return result;
+}
+
+static void subtract_start(struct pmusim_stats *stats, const struct pmusim_stats *start)
+{
+    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_COUNT; event++) {
+        for (enum pmusim_level level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
+            stats->totals.count[event][level] -= start->totals.count[event][level];
+        }
+    }
+    stats->halted_cycles -= start->halted_cycles;
+    stats->overflows -= start->overflows;
+    stats->pmu_interrupts -= start->pmu_interrupts;
+    stats->warnings -= start->warnings;
 }
 
 static void run_machine(struct guest_run *run)
 {
     signals_stop(run->machine);
-    run->result = pmusim_run(run->machine, run->options->limit);
+    run->result = run->debugger != NULL ? debug(run) : pmusim_run(run->machine, run->limit);
     signals_stop(NULL);
     console_close(&run->console);
     pmusim_stats(run->machine, &run->stats);
-    run->verdict = observers_finish(&run->observers, &run->console);
+    subtract_start(&run->stats, &run->start);
+    observers_finish(&run->observers, &run->console, &run->result, &run->verdict);
+    if (run->source->finish != NULL) {
+        run->source->finish(run->source, &run->console, &run->result, &run->verdict);
+    }
+}
+
+int status_of_exit_code(uint32_t code)
+{
+    return (uint8_t)code == 0 && code != 0 ? 1 : (uint8_t)code;
 }
 
 static int report_exit(struct guest_run *run)
@@ -59,14 +138,12 @@ static int report_exit(struct guest_run *run)
             warnings, warnings == 1 ? "" : "s", run->result.exit_code);
         return STATUS_CHECK_FAILED;
     }
-    /* A status has 8 bits, and a failure must not look like a success. */
-    uint8_t status = (uint8_t)run->result.exit_code;
-    return status == 0 && run->result.exit_code != 0 ? 1 : status;
+    return status_of_exit_code(run->result.exit_code);
 }
 
 static int report_interruption(const struct guest_run *run)
 {
-    if (signals_caught() == 0) {
+    if (signals_caught() == 0 && (!run->verdict.was_abandoned || run->verdict.check_failed)) {
         return STATUS_BAD_INPUT; /* the console or an observer stopped it, and has said why */
     }
     char place[512];
@@ -75,7 +152,7 @@ static int report_interruption(const struct guest_run *run)
         pmusim_total(&run->stats.totals, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS);
     say("interrupted at %s, after %s instruction%s", place, grouped(retired).text,
         retired == 1 ? "" : "s");
-    return STATUS_SIGNAL + signals_caught();
+    return STATUS_SIGNAL + (signals_caught() != 0 ? signals_caught() : SIGKILL);
 }
 
 /* Says how the run ended, unless the guest simply exited, and returns the status. */
@@ -112,18 +189,39 @@ static bool is_same_path(const char *path, const char *other)
            first.st_ino == second.st_ino;
 }
 
-static bool open_stats(struct guest_run *run, struct pmusim_error *error)
+static bool is_input(const struct guest_run *run, const char *path)
 {
-    const char *path = run->options->stats_path;
-    const struct pmusim_options *machine = &run->options->machine;
-    bool is_input = is_same_path(path, machine->guest);
-    for (size_t i = 0; i < machine->module_count; i++) {
-        is_input |= is_same_path(path, machine->modules[i]);
+    const struct pmusim_options *setup = pmusim_setup(run->machine);
+    struct stat output;
+    struct stat input;
+    bool is_found = run->source->input_path != NULL && is_same_path(path, run->source->input_path);
+    for (size_t i = 0; i < setup->file_count && stat(path, &output) == 0; i++) {
+        is_found |= fstat(setup->files[i].descriptor, &input) == 0 &&
+                    input.st_dev == output.st_dev && input.st_ino == output.st_ino;
     }
-    if (is_input) {
-        return pmusim_fail(error, "%s: is an input of this run; give --stats another file", path);
+    return is_found;
+}
+
+static bool check_outputs(const struct guest_run *run, struct pmusim_error *error)
+{
+    const struct {
+        const char *option;
+        const char *path;
+    } outputs[] = {{"--stats", run->options->stats_path}, {"--record", run->options->record_path}};
+    for (size_t i = 0; i < sizeof outputs / sizeof outputs[0]; i++) {
+        const char *path = outputs[i].path;
+        if (path != NULL && is_input(run, path)) {
+            return pmusim_fail(error, "%s: is an input of this run; give %s another file", path,
+                               outputs[i].option);
+        }
+        for (size_t j = 0; path != NULL && strcmp(path, "-") != 0 && j < i; j++) {
+            if (outputs[j].path != NULL && strcmp(path, outputs[j].path) == 0) {
+                return pmusim_fail(error, "%s: is named by both %s and %s", path, outputs[j].option,
+                                   outputs[i].option);
+            }
+        }
     }
-    return output_file_open(&run->stats_file, path, error);
+    return true;
 }
 
 static int write_stats(struct guest_run *run, int status)
@@ -144,17 +242,18 @@ static int write_stats(struct guest_run *run, int status)
     return status;
 }
 
-int run_guest(const struct run_options *options)
+int run_guest(const struct run_options *options, struct guest_source *source)
 {
-    struct guest_run run = {.options = options};
+    struct guest_run run = {.options = options, .source = source};
     bool wants_stats = options->stats_path != NULL;
     struct pmusim_error error;
     int status = 0;
 
     signals_catch();
-    if (create_machine(&run, &error) &&
+    if (create_machine(&run, &error) && check_outputs(&run, &error) &&
+        (!wants_stats || output_file_open(&run.stats_file, options->stats_path, &error)) &&
         observers_attach(&run.observers, run.machine, options, &error) &&
-        (!wants_stats || open_stats(&run, &error))) {
+        (options->gdb_port < 0 || open_debugger(&run, &error))) {
         run_machine(&run);
         status = report_end(&run);
         status = wants_stats ? write_stats(&run, status) : status;
@@ -162,6 +261,7 @@ int run_guest(const struct run_options *options)
         status = refuse(&error);
     }
     observers_destroy(&run.observers);
-    pmusim_destroy(run.machine);
+    gdb_destroy(run.debugger);
+    source->destroy(source);
     return status;
 }

@@ -2,9 +2,31 @@
 #ifndef TOOLS_CLI_GUEST_RUN_H
 #define TOOLS_CLI_GUEST_RUN_H
 
-#include "tools/cli/run_options.h"
+#include "tools/cli/observers.h"
 
-/* Runs the guest on the standard streams, says what went wrong, and writes the stats. */
-int run_guest(const struct run_options *options);
+/* Where the machine comes from. Make it the first member of what the callbacks need. */
+struct guest_source {
+    /* Sets `machine`, and may set `limit`. The options have the console and the log. The run is
+     * watched and counted from where the machine then is. */
+    bool (*create)(struct guest_source *source, const struct pmusim_options *options,
+                   struct pmusim_error *error);
+
+    /* Called after the run, unless it is NULL. It may change the result, and say things. */
+    void (*finish)(struct guest_source *source, struct console *console,
+                   struct pmusim_result *result, struct verdict *verdict);
+
+    void (*destroy)(struct guest_source *source); /* even after an error */
+
+    struct pmusim *machine;
+    uint64_t limit;
+    const char *input_path; /* a file that no output may replace, besides the guest's; or NULL */
+    bool is_fixed;          /* a debugger may not change it */
+};
+
+/* Runs the guest on the standard streams, says what went wrong, and writes the files asked for. */
+int run_guest(const struct run_options *options, struct guest_source *source);
+
+/* A status has 8 bits, and a failure must not look like a success. */
+int status_of_exit_code(uint32_t code);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tools/cli/observers.h"
 
+#include "tools/cli/recording.h"
 #include "tools/lint/lint.h"
 #include "tools/verify/verify.h"
 
@@ -12,7 +13,8 @@ struct observer_type {
                    struct pmusim_error *error);
 
     /* Calls console_make_way before it prints. */
-    void (*finish)(void *state, struct console *console, struct verdict *verdict);
+    void (*finish)(void *state, struct console *console, const struct pmusim_result *result,
+                   struct verdict *verdict);
 
     void (*destroy)(void *state);
 };
@@ -27,8 +29,10 @@ static bool attach_lint(void **state, struct pmusim *machine, const struct run_o
     return *state != NULL;
 }
 
-static void finish_lint(void *state, struct console *console, struct verdict *verdict)
+static void finish_lint(void *state, struct console *console, const struct pmusim_result *result,
+                        struct verdict *verdict)
 {
+    (void)result;
     lint_finish(state);
     for (size_t i = 0; lint_finding_at(state, i) != NULL; i++) {
         console_make_way(console, STDERR_FILENO);
@@ -48,14 +52,16 @@ static bool attach_verifier(void **state, struct pmusim *machine, const struct r
     if (!options->verify) {
         return true;
     }
-    const struct verify_options verify = {.skid_min = options->machine.skid_min,
-                                          .skid_max = options->machine.skid_max};
+    const struct verify_options verify = {.skid_min = pmusim_setup(machine)->skid_min,
+                                          .skid_max = pmusim_setup(machine)->skid_max};
     *state = verifier_attach(machine, &verify, error);
     return *state != NULL;
 }
 
-static void finish_verifier(void *state, struct console *console, struct verdict *verdict)
+static void finish_verifier(void *state, struct console *console,
+                            const struct pmusim_result *result, struct verdict *verdict)
 {
+    (void)result;
     verdict->check_failed |= !verifier_finish(state);
     console_make_way(console, STDERR_FILENO);
     verifier_print(state, stderr);
@@ -70,6 +76,7 @@ static void destroy_verifier(void *state)
 static const struct observer_type types[] = {
     {attach_lint, finish_lint, destroy_lint},
     {attach_verifier, finish_verifier, destroy_verifier},
+    {recording_attach, recording_finish, recording_destroy},
 };
 
 enum { TYPE_COUNT = sizeof types / sizeof types[0] };
@@ -86,15 +93,14 @@ bool observers_attach(struct observers *observers, struct pmusim *machine,
     return true;
 }
 
-struct verdict observers_finish(struct observers *observers, struct console *console)
+void observers_finish(struct observers *observers, struct console *console,
+                      const struct pmusim_result *result, struct verdict *verdict)
 {
-    struct verdict verdict = {0};
     for (size_t i = 0; i < TYPE_COUNT; i++) {
         if (observers->states[i] != NULL) {
-            types[i].finish(observers->states[i], console, &verdict);
+            types[i].finish(observers->states[i], console, result, verdict);
         }
     }
-    return verdict;
 }
 
 void observers_destroy(struct observers *observers)

@@ -10,6 +10,7 @@ struct verdict {
     uint64_t warnings;  /* which fail the run under --strict */
     bool check_failed;  /* and that has been said */
     bool output_failed; /* likewise */
+    bool was_abandoned; /* by a debugger */
 };
 
 struct observers {
@@ -21,7 +22,8 @@ bool observers_attach(struct observers *observers, struct pmusim *machine,
                       const struct run_options *options, struct pmusim_error *error);
 
 /* Has each one report, once the run has ended in whatever way. */
-struct verdict observers_finish(struct observers *observers, struct console *console);
+void observers_finish(struct observers *observers, struct console *console,
+                      const struct pmusim_result *result, struct verdict *verdict);
 
 void observers_destroy(struct observers *observers);
 

@@ -151,31 +151,70 @@ static bool take_stats(void *settings, const char *value, struct pmusim_error *e
     return *value != '\0' || pmusim_fail(error, "the file name is empty; - stands for stdout");
 }
 
-const struct command_option run_option_table[] = {
+static bool take_record(void *settings, const char *value, struct pmusim_error *error)
+{
+    ((struct run_options *)settings)->record_path = value;
+    return (*value != '\0' && strcmp(value, "-") != 0) ||
+           pmusim_fail(error, "name a file; stdout belongs to the guest");
+}
+
+static bool take_gdb(void *settings, const char *value, struct pmusim_error *error)
+{
+    uint64_t port = 0;
+    bool is_valid = parse_number(value, &port, error) && port <= UINT16_MAX;
+    ((struct run_options *)settings)->gdb_port = (uint16_t)port;
+    return is_valid || pmusim_fail(error, "'%s' is not a port from 0 to 65535", value);
+}
+
+const struct command_option guest_option_table[] = {
     {"machine", "NAME", "one from 'pmusim list' (default: from the file)", take_machine, 'm'},
-    {"memory", "SIZE", "RAM, as 64M or 2G; a bare number is MiB", take_memory, 0},
     {"append", "TEXT", "the guest's command line", take_append, 0},
     {"initrd", "FILE", "a module, as 'FILE ARGUMENTS'; repeat, or use commas", take_initrd, 0},
-    {"engine", "fast|step", "whole blocks (default), or one instruction at a time", take_engine, 0},
-    {"timing", "simple|detailed", "one cycle an instruction (default), or add miss penalties",
-     take_timing, 0},
-    {"skid", "N|A..B", "delay overflow interrupts by so many instructions", take_skid, 0},
-    {"seed", "N", "for a skid drawn from a range (default: 0)", take_seed, 0},
     {"ignore-msrs", NULL, "an unknown MSR warns and reads as 0, with no fault", take_ignore_msrs,
      0},
     {"no-wrap-interrupt", NULL, "on bf537, a counter wraps without a hardware error",
      take_no_wrap_interrupt, 0},
+    {0},
+};
+
+const struct command_option machine_option_table[] = {
+    {"memory", "SIZE", "RAM, as 64M or 2G; a bare number is MiB", take_memory, 0},
+    {"timing", "simple|detailed", "one cycle an instruction (default), or add miss penalties",
+     take_timing, 0},
+    {"skid", "N|A..B", "delay overflow interrupts by so many instructions", take_skid, 0},
+    {"seed", "N", "for a skid drawn from a range (default: 0)", take_seed, 0},
+    {0},
+};
+
+const struct command_option observer_option_table[] = {
+    {"engine", "fast|step", "whole blocks (default), or one instruction at a time", take_engine, 0},
     {"max-insns", "N", "stop after N instructions and traps", take_max_insns, 0},
     {"verify", NULL, "check the PMU and the guest's claims against ground truth", take_verify, 0},
     {"lint", NULL, "explain how the guest misuses its PMU", take_lint, 0},
     {"strict", NULL, "fail if there was a warning, lint's included", take_strict, 0},
     {"stats", "FILE", "write the true totals as JSON; - is stdout", take_stats, 0},
+    {"record", "FILE", "write a trace, which replays without any other file", take_record, 0},
+    {"gdb", "PORT", "wait for GDB on this port of localhost; 0 picks one", take_gdb, 0},
     {0},
 };
 
+const struct command_option *run_option_named(const char *name)
+{
+    const struct command_option *tables[] = {guest_option_table, machine_option_table,
+                                             observer_option_table};
+    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
+        for (const struct command_option *option = tables[i]; option->name != NULL; option++) {
+            if (strcmp(option->name, name) == 0) {
+                return option;
+            }
+        }
+    }
+    return NULL;
+}
+
 struct run_options run_options_default(void)
 {
-    return (struct run_options){.limit = PMUSIM_NO_LIMIT};
+    return (struct run_options){.gdb_port = -1, .limit = PMUSIM_NO_LIMIT};
 }
 
 void run_options_free(struct run_options *options)

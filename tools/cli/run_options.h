@@ -9,14 +9,22 @@ struct run_options {
     struct pmusim_options machine; /* all but the console and the log */
     char **modules;                /* owned; `machine.modules` is a view of them */
     const char *stats_path;        /* or NULL */
+    const char *record_path;       /* likewise */
+    int32_t gdb_port;              /* or -1 */
     uint64_t limit;
     bool verify;
     bool lint;
     bool strict;
 };
 
-/* For a command whose settings are, or begin with, a struct run_options. */
-extern const struct command_option run_option_table[];
+/* For a command whose settings are, or begin with, a struct run_options: what the guest is given,
+ * what the machine is like, and how the run is watched. */
+extern const struct command_option guest_option_table[];
+extern const struct command_option machine_option_table[];
+extern const struct command_option observer_option_table[];
+
+/* From any of those. */
+const struct command_option *run_option_named(const char *name);
 
 struct run_options run_options_default(void);
 void run_options_free(struct run_options *options);

@@ -35,6 +35,8 @@ library libelf libelf-dev
 library libdw libdw-dev
 library jansson libjansson-dev
 library capstone libcapstone-dev
+library libzstd libzstd-dev
+library libxxhash libxxhash-dev
 
 # For avr32cc, which the demo does without.
 if [[ $1 != demo ]] && ! [[ -f $(llvm-config --includedir 2>/dev/null)/llvm-c/Core.h ]]; then
@@ -47,6 +49,8 @@ test)
     library cmocka libcmocka-dev
     program jq jq
     program xmllint libxml2-utils
+    program gdb-multiarch gdb-multiarch
+    program script bsdutils
     program qemu-system-mips qemu-system-mips
     program qemu-system-arm qemu-system-arm
     ;;

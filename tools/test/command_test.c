@@ -13,6 +13,7 @@
 #include <string.h>
 
 #define DEFAULT_MAX_INSNS "2000000000"
+#define DEFAULT_TRACES ".pmusim-traces" /* hidden, so that a search for tests passes it by */
 
 enum { DEFAULT_TIMEOUT = 60, STATUS_TESTS_FAILED = 1 };
 
@@ -54,6 +55,19 @@ static bool take_update(void *settings, const char *value, struct pmusim_error *
     return true;
 }
 
+static bool take_traces(void *settings, const char *value, struct pmusim_error *error)
+{
+    ((struct test_options *)settings)->runner.trace_directory = value;
+    return *value != '\0' || pmusim_fail(error, "the directory's name is empty");
+}
+
+static bool take_keep_traces(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)value, (void)error;
+    ((struct test_options *)settings)->runner.keeps_every_trace = true;
+    return true;
+}
+
 static bool take_shard(void *settings, const char *value, struct pmusim_error *error)
 {
     struct test_options *options = settings;
@@ -80,10 +94,7 @@ static bool take_timeout(void *settings, const char *value, struct pmusim_error 
 static bool pass_on(struct strings *list, const char *name, const char *value,
                     struct pmusim_error *error)
 {
-    const struct command_option *option = run_option_table;
-    while (strcmp(option->name, name) != 0) {
-        option++;
-    }
+    const struct command_option *option = run_option_named(name);
     strings_add(list,
                 value != NULL ? text_format("--%s=%s", name, value) : text_format("--%s", name));
     return option->take(&(struct run_options){0}, value, error);
@@ -184,7 +195,9 @@ static size_t usable_processors(void)
 static int test_main(int argc, char **argv)
 {
     struct test_options options = {
-        .runner = {.job.timeout = DEFAULT_TIMEOUT, .jobs = usable_processors()},
+        .runner = {.job.timeout = DEFAULT_TIMEOUT,
+                   .jobs = usable_processors(),
+                   .trace_directory = DEFAULT_TRACES},
         .shard = 1,
         .shard_count = 1,
     };
@@ -203,6 +216,8 @@ static const struct command_option test_option_table[] = {
     {"jobs", "N", "run so many at once (default: one per processor)", take_jobs, 'j'},
     {"junit", "FILE", "write the results as JUnit XML", take_junit, 0},
     {"update", NULL, "write the baselines that are missing or differ", take_update, 0},
+    {"traces", "DIRECTORY", "for traces of failures (default: " DEFAULT_TRACES ")", take_traces, 0},
+    {"keep-traces", NULL, "keep those of passing tests too", take_keep_traces, 0},
     {"shard", "I/N", "run only part I of N, counted from 1", take_shard, 0},
     {"timeout", "SECONDS", "for a test that sets none (default: 60)", take_timeout, 0},
     {"max-insns", "N", "likewise (default: " DEFAULT_MAX_INSNS ")", take_max_insns, 0},
@@ -219,7 +234,7 @@ const struct command test_command = {
     .synopsis = "[OPTIONS] PATH...",
     .summary = "Run guests as tests",
     .details =
-        "A PATH is a guest, a *.test.json file, or a directory to search for both. A guest\n"
+        "A PATH is a guest, a trace, a *.test.json file, or a directory of those. A guest\n"
         "passes if it exits with 0 and prints no failed TAP check. A test file can expect\n"
         "more; every key is optional:\n"
         "\n"
@@ -229,7 +244,7 @@ const struct command test_command = {
         "\n"
         "The exit status is 0 if all passed, 1 if any did not or there was none, and 125\n"
         "for bad usage.\n",
-    .options = test_option_table,
+    .options = {test_option_table},
     .take_operand = take_path,
     .main = test_main,
 };

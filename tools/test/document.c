@@ -1,7 +1,7 @@
 #include "tools/test/document.h"
 
 #include "tools/cli/output.h"
-#include "tools/test/text.h"
+#include "tools/cli/text.h"
 
 #include <errno.h>
 #include <stdarg.h>

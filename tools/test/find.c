@@ -1,5 +1,7 @@
 #include "tools/test/find.h"
 
+#include "tools/trace/trace.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -37,7 +39,8 @@ static bool is_test(const FTSENT *entry)
         return is_named; /* and then it fails, since a test must not vanish unnoticed */
     }
     return entry->fts_info == FTS_F &&
-           (is_named || entry->fts_level == FTS_ROOTLEVEL || is_static_executable(entry->fts_path));
+           (is_named || entry->fts_level == FTS_ROOTLEVEL ||
+            is_static_executable(entry->fts_path) || is_trace_file(entry->fts_path));
 }
 
 static void add_file(struct strings *files, const char *path)
@@ -108,8 +111,7 @@ static void add_tests(struct suite *suite, const struct strings *files, bool tes
         suite->tests = grown(suite->tests, suite->count, sizeof suite->tests[0]);
         struct test *test = &suite->tests[suite->count++];
         test_load(test, path);
-        char *guest =
-            text_format("%s%s", test->guest[0] == '/' ? "" : test->directory, test->guest);
+        char *guest = test_guest_path(test);
         if (!text_ends_with(guest, TEST_FILE_SUFFIX)) {
             note_file(seen, guest);
         }

@@ -37,10 +37,13 @@ static struct strings command_line(const struct job *job, const struct test *tes
 {
     struct strings words = {0};
     strings_add_copy(&words, "pmusim");
-    strings_add_copy(&words, "run");
+    strings_add_copy(&words, test->replays ? "replay" : "run");
     strings_add(&words, text_format("%s%s", test->guest[0] == '-' ? "./" : "", test->guest));
     strings_add(&words, text_format("--stats=/dev/fd/%d", fileno(job->files[JOB_STATS])));
-    add_all(&words, &settings->defaults);
+    if (!test->replays) {
+        strings_add(&words, text_format("--record=/dev/fd/%d", fileno(job->files[JOB_TRACE])));
+        add_all(&words, &settings->defaults);
+    }
     const char *machine = json_string_value(test_get(test, "machine"));
     if (machine != NULL) {
         strings_add(&words, text_format("--machine=%s", machine));
@@ -61,6 +64,7 @@ static _Noreturn void become_run(const struct job *job, const struct test *test,
     dup2(fileno(job->files[JOB_OUTPUT]), STDOUT_FILENO);
     dup2(fileno(job->files[JOB_MESSAGES]), STDERR_FILENO);
     fcntl(fileno(job->files[JOB_STATS]), F_SETFD, 0);
+    fcntl(fileno(job->files[JOB_TRACE]), F_SETFD, 0);
     if (chdir(test->directory) == 0) {
         execv("/proc/self/exe", words);
     }
@@ -165,8 +169,10 @@ static void collect(struct job *job, int status, struct capture *capture)
         .output = read_back(job->files[JOB_OUTPUT], text_of_output),
         .messages = read_back(job->files[JOB_MESSAGES], text_printable),
         .stats = json_loadf(job->files[JOB_STATS], 0, NULL),
+        .trace = job->files[JOB_TRACE],
         .seconds = now() - job->started,
     };
+    job->files[JOB_TRACE] = NULL;
     close_files(job);
 }
 
@@ -192,4 +198,5 @@ void capture_free(struct capture *capture)
     free(capture->output);
     free(capture->messages);
     json_decref(capture->stats);
+    fclose(capture->trace);
 }

@@ -23,10 +23,11 @@ struct capture {
     char *output;   /* through text_of_output */
     char *messages; /* stderr, through text_printable */
     json_t *stats;  /* or NULL */
+    FILE *trace;    /* empty if there is none */
     double seconds;
 };
 
-enum job_file { JOB_INPUT, JOB_OUTPUT, JOB_MESSAGES, JOB_STATS, JOB_FILE_COUNT };
+enum job_file { JOB_INPUT, JOB_OUTPUT, JOB_MESSAGES, JOB_STATS, JOB_TRACE, JOB_FILE_COUNT };
 
 struct job {
     pid_t process;

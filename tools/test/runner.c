@@ -2,6 +2,7 @@
 
 #include "tools/cli/signals.h"
 #include "tools/test/judge.h"
+#include "tools/test/traces.h"
 
 #include <signal.h>
 
@@ -48,8 +49,14 @@ static void poll_jobs(struct runner *runner)
         }
         struct capture capture;
         if (job_poll(&slot->job, &capture)) {
-            judge(&runner->suite->tests[slot->test], &capture, runner->settings->update,
-                  &runner->results[slot->test]);
+            struct test *test = &runner->suite->tests[slot->test];
+            struct result *result = &runner->results[slot->test];
+            judge(test, &capture,
+                  runner->settings->update && !(test->replays && test->document.original == NULL),
+                  result);
+            if (result->state == RESULT_FAILED || runner->settings->keeps_every_trace) {
+                keep_trace(test, capture.trace, runner->settings, result);
+            }
             capture_free(&capture);
             *slot = runner->slots[--runner->running];
         }

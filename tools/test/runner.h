@@ -6,12 +6,14 @@
 #include "tools/test/job.h"
 #include "tools/test/result.h"
 
-enum { MOST_JOBS = 200 }; /* at four descriptors each, within the usual limit of 1024 */
+enum { MOST_JOBS = 200 }; /* at five descriptors each, within the usual limit of 1024 */
 
 struct runner_settings {
     struct job_settings job;
     size_t jobs;
     bool update;
+    const char *trace_directory;
+    bool keeps_every_trace;
 };
 
 /* Gives every test a result, even if a signal cuts the work short. */

@@ -1,5 +1,9 @@
 #include "tools/test/test.h"
 
+#include "tools/cli/guest_run.h"
+#include "tools/cli/status.h"
+#include "tools/trace/trace.h"
+
 #include "pmusim/pmusim.h"
 #include "tools/cli/message.h"
 
@@ -172,6 +176,29 @@ char *test_file_for(const char *guest)
     return with_suffix(guest, GUEST_SUFFIX, TEST_FILE_SUFFIX);
 }
 
+char *test_guest_path(const struct test *test)
+{
+    return text_format("%s%s", test->guest[0] == '/' ? "" : test->directory, test->guest);
+}
+
+/* A trace by itself passes if its run happens again, whatever that run was like. */
+static void expect_recorded_end(struct test *test)
+{
+    struct pmusim_error error;
+    struct trace *trace = trace_open(test->name, &error);
+    if (trace == NULL) {
+        test->error = must(strdup(error.message));
+        return;
+    }
+    const uint64_t *end = trace->last.values;
+    int status = !trace_ends_by_itself(trace)        ? STATUS_LIMIT
+                 : end[END_REASON] != ENDED_BY_GUEST ? STATUS_CRASH
+                                                     : status_of_exit_code((uint32_t)end[END_CODE]);
+    json_object_set_new(test->document.root, "exit", json_integer(status));
+    json_object_set_new(test->document.root, "tap", json_false());
+    trace_close(trace);
+}
+
 void test_load(struct test *test, const char *path)
 {
     const char *base = basename(path);
@@ -184,6 +211,10 @@ void test_load(struct test *test, const char *path)
         document_create(&test->document, file);
         free(file);
         test->guest = must(strdup(base));
+        test->replays = is_trace_file(path);
+        if (test->replays) {
+            expect_recorded_end(test);
+        }
         return;
     }
 
@@ -194,6 +225,9 @@ void test_load(struct test *test, const char *path)
     const char *guest = json_string_value(test_get(test, "guest"));
     test->guest =
         guest != NULL ? must(strdup(guest)) : with_suffix(base, TEST_FILE_SUFFIX, GUEST_SUFFIX);
+    char *guest_path = test_guest_path(test);
+    test->replays = is_trace_file(guest_path);
+    free(guest_path);
 }
 
 void test_free(struct test *test)

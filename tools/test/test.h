@@ -2,8 +2,8 @@
 #ifndef TOOLS_TEST_TEST_H
 #define TOOLS_TEST_TEST_H
 
+#include "tools/cli/text.h"
 #include "tools/test/document.h"
-#include "tools/test/text.h"
 #include "tools/test/tolerance.h"
 
 #define TEST_FILE_SUFFIX ".test.json"
@@ -16,6 +16,7 @@ struct test {
     char *error;     /* why it cannot run; or NULL */
     char *directory; /* in which it runs */
     char *guest;     /* from that directory */
+    bool replays;    /* the guest is a trace */
 
     /* Unless there is an error, every key is known and has a value of the right type. A guest that
      * has no test file has an empty document. */
@@ -35,6 +36,9 @@ void test_free(struct test *test);
 
 /* The path of the test file that goes with a guest. */
 char *test_file_for(const char *guest);
+
+/* The guest's path from the working directory. */
+char *test_guest_path(const struct test *test);
 
 /* The value of a key, or NULL. */
 json_t *test_get(const struct test *test, const char *key);

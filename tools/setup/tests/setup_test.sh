@@ -24,7 +24,7 @@ make_machine() {
     for tool in bash env dirname sort tail tr sed rm mkdir touch; do
         ln -s "$(command -v "$tool")" bin/
     done
-    for tool in cmake ninja clang ld.lld jq xmllint; do
+    for tool in cmake ninja clang ld.lld jq xmllint gdb-multiarch script; do
         stand_in "$tool"
     done
     stand_in id 'echo 0'
@@ -83,7 +83,7 @@ test_without_sudo_or_apt_one_line_names_the_packages() {
     expect_lines err '*as root, run: apt-get install * libcmocka-dev *'
     rm bin/apt-get
     expect_status 1 on_machine "$setup/packages.sh" test
-    expect_lines err '*equivalents: llvm-dev libcmocka-dev'
+    expect_lines err '*equivalents: llvm-dev libcmocka-dev *'
 }
 
 test_the_systems_unicorn_is_used_from_2_1_2_on() {

@@ -8,8 +8,9 @@ printing() {
     echo "{\"guest\": \"echo.elf\", \"input\": \"$2~\"${3:+, $3}}" >"$1.test.json"
 }
 
-# expect_report STATUS ARGUMENT... runs pmusim test, and leaves its lines unindented in out.
+# expect_report STATUS ARGUMENT... runs pmusim test, and leaves its lines unindented in out, without the
+# commands that replay failures.
 expect_report() {
     expect_status "$1" pmusim test "${@:2}"
-    sed -i 's/^       //' out
+    sed -i 's/^       //; /^to replay it: /d' out
 }

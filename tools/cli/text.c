@@ -1,4 +1,4 @@
-#include "tools/test/text.h"
+#include "tools/cli/text.h"
 
 #include "tools/cli/message.h"
 #include "tools/cli/status.h"
@@ -125,4 +125,30 @@ void strings_free(struct strings *strings)
     }
     free(strings->items);
     *strings = (struct strings){0};
+}
+
+bool strings_contain(const struct strings *strings, const char *item)
+{
+    for (size_t i = 0; i < strings->count; i++) {
+        if (strcmp(strings->items[i], item) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+char *text_as_shell_word(const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
+    if (*text != '\0' && text[strspn(text, plain)] == '\0') {
+        return must(strdup(text));
+    }
+    char *word = must(malloc(4 * strlen(text) + sizeof "''"));
+    char *end = stpcpy(word, "'");
+    for (; *text != '\0'; text++) {
+        end = stpcpy(end, *text == '\'' ? "'\\''" : (char[]){*text, '\0'});
+    }
+    stpcpy(end, "'");
+    return word;
 }

@@ -1,6 +1,6 @@
 /* Strings and lists of them, on the heap. Running out of memory ends the process with a message. */
-#ifndef TOOLS_TEST_TEXT_H
-#define TOOLS_TEST_TEXT_H
+#ifndef TOOLS_CLI_TEXT_H
+#define TOOLS_CLI_TEXT_H
 
 #include "pmusim/error.h"
 
@@ -24,6 +24,9 @@ char *text_printable(const char *bytes, size_t size);
  * outputs give one text only if they differ in nothing but line ends. */
 char *text_of_output(const char *bytes, size_t size);
 
+/* Quoted, if a shell would not take it as it is. */
+char *text_as_shell_word(const char *text);
+
 /* It starts as {0}, and owns its items. */
 struct strings {
     char **items;
@@ -32,6 +35,7 @@ struct strings {
 
 void strings_add(struct strings *strings, char *item);
 void strings_add_copy(struct strings *strings, const char *item);
+bool strings_contain(const struct strings *strings, const char *item);
 
 /* Adds each line, without its newline. Returns false if the last one had none. */
 bool strings_add_lines(struct strings *strings, const char *text);

@@ -1,0 +1,467 @@
+#include "tools/gdb/server.h"
+
+#include "tools/gdb/connection.h"
+#include "tools/gdb/monitor.h"
+#include "tools/gdb/registers.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* GDB's own numbers. */
+enum {
+    GDB_SIGINT = 2,
+    GDB_SIGTRAP = 5,
+    GDB_SIGABRT = 6,
+    GDB_SIGSEGV = 11,
+    GDB_SIGSTOP = 17,
+    GDB_SIGXCPU = 24
+};
+enum { PROBE_WRITE = 2, PROBE_READ, PROBE_ACCESS };
+
+enum state { SERVING, DETACHED, ENDED };
+
+struct gdb_server {
+    struct gdb_options options;
+    struct timeline *timeline;
+    struct gdb_registers registers;
+    struct connection connection;
+    struct stops stops;
+    enum state state;
+    bool has_shown_end;
+    char packet[PACKET_BYTES + 1];
+    char reply[PACKET_BYTES + 1];
+};
+
+static struct pmusim *machine_of(const struct gdb_server *server)
+{
+    return timeline_machine(server->timeline);
+}
+
+PMUSIM_PRINTF(2) static void reply(struct gdb_server *server, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(server->reply, sizeof server->reply, format, arguments);
+    va_end(arguments);
+}
+
+static void reply_whether(struct gdb_server *server, bool is_done)
+{
+    reply(server, is_done ? "OK" : "E01");
+}
+
+/* GDB takes these only while the guest runs, or in answer to a monitor command. */
+static void show(struct gdb_server *server, const char *text)
+{
+    for (size_t size = 0; (size = strnlen(text, PACKET_BYTES / 4)) != 0; text += size) {
+        server->reply[0] = 'O';
+        hex_encode(server->reply + 1, text, size);
+        connection_send(&server->connection, server->reply);
+    }
+}
+
+/* Takes a hexadecimal number, and the separator after it. */
+static uint64_t take_number(const char **text)
+{
+    char *end = NULL;
+    uint64_t number = strtoull(*text, &end, 16);
+    *text = end + (*end != '\0');
+    return number;
+}
+
+/* GDB extends the sign of a MIPS address. */
+static uint64_t take_address(const struct gdb_server *server, const char **text)
+{
+    uint64_t address = take_number(text);
+    return server->registers.each[0].size == sizeof(uint32_t) ? (uint32_t)address : address;
+}
+
+/* Registers and memory. */
+
+static bool may_write(const struct gdb_server *server)
+{
+    if (server->options.is_read_only || timeline_is_in_past(server->timeline)) {
+        return false;
+    }
+    timeline_note_change(server->timeline);
+    return true;
+}
+
+static void add_register(struct gdb_server *server, size_t number)
+{
+    uint8_t bytes[MAX_REGISTER_BYTES];
+    gdb_register_read(&server->registers.each[number], machine_of(server), bytes);
+    hex_encode(strchr(server->reply, '\0'), bytes, server->registers.each[number].size);
+}
+
+static bool set_register(struct gdb_server *server, size_t number, const char **text)
+{
+    const struct gdb_register *which = &server->registers.each[number];
+    uint8_t bytes[MAX_REGISTER_BYTES];
+    if (!hex_decode(bytes, *text, which->size)) {
+        return false;
+    }
+    *text += 2 * which->size;
+    return gdb_register_write(which, machine_of(server), bytes);
+}
+
+static void read_registers(struct gdb_server *server, const char *text)
+{
+    (void)text;
+    for (size_t i = 0; i < server->registers.count; i++) {
+        add_register(server, i);
+    }
+}
+
+static void write_registers(struct gdb_server *server, const char *text)
+{
+    bool is_done = may_write(server);
+    for (size_t i = 0; is_done && i < server->registers.count; i++) {
+        is_done = set_register(server, i, &text);
+    }
+    reply_whether(server, is_done);
+}
+
+static void read_register(struct gdb_server *server, const char *text)
+{
+    uint64_t number = take_number(&text);
+    if (number < server->registers.count) {
+        add_register(server, number);
+    } else {
+        reply(server, "xxxxxxxx");
+    }
+}
+
+static void write_register(struct gdb_server *server, const char *text)
+{
+    uint64_t number = take_number(&text);
+    reply_whether(server, number < server->registers.count && may_write(server) &&
+                              set_register(server, number, &text));
+}
+
+static void read_memory(struct gdb_server *server, const char *text)
+{
+    uint8_t bytes[PACKET_BYTES / 2];
+    uint64_t address = take_address(server, &text);
+    uint64_t wanted = take_number(&text);
+    size_t size = 0;
+    while (size < wanted && size < sizeof bytes &&
+           pmusim_read_virtual(machine_of(server), address + size, &bytes[size], 1)) {
+        size++;
+    }
+    hex_encode(server->reply, bytes, size);
+    if (size == 0) {
+        reply_whether(server, false);
+    }
+}
+
+static void write_memory(struct gdb_server *server, const char *text)
+{
+    uint8_t bytes[PACKET_BYTES / 2];
+    uint64_t address = take_address(server, &text);
+    uint64_t size = take_number(&text);
+    reply_whether(server, size <= sizeof bytes && hex_decode(bytes, text, size) &&
+                              may_write(server) &&
+                              pmusim_write_virtual(machine_of(server), address, bytes, size));
+}
+
+/* Breakpoints and watchpoints. None is written into memory. */
+
+static bool change_breakpoint(struct pmusim_probes *probes, uint64_t address, bool adds)
+{
+    size_t i = 0;
+    while (i < probes->breakpoint_count && probes->breakpoints[i] != address) {
+        i++;
+    }
+    if (adds && probes->breakpoint_count < PMUSIM_MAX_BREAKPOINTS) {
+        probes->breakpoints[probes->breakpoint_count++] = address;
+        return true;
+    }
+    if (!adds && i < probes->breakpoint_count) {
+        probes->breakpoints[i] = probes->breakpoints[--probes->breakpoint_count];
+    }
+    return !adds;
+}
+
+static bool change_watchpoint(struct pmusim_probes *probes, struct pmusim_watchpoint watchpoint,
+                              bool adds)
+{
+    if (adds && probes->watchpoint_count < PMUSIM_MAX_WATCHPOINTS) {
+        probes->watchpoints[probes->watchpoint_count++] = watchpoint;
+        return true;
+    }
+    for (size_t i = 0; !adds && i < probes->watchpoint_count; i++) {
+        struct pmusim_watchpoint *other = &probes->watchpoints[i];
+        if (other->address == watchpoint.address && other->size == watchpoint.size &&
+            other->on_load == watchpoint.on_load && other->on_store == watchpoint.on_store) {
+            *other = probes->watchpoints[--probes->watchpoint_count];
+            break;
+        }
+    }
+    return !adds;
+}
+
+static void change_probe(struct gdb_server *server, const char *text)
+{
+    bool adds = server->packet[0] == 'Z';
+    struct pmusim_probes *probes = &server->stops.probes;
+    uint64_t type = take_number(&text);
+    uint64_t address = take_address(server, &text);
+    uint64_t size = take_number(&text);
+    if (type < PROBE_WRITE) {
+        reply_whether(server, change_breakpoint(
+                                  probes, pmusim_code_address(machine_of(server), address), adds));
+    } else if (type <= PROBE_ACCESS) {
+        struct pmusim_watchpoint watchpoint = {address, (uint32_t)size, type != PROBE_WRITE,
+                                               type != PROBE_READ};
+        reply_whether(server, size != 0 && size <= PMUSIM_MAX_WATCHED_BYTES &&
+                                  change_watchpoint(probes, watchpoint, adds));
+    }
+}
+
+/* Running. */
+
+static struct timeline *_Atomic moving;
+
+static void on_socket_ready(int number)
+{
+    (void)number;
+    struct timeline *timeline = moving;
+    if (timeline != NULL) {
+        timeline_interrupt(timeline);
+    }
+}
+
+static enum arrival move(struct gdb_server *server, uint64_t steps, const struct stops *stops)
+{
+    moving = server->timeline;
+    enum arrival arrival = INTERRUPTED;
+    while (arrival == INTERRUPTED && !connection_is_interrupted(&server->connection)) {
+        arrival = timeline_move(server->timeline, steps, stops);
+    }
+    moving = NULL;
+    server->options.on_stop(server->options.context);
+    return arrival;
+}
+
+/* A run that went wrong stops with a signal first, so that one can go back from there. */
+static void report_end(struct gdb_server *server)
+{
+    const struct pmusim_result *result = timeline_result(server->timeline);
+    int signal = result->stop == PMUSIM_STOP_CRASH      ? GDB_SIGSEGV
+                 : result->stop == PMUSIM_STOP_DEADLOCK ? GDB_SIGSTOP
+                 : result->stop == PMUSIM_STOP_LIMIT    ? GDB_SIGXCPU
+                                                        : GDB_SIGABRT;
+    if (result->stop == PMUSIM_STOP_GUEST) {
+        reply(server, "W%02x", (uint8_t)result->exit_code);
+        server->state = ENDED;
+    } else if (server->has_shown_end) {
+        reply(server, "X%02x", signal);
+        server->state = ENDED;
+    } else {
+        show(server, *result->report != '\0'
+                         ? result->report
+                         : "pmusim has stopped the run; a check may have failed");
+        show(server, "\n");
+        reply(server, "T%02xthread:1;", signal);
+    }
+    server->has_shown_end = true;
+}
+
+static void run_to(struct gdb_server *server, uint64_t steps)
+{
+    bool goes_back = steps < pmusim_steps(machine_of(server));
+    server->has_shown_end &= !goes_back;
+    enum arrival arrival = move(server, steps, &server->stops);
+    struct pmusim_watchpoint watchpoint = *timeline_watchpoint(server->timeline);
+    if (arrival == AT_WATCHPOINT && server->registers.watches_before_access) {
+        uint64_t here = pmusim_steps(machine_of(server));
+        move(server, goes_back ? here + 1 : here - 1, NULL);
+    }
+    if (arrival == AT_END) {
+        report_end(server);
+    } else if (arrival == AT_WATCHPOINT) {
+        reply(server, "T%02xthread:1;%s:%" PRIx64 ";", GDB_SIGTRAP,
+              !watchpoint.on_load   ? "watch"
+              : watchpoint.on_store ? "awatch"
+                                    : "rwatch",
+              watchpoint.address);
+    } else {
+        show(server,
+             arrival == AT_OVERFLOW ? "A counter has overflowed; 'monitor pmu' shows them.\n" : "");
+        reply(server, "T%02xthread:1;%s", arrival == INTERRUPTED ? GDB_SIGINT : GDB_SIGTRAP,
+              arrival == AT_BEGINNING ? "replaylog:begin;" : "");
+    }
+}
+
+/* A signal that GDB passes on means nothing to a bare machine. */
+static void resume(struct gdb_server *server, const char *text)
+{
+    const char *action = server->packet[0] == 'v' ? text : server->packet;
+    run_to(server, *action == 's' || *action == 'S' ? pmusim_steps(machine_of(server)) + 1
+                                                    : PMUSIM_NO_LIMIT);
+}
+
+static void reverse(struct gdb_server *server, const char *text)
+{
+    uint64_t here = pmusim_steps(machine_of(server));
+    if (here == 0) {
+        reply(server, "T%02xthread:1;replaylog:begin;", GDB_SIGTRAP);
+    } else {
+        run_to(server, *text == 's' ? here - 1 : 0);
+    }
+}
+
+/* The rest. */
+
+static void run_monitor(struct gdb_server *server, const char *text)
+{
+    char line[PACKET_BYTES / 2 + 1] = "";
+    char *output = NULL;
+    size_t size = 0;
+    FILE *out = hex_decode(line, text, strlen(text) / 2) ? open_memstream(&output, &size) : NULL;
+    if (out != NULL) {
+        uint64_t steps = monitor_run(line, machine_of(server), &server->stops, out);
+        if (steps != PMUSIM_NO_LIMIT) {
+            move(server, steps, NULL);
+            fprintf(out, "At step %" PRIu64 ".\n", pmusim_steps(machine_of(server)));
+        }
+        show(server, fclose(out) == 0 ? output : "");
+    }
+    reply_whether(server, out != NULL);
+    free(output);
+}
+
+static void list_features(struct gdb_server *server, const char *text)
+{
+    (void)text;
+    reply(server,
+          "PacketSize=%x;QStartNoAckMode+;ReverseStep+;ReverseContinue+;vContSupported+;swbreak+;"
+          "hwbreak+%s",
+          PACKET_BYTES, server->registers.description_size != 0 ? ";qXfer:features:read+" : "");
+}
+
+static void read_description(struct gdb_server *server, const char *text)
+{
+    uint64_t offset = take_number(&text);
+    uint64_t size = take_number(&text);
+    uint64_t left = offset < server->registers.description_size
+                        ? server->registers.description_size - offset
+                        : 0;
+    size = size < PACKET_BYTES ? size : PACKET_BYTES - 1;
+    reply(server, "%c%.*s", size < left ? 'm' : 'l', (int)size,
+          left != 0 ? server->registers.description + offset : "");
+}
+
+static void stop_acknowledging(struct gdb_server *server, const char *text)
+{
+    (void)text;
+    server->connection.skips_acknowledgements = true;
+    reply_whether(server, true);
+}
+
+static void leave(struct gdb_server *server, const char *text)
+{
+    (void)text;
+    server->state = server->packet[0] == 'D' ? DETACHED : ENDED;
+    reply_whether(server, true);
+}
+
+/* The first whose name begins the packet is taken. Any other gets an empty reply. */
+static const struct {
+    const char *name;
+    void (*serve)(struct gdb_server *server, const char *rest);
+    const char *answer; /* if there is nothing to do */
+} requests[] = {
+    {"?", NULL, "T05thread:1;"},
+    {"g", read_registers, NULL},
+    {"G", write_registers, NULL},
+    {"p", read_register, NULL},
+    {"P", write_register, NULL},
+    {"m", read_memory, NULL},
+    {"M", write_memory, NULL},
+    {"Z", change_probe, NULL},
+    {"z", change_probe, NULL},
+    {"c", resume, NULL},
+    {"C", resume, NULL},
+    {"s", resume, NULL},
+    {"S", resume, NULL},
+    {"vCont;", resume, NULL},
+    {"vCont?", NULL, "vCont;c;C;s;S"},
+    {"b", reverse, NULL},
+    {"qRcmd,", run_monitor, NULL},
+    {"qSupported", list_features, NULL},
+    {"qXfer:features:read:target.xml:", read_description, NULL},
+    {"QStartNoAckMode", stop_acknowledging, NULL},
+    {"qAttached", NULL, "1"},
+    {"qfThreadInfo", NULL, "m1"},
+    {"qsThreadInfo", NULL, "l"},
+    {"qCRC", NULL, ""},
+    {"qC", NULL, "QC1"},
+    {"H", NULL, "OK"},
+    {"T", NULL, "OK"},
+    {"D", leave, NULL},
+    {"k", leave, NULL},
+    {"vKill", leave, NULL},
+};
+
+static void serve_packet(struct gdb_server *server)
+{
+    server->reply[0] = '\0';
+    for (size_t i = 0; i < sizeof requests / sizeof requests[0]; i++) {
+        size_t length = strlen(requests[i].name);
+        if (strncmp(server->packet, requests[i].name, length) != 0) {
+            continue;
+        }
+        if (requests[i].serve != NULL) {
+            requests[i].serve(server, server->packet + length);
+        } else {
+            reply(server, "%s", requests[i].answer);
+        }
+        break;
+    }
+    connection_send(&server->connection, server->reply);
+}
+
+struct pmusim_result gdb_serve(struct gdb_server *server, int descriptor)
+{
+    server->connection =
+        (struct connection){.descriptor = descriptor, .wait = server->options.wait};
+    sigaction(SIGIO, &(struct sigaction){.sa_handler = on_socket_ready, .sa_flags = SA_RESTART},
+              NULL);
+    fcntl(descriptor, F_SETOWN, getpid());
+    fcntl(descriptor, F_SETFL, O_ASYNC);
+    while (server->state == SERVING && connection_receive(&server->connection, server->packet)) {
+        serve_packet(server);
+    }
+    close(descriptor);
+    return timeline_finish(server->timeline, server->state == DETACHED);
+}
+
+struct gdb_server *gdb_create(struct pmusim *machine, const struct gdb_options *options,
+                              struct pmusim_error *error)
+{
+    struct gdb_server *server = calloc(1, sizeof *server);
+    if (server == NULL || !gdb_registers_init(&server->registers, machine)) {
+        pmusim_fail(error, "out of memory");
+    } else if ((server->timeline = timeline_create(machine, options->limit, error)) != NULL) {
+        server->options = *options;
+        return server;
+    }
+    gdb_destroy(server);
+    return NULL;
+}
+
+void gdb_destroy(struct gdb_server *server)
+{
+    if (server != NULL) {
+        timeline_destroy(server->timeline);
+        gdb_registers_free(&server->registers);
+        free(server);
+    }
+}

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# shellcheck source=tools/cli/tests/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../cli/tests/common.sh"
+replay=$build/guest-tests/replay
+
+# serve ARGUMENT... starts pmusim, and sets `port` and `server`.
+serve() {
+    : >server.err
+    timeout 100 pmusim "$@" --gdb 0 >server.out 2>server.err <&0 &
+    server=$!
+    until port=$(grep -o 'localhost:[0-9]*' server.err); do
+        kill -0 "$server"
+        sleep 0.02
+    done
+    port=${port#*:}
+}
+
+# expect_end STATUS
+expect_end() {
+    local status=0
+    wait "$server" || status=$?
+    if ((status != $1)); then
+        echo "pmusim ended with $status, not $1"
+        cat server.err
+        exit 1
+    fi
+}

@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# Usage: gdb_test.sh BUILD_DIRECTORY
+set -euo pipefail
+# shellcheck source=tools/gdb/tests/common.sh
+source "$(dirname "$0")/common.sh"
+
+if ! hash gdb-multiarch; then
+    echo "this needs gdb-multiarch, which Debian has"
+    [[ ${CI:-} == true ]] && exit 1
+    exit 77
+fi
+
+# debug GUEST, with GDB's commands on stdin. They leave their output in out.
+debug() {
+    cat >commands
+    timeout 100 gdb-multiarch -batch -nx -ex "target remote localhost:$port" -x commands "$1" >out 2>&1 ||
+        expect_in out '(the end of the commands)'
+}
+
+test_going_back_from_a_handler_finds_the_cause() {
+    for arch in x86 x86_64 mips mipsel arm thumb; do
+        guest=$replay/$arch/rounds.elf
+        expect_status 0 pmusim run --record t --stats plain "$guest"
+        expect_status 0 pmusim trace dump --json --kind overflow t
+        read -r step pc < <(jq -rs '.[2] | "\(.step) \(.pc)"' out)
+
+        serve run --verify --stats debugged "$guest"
+        debug "$guest" <<EOF
+break on_overflow
+ignore 1 2
+continue
+print overflows
+monitor pmu
+delete
+monitor break overflow
+reverse-continue
+reverse-stepi
+monitor when
+printf "cause %#x\\n", \$pc
+monitor delete overflow
+continue
+EOF
+        expect_in out 'Breakpoint 1, on_overflow' '1 = 2' 'counter 0 = 0x' "step $((step - 1))," "cause $pc" 'exited normally'
+        expect_end 0
+        expect_lines server.out starting 'rounds=10 *'
+        cmp plain debugged
+    done
+}
+
+test_watchpoints_work_in_both_directions() {
+    for arch in x86 mips thumb; do
+        guest=$replay/$arch/rounds.elf
+        expect_status 0 pmusim run --record t "$guest"
+        serve replay t
+        debug "$guest" <<'EOF'
+watch *(unsigned *)&last_round
+continue
+continue
+continue
+printf "forward %u\n", last_round
+info symbol $pc
+reverse-continue
+reverse-continue
+printf "back %u\n", last_round
+info symbol $pc
+delete
+reverse-continue
+detach
+EOF
+        expect_in out 'forward 3' 'back 1' 'No more reverse-execution history'
+        [[ $(grep -c '^end_round + ' out) == 2 ]]
+        expect_end 0
+    done
+}
+
+test_a_change_stays_in_the_history() {
+    guest=$replay/arm/rounds.elf
+    serve run "$guest"
+    debug "$guest" <<'EOF'
+break end_round
+continue
+set var overflows = 100
+continue
+reverse-continue
+reverse-stepi
+printf "before %u\n", overflows >= 100
+continue
+continue
+printf "after %u\n", overflows >= 100
+delete
+continue
+EOF
+    expect_in out 'before 0' 'after 1'
+    expect_end 0
+    expect_lines server.out starting 'rounds=10 overflows=1?? *'
+}
+
+test_a_crash_can_be_gone_back_from() {
+    guests triple_fault
+    serve run triple_fault.elf
+    debug triple_fault.elf <<'EOF'
+continue
+reverse-stepi
+monitor when
+kill
+EOF
+    expect_in out SIGSEGV 'triple fault' 'step 1,'
+    expect_end 126
+}
+
+run_cases

@@ -1,0 +1,136 @@
+#include "tools/trace/replay.h"
+
+static void write_output(void *context, uint8_t byte)
+{
+    const struct replay *replay = context;
+    if (replay->console.write != NULL) {
+        replay->console.write(replay->console.context, byte);
+    }
+}
+
+/* A byte comes at its time. Where a run has gone another way, it comes late, or to an idle guest.
+ */
+static int32_t read_input(void *context, bool idle)
+{
+    struct replay *replay = context;
+    const struct trace_record *next = &replay->inputs.record;
+    if (replay->inputs.is_at_end) {
+        if (idle) {
+            replay->lacks_input = true;
+            pmusim_request_stop(replay->history.machine);
+        }
+        return PMUSIM_INPUT_NOT_YET;
+    }
+    uint64_t now = pmusim_time(replay->history.machine);
+    uint64_t *refusals = refusals_at(&replay->refusals, now);
+    if (!idle &&
+        (now < next->time || (now == next->time && *refusals < next->values[INPUT_REFUSALS]))) {
+        ++*refusals;
+        return PMUSIM_INPUT_NOT_YET;
+    }
+    *refusals = 0;
+    int32_t answer = next->values[INPUT_BYTE] < INPUT_ENDED ? (int32_t)next->values[INPUT_BYTE]
+                                                            : PMUSIM_INPUT_END;
+    reader_find(&replay->inputs, TRACE_INPUT);
+    return answer;
+}
+
+static void compare(struct history *history, const struct trace_record *replayed)
+{
+    struct replay *replay = (struct replay *)history;
+    const struct trace_record *recorded =
+        replay->has_diverged ? NULL : reader_next(&replay->expected);
+    if (recorded == NULL) {
+        return;
+    }
+    /* A signal may have ended the recording in the middle of a halt or of a string instruction. */
+    if (recorded->kind == TRACE_END && recorded->values[END_REASON] == ENDED_BY_REQUEST &&
+        recorded->steps <= replayed->steps) {
+        return;
+    }
+    if (!trace_records_agree(recorded, replayed)) {
+        replay->has_diverged = true;
+        replay->divergence.recorded = *recorded;
+        replay->divergence.replayed = *replayed;
+        replay->divergence.recorded.size = replay->divergence.replayed.size = 0;
+        pmusim_request_stop(history->machine);
+    } else if (recorded->kind == TRACE_CHECKPOINT || recorded->kind == TRACE_END) {
+        replay->checkpoint_count++;
+        replay->divergence.agreed_steps = recorded->steps;
+        replay->divergence.agreed_pc = recorded->values[STATE_PC];
+    }
+}
+
+static uint64_t check_checkpoint(void *context)
+{
+    struct replay *replay = context;
+    const struct trace_record *next = &replay->checkpoints.record;
+    if (!replay->checkpoints.is_at_end && next->steps <= pmusim_steps(replay->history.machine)) {
+        struct trace_record found =
+            history_checkpoint(&replay->history, next->values[STATE_MEMORY] != 0);
+        compare(&replay->history, &found);
+        reader_find(&replay->checkpoints, TRACE_CHECKPOINT);
+    }
+    return replay->checkpoints.is_at_end ? PMUSIM_NO_LIMIT : next->steps;
+}
+
+bool replay_create(struct replay *replay, const struct trace *trace,
+                   const struct pmusim_options *options, bool checks, struct pmusim_error *error)
+{
+    *replay = (struct replay){
+        .history = {.take = compare, .alarm = check_checkpoint},
+        .trace = trace,
+        .console = options->console,
+        .checks = checks,
+        .inputs = trace_history(trace),
+        .expected = trace_history(trace),
+        .checkpoints = trace_history(trace),
+    };
+    reader_find(&replay->inputs, TRACE_INPUT);
+    reader_find(&replay->checkpoints, TRACE_CHECKPOINT);
+
+    struct pmusim_options setup = trace->options;
+    setup.engine = options->engine;
+    setup.log = options->log;
+    setup.console = (struct pmusim_console){replay, write_output, read_input};
+    struct pmusim_error cause;
+    replay->history.machine = pmusim_create(&setup, &cause);
+    if (replay->history.machine == NULL) {
+        return pmusim_fail(error, "%s: its machine cannot be made: %s", trace->path, cause.message);
+    }
+    return !checks || history_attach(&replay->history, error);
+}
+
+void replay_destroy(struct replay *replay)
+{
+    pmusim_destroy(replay->history.machine);
+    reader_close(&replay->inputs);
+    reader_close(&replay->expected);
+    reader_close(&replay->checkpoints);
+}
+
+uint64_t replay_limit(const struct replay *replay)
+{
+    const struct trace *trace = replay->trace;
+    if (trace->last.kind == TRACE_END && !trace_ends_by_itself(trace)) {
+        return trace->last.steps;
+    }
+    /* A crash is no step, and a record may be of the step that is under way. */
+    return trace->last.kind == TRACE_END && !replay->checks ? PMUSIM_NO_LIMIT
+                                                            : trace->last.steps + 1;
+}
+
+void replay_finish(struct replay *replay, const struct pmusim_result *result)
+{
+    bool was_cut_short = result->stop == PMUSIM_STOP_LIMIT
+                             ? pmusim_steps(replay->history.machine) < replay_limit(replay)
+                             : result->stop == PMUSIM_STOP_REQUESTED && !replay->lacks_input;
+    if (replay->checks && !was_cut_short) {
+        struct trace_record end = history_end(&replay->history, result);
+        bool is_unfinished =
+            replay->trace->last.kind != TRACE_END && end.steps >= replay->trace->last.steps;
+        if (!is_unfinished) {
+            compare(&replay->history, &end);
+        }
+    }
+}
