@@ -15,7 +15,8 @@ endif()
 set(x86_other_machines p6 pentium-m netburst core2)
 set(x86_64_other_machines core2)
 
-foreach(directory runtime kernel profilers semantics linux-shim workloads demo claims verify replay)
+foreach(directory runtime kernel profilers semantics linux-shim workloads demo claims verify replay
+                  agent)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")
         add_subdirectory(${directory})
     endif()

@@ -28,7 +28,8 @@ struct multiboot_header {
 struct image {
     struct file file;
     struct file_set *files; /* through which any other file of the guest is opened */
-    Elf *elf;               /* NULL for a flat Multiboot image */
+    Elf *elf;               /* NULL for a bzImage or a flat Multiboot image */
+    bool is_linux;
     struct image_target target;
     char unknown_architecture[32];
     struct multiboot_header multiboot;
@@ -60,6 +61,10 @@ bool image_read_elf_segments(struct image *image, struct pmusim_error *error);
 
 /* Loading needs no section headers, but linkers put them last, so they show a cut anywhere. */
 bool image_check_elf_end(const struct image *image, struct pmusim_error *error);
+
+/* linux.c: the second sets `target`, `segments` and `entry`. */
+bool linux_is_bzimage(const struct head *head);
+bool linux_read_bzimage(struct image *image, const struct head *head, struct pmusim_error *error);
 
 /* multiboot_header.c: a header's address fields give `segments` and `entry` in place of ELF's. */
 enum {

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of notes or dynamic entries. Real ones are far smaller, and the bound keeps a damaged header from
+ * costing time. */
+enum { LARGEST_TABLE = 1 << 14 };
+
 static bool fail_damaged(const struct image *image, const char *cause, struct pmusim_error *error)
 {
     return pmusim_fail(error, "%s: damaged ELF file: %s", image->path, cause);
@@ -95,16 +99,17 @@ static bool is_shared_library(const struct image *image, const GElf_Phdr *dynami
     return false;
 }
 
-/* The C library's start-up code adds this note, which names the oldest kernel that it runs on. */
-static bool has_abi_tag(const struct image *image, const GElf_Phdr *notes)
+/* A type of 0 stands for any. */
+static bool has_note(const struct image *image, const GElf_Phdr *notes, const char *owner,
+                     uint32_t type)
 {
     Elf_Data *data = segment_data(image, notes, notes->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
     GElf_Nhdr note;
     size_t name = 0;
     size_t description = 0;
     for (size_t at = 0; (at = gelf_getnote(data, at, &note, &name, &description)) != 0;) {
-        if (note.n_type == NT_GNU_ABI_TAG && note.n_namesz == sizeof ELF_NOTE_GNU &&
-            memcmp((const char *)data->d_buf + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
+        if ((type == 0 || note.n_type == type) && note.n_namesz == strlen(owner) + 1 &&
+            memcmp((const char *)data->d_buf + name, owner, note.n_namesz) == 0) {
             return true;
         }
     }
@@ -114,8 +119,6 @@ static bool has_abi_tag(const struct image *image, const GElf_Phdr *notes)
 static bool check_bare_metal(const struct image *image, const GElf_Phdr *header,
                              struct pmusim_error *error)
 {
-    /* Real ones are far smaller, and the bound keeps a damaged header from costing time. */
-    enum { LARGEST_TABLE = 1 << 14 };
     bool is_table = header->p_filesz <= LARGEST_TABLE;
 
     const char *kind = NULL;
@@ -123,13 +126,16 @@ static bool check_bare_metal(const struct image *image, const GElf_Phdr *header,
         kind = "a dynamically linked host program";
     } else if (header->p_type == PT_DYNAMIC && is_table && is_shared_library(image, header)) {
         kind = "a shared library";
-    } else if (header->p_type == PT_NOTE && is_table && has_abi_tag(image, header)) {
+    } else if (header->p_type == PT_NOTE && is_table &&
+               has_note(image, header, ELF_NOTE_GNU, NT_GNU_ABI_TAG)) {
+        /* The C library's start-up code adds that note. */
         kind = "a host program that needs an operating system";
     }
-    return kind == NULL || pmusim_fail(error,
-                                       "%s: is %s (%s), not a bare-metal guest; build a guest with "
-                                       "-ffreestanding -nostdlib -static",
-                                       image->path, kind, image->target.architecture);
+    return kind == NULL ||
+           pmusim_fail(error,
+                       "%s: is %s (%s), not a bare-metal guest; build a guest with "
+                       "-ffreestanding -nostdlib -static, or run a program with 'pmusim exec'",
+                       image->path, kind, image->target.architecture);
 }
 
 static bool add_segment(struct image *image, size_t number, const GElf_Phdr *header,
@@ -231,6 +237,9 @@ bool image_read_elf_segments(struct image *image, struct pmusim_error *error)
         if (!image->multiboot.present && !check_bare_metal(image, &program_header, error)) {
             return false;
         }
+        image->is_linux |= header.e_machine == EM_X86_64 && program_header.p_type == PT_NOTE &&
+                           program_header.p_filesz <= LARGEST_TABLE &&
+                           has_note(image, &program_header, "Linux", 0);
         if (program_header.p_type == PT_LOAD &&
             !add_segment(image, number, &program_header, error)) {
             return false;

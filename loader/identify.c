@@ -17,7 +17,7 @@ static const struct signature {
     size_t size;
     struct file_kind kind;
 } signatures[] = {
-    {MAGIC(0x202, "HdrS"), {"a Linux bzImage", "only ELF and Multiboot guests can be loaded"}},
+    {MAGIC(0x202, "HdrS"), {"the start of a Linux bzImage", "copy all of it"}},
     {MAGIC(0, "\x1f\x8b"), {"gzip-compressed data", unpack}},
     {MAGIC(0, "\xfd\x37zXZ"), {"xz-compressed data", unpack}},
     {MAGIC(0, "\x28\xb5\x2f\xfd"), {"zstd-compressed data", unpack}},

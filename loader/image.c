@@ -52,7 +52,9 @@ static bool read_image(struct image *image, struct pmusim_error *error)
         return false;
     }
     bool is_elf = memcmp(head.bytes, ELFMAG, head.size < SELFMAG ? head.size : SELFMAG) == 0;
-    return is_elf ? read_elf(image, &head, error) : read_flat(image, &head, error);
+    return is_elf                    ? read_elf(image, &head, error)
+           : linux_is_bzimage(&head) ? linux_read_bzimage(image, &head, error)
+                                     : read_flat(image, &head, error);
 }
 
 struct image *image_open(const char *path, struct pmusim_error *error)
@@ -126,6 +128,11 @@ const char *image_path(const struct image *image)
 struct image_target image_target(const struct image *image)
 {
     return image->target;
+}
+
+bool image_is_linux(const struct image *image)
+{
+    return image->is_linux;
 }
 
 static bool fail_outside_ram(const struct image *image, const struct segment *segment,

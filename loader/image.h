@@ -1,4 +1,5 @@
-/* A guest's file, which is ELF or a flat Multiboot image: what it is for, and its segments. */
+/* A guest's file, which is ELF, a bzImage or a flat Multiboot image: what it is for, and its
+ * segments. */
 #ifndef LOADER_IMAGE_H
 #define LOADER_IMAGE_H
 
@@ -30,6 +31,9 @@ const char *image_strip_directory(const struct image *image, const char *text);
 
 const char *image_path(const struct image *image);
 struct image_target image_target(const struct image *image);
+
+/* Whether it is an x86 Linux kernel. */
+bool image_is_linux(const struct image *image);
 
 /* Copies the segments to their physical addresses in zeroed RAM, and gives the physical address
  * of the entry point. */

@@ -8,18 +8,22 @@ add_library(pmusim STATIC
     boot_vexpress.c
     debug.c
     inspect.c
+    link.c
     machine.c
     machines.c
     observers.c
     pages.c
+    parts.c
     run.c
+    saved.c
     setup.c
     skid.c
     snapshot.c
     timings.c
     warnings.c
     wiring.c)
-target_link_libraries(pmusim PUBLIC pmusim_cpu pmusim_pmu pmusim_loader pmusim_boards pmusim_common)
+target_link_libraries(pmusim PUBLIC pmusim_cpu pmusim_pmu pmusim_loader pmusim_boards pmusim_common
+                      PRIVATE PkgConfig::XxHash)
 
 if(NOT BUILD_TESTING)
     return()

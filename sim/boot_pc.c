@@ -1,13 +1,40 @@
-/* Starting a guest on a PC: by Multiboot if it has the header, and otherwise as a plain ELF. */
+/* Starting a guest on a PC: by Linux's protocol, by Multiboot, or as a plain ELF. */
+#include "loader/linux.h"
 #include "loader/multiboot.h"
+#include "sim/devices/acpi.h"
 #include "sim/machines.h"
 
 #include <elf.h>
+
+enum { ACPI_TABLES = 0xe0000 };
+
+static bool boot_linux(const struct image *image, const struct pmusim_options *options,
+                       const struct pmusim_ram *ram, struct core_start *start,
+                       struct pmusim_error *error)
+{
+    if (options->module_count > 1) {
+        return pmusim_fail(error, "%s: Linux takes one initrd; join several with cat",
+                           image_path(image));
+    }
+    struct linux_request request = {
+        options->append, options->module_count != 0 ? options->modules[0] : NULL, ACPI_TABLES};
+    struct linux_start loaded;
+    if (!linux_load(image, &request, ram, &loaded, error)) {
+        return false;
+    }
+    acpi_write_tables(ram->banks[0].bytes + ACPI_TABLES, ACPI_TABLES);
+    *start = (struct core_start){
+        .entry = loaded.entry, .arguments[2] = loaded.parameters, .is_64_bit = loaded.is_64_bit};
+    return true;
+}
 
 bool boot_pc(const struct image *image, const struct pmusim_options *options,
              const struct pmusim_log *log, const struct pmusim_ram *ram, struct core_start *start,
              struct pmusim_error *error)
 {
+    if (image_is_linux(image)) {
+        return boot_linux(image, options, ram, start, error);
+    }
     if (multiboot_has_header(image)) {
         struct multiboot_request request = {
             .append = options->append,

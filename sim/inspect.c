@@ -67,6 +67,11 @@ uint64_t pmusim_code_address(const struct pmusim *machine, uint64_t pointer)
     return image_target(machine->image).elf_machine == EM_ARM ? pointer & ~UINT64_C(1) : pointer;
 }
 
+bool pmusim_is_linux(const struct pmusim *machine)
+{
+    return image_is_linux(machine->image);
+}
+
 bool pmusim_is_big_endian(const struct pmusim *machine)
 {
     return image_target(machine->image).is_big_endian;

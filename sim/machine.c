@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { MEMORY_GRANULE = 4096 };
+enum { MEMORY_GRANULE = 4096, LINUX_MEMORY = 512 << 20 };
 
 static bool allocate_ram(struct pmusim *machine, uint64_t memory, struct pmusim_error *error)
 {
@@ -81,6 +81,7 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
     machine->state.skid = (struct skid){
         .least = options->skid_min, .most = options->skid_max, .random = options->seed};
     machine->ignore_msrs = options->ignore_msrs;
+    machine->link = options->link;
     machine->warnings.destination = options->log;
     machine->log = (struct pmusim_log){&machine->warnings, warnings_add};
 
@@ -90,7 +91,9 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
     }
     machine->type = machine_type_for(machine->image, options->machine, error);
     struct core_start start = {0};
-    if (machine->type == NULL || !allocate_ram(machine, options->memory, error) ||
+    uint64_t memory =
+        options->memory == 0 && image_is_linux(machine->image) ? LINUX_MEMORY : options->memory;
+    if (machine->type == NULL || !allocate_ram(machine, memory, error) ||
         !machine->type->platform->boot(machine->image, options, &machine->log, &machine->bus.ram,
                                        &start, error) ||
         !make_parts(machine, options, error)) {
@@ -141,6 +144,7 @@ void pmusim_destroy(struct pmusim *machine)
     setup_free(&machine->setup);
     image_close(machine->image);
     warnings_clear(&machine->warnings);
+    free(machine->link_buffer);
     free(machine->report);
     free(machine);
 }

@@ -25,6 +25,8 @@ struct pmusim {
     struct setup setup;
     struct pmusim_console console; /* both callbacks are set */
     bool ignore_msrs;
+    struct pmusim_link link;
+    uint8_t *link_buffer; /* made on first use */
 
     struct machine_state state;
     struct core *core;
@@ -77,12 +79,18 @@ void machine_wire(struct pmusim *machine, const struct pmusim_console *console);
 /* Passes on the PMU's requests whose skid ends by the time that `retired` instructions have. */
 void machine_end_skids(struct pmusim *machine, uint64_t retired);
 
+/* link.c */
+
+/* The guest has written this address to PMUSIM_LINK_PORT. */
+void machine_serve_link(struct pmusim *machine, uint64_t address);
+
 /* observers.c */
 
 void machine_tell_pmu(struct pmusim *machine, const struct pmusim_pmu_record *record);
 void machine_tell_halt(struct pmusim *machine);
 void machine_tell_output(struct pmusim *machine, uint8_t byte);
 void machine_tell_input(struct pmusim *machine, bool idle, int32_t answer);
+void machine_tell_exchange(struct pmusim *machine, const struct pmusim_exchange *exchange);
 
 /* Calls the alarms that are due, and sets `next_alarm`. */
 void machine_ring_alarms(struct pmusim *machine, uint64_t steps);

@@ -41,6 +41,11 @@ void machine_tell_input(struct pmusim *machine, bool idle, int32_t answer)
     TELL_EACH(machine, input, observer->context, idle, answer)
 }
 
+void machine_tell_exchange(struct pmusim *machine, const struct pmusim_exchange *exchange)
+{
+    TELL_EACH(machine, exchange, observer->context, exchange)
+}
+
 void machine_ring_alarms(struct pmusim *machine, uint64_t steps)
 {
     machine->next_alarm = PMUSIM_NO_LIMIT;

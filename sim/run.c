@@ -112,7 +112,7 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
         uint64_t until = limit < machine->next_alarm ? limit : machine->next_alarm;
         enum core_status status =
             run_core(machine, until == PMUSIM_NO_LIMIT ? until : until - steps);
-        machine->state.has_crashed = status == CORE_CRASHED;
+        machine->state.has_crashed |= status == CORE_CRASHED;
         uint64_t before = steps;
         steps = pmusim_steps(machine);
 
@@ -151,7 +151,7 @@ static void print_report(struct pmusim *machine, enum pmusim_stop stop, uint64_t
     uint64_t retired = machine_total(machine, PMUSIM_INSTRUCTIONS);
     fprintf(out, "\n  at %s, after %s instruction%s\n", place, grouped(retired).text,
             retired == 1 ? "" : "s");
-    if (stop == PMUSIM_STOP_CRASH) {
+    if (stop == PMUSIM_STOP_CRASH && !image_is_linux(machine->image)) { /* Linux prints its own */
         core->ops->dump(core, out);
     }
 }

@@ -10,6 +10,7 @@ bool setup_keep(struct setup *setup, const struct pmusim_options *options,
     *kept = *options;
     kept->console = (struct pmusim_console){0};
     kept->log = (struct pmusim_log){0};
+    kept->link = (struct pmusim_link){0};
     kept->files = image_files(image, &kept->file_count);
     kept->guest = kept->files[0].name;
     kept->append = setup->append = options->append != NULL ? strdup(options->append) : NULL;

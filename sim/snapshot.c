@@ -1,9 +1,8 @@
-/* In-memory snapshots. Every part's state is plain bytes, and RAM is kept without its zeros. */
-#include "sim/machine.h"
+/* In-memory snapshots. RAM is kept without its zeros. */
+#include "sim/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 struct saved_page {
     size_t users;
@@ -14,13 +13,9 @@ struct saved_page {
 struct pmusim_snapshot {
     const struct machine_type *type;
     uint64_t memory;
-    struct machine_state machine;
-    struct pmusim_totals totals;
-    uint64_t last_pc;
-    struct pmusim_error crash;
     struct saved_page **pages; /* in the order of pmusim_visit_pages */
     size_t page_count;
-    uint8_t parts[]; /* the states of the core, the PMU and the board */
+    uint64_t parts[];
 };
 
 struct saving {
@@ -80,26 +75,12 @@ struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
                                               const struct pmusim_snapshot *earlier,
                                               struct pmusim_error *error)
 {
-    struct core *core = machine->core;
-    const struct pmusim_ram *ram = &machine->bus.ram;
-    size_t pmu_size = 0;
-    const void *pmu = pmu_state(machine->pmu, &pmu_size);
-    struct pmusim_snapshot *snapshot =
-        malloc(sizeof *snapshot + core->state_size + pmu_size + machine->board->state_size);
+    struct pmusim_snapshot *snapshot = malloc(sizeof *snapshot + parts_size(machine));
     bool complete = snapshot != NULL;
     if (complete) {
-        *snapshot = (struct pmusim_snapshot){
-            .type = machine->type,
-            .memory = ram->banks[0].size,
-            .machine = machine->state,
-            .totals = core->totals,
-            .last_pc = core->last_pc,
-            .crash = core->crash,
-        };
-        core->ops->save(core, snapshot->parts);
-        memcpy(snapshot->parts + core->state_size, pmu, pmu_size);
-        memcpy(snapshot->parts + core->state_size + pmu_size, machine->board_state,
-               machine->board->state_size);
+        *snapshot = (struct pmusim_snapshot){.type = machine->type,
+                                             .memory = machine->bus.ram.banks[0].size};
+        parts_save(machine, snapshot->parts);
         struct saving saving = {.snapshot = snapshot, .earlier = earlier};
         complete = pmusim_visit_pages(machine, save_page, &saving);
     }
@@ -114,30 +95,17 @@ struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
 bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapshot,
                     struct pmusim_error *error)
 {
-    struct core *core = machine->core;
     const struct pmusim_ram *ram = &machine->bus.ram;
     if (snapshot->type != machine->type || snapshot->memory != ram->banks[0].size) {
         return pmusim_fail(error, "the snapshot is of another machine or another memory size");
     }
-    for (uint32_t i = 0; i < ram->bank_count; i++) {
-        madvise(ram->banks[i].bytes, ram->banks[i].size, MADV_DONTNEED); /* zeroes it */
-    }
+    parts_zero_ram(machine);
     for (size_t i = 0; i < snapshot->page_count; i++) {
         const struct saved_page *page = snapshot->pages[i];
         memcpy(pmusim_ram_at(ram, page->address, PMUSIM_PAGE_BYTES), page->bytes,
                PMUSIM_PAGE_BYTES);
     }
-
-    size_t pmu_size = 0;
-    void *pmu = pmu_state(machine->pmu, &pmu_size);
-    machine->state = snapshot->machine;
-    core->totals = snapshot->totals;
-    core->last_pc = snapshot->last_pc;
-    core->crash = snapshot->crash;
-    core->ops->restore(core, snapshot->parts);
-    memcpy(pmu, snapshot->parts + core->state_size, pmu_size);
-    memcpy(machine->board_state, snapshot->parts + core->state_size + pmu_size,
-           machine->board->state_size);
+    parts_restore(machine, snapshot->parts);
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* The callbacks through which the core, the PMU and the board reach each other. */
+#include "loader/linux.h"
 #include "sim/machine.h"
 
 #include <inttypes.h>
@@ -53,6 +54,19 @@ static void take_exit(void *context, uint32_t code)
     }
 }
 
+static void take_reset(void *context)
+{
+    struct pmusim *machine = context;
+    bool is_linux = image_is_linux(machine->image);
+    if (is_linux && !linux_has_panicked(&machine->bus.ram)) {
+        take_exit(machine, 0);
+        return;
+    }
+    machine->state.has_crashed = true;
+    pmusim_fail(&machine->core->crash,
+                is_linux ? "the kernel has panicked" : "the guest has reset the machine");
+}
+
 static void serve_host_request(struct pmusim *machine, uint64_t request, uint64_t value)
 {
     const struct pmusim_console *console = &machine->board_host.console;
@@ -69,6 +83,9 @@ static void bus_write(void *context, enum pmusim_space space, uint64_t address, 
     struct pmusim *machine = context;
     if (space == PMUSIM_SPACE_HOST) {
         serve_host_request(machine, address, value);
+    } else if (space == PMUSIM_SPACE_PORT && address == PMUSIM_LINK_PORT &&
+               machine->link.exchange != NULL) {
+        machine_serve_link(machine, (uint32_t)value);
     } else if (pmu_write(machine->pmu, space, address, value) == PMUSIM_ACCESS_ABSENT &&
                machine->board->write(machine->board_state, machine_board_host(machine), space,
                                      address, size, value) == PMUSIM_ACCESS_ABSENT) {
@@ -233,5 +250,6 @@ void machine_wire(struct pmusim *machine, const struct pmusim_console *console)
         .console = {machine, write_console, read_console},
         .log = machine->log,
         .exit = take_exit,
+        .reset = take_reset,
     };
 }

@@ -1,5 +1,3 @@
-foreach(tool avr32cc cli verify lint trace gdb test random bench checks setup)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${tool}/CMakeLists.txt")
-        add_subdirectory(${tool})
-    endif()
+foreach(tool avr32cc cli verify lint trace gdb exec test random bench checks setup)
+    add_subdirectory(${tool})
 endforeach()

@@ -4,6 +4,8 @@
 
 #include "pmusim/events.h"
 
+#include <stddef.h>
+
 enum pmusim_flow {
     PMUSIM_FLOW_NONE,
     PMUSIM_FLOW_JUMP, /* conditional or not; a tail call is one of these */
@@ -159,6 +161,14 @@ struct pmusim_pmu_record {
     const char *remedy;
 };
 
+/* A message from the guest over the link of pmusim.h, and the host's answer. */
+struct pmusim_exchange {
+    const uint8_t *request;
+    size_t request_size;
+    uint8_t *answer;
+    size_t answer_size;
+};
+
 /* Calls come in the guest's order. A counter read precedes its instruction; a system register
  * write and an overflow follow theirs. Any callback may be NULL, and only `instruction` slows the
  * machine down. */
@@ -171,6 +181,7 @@ struct pmusim_observer {
 
     void (*output)(void *context, uint8_t byte);
     void (*input)(void *context, bool idle, int32_t answer); /* of the console's `read` */
+    void (*exchange)(void *context, const struct pmusim_exchange *exchange);
 
     /* Called between two steps, where the whole machine may be looked at: before the next one, and
      * then whenever pmusim_steps reaches the number that it returned. */

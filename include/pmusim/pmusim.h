@@ -56,6 +56,15 @@ struct pmusim_console {
     int32_t (*read)(void *context, bool idle);
 };
 
+/* On x86, a guest can write to a port the virtual address of a message: a 32-bit size, and then so
+ * many bytes. The answer takes its place before the next instruction. */
+enum { PMUSIM_LINK_PORT = 0x5c0, PMUSIM_LINK_BYTES = 1 << 17 /* the most, for each of the two */ };
+
+struct pmusim_link {
+    void *context;
+    void (*exchange)(void *context, struct pmusim_exchange *exchange); /* NULL for no such port */
+};
+
 /* An open file that stands in for one of the host's. */
 struct pmusim_file {
     const char *name;
@@ -63,12 +72,13 @@ struct pmusim_file {
 };
 
 /* Zero is the default for every field but `guest`. Nothing here has to outlive pmusim_create,
- * except the two contexts. */
+ * except the contexts. */
 struct pmusim_options {
-    const char *guest;          /* path of an ELF file */
-    const char *machine;        /* by default, chosen from the file */
-    const char *append;         /* the guest's command line */
-    const char *const *modules; /* Multiboot modules, each "PATH" or "PATH ARGUMENTS" */
+    const char *guest;   /* path of an ELF file or a bzImage */
+    const char *machine; /* by default, chosen from the file */
+    const char *append;  /* the guest's command line */
+    const char *const
+        *modules; /* Multiboot modules, each "PATH" or "PATH ARGUMENTS"; or an initrd */
     size_t module_count;
     const struct pmusim_file *files; /* if set, the paths above are looked up here and only here */
     size_t file_count;
@@ -82,6 +92,7 @@ struct pmusim_options {
     bool no_wrap_interrupt; /* bf537 only: a counter wraps without a hardware error */
     struct pmusim_console console;
     struct pmusim_log log;
+    struct pmusim_link link;
 };
 
 struct pmusim;
@@ -90,8 +101,8 @@ struct pmusim *pmusim_create(const struct pmusim_options *options, struct pmusim
 void pmusim_destroy(struct pmusim *machine);
 
 /* The options that make this machine again, whatever becomes of the host's files: every default is
- * filled in, and the guest's files are in `files`, by their base names. The console and the log are
- * left out. It lasts as long as the machine. */
+ * filled in, and the guest's files are in `files`, by their base names. The console, the log and
+ * the link are left out. It lasts as long as the machine. */
 const struct pmusim_options *pmusim_setup(const struct pmusim *machine);
 
 /* Running it. */
@@ -156,6 +167,7 @@ bool pmusim_interrupt_due(struct pmusim *machine);
 bool pmusim_read_physical(struct pmusim *machine, uint64_t address, void *bytes, size_t size);
 bool pmusim_read_virtual(struct pmusim *machine, uint64_t address, void *bytes, size_t size);
 bool pmusim_is_big_endian(const struct pmusim *machine);
+bool pmusim_is_linux(const struct pmusim *machine);
 
 /* Where a guest's function pointer or return address points. On ARM, its bit 0 only marks Thumb. */
 uint64_t pmusim_code_address(const struct pmusim *machine, uint64_t pointer);
@@ -178,7 +190,7 @@ bool pmusim_symbol_named(struct pmusim *machine, const char *name, struct pmusim
 /* Writes "hot_loop+0x1c (work.c:31)", or as much of that as the file tells, or the address. */
 void pmusim_describe_address(struct pmusim *machine, uint64_t address, char *text, size_t size);
 
-enum { PMUSIM_MAX_OBSERVERS = 8 };
+enum { PMUSIM_MAX_OBSERVERS = 16 };
 
 /* Subscribes a copy of `observer`, between runs. Fails if there are too many. */
 bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observer,
@@ -200,5 +212,11 @@ struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
 bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapshot,
                     struct pmusim_error *error);
 void pmusim_snapshot_free(struct pmusim_snapshot *snapshot);
+
+/* The same through a file, which only this very build can read: it is for caches, not for keeping.
+ * The machine keeps its own skid and seed. After a failed load, it can only be loaded or destroyed.
+ */
+bool pmusim_save(struct pmusim *machine, FILE *file, struct pmusim_error *error);
+bool pmusim_load(struct pmusim *machine, FILE *file, struct pmusim_error *error);
 
 #endif

@@ -18,6 +18,7 @@ struct board_host {
     struct pmusim_console console; /* both callbacks are set */
     struct pmusim_log log;
     void (*exit)(void *context, uint32_t code);
+    void (*reset)(void *context); /* which ends the run too */
 };
 
 /* What the interrupt controller did with a request from the PMU. */

@@ -5,11 +5,13 @@
 #include "sim/boards/pc.h"
 
 #include "sim/boards/console_input.h"
+#include "sim/devices/acpi.h"
 #include "sim/devices/cycles.h"
 #include "sim/devices/fw_cfg.h"
 #include "sim/devices/i8254.h"
 #include "sim/devices/i8259.h"
 #include "sim/devices/lapic.h"
+#include "sim/devices/rtc.h"
 #include "sim/devices/uart16550.h"
 
 enum { IRQ_PIT = 0, IRQ_UART = 4, EXIT_PORT = 0xf4, FW_CFG_KEY_PORT = 0x510 };
@@ -22,6 +24,8 @@ struct pc {
     struct pit pit;
     struct uart16550 uart;
     struct fw_cfg fw_cfg;
+    struct rtc rtc;
+    struct acpi acpi;
     struct console_input input;
 };
 
@@ -230,6 +234,8 @@ enum device {
     DEVICE_PIT,
     DEVICE_UART,
     DEVICE_FW_CFG,
+    DEVICE_RTC,
+    DEVICE_ACPI,
 };
 
 static const struct port_range {
@@ -247,6 +253,8 @@ static const struct port_range {
     {0x040, 4, DEVICE_PIT, 0, 0},
     {0x061, 1, DEVICE_PIT, PIT_PORT_B, 0},
     {0x511, 1, DEVICE_FW_CFG, 0, 0},
+    {0x070, 2, DEVICE_RTC, RTC_INDEX, 0},
+    {ACPI_PM_PORT, ACPI_PM_PORTS, DEVICE_ACPI, 0, 0},
 };
 
 static const struct port_range *find_port(uint64_t port, uint32_t *reg)
@@ -294,6 +302,12 @@ static bool read_port(struct pc *pc, const struct board_host *host, uint64_t por
     case DEVICE_FW_CFG:
         *value = fw_cfg_read(&pc->fw_cfg);
         break;
+    case DEVICE_RTC:
+        *value = rtc_read(&pc->rtc, host->now / host->clock_hz, (enum rtc_register)reg);
+        break;
+    case DEVICE_ACPI:
+        *value = acpi_read(&pc->acpi, reg);
+        break;
     }
     return true;
 }
@@ -318,6 +332,14 @@ static bool write_port(struct pc *pc, const struct board_host *host, uint64_t po
         pc->input.polls = 0;
         uart_write(&pc->uart, reg, value, &host->console);
         forward_uart_irq(pc);
+        break;
+    case DEVICE_RTC:
+        rtc_write(&pc->rtc, (enum rtc_register)reg, value);
+        break;
+    case DEVICE_ACPI:
+        if (acpi_write(&pc->acpi, reg, value)) {
+            host->exit(host->context, 0);
+        }
         break;
     case DEVICE_FW_CFG:
         break;
@@ -378,6 +400,13 @@ static void write_apic_base(struct pc *pc, const struct board_host *host, uint64
     }
 }
 
+static bool asks_for_reset(uint64_t port, uint8_t value)
+{
+    enum { KEYBOARD_COMMAND_PORT = 0x64, PULSE_RESET = 0xfe };
+    return port == ACPI_RESET_PORT ? (value & ACPI_RESET_BIT) != 0
+                                   : port == KEYBOARD_COMMAND_PORT && value == PULSE_RESET;
+}
+
 static enum pmusim_access pc_write(void *state, const struct board_host *host,
                                    enum pmusim_space space, uint64_t address, uint32_t size,
                                    uint64_t value)
@@ -392,6 +421,8 @@ static enum pmusim_access pc_write(void *state, const struct board_host *host,
         write_apic_base(pc, host, value);
     } else if (space == PMUSIM_SPACE_PORT && address == EXIT_PORT) {
         host->exit(host->context, (uint32_t)low_bytes(value, size));
+    } else if (space == PMUSIM_SPACE_PORT && size == 1 && asks_for_reset(address, (uint8_t)value)) {
+        host->reset(host->context);
     } else if (space == PMUSIM_SPACE_PORT && address == FW_CFG_KEY_PORT) {
         fw_cfg_select(&pc->fw_cfg, (uint16_t)value, host->ram_size);
     } else {

@@ -5,6 +5,7 @@ add_library(pmusim_commands STATIC
     console.c
     guest_run.c
     message.c
+    missing_instructions.c
     observers.c
     output.c
     recording.c
@@ -18,7 +19,7 @@ target_link_libraries(pmusim_commands PUBLIC pmusim pmusim_trace PRIVATE pmusim_
                                                             PkgConfig::Jansson)
 
 add_executable(pmusim_cli main.c)
-target_link_libraries(pmusim_cli PRIVATE pmusim_commands pmusim_test pmusim_trace_commands)
+target_link_libraries(pmusim_cli PRIVATE pmusim_commands pmusim_exec pmusim_test pmusim_trace_commands)
 set_target_properties(pmusim_cli PROPERTIES OUTPUT_NAME pmusim
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

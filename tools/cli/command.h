@@ -29,6 +29,7 @@ struct command {
     int (*main)(int argc, char **argv);
 };
 
+extern const struct command exec_command;
 extern const struct command list_command;
 extern const struct command replay_command;
 extern const struct command run_command;

@@ -52,7 +52,7 @@ static int run_main(int argc, char **argv)
 const struct command run_command = {
     .name = "run",
     .synopsis = "[OPTIONS] GUEST",
-    .summary = "Run an ELF or Multiboot guest",
+    .summary = "Run an ELF, Multiboot or bzImage guest",
     .details = "The guest's console is stdin and stdout; pmusim's own words go to stderr.\n"
                "\n"
                "The exit status is the guest's own, or:\n"
@@ -61,7 +61,7 @@ const struct command run_command = {
                "  125  bad usage, or a file that cannot be read or written\n"
                "  126  the guest crashed or can never wake\n"
                "  130  Ctrl-C, after which the stats are still written\n",
-    .options = {guest_option_table, machine_option_table, observer_option_table},
+    .options = {machine_option_table, guest_option_table, observer_option_table},
     .take_operand = take_guest,
     .main = run_main,
 };

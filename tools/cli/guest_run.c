@@ -249,8 +249,10 @@ int run_guest(const struct run_options *options, struct guest_source *source)
     struct pmusim_error error;
     int status = 0;
 
+    /* Making a machine may take a boot, and leaves nothing half done if a signal ends it. */
+    bool is_made = create_machine(&run, &error);
     signals_catch();
-    if (create_machine(&run, &error) && check_outputs(&run, &error) &&
+    if (is_made && check_outputs(&run, &error) &&
         (!wants_stats || output_file_open(&run.stats_file, options->stats_path, &error)) &&
         observers_attach(&run.observers, run.machine, options, &error) &&
         (options->gdb_port < 0 || open_debugger(&run, &error))) {

@@ -1,10 +1,12 @@
 #include "tools/cli/observers.h"
 
+#include "tools/cli/missing_instructions.h"
 #include "tools/cli/recording.h"
 #include "tools/lint/lint.h"
 #include "tools/verify/verify.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct observer_type {
@@ -12,7 +14,7 @@ struct observer_type {
     bool (*attach)(void **state, struct pmusim *machine, const struct run_options *options,
                    struct pmusim_error *error);
 
-    /* Calls console_make_way before it prints. */
+    /* Calls console_make_way before it prints. May be NULL. */
     void (*finish)(void *state, struct console *console, const struct pmusim_result *result,
                    struct verdict *verdict);
 
@@ -74,6 +76,7 @@ static void destroy_verifier(void *state)
 
 /* In the order of their reports. */
 static const struct observer_type types[] = {
+    {missing_instructions_attach, NULL, free},
     {attach_lint, finish_lint, destroy_lint},
     {attach_verifier, finish_verifier, destroy_verifier},
     {recording_attach, recording_finish, recording_destroy},
@@ -97,7 +100,7 @@ void observers_finish(struct observers *observers, struct console *console,
                       const struct pmusim_result *result, struct verdict *verdict)
 {
     for (size_t i = 0; i < TYPE_COUNT; i++) {
-        if (observers->states[i] != NULL) {
+        if (observers->states[i] != NULL && types[i].finish != NULL) {
             types[i].finish(observers->states[i], console, result, verdict);
         }
     }

@@ -167,9 +167,7 @@ static bool take_gdb(void *settings, const char *value, struct pmusim_error *err
 }
 
 const struct command_option guest_option_table[] = {
-    {"machine", "NAME", "one from 'pmusim list' (default: from the file)", take_machine, 'm'},
-    {"append", "TEXT", "the guest's command line", take_append, 0},
-    {"initrd", "FILE", "a module, as 'FILE ARGUMENTS'; repeat, or use commas", take_initrd, 0},
+    {"initrd", "FILE", "Linux's initrd, or modules: 'FILE ARGUMENTS', with commas", take_initrd, 0},
     {"ignore-msrs", NULL, "an unknown MSR warns and reads as 0, with no fault", take_ignore_msrs,
      0},
     {"no-wrap-interrupt", NULL, "on bf537, a counter wraps without a hardware error",
@@ -178,6 +176,8 @@ const struct command_option guest_option_table[] = {
 };
 
 const struct command_option machine_option_table[] = {
+    {"machine", "NAME", "one from 'pmusim list' (default: from the file)", take_machine, 'm'},
+    {"append", "TEXT", "the guest's command line", take_append, 0},
     {"memory", "SIZE", "RAM, as 64M or 2G; a bare number is MiB", take_memory, 0},
     {"timing", "simple|detailed", "one cycle an instruction (default), or add miss penalties",
      take_timing, 0},

@@ -137,6 +137,18 @@ bool strings_contain(const struct strings *strings, const char *item)
     return false;
 }
 
+char *strings_join(const struct strings *strings, const char *separator)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = must(open_memstream(&text, &size));
+    for (size_t i = 0; i < strings->count; i++) {
+        fprintf(out, "%s%s", i != 0 ? separator : "", strings->items[i]);
+    }
+    fclose(out);
+    return must(text);
+}
+
 char *text_as_shell_word(const char *text)
 {
     static const char plain[] =

@@ -36,6 +36,7 @@ struct strings {
 void strings_add(struct strings *strings, char *item);
 void strings_add_copy(struct strings *strings, const char *item);
 bool strings_contain(const struct strings *strings, const char *item);
+char *strings_join(const struct strings *strings, const char *separator);
 
 /* Adds each line, without its newline. Returns false if the last one had none. */
 bool strings_add_lines(struct strings *strings, const char *text);

@@ -31,6 +31,7 @@ program ninja ninja-build
 program pkg-config pkg-config
 program clang clang
 program ld.lld lld
+program cpio cpio
 library libelf libelf-dev
 library libdw libdw-dev
 library jansson libjansson-dev

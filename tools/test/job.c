@@ -37,8 +37,12 @@ static struct strings command_line(const struct job *job, const struct test *tes
 {
     struct strings words = {0};
     strings_add_copy(&words, "pmusim");
-    strings_add_copy(&words, test->replays ? "replay" : "run");
-    strings_add(&words, text_format("%s%s", test->guest[0] == '-' ? "./" : "", test->guest));
+    const json_t *command = test_get(test, "exec");
+    strings_add_copy(&words, command != NULL ? "exec" : test->replays ? "replay" : "run");
+    /* With a fixed directory, a command's counts do not depend on where its test lies. */
+    strings_add(&words, command != NULL
+                            ? must(strdup("--directory=/workdir"))
+                            : text_format("%s%s", test->guest[0] == '-' ? "./" : "", test->guest));
     strings_add(&words, text_format("--stats=/dev/fd/%d", fileno(job->files[JOB_STATS])));
     if (!test->replays) {
         strings_add(&words, text_format("--record=/dev/fd/%d", fileno(job->files[JOB_TRACE])));
@@ -50,6 +54,10 @@ static struct strings command_line(const struct job *job, const struct test *tes
     }
     test_add_strings(test_get(test, "options"), &words);
     add_all(&words, &settings->overrides);
+    if (command != NULL) {
+        strings_add_copy(&words, "--");
+        test_add_strings(command, &words);
+    }
     strings_add(&words, NULL);
     return words;
 }

@@ -1,11 +1,10 @@
 #include "tools/test/test.h"
 
+#include "pmusim/pmusim.h"
 #include "tools/cli/guest_run.h"
+#include "tools/cli/message.h"
 #include "tools/cli/status.h"
 #include "tools/trace/trace.h"
-
-#include "pmusim/pmusim.h"
-#include "tools/cli/message.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +44,11 @@ static bool is_strings(const json_t *value)
     return json_is_array(value);
 }
 
+static bool is_command(const json_t *value)
+{
+    return is_strings(value) && json_array_size(value) != 0;
+}
+
 static bool is_text(const json_t *value)
 {
     return json_is_string(value) || is_strings(value);
@@ -75,6 +79,7 @@ static const struct key {
     {"format", NULL},
     {"description", &text_type},
     {"guest", &(const struct type){is_name, "the path of a file"}},
+    {"exec", &(const struct type){is_command, "an array of strings: a command and its arguments"}},
     {"machine", &(const struct type){is_string, "the name of a machine"}},
     {"options", &(const struct type){is_strings, "an array of strings"}},
     {"input", &text_type},
@@ -157,6 +162,12 @@ static bool check_document(const struct document *document, struct pmusim_error 
             return false;
         }
     }
+    if (json_object_get(document->root, "exec") != NULL &&
+        json_object_get(document->root, "guest") != NULL) {
+        return document_fail(document, KEYS("exec"), error,
+                             "a test has \"exec\" or \"guest\", not both; give a kernel in "
+                             "\"options\", with --kernel");
+    }
     const char *machine = json_string_value(json_object_get(document->root, "machine"));
     struct pmusim_error cause;
     if (machine != NULL && !pmusim_find_machine(machine, &(size_t){0}, &cause)) {
@@ -226,7 +237,7 @@ void test_load(struct test *test, const char *path)
     test->guest =
         guest != NULL ? must(strdup(guest)) : with_suffix(base, TEST_FILE_SUFFIX, GUEST_SUFFIX);
     char *guest_path = test_guest_path(test);
-    test->replays = is_trace_file(guest_path);
+    test->replays = test_get(test, "exec") == NULL && is_trace_file(guest_path);
     free(guest_path);
 }
 

@@ -3,6 +3,7 @@
 #include "tools/cli/guest_run.h"
 #include "tools/cli/message.h"
 #include "tools/cli/status.h"
+#include "tools/exec/streams.h"
 #include "tools/trace/print.h"
 #include "tools/trace/replay.h"
 
@@ -22,6 +23,7 @@ struct replay_source {
     const struct replay_options *options;
     struct trace *trace;
     struct replay replay;
+    struct streams streams;
     char *report;
 };
 
@@ -30,8 +32,13 @@ static bool create(struct guest_source *source, const struct pmusim_options *opt
 {
     struct replay_source *self = (struct replay_source *)source;
     self->trace = trace_open(self->options->path, error);
-    if (self->trace == NULL ||
-        !replay_create(&self->replay, self->trace, options, !self->options->skips_checks, error)) {
+    if (self->trace == NULL) {
+        return false;
+    }
+    struct pmusim_options setup = *options;
+    setup.console = self->trace->has_agent ? kernel_log_console(&self->streams.log) : setup.console;
+    if (!replay_create(&self->replay, self->trace, &setup, !self->options->skips_checks, error) ||
+        !streams_attach(&self->streams, self->replay.history.machine, error)) {
         return false;
     }
     if (self->trace->revision != PMUSIM_MODEL_REVISION) {
@@ -78,6 +85,7 @@ static void finish(struct guest_source *source, struct console *console,
     struct replay_source *self = (struct replay_source *)source;
     const struct trace_record *last = &self->trace->last;
     replay_finish(&self->replay, result);
+    streams_finish(&self->streams, result, verdict);
     if (self->replay.has_diverged) {
         console_make_way(console, STDERR_FILENO);
         print_divergence(&self->replay);

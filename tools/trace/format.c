@@ -32,6 +32,7 @@ const struct trace_layout trace_layouts[TRACE_KIND_COUNT] = {
     [TRACE_INTERRUPT] = {"interrupt", NULL, {PC, NUMBER("vector")}},
     [TRACE_CHECKPOINT] = {"checkpoint", NULL, {STATE}},
     [TRACE_END] = {"end", NULL, {STATE, {"reason", STYLE_WORD, endings}, NUMBER("code")}},
+    [TRACE_EXCHANGE] = {"exchange", NULL, {NUMBER("request_size"), HASH("request"), NUMBER("answer_size")}},
 };
 /* clang-format on */
 

@@ -80,6 +80,16 @@ static void on_input(void *context, bool idle, int32_t answer)
     }
 }
 
+static void on_exchange(void *context, const struct pmusim_exchange *exchange)
+{
+    struct trace_record record =
+        RECORD(TRACE_EXCHANGE, exchange->request_size,
+               XXH3_64bits(exchange->request, exchange->request_size), exchange->answer_size);
+    record.data = exchange->answer;
+    record.size = exchange->answer_size;
+    tell(context, record);
+}
+
 bool history_attach(struct history *history, struct pmusim_error *error)
 {
     const struct pmusim_observer observer = {
@@ -88,6 +98,7 @@ bool history_attach(struct history *history, struct pmusim_error *error)
         .pmu = on_pmu,
         .output = on_output,
         .input = on_input,
+        .exchange = on_exchange,
         .alarm = history->alarm,
     };
     return pmusim_observe(history->machine, &observer, error);

@@ -102,7 +102,8 @@ static bool add_setup(struct trace_writer *writer, const struct pmusim *machine,
     }
     uint64_t flags = (setup->detailed_timing ? FLAG_DETAILED_TIMING : 0U) |
                      (setup->ignore_msrs ? FLAG_IGNORE_MSRS : 0U) |
-                     (setup->no_wrap_interrupt ? FLAG_NO_WRAP_INTERRUPT : 0U);
+                     (setup->no_wrap_interrupt ? FLAG_NO_WRAP_INTERRUPT : 0U) |
+                     (pmusim_is_linux(machine) && pmusim_steps(machine) != 0 ? FLAG_AGENT : 0U);
     add_text(writer,
              (struct trace_record){.kind = TRACE_MACHINE,
                                    .values = {PMUSIM_MODEL_REVISION, setup->memory, flags,

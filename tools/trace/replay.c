@@ -1,5 +1,9 @@
 #include "tools/trace/replay.h"
 
+#include "tools/exec/boot.h"
+
+#include <string.h>
+
 static void write_output(void *context, uint8_t byte)
 {
     const struct replay *replay = context;
@@ -33,6 +37,19 @@ static int32_t read_input(void *context, bool idle)
                                                             : PMUSIM_INPUT_END;
     reader_find(&replay->inputs, TRACE_INPUT);
     return answer;
+}
+
+static void give_answer(void *context, struct pmusim_exchange *exchange)
+{
+    struct replay *replay = context;
+    const struct trace_record *record = reader_find(&replay->answers, TRACE_EXCHANGE);
+    if (record != NULL && record->size <= PMUSIM_LINK_BYTES) {
+        exchange->answer_size = record->size;
+        memcpy(exchange->answer, record->data, record->size);
+    } else {
+        replay->lacks_input = true;
+        pmusim_request_stop(replay->history.machine);
+    }
 }
 
 static void compare(struct history *history, const struct trace_record *replayed)
@@ -83,6 +100,7 @@ bool replay_create(struct replay *replay, const struct trace *trace,
         .console = options->console,
         .checks = checks,
         .inputs = trace_history(trace),
+        .answers = trace_history(trace),
         .expected = trace_history(trace),
         .checkpoints = trace_history(trace),
     };
@@ -93,9 +111,12 @@ bool replay_create(struct replay *replay, const struct trace *trace,
     setup.engine = options->engine;
     setup.log = options->log;
     setup.console = (struct pmusim_console){replay, write_output, read_input};
+    setup.link = (struct pmusim_link){replay, trace->has_agent ? give_answer : NULL};
     struct pmusim_error cause;
     replay->history.machine = pmusim_create(&setup, &cause);
-    if (replay->history.machine == NULL) {
+    if (replay->history.machine == NULL ||
+        (trace->has_agent &&
+         !boot_to_agent(replay->history.machine, &(struct kernel_log){0}, &cause))) {
         return pmusim_fail(error, "%s: its machine cannot be made: %s", trace->path, cause.message);
     }
     return !checks || history_attach(&replay->history, error);
@@ -105,6 +126,7 @@ void replay_destroy(struct replay *replay)
 {
     pmusim_destroy(replay->history.machine);
     reader_close(&replay->inputs);
+    reader_close(&replay->answers);
     reader_close(&replay->expected);
     reader_close(&replay->checkpoints);
 }

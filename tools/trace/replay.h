@@ -19,6 +19,7 @@ struct replay {
     bool checks;
 
     struct trace_reader inputs;
+    struct trace_reader answers;
     struct refusals refusals;
     bool lacks_input; /* the guest waits for more than the trace has, and was asked to stop */
 

@@ -65,6 +65,7 @@ static void take_machine(struct trace *trace, const struct trace_record *record)
 {
     const uint64_t *values = record->values;
     trace->revision = values[MACHINE_REVISION];
+    trace->has_agent = (values[MACHINE_FLAGS] & FLAG_AGENT) != 0;
     trace->options = (struct pmusim_options){
         .machine = keep_text(trace, record),
         .modules = trace->modules,

@@ -14,6 +14,7 @@ struct trace {
     uint64_t revision;
     struct pmusim_options options; /* that make its machine */
     uint64_t start;                /* the step at which its history begins */
+    bool has_agent;                /* it is of `pmusim exec`, and begins after the boot */
     uint64_t counts[TRACE_KIND_COUNT];
     struct trace_record
         last; /* without its data; of kind TRACE_END unless the recorder was killed */

@@ -66,7 +66,10 @@ void x86_start(struct core *core, const struct core_start *boot)
     struct x86_cpu *cpu = (struct x86_cpu *)core;
     struct x86_registers *regs = cpu->regs;
     *regs = (struct x86_registers){
-        .general = {[RAX] = boot->arguments[0], [RBX] = boot->arguments[1], [RSP] = STACK_TOP},
+        .general = {[RAX] = boot->arguments[0],
+                    [RBX] = boot->arguments[1],
+                    [RSI] = boot->arguments[2],
+                    [RSP] = STACK_TOP},
         .ip = boot->entry,
         .flags = FLAG_ALWAYS,
         .mode = MODE_PROTECTED,

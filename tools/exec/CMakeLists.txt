@@ -1,0 +1,19 @@
+# What a replay needs too.
+add_library(pmusim_boot STATIC boot.c cache.c)
+target_link_libraries(pmusim_boot PUBLIC pmusim PRIVATE PkgConfig::XxHash)
+
+add_library(pmusim_exec STATIC command_exec.c delivery.c input.c kernel.c luggage.c needs.c returns.c streams.c)
+target_link_libraries(pmusim_exec PRIVATE pmusim_boot pmusim_commands PkgConfig::XxHash)
+add_dependencies(pmusim_exec agent_initrd)
+set(initrd ${PROJECT_BINARY_DIR}/guest-tests/agent/agent.cpio)
+set_source_files_properties(kernel.c PROPERTIES COMPILE_DEFINITIONS AGENT_INITRD="${initrd}" OBJECT_DEPENDS ${initrd})
+
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+# It runs in the guest, where the sanitizers have no place.
+enable_language(ASM)
+add_executable(subject tests/subject.c tests/loops.S)
+set_target_properties(subject PROPERTIES ENABLE_EXPORTS ON LINK_OPTIONS "")
+target_compile_options(subject PRIVATE -fno-omit-frame-pointer -fno-sanitize=all)

@@ -1,0 +1,52 @@
+/* A Linux program for perf to look at. Usage: subject FUNCTION|split|self [ROUNDS] */
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <x86intrin.h>
+
+void three_parts(uint64_t rounds);
+void one_part(uint64_t rounds);
+
+/* Prints what a loop adds to its own counter by rdpmc, and then by read. */
+static int count_self(uint64_t rounds)
+{
+    struct perf_event_attr event = {
+        .size = sizeof event, .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS, .exclude_kernel = 1};
+    int counter = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+    const struct perf_event_mmap_page *page = mmap(NULL, 4096, PROT_READ, MAP_SHARED, counter, 0);
+    if (page == MAP_FAILED || !page->cap_user_rdpmc) {
+        return 1;
+    }
+    uint64_t counts[2] = {0};
+    uint64_t before = __rdpmc((int)page->index - 1);
+    one_part(rounds);
+    uint64_t after = __rdpmc((int)page->index - 1);
+    ssize_t size = read(counter, &counts[0], sizeof counts[0]);
+    one_part(rounds);
+    size += read(counter, &counts[1], sizeof counts[1]);
+    printf("%" PRIu64 " %" PRIu64 "\n", after - before, counts[1] - counts[0]);
+    return size != sizeof counts;
+}
+
+int main(int argc, char **argv)
+{
+    uint64_t rounds = argc > 2 ? strtoull(argv[2], NULL, 10) : 1;
+    if (strcmp(argv[1], "self") == 0) {
+        return count_self(rounds);
+    }
+    if (strcmp(argv[1], "split") == 0) {
+        three_parts(3 * rounds);
+        one_part(rounds);
+        return 0;
+    }
+    void (*function)(uint64_t rounds) = NULL;
+    *(void **)&function = dlsym(RTLD_DEFAULT, argv[1]);
+    function(rounds);
+    return 0;
+}
