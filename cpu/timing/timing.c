@@ -70,4 +70,5 @@ void timing_save(const struct timing *timing, void *state)
 void timing_restore(struct timing *timing, const void *state)
 {
     memcpy(timing->state, state, timing->state_size);
+    timing_want(timing, timing->detailed ? PMUSIM_MODELLED_EVENTS : 0);
 }

@@ -31,6 +31,9 @@
 #define QEMU_RISC(arch, board) \
     "qemu-system-" arch QEMU "-icount shift=0 -semihosting " board " -kernel" GUEST(arch)
 
+#define LINUX(what) "\"$SOURCE/tools/bench/linux.sh\" \"$BUILD\" " what
+#define BOOTED "reboot: Power down"
+
 const char *const bench_versions[] = {"qemu-system-i386 --version", NULL};
 
 const struct bench_case bench_cases[] = {
@@ -90,6 +93,23 @@ const struct bench_case bench_cases[] = {
      .subject = {P6("--verify", "scale=0.1"), .proof = COUNTED ".*\nverify: passed"},
      .baseline = {P6("", "scale=0.1"), .proof = COUNTED},
      .target = {.time = 10}},
+
+    {"boot-icount", "booting Linux, with QEMU's `-icount shift=0,sleep=off`", "off",
+     .subject = {LINUX("pmusim"), .proof = BOOTED, .prepare = LINUX("prepare")},
+     .baseline = {LINUX("qemu -icount shift=0,sleep=off"), .proof = BOOTED, .prepare = LINUX("prepare")},
+     .target = {.speed = 2.3, .peak_mb = 400}},
+    {"boot", "the same, with plain QEMU", "off",
+     .subject = {LINUX("pmusim"), .proof = BOOTED, .prepare = LINUX("prepare")},
+     .baseline = {LINUX("qemu"), .proof = BOOTED, .prepare = LINUX("prepare")},
+     .target = {.speed = 1}},
+    {"linux", "a boot and system calls while counting, with QEMU's `-icount`", "system_calls",
+     .subject = {LINUX("pmusim"), .proof = "calls made, counted.*" BOOTED, .prepare = LINUX("prepare")},
+     .baseline = {LINUX("qemu -icount shift=0,sleep=off"), .proof = "calls made.*" BOOTED, .prepare = LINUX("prepare")},
+     .target = {.speed = 1.2}},
+    {"exec", "a warm `pmusim exec -- true`, with a cold one", "true",
+     .subject = {LINUX("warm"), .proof = "^$", .prepare = LINUX("warm")},
+     .baseline = {LINUX("cold"), .proof = "^$", .prepare = LINUX("prepare")},
+     .target = {.time = 0.166, .peak_mb = 400}},
 
     {"record", "`--record`, with counting", WORKLOADS,
      .subject = {P6(RECORD, ""), .proof = COUNTED, .product = "trace"},

@@ -16,6 +16,13 @@ run_cases() {
     done
 }
 
+# skip REASON ends the script as a skipped test, or in CI as a failed one.
+skip() {
+    echo "$1"
+    [[ ${CI:-} != true ]] || exit 1
+    exit 77
+}
+
 # expect_status STATUS COMMAND... leaves the command's output in the files out and err.
 expect_status() {
     local status=0

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INVALID_OPCODE = 6, MOST_NAMED = 8, SHOWN_BYTES = 6 };
+enum { INVALID_OPCODE = 6, MOST_NAMED = 16, SHOWN_BYTES = 6 };
 
 struct named {
     struct pmusim *machine;
@@ -33,7 +33,7 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     named->addresses[named->count++] = trap->pc;
     pmusim_read_virtual(named->machine, trap->pc, bytes, sizeof bytes);
     say("SIGILL at 0x%" PRIx64 ": %s lacks the instruction '%s' (%02x %02x %02x %02x %02x %02x); "
-                               "build the program with -march=core2",
+        "build the program with -march=core2",
         trap->pc, pmusim_setup(named->machine)->machine, text, bytes[0], bytes[1], bytes[2],
         bytes[3], bytes[4], bytes[5]);
 }

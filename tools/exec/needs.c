@@ -82,11 +82,11 @@ static void look_into_script(struct search *search, const char *path, bool is_fo
     }
 }
 
-/* Compiled modules hold their sources' times, and so would not be used. */
-static bool is_not_for_running(const char *name)
+/* Compiled modules hold their sources' times, and so would not be used. The rest can be huge. */
+static bool is_left_out(const char *name)
 {
-    return strcmp(name, "__pycache__") == 0 || strncmp(name, "config-", strlen("config-")) == 0 ||
-           text_ends_with(name, ".a");
+    return strcmp(name, "__pycache__") == 0 || strcmp(name, "site-packages") == 0 ||
+           strcmp(name, "test") == 0 || text_ends_with(name, ".a");
 }
 
 /* PREFIX/bin/python3.11 keeps its own modules in PREFIX/lib/python3.11. */
@@ -99,7 +99,7 @@ static void add_own_library(struct search *search, const char *program)
                             ? luggage_add(search->luggage, made_relative(search, path))
                             : NULL;
     if (item != NULL) {
-        luggage_add_contents(search->luggage, item, is_not_for_running);
+        luggage_add_contents(search->luggage, item, is_left_out);
     }
     free(path);
 }
@@ -122,6 +122,36 @@ static bool add_file(struct search *search, const char *path, bool with_contents
     return item != NULL;
 }
 
+/* A version manager such as pyenv keeps stand-ins in ~/.pyenv/shims, and tells what they run. */
+static char *behind_shim(const char *directory, const char *name)
+{
+    char *home = must(strndup(directory, strlen(directory) - strlen("/shims")));
+    char *manager = text_as_shell_word(basename(home) + (*basename(home) == '.'));
+    char *word = text_as_shell_word(name);
+    char *command = text_format("%s which %s 2>/dev/null </dev/null", manager, word);
+    FILE *answer = popen(command, "re");
+    char line[LINE_BYTES] = "";
+    bool is_told = answer != NULL && fgets(line, sizeof line, answer) != NULL;
+    if (answer != NULL) {
+        pclose(answer);
+    }
+    free(home);
+    free(manager);
+    free(word);
+    free(command);
+    return must(strndup(line, is_told ? strcspn(line, "\n") : 0));
+}
+
+static char *program_in(const char *directory, const char *name)
+{
+    char *path = path_join(*directory != '\0' ? directory : ".", name);
+    if (text_ends_with(directory, "/shims") && access(path, X_OK) == 0) {
+        free(path);
+        return behind_shim(directory, name);
+    }
+    return path;
+}
+
 /* Looks in the host's PATH. Returns the path in the guest, or NULL. */
 static char *add_program(struct search *search, const char *name)
 {
@@ -130,7 +160,7 @@ static char *add_program(struct search *search, const char *name)
     char *rest = directories;
     char *found = NULL;
     for (const char *directory = NULL; found == NULL && (directory = strsep(&rest, ":")) != NULL;) {
-        char *path = path_join(*directory != '\0' ? directory : ".", name);
+        char *path = program_in(directory, name);
         const char *relative = made_relative(search, path);
         struct stat status;
         if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0 &&
@@ -223,7 +253,7 @@ static bool add_libraries_of(struct search *search, const struct strings *progra
 {
     char *words = strings_join(programs, " ");
     char *command = text_format("LC_ALL=C ldd %s 2>/dev/null </dev/null", words);
-    FILE *list = popen(command, "re"); /* NOLINT(cert-env33-c): each word is quoted */
+    FILE *list = popen(command, "re");
     free(command);
     free(words);
     char line[LINE_BYTES];

@@ -52,6 +52,11 @@ test)
     program xmllint libxml2-utils
     program gdb-multiarch gdb-multiarch
     program script bsdutils
+    program perf linux-perf
+    program sqlite3 sqlite3
+    program python3 python3
+    program xz xz-utils
+    program lz4 lz4
     program qemu-system-mips qemu-system-mips
     program qemu-system-arm qemu-system-arm
     ;;

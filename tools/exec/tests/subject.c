@@ -1,4 +1,4 @@
-/* A Linux program for perf to look at. Usage: subject FUNCTION|split|self [ROUNDS] */
+/* A Linux program for perf to look at. Usage: subject FUNCTION|split|self|off [ROUNDS] */
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/reboot.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <x86intrin.h>
@@ -39,6 +40,9 @@ int main(int argc, char **argv)
     uint64_t rounds = argc > 2 ? strtoull(argv[2], NULL, 10) : 1;
     if (strcmp(argv[1], "self") == 0) {
         return count_self(rounds);
+    }
+    if (strcmp(argv[1], "off") == 0) {
+        return getpid() == 1 ? reboot(RB_POWER_OFF) : 1;
     }
     if (strcmp(argv[1], "split") == 0) {
         three_parts(3 * rounds);

@@ -24,7 +24,8 @@ make_machine() {
     for tool in bash env dirname sort tail tr sed rm mkdir touch; do
         ln -s "$(command -v "$tool")" bin/
     done
-    for tool in cmake ninja clang ld.lld jq xmllint gdb-multiarch script; do
+    for tool in cmake ninja clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 \
+        callgrind_annotate chromium go; do
         stand_in "$tool"
     done
     stand_in id 'echo 0'

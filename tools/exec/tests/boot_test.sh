@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Booting Debian's kernel, with pmusim run and into the cache.
+set -euo pipefail
+# shellcheck source=tools/exec/tests/common.sh
+source "$(dirname "$0")/common.sh"
+
+# The payload's place is in the boot header, and its last 4 bytes are its unpacked size.
+unpack_vmlinux() {
+    local sectors offset size
+    sectors=$(od -An -tu1 -j $((0x1f1)) -N1 "$kernel")
+    read -r offset size < <(od -An -tu4 -j $((0x248)) -N8 "$kernel")
+    dd if="$kernel" of=payload iflag=skip_bytes,count_bytes skip=$(((sectors + 1) * 512 + offset)) count=$((size - 4)) status=none
+    { lz4 -dc payload || xz -dc payload || zstd -dc payload; } 2>/dev/null >vmlinux
+}
+
+make_initrd() {
+    { echo /bin/sh /bin/sleep && ldd /bin/sh /bin/sleep; } | grep -o '/[^ :]*' | sort -u | xargs cp --parents -L -t .
+    find bin lib* | cpio --create --format=newc --quiet >initrd
+}
+
+test_a_vmlinux_with_a_shell_on_the_console() {
+    make_initrd
+    unpack_vmlinux
+    # The kernel drops what is typed before it opens the console.
+    # shellcheck disable=SC2016 # the guest's shell expands it
+    printf '%500s\n' '' 'sleep 600; echo sum=$((6 * 7))' 'exec /bin/sh -c "exit 5"' >input
+    expect_status 126 pmusim run vmlinux --initrd initrd --append 'rdinit=/bin/sh' --stats stats.json <input
+    expect_in out 'Core2 events' sum=42 'Attempted to kill init! exitcode=0x00000500'
+    expect_in err 'the kernel has panicked'
+    expect_json stats.json '.halted_cycles > 599e9'
+}
+
+test_the_engines_agree_on_a_whole_boot() {
+    cp "$subject" init
+    ldd init | grep -o '/[^ ]*' | xargs cp --parents -L -t .
+    find init lib* | cpio --create --format=newc --quiet >initrd
+    expect_status 0 pmusim run "$kernel" --initrd initrd --append '-- off' --record boot.trace
+    expect_in out 'reboot: Power down'
+    pmusim replay --engine step boot.trace | cmp - out
+}
+
+test_the_cache_is_shared_and_rebuilt() {
+    use_cache "$PWD/cache"
+    pmusim exec --stats first.json true &
+    pmusim exec --stats second.json true
+    wait $!
+    local boots=(cache/pmusim/boots/*)
+    ((${#boots[@]} == 1))
+    cp "${boots[0]}" whole
+    printf damage | dd of="${boots[0]}" bs=1 seek=20000000 conv=notrunc status=none
+    pmusim exec --stats rebuilt.json true
+    cmp <(tail -c +1000000 whole | head -c -8) <(tail -c +1000000 "${boots[0]}" | head -c -8)
+    pmusim exec --stats warm.json true
+    cmp first.json second.json
+    cmp first.json rebuilt.json
+    cmp first.json warm.json
+}
+
+run_cases

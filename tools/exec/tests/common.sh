@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# For tests on Linux. They share the user's kernel, and keep their boots in the build directory.
+
+# shellcheck source=tools/cli/tests/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../cli/tests/common.sh"
+
+kernels=${XDG_CACHE_HOME:-$HOME/.cache}/pmusim/kernel
+kernel=$kernels/vmlinuz
+subject=$build/tools/exec/subject
+
+[[ $(uname -m) == x86_64 ]] || skip "the host's programs are not for x86-64"
+[[ -f $kernel ]] || pmusim exec true || skip "Debian's kernel cannot be fetched here"
+
+# use_cache DIRECTORY
+use_cache() {
+    export XDG_CACHE_HOME=$1
+    mkdir -p "$1/pmusim"
+    ln -sfn "$kernels" "$1/pmusim/kernel"
+}
+use_cache "$build/tools/exec/cache"
+
+# expect_between LEAST MOST NUMBER
+expect_between() {
+    if ! awk "BEGIN { exit !($1 <= $3 && $3 <= $2) }"; then
+        echo "$3 is not between $1 and $2"
+        exit 1
+    fi
+}
