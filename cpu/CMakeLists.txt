@@ -39,9 +39,11 @@ add_library(pmusim_cpu STATIC
     core.c
     fuel.c
     meter.c
+    passages.c
     native/blocks.c
     native/native.c
     native/pages.c
+    native/passage.c
     native/run.c
     native/step.c
     timing/cache.c
@@ -78,6 +80,7 @@ add_library(pmusim_cpu STATIC
     unicorn/mips/traps.c
     unicorn/risc/capstone.c
     unicorn/risc/risc.c
+    unicorn/passage.c
     unicorn/step.c
     unicorn/watch.c
     unicorn/whole.c

@@ -2,6 +2,7 @@
 #ifndef CPU_CORE_H
 #define CPU_CORE_H
 
+#include "cpu/passages.h"
 #include "cpu/probes.h"
 #include "pmusim/bus.h"
 #include "pmusim/error.h"
@@ -67,7 +68,8 @@ struct core_ops {
      * NULL if the core has no such timer. */
     uint64_t (*wake_time)(struct core *core);
 
-    /* Sends instructions and traps to `observer`, which outlives the core. */
+    /* Sends instructions and traps to `observer`, which outlives the core. It is also called when
+     * the core has been given a follower. */
     void (*observe)(struct core *core, const struct pmusim_observer *observer);
 
     uint64_t (*pc)(struct core *core);
@@ -111,6 +113,7 @@ struct core {
     struct pmusim_error crash;       /* may have several lines */
     struct pmusim_known_pages known; /* what `map_virtual` has given out */
     struct probes probes;
+    struct passages passages;
 };
 
 /* For `dump`: every register of 4 bytes, and the instructions from the PC on. */

@@ -49,6 +49,11 @@ static inline uint64_t fuel_lane(const struct fuel *fuel, enum fuel_lane lane)
     return (fuel->words[lane / 4] >> (16 * (lane % 4))) & 0xffff;
 }
 
+static inline uint64_t fuel_instructions(const struct fuel *fuel)
+{
+    return fuel_lane(fuel, FUEL_USER_INSTRUCTIONS) + fuel_lane(fuel, FUEL_OTHER_INSTRUCTIONS);
+}
+
 static inline void fuel_add(struct fuel *fuel, enum fuel_lane lane, uint64_t amount)
 {
     fuel->words[lane / 4] += amount << (16 * (lane % 4));

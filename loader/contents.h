@@ -44,6 +44,8 @@ struct image {
 
     bool dwarf_read;
     Dwarf *dwarf;
+    struct unit_range *ranges; /* by address */
+    size_t range_count;
 
     char path[];
 };

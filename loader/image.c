@@ -95,6 +95,7 @@ void image_close(struct image *image)
     file_set_free(image->files);
     free(image->files);
     free(image->symbols);
+    free(image->ranges);
     free(image->segments);
     free(image);
 }

@@ -1,6 +1,7 @@
 #include "loader/symbols.h"
 
 #include "loader/contents.h"
+#include "loader/lines.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -202,33 +203,18 @@ bool symbols_named(struct image *image, const char *name, struct pmusim_symbol *
     return found != NULL;
 }
 
-/* Only libdw's dwfl layer looks for debug files elsewhere or asks debuginfod, and it is not used.
- * The units are searched one by one because clang writes no .debug_aranges. */
-static Dwarf_Line *find_line(struct image *image, uint64_t address)
+bool symbols_line_at(struct image *image, uint64_t address, const char **path, uint32_t *line)
 {
-    if (!image->dwarf_read && image->elf != NULL) {
-        image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
-    }
-    image->dwarf_read = true;
-
-    Dwarf_CU *unit = NULL;
-    Dwarf_Die die;
-    while (dwarf_get_units(image->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
-        if (dwarf_haspc(&die, address) > 0) {
-            return dwarf_getsrc_die(&die, address);
-        }
-    }
-    return NULL;
+    return lines_at(image, linked_address(image, address), path, line);
 }
 
 void symbols_describe(struct image *image, uint64_t address, char *text, size_t size)
 {
     char source[NAME_MAX + 16] = "";
-    Dwarf_Line *line = find_line(image, linked_address(image, address));
-    const char *path = dwarf_linesrc(line, NULL, NULL);
-    int number = 0;
-    if (path != NULL && dwarf_lineno(line, &number) == 0 && number > 0) {
-        snprintf(source, sizeof source, " (%s:%d)", file_base_name(path), number);
+    const char *path = NULL;
+    uint32_t line = 0;
+    if (symbols_line_at(image, address, &path, &line)) {
+        snprintf(source, sizeof source, " (%s:%" PRIu32 ")", file_base_name(path), line);
     }
 
     struct pmusim_symbol symbol;

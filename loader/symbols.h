@@ -12,6 +12,8 @@ bool symbols_at(struct image *image, uint64_t address, struct pmusim_symbol *sym
 /* A global symbol wins over a local one. */
 bool symbols_named(struct image *image, const char *name, struct pmusim_symbol *symbol);
 
+bool symbols_line_at(struct image *image, uint64_t address, const char **path, uint32_t *line);
+
 /* As pmusim_describe_address. */
 void symbols_describe(struct image *image, uint64_t address, char *text, size_t size);
 

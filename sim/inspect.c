@@ -22,6 +22,11 @@ uint64_t pmusim_time(const struct pmusim *machine)
     return machine_now(machine);
 }
 
+uint64_t pmusim_clock_hz(const struct pmusim *machine)
+{
+    return machine->type->platform->clock_hz;
+}
+
 uint64_t pmusim_pc(struct pmusim *machine)
 {
     return machine->core->ops->pc(machine->core);
@@ -90,4 +95,9 @@ bool pmusim_symbol_named(struct pmusim *machine, const char *name, struct pmusim
 void pmusim_describe_address(struct pmusim *machine, uint64_t address, char *text, size_t size)
 {
     symbols_describe(machine->image, address, text, size);
+}
+
+bool pmusim_source_line(struct pmusim *machine, uint64_t address, const char **path, uint32_t *line)
+{
+    return symbols_line_at(machine->image, address, path, line);
 }

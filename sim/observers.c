@@ -83,3 +83,17 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
     machine->core->ops->observe(machine->core, all);
     return true;
 }
+
+void pmusim_follow(struct pmusim *machine, struct pmusim_follower *follower)
+{
+    struct core *core = machine->core;
+    core->passages =
+        (struct passages){.follower = follower, .totals = &core->totals, .bus = &machine->bus};
+    passages_add_events(&core->passages, STRETCH_EVENTS);
+    core->ops->observe(core, &machine->all_observers);
+}
+
+void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events)
+{
+    passages_add_events(&machine->core->passages, events);
+}

@@ -1,9 +1,8 @@
-#include "cpu/native/native.h"
+#include "cpu/native/passage.h"
 
 #include <stdlib.h>
 
 enum {
-    MAX_BLOCK_INSTRUCTIONS = 64,
     MAX_CACHED_OPS = 1 << 22,
     MODE_SHIFT = 32,
     EPOCH_SHIFT = 40,
@@ -166,13 +165,13 @@ struct op blocks_exit_to(uint32_t pc)
 /* An instruction that is always stepped gets a block to itself. */
 static struct native_block *decode_block(struct native *native, uint32_t pc, const uint8_t *bytes)
 {
-    struct native_instruction instructions[MAX_BLOCK_INSTRUCTIONS];
-    struct op ops[MAX_BLOCK_INSTRUCTIONS * NATIVE_MAX_OPS + 1];
+    struct native_instruction instructions[NATIVE_MAX_BLOCK_INSTRUCTIONS];
+    struct op ops[NATIVE_MAX_BLOCK_INSTRUCTIONS * NATIVE_MAX_OPS + 1];
     uint32_t available = NATIVE_PAGE_BYTES - pc % NATIVE_PAGE_BYTES;
     uint32_t count = 0;
     uint32_t op_count = 0;
     uint32_t size = 0;
-    for (bool open = true; open && count < MAX_BLOCK_INSTRUCTIONS && size < available;) {
+    for (bool open = true; open && count < NATIVE_MAX_BLOCK_INSTRUCTIONS && size < available;) {
         struct native_decoded decoded;
         const struct native_instruction *instruction = &decoded.instruction;
         blocks_decode(native, pc + size, bytes + size, available - size, &decoded);
@@ -200,6 +199,9 @@ static struct native_block *decode_block(struct native *native, uint32_t pc, con
         memcpy(block->ops, ops, ops_size);
         memcpy(block->instructions, instructions, count * sizeof *instructions);
         native->blocks.op_count += op_count;
+        if (native->core.passages.follower != NULL) {
+            native_passage_describe(native, block);
+        }
     }
     return block;
 }

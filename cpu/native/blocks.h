@@ -2,9 +2,9 @@
 #ifndef CPU_NATIVE_BLOCKS_H
 #define CPU_NATIVE_BLOCKS_H
 
-#include "cpu/fuel.h"
 #include "cpu/native/op.h"
 #include "cpu/native/pages.h"
+#include "cpu/passages.h"
 #include "pmusim/bus.h"
 
 struct native_block {
@@ -16,6 +16,7 @@ struct native_block {
     uint8_t mode;
     bool must_step;
     struct native_mapping mapping;
+    struct passage passage;
     struct native_instruction *instructions;
     struct native_block *next_in_page;
     struct op ops[]; /* the last one leaves for the address after the block */

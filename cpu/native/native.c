@@ -29,6 +29,9 @@ void native_close(struct native *native)
 void native_observe(struct core *core, const struct pmusim_observer *observer)
 {
     ((struct native *)core)->observer = observer;
+    if (core->passages.follower != NULL) {
+        blocks_drop_all((struct native *)core);
+    }
 }
 
 uint64_t native_pc(struct core *core)
@@ -63,6 +66,11 @@ static void count_trap(struct native *native, struct pmusim_trap *trap)
     trap->events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES) |
                     PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
     meter_add(&native->meter, trap->level, trap->events, 1);
+    if (native->core.passages.follower != NULL) {
+        passages_tell_gain(&native->core.passages,
+                           trap->kind == PMUSIM_TRAP_CALL ? native->core.last_pc : trap->pc,
+                           trap->level);
+    }
     if (native->observer != NULL && native->observer->trap != NULL) {
         native->observer->trap(native->observer->context, trap);
     }
@@ -71,7 +79,7 @@ static void count_trap(struct native *native, struct pmusim_trap *trap)
 bool native_begin(struct native *native, const struct pmusim_budget *budget)
 {
     meter_start(&native->meter, budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES));
-    timing_want(&native->timing, budget->wanted);
+    timing_want(&native->timing, budget->wanted, native->core.passages.events);
     if ((budget->wanted & PMUSIM_ON_DEMAND_EVENTS) != native->blocks.priced_for) {
         native->blocks.priced_for = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
         blocks_doubt(native);

@@ -1,4 +1,5 @@
 /* The run loop: whole blocks for as long as there is fuel, and steps in between. */
+#include "cpu/native/passage.h"
 #include "cpu/native/step.h"
 
 static void follow_block(struct native *native, const struct native_block *block, bool taken,
@@ -36,12 +37,20 @@ static uint64_t run_watched(struct native *native, const struct native_block *bl
 
 /* Runs from `block`, whose cost has been burnt, until the next one is not at hand or does not fit.
  * Returns true if an instruction was given up, and is now at the PC. */
-static inline bool run_whole(struct native *native, const struct native_block *block, bool watched)
+__attribute__((always_inline)) static inline bool
+run_whole(struct native *native, const struct native_block *block, bool watched, bool told)
 {
     const uint64_t context = native->blocks.context;
     uint64_t next = 0;
     for (;;) {
+        uint64_t untaken = told ? native->tank.untaken_branches : 0;
         next = watched ? run_watched(native, block) : block->ops->run(native, block->ops);
+        if (told && !(next & OP_ABANDONED) &&
+            passages_run(&native->core.passages, &block->passage,
+                         native->tank.untaken_branches != untaken)) {
+            passages_transfer(&native->core.passages, &block->passage, &native->tank, 0, next,
+                              native->isa->stack_pointer(native));
+        }
         const struct native_block *following = native->blocks.recent[block_slot(next)];
         if ((watched && (native->meter.spent || native->needs_core)) ||
             __builtin_expect(following->key != (context | next), 0) ||
@@ -55,6 +64,9 @@ static inline bool run_whole(struct native *native, const struct native_block *b
     if (next & OP_ABANDONED) {
         struct fuel unused = blocks_cost_from(native, block, native->state.pc);
         fuel_refund(&native->tank, &unused);
+        if (told) {
+            native_passage_cut(native, block);
+        }
     }
     return (next & OP_ABANDONED) != 0;
 }
@@ -68,7 +80,8 @@ static bool is_watched(const struct native *native)
 
 static bool fill_and_burn(struct native *native, const struct native_block *block)
 {
-    if (block->must_step || native->timing.state->models_memory) {
+    if (block->must_step || native->timing.state->models_memory ||
+        passages_need_steps(&native->core.passages)) {
         return false;
     }
     fuel_fill(&native->tank, &native->meter, native->state.level, true);
@@ -90,9 +103,11 @@ static enum native_stop run_some(struct native *native)
 
     native->is_exact = false;
     native->quick_pages = native->pages.quick;
-    bool abandoned =
-        is_watched(native) ? run_whole(native, block, true) : run_whole(native, block, false);
-    fuel_settle(&native->tank, &native->meter);
+    bool is_told = native->core.passages.follower != NULL;
+    bool abandoned = is_watched(native) ? run_whole(native, block, true, is_told)
+                     : is_told          ? run_whole(native, block, false, true)
+                                        : run_whole(native, block, false, false);
+    passages_settle(&native->core.passages, &native->tank, &native->meter);
     native->is_exact = true;
     return abandoned ? step_afresh(native) : NATIVE_PAUSED;
 }

@@ -1,5 +1,7 @@
 #include "cpu/native/step.h"
 
+#include "cpu/native/passage.h"
+
 #include <inttypes.h>
 
 /* Where an instruction's bytes are. Those past `first_size` are in the next page. */
@@ -69,6 +71,9 @@ static void retire(struct native *native, const struct native_instruction *instr
         tell_observer(native, instruction);
     }
     timing_commit(&native->timing, &native->meter, record->level);
+    if (native->is_exact && native->core.passages.follower != NULL) {
+        native_passage_step(native, instruction, taken);
+    }
     if (taken) {
         step_report_branch(native, &(struct pmusim_branch){.from = pc,
                                                            .to = native->state.pc,

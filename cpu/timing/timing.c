@@ -37,13 +37,34 @@ bool timing_open(struct timing *timing, const struct timing_config *config, bool
         caches[i]->slots = slots;
         slots += caches[i]->slot_count;
     }
-    timing_want(timing, detailed ? PMUSIM_MODELLED_EVENTS : 0);
+    timing_want(timing, detailed ? PMUSIM_MODELLED_EVENTS : 0, 0);
     return true;
 }
 
 void timing_close(struct timing *timing)
 {
     free(timing->state);
+}
+
+void timing_start(struct timing *timing, pmusim_event_set selected, pmusim_event_set followed)
+{
+    struct timing_state *state = timing->state;
+    pmusim_event_set fresh = selected & ~state->selected;
+    if (fresh & PMUSIM_PREDICTOR_EVENTS) {
+        state->selected |= PMUSIM_PREDICTOR_EVENTS;
+        state->return_top = 0;
+        memset(state->returns, 0, sizeof state->returns);
+        memset(timing->branches, 0, timing->config.predictor.entries * sizeof *timing->branches);
+    }
+    if (fresh & PMUSIM_MEMORY_EVENTS) {
+        state->selected |= PMUSIM_MEMORY_EVENTS;
+        memset(state->streams, 0, sizeof state->streams);
+        timing_empty_caches(timing, TIMING_ALL_CACHES);
+        timing_empty_tlbs(timing);
+        timing->queue_length = 0;
+    }
+    state->predicts |= ((selected | followed) & PMUSIM_PREDICTOR_EVENTS) != 0;
+    state->models_memory |= ((selected | followed) & PMUSIM_MEMORY_EVENTS) != 0;
 }
 
 void timing_count_found(struct timing *timing, struct meter *meter, enum pmusim_level level)
@@ -70,5 +91,5 @@ void timing_save(const struct timing *timing, void *state)
 void timing_restore(struct timing *timing, const void *state)
 {
     memcpy(timing->state, state, timing->state_size);
-    timing_want(timing, timing->detailed ? PMUSIM_MODELLED_EVENTS : 0);
+    timing_want(timing, timing->detailed ? PMUSIM_MODELLED_EVENTS : 0, 0);
 }

@@ -46,9 +46,10 @@ struct prefetch_stream {
 
 /* The start of the models' state, which has no pointers. Their tables follow it. */
 struct timing_state {
-    bool predicts;       /* the predictor is running */
-    bool models_memory;  /* the caches and TLBs are */
-    uint64_t last_fetch; /* plus 1 */
+    bool predicts;             /* the predictor is running */
+    bool models_memory;        /* the caches and TLBs are */
+    pmusim_event_set selected; /* the events of those that the guest has started */
+    uint64_t last_fetch;       /* plus 1 */
     struct prefetch_stream streams[TIMING_MAX_STREAMS];
     uint64_t return_top;
     uint64_t returns[TIMING_MAX_RETURNS];
@@ -86,11 +87,16 @@ struct timing {
 bool timing_open(struct timing *timing, const struct timing_config *config, bool detailed);
 void timing_close(struct timing *timing);
 
-/* Starts, cold and for good, the models that these events come from. */
-static inline void timing_want(struct timing *timing, pmusim_event_set events)
+void timing_start(struct timing *timing, pmusim_event_set selected, pmusim_event_set followed);
+
+/* Starts, cold and for good, the models that these events come from. One that has run only for a
+ * follower starts afresh when the guest selects it. */
+static inline void timing_want(struct timing *timing, pmusim_event_set selected,
+                               pmusim_event_set followed)
 {
-    timing->state->predicts |= (events & PMUSIM_PREDICTOR_EVENTS) != 0;
-    timing->state->models_memory |= (events & PMUSIM_MEMORY_EVENTS) != 0;
+    if ((selected | followed) & PMUSIM_MODELLED_EVENTS & ~timing->state->selected) {
+        timing_start(timing, selected, followed);
+    }
 }
 
 static inline void timing_note(struct timing *timing, enum pmusim_event event, uint64_t count)

@@ -6,7 +6,7 @@
 #ifndef CPU_UNICORN_BLOCK_H
 #define CPU_UNICORN_BLOCK_H
 
-#include "cpu/fuel.h"
+#include "cpu/passages.h"
 
 #include <stddef.h>
 
@@ -23,6 +23,7 @@ enum instruction_trait {
     TRAIT_FETCHED = 1U << 9, /* the cache model has seen its bytes with the instruction before */
     TRAIT_PREDICATED = 1U << 10, /* it has only EVENTS_WHEN_SKIPPED unless its condition holds */
     TRAIT_DELAYED = 1U << 11,    /* a branch that takes effect after the next instruction */
+    TRAIT_RESUMES = 1U << 12,    /* returns from a trap */
 };
 
 #define EVENTS_WHEN_SKIPPED                                                         \
@@ -59,6 +60,8 @@ struct block {
     uint64_t branch_pc;
     struct predictor_entry *prediction; /* its place in the table, if it is conditional */
     uint8_t branch_kind;                /* BRANCH_UNPREDICTED if there is none */
+
+    struct passage passage;
 
     uint64_t pc;
     uint32_t pages[2]; /* the physical addresses of its first page, and of its last */

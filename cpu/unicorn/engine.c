@@ -1,6 +1,7 @@
 #include "cpu/unicorn/engine.h"
 
 #include "cpu/timing/predictor.h"
+#include "cpu/unicorn/passage.h"
 #include "cpu/unicorn/step.h"
 #include "cpu/unicorn/whole.h"
 
@@ -153,6 +154,9 @@ static void on_translation(uc_engine *uc, uc_tb *made, uc_tb *previous, void *da
     memory_guard_block(engine, block);
     block_price(block, engine->priced_for);
     prepare_for_models(engine, block);
+    if (engine_is_followed(engine)) {
+        passage_describe(engine, block);
+    }
 }
 
 void engine_after_rewind(struct engine *engine, bool continuing)
@@ -328,7 +332,7 @@ void engine_observe(struct core *core, const struct pmusim_observer *observer)
     engine->witness.observer = observer;
     engine->witness.active = observer->instruction != NULL;
     engine->witness.must_rejoin = true;
-    if (engine->witness.active) {
+    if (engine->witness.active || engine_is_followed(engine)) {
         engine_flush(engine);
     }
 }
@@ -338,7 +342,7 @@ static void start_models(struct engine *engine, const struct pmusim_budget *budg
 {
     const struct timing_state *models = engine->timing.state;
     bool modelled_memory = models->models_memory;
-    timing_want(&engine->timing, budget->wanted);
+    timing_want(&engine->timing, budget->wanted, engine->core.passages.events);
     if (models->models_memory && !modelled_memory) {
         engine_flush(engine);
     }
@@ -379,8 +383,9 @@ static bool choose_stepping(struct engine *engine)
 
 static void select_whole_hooks(struct engine *engine)
 {
-    hook_record_select(engine->block_hook,
-                       engine->follows_branches ? whole_on_followed_block : whole_on_block);
+    hook_record_select(engine->block_hook, engine->follows_branches     ? whole_on_followed_block
+                                           : engine_is_followed(engine) ? whole_on_told_block
+                                                                        : whole_on_block);
     if (engine->timing.state->models_memory) {
         hook_record_select(engine->code_hook, whole_on_modelled_instruction);
     } else if (engine->witness.active) {
@@ -451,6 +456,11 @@ void engine_count_trap(struct engine *engine, struct pmusim_trap *trap)
     trap->events |= engine->meter.cycle_events |
                     PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
     meter_add(&engine->meter, trap->level, trap->events, 1);
+    if (engine_is_followed(engine)) {
+        passages_tell_gain(&engine->core.passages,
+                           trap->kind == PMUSIM_TRAP_CALL ? engine->core.last_pc : trap->pc,
+                           trap->level);
+    }
     engine_report_trap(engine, trap);
 }
 

@@ -132,7 +132,14 @@ static inline uint64_t engine_instruction_pc(const struct engine *engine)
 static inline bool engine_must_step(const struct engine *engine)
 {
     return engine->wiring.step_engine || engine->timing.detailed ||
-           engine->meter.budget.steps_by_branches || engine->core.probes.set.watchpoint_count != 0;
+           engine->meter.budget.steps_by_branches ||
+           engine->core.probes.set.watchpoint_count != 0 ||
+           passages_need_steps(&engine->core.passages);
+}
+
+static inline bool engine_is_followed(const struct engine *engine)
+{
+    return engine->core.passages.follower != NULL;
 }
 
 /* Whether whole translations have the code hook on every instruction. */

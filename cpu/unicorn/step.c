@@ -1,6 +1,7 @@
 #include "cpu/unicorn/step.h"
 
 #include "cpu/unicorn/follow.h"
+#include "cpu/unicorn/passage.h"
 
 #include <inttypes.h>
 
@@ -91,12 +92,15 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     if (is_branch && engine->follows_branches) {
         follow_branch(engine, engine->block, branch.kind, branch.pc, span, branch.is_taken, next_pc,
                       NULL);
-        return;
+    } else {
+        if (engine->witness.active) {
+            witness_retire(engine, next_pc);
+        }
+        timing_commit(&engine->timing, &engine->meter, engine->block->level);
     }
-    if (engine->witness.active) {
-        witness_retire(engine, next_pc);
+    if (engine_is_followed(engine)) {
+        passage_step(engine, &branch, span, next_pc);
     }
-    timing_commit(&engine->timing, &engine->meter, engine->block->level);
 }
 
 void engine_cut_short(struct engine *engine)
@@ -105,6 +109,10 @@ void engine_cut_short(struct engine *engine)
     timing_abandon(&engine->timing);
     witness_cut_short(engine);
     timing_commit(&engine->timing, &engine->meter, engine->block->level);
+    if (engine_is_followed(engine)) {
+        passages_tell_gain(&engine->core.passages, engine_instruction_pc(engine),
+                           engine->block->level);
+    }
 }
 
 static void count_native_iterations(struct engine *engine)

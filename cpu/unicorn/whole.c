@@ -2,11 +2,24 @@
 
 #include "cpu/timing/predictor.h"
 #include "cpu/unicorn/follow.h"
+#include "cpu/unicorn/passage.h"
 
 static void settle(struct engine *engine)
 {
     engine->running = &engine->no_block;
-    fuel_settle(&engine->tank, &engine->meter);
+    passages_settle(&engine->core.passages, &engine->tank, &engine->meter);
+}
+
+/* Tells the follower, if there is one, that `block` has run. `ahead` has been burnt since. */
+static inline void tell_run(struct engine *engine, const struct block *block, uint64_t next_pc,
+                            const struct fuel *ahead)
+{
+    const struct passages *passages = &engine->core.passages;
+    if (block->passage.stretch != NULL &&
+        passages_run(passages, &block->passage, next_pc == block->fallthrough)) {
+        passages_transfer(passages, &block->passage, &engine->tank, fuel_instructions(ahead),
+                          next_pc, engine->isa->stack_pointer(engine));
+    }
 }
 
 static void complete_running_block(struct engine *engine, uint64_t next_pc)
@@ -18,6 +31,7 @@ static void complete_running_block(struct engine *engine, uint64_t next_pc)
         if (engine->witness.active) {
             witness_retire(engine, next_pc);
         }
+        tell_run(engine, block, next_pc, &engine->no_block.cost);
     }
     settle(engine);
 }
@@ -37,6 +51,9 @@ static void cut_running_block(struct engine *engine, uint64_t pc)
         engine->instruction = &block->instructions[index];
         timing_abandon(&engine->timing);
         witness_cut_short(engine);
+        if (engine_is_followed(engine)) {
+            passage_cut(engine, block, index);
+        }
         if (engine->isa->after_cut != NULL) {
             engine->isa->after_cut(engine);
             engine->tank.untaken_branches += engine->delayed.is_pending; /* not yet, at least */
@@ -85,17 +102,49 @@ __attribute__((noinline)) static void out_of_fuel(struct engine *engine, struct 
     engine_stop(engine, STOP_SWITCH);
 }
 
-static inline void enter(struct engine *engine, struct block *block, uint64_t address)
+static inline bool burn(struct engine *engine, struct block *block, uint64_t address)
 {
     if (!fuel_burn(&engine->tank, &block->cost)) {
         out_of_fuel(engine, block);
-        return;
+        return false;
     }
     engine->tank.untaken_branches += address == engine->running->fallthrough;
     engine->running = block;
+    return true;
 }
 
 void whole_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
+{
+    (void)uc;
+    (void)size;
+    struct block *block = data;
+    burn(block->engine, block, address);
+}
+
+__attribute__((noinline)) static void tell_any_run(struct engine *engine,
+                                                   const struct block *before)
+{
+    tell_run(engine, before, engine->running->pc, &engine->running->cost);
+}
+
+/* Its own path, a plain run on the same chain of calls, needs no call and saves no register. */
+static inline void enter(struct engine *engine, struct block *block, uint64_t address)
+{
+    const struct block *before = engine->running;
+    struct pmusim_stretch *stretch = before->passage.stretch;
+    if (!burn(engine, block, address) || stretch == NULL) {
+        return;
+    }
+    if (before->passage.flow != PMUSIM_FLOW_NONE ||
+        stretch->path != engine->core.passages.follower->path) {
+        tell_any_run(engine, before);
+        return;
+    }
+    stretch->runs++;
+    stretch->untaken += address == before->fallthrough;
+}
+
+void whole_on_told_block(uc_engine *uc, uint64_t address, uint32_t size, void *data)
 {
     (void)uc;
     (void)size;
@@ -242,7 +291,12 @@ static void pay_if_predicated(struct engine *engine, const struct block *block, 
         cut_running_block(engine, address);
         engine->step_next = true;
         engine_stop_at_instruction(engine, STOP_SWITCH);
-    } else if (instruction == block->branch) {
+        return;
+    }
+    if (engine_is_followed(engine)) {
+        passage_predicated(engine, block, instruction, 1);
+    }
+    if (instruction == block->branch) {
         /* It is taken even if it goes to the next instruction. */
         engine->taken_block = *block;
         engine->taken_block.fallthrough = NO_FALLTHROUGH;
@@ -258,6 +312,7 @@ void whole_on_chosen_instruction(uc_engine *uc, uint64_t address, uint32_t size,
     const struct instruction *last = &block->instructions[block->count - 1];
     if (address == block->pc + last->offset && (last->traits & TRAIT_HOST)) {
         block->engine->core.last_pc = block->pc + last[-1].offset;
+        tell_run(block->engine, block, address, &block->engine->no_block.cost);
         settle(block->engine);
         choose_last_instruction(block->engine, block);
         engine_stop_at_instruction(block->engine, STOP_HOST);
@@ -282,6 +337,9 @@ void whole_finish(struct engine *engine, bool completed)
     if (instruction != NULL && (instruction->traits & TRAIT_PREDICATED)) {
         struct fuel cost = block_predicated_cost(instruction);
         fuel_refund(&engine->tank, &cost);
+        if (engine_is_followed(engine)) {
+            passage_predicated(engine, engine->running, instruction, -1);
+        }
     }
     cut_running_block(engine, pc);
 }

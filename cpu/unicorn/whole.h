@@ -6,6 +6,7 @@
 
 /* A whole translation has one of these block hooks, */
 void whole_on_block(uc_engine *uc, uint64_t address, uint32_t size, void *data);
+void whole_on_told_block(uc_engine *uc, uint64_t address, uint32_t size, void *data);
 void whole_on_followed_block(uc_engine *uc, uint64_t address, uint32_t size, void *data);
 
 /* and at most one of these code hooks: for a witness, for the cache model and any witness, or on

@@ -152,6 +152,7 @@ uint64_t pmusim_steps(const struct pmusim *machine);
 
 /* Virtual time: the cycles since reset, halted ones included. */
 uint64_t pmusim_time(const struct pmusim *machine);
+uint64_t pmusim_clock_hz(const struct pmusim *machine);
 
 /* The address of the next instruction to run. */
 uint64_t pmusim_pc(struct pmusim *machine);
@@ -186,6 +187,10 @@ struct pmusim_symbol {
 
 bool pmusim_symbol_at(struct pmusim *machine, uint64_t address, struct pmusim_symbol *symbol);
 bool pmusim_symbol_named(struct pmusim *machine, const char *name, struct pmusim_symbol *symbol);
+
+/* The path lasts as long as the machine. */
+bool pmusim_source_line(struct pmusim *machine, uint64_t address, const char **path,
+                        uint32_t *line);
 
 /* Writes "hot_loop+0x1c (work.c:31)", or as much of that as the file tells, or the address. */
 void pmusim_describe_address(struct pmusim *machine, uint64_t address, char *text, size_t size);

@@ -50,7 +50,6 @@ static void another_kind_of_file_is_called_what_it_is(void **state)
         {0, "version https://git-lfs", "git lfs pull"},
         {0, "\xfa\x31\xc0", "a raw binary image"},
         {510, "\x55\xaa", "a boot sector"},
-        {510, "\x55\xaa\xeb\x66HdrS", "bzImage"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         uint8_t bytes[1024] = {0};

@@ -8,6 +8,8 @@ add_library(pmusim_commands STATIC
     missing_instructions.c
     observers.c
     output.c
+    profiling.c
+    progress.c
     recording.c
     run_options.c
     signals.c
@@ -15,11 +17,11 @@ add_library(pmusim_commands STATIC
     terminal.c
     text.c
     values.c)
-target_link_libraries(pmusim_commands PUBLIC pmusim pmusim_trace PRIVATE pmusim_gdb pmusim_lint pmusim_verify
+target_link_libraries(pmusim_commands PUBLIC pmusim pmusim_trace PRIVATE pmusim_gdb pmusim_lint pmusim_report pmusim_verify
                                                             PkgConfig::Jansson)
 
 add_executable(pmusim_cli main.c)
-target_link_libraries(pmusim_cli PRIVATE pmusim_commands pmusim_exec pmusim_test pmusim_trace_commands)
+target_link_libraries(pmusim_cli PRIVATE pmusim_commands pmusim_exec pmusim_report_commands pmusim_test pmusim_trace_commands)
 set_target_properties(pmusim_cli PROPERTIES OUTPUT_NAME pmusim
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

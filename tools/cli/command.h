@@ -21,7 +21,7 @@ struct command {
     const char *synopsis; /* what follows the name */
     const char *summary;
     const char *details;                     /* the end of its help */
-    const struct command_option *options[3]; /* tables, which may be shared; the rest are NULL */
+    const struct command_option *options[6]; /* tables, which may be shared; the rest are NULL */
     argument_handler *take_operand;
     bool operands_end_options; /* they are another program's command line */
 
@@ -32,7 +32,9 @@ struct command {
 extern const struct command exec_command;
 extern const struct command list_command;
 extern const struct command replay_command;
+extern const struct command report_command;
 extern const struct command run_command;
+extern const struct command sweep_command;
 extern const struct command test_command;
 extern const struct command trace_command;
 

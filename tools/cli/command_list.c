@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum subject { MACHINES, EVENTS };
+enum subject { MACHINES, EVENTS, PROFILE_EVENTS };
 
 struct list_options {
     bool has_subject;
@@ -18,7 +18,8 @@ struct list_options {
 
 static bool take_subject(void *settings, const char *value, struct pmusim_error *error)
 {
-    static const char *const subjects[] = {[MACHINES] = "machines", [EVENTS] = "events", NULL};
+    static const char *const subjects[] = {
+        [MACHINES] = "machines", [EVENTS] = "events", [PROFILE_EVENTS] = "profile-events", NULL};
     struct list_options *options = settings;
     if (options->has_subject) {
         return pmusim_fail(error, "unexpected '%s'; usage: pmusim list %s", value,
@@ -61,8 +62,12 @@ static int list_main(int argc, char **argv)
     if (!command_parse(&list_command, argc, argv, &options, &status)) {
         return status;
     }
+    for (enum pmusim_event event = 0;
+         options.subject == PROFILE_EVENTS && event < PMUSIM_EVENT_COUNT; event++) {
+        puts(pmusim_event_name(event));
+    }
     struct pmusim_machine_info machine;
-    for (size_t i = 0; pmusim_machine_info(i, &machine); i++) {
+    for (size_t i = 0; options.subject != PROFILE_EVENTS && pmusim_machine_info(i, &machine); i++) {
         if (options.has_machine && i != options.machine) {
             continue;
         }
@@ -81,8 +86,8 @@ static const struct command_option list_option_table[] = {
 
 const struct command list_command = {
     .name = "list",
-    .synopsis = "[machines|events] [-m NAME]",
-    .summary = "List the machines, or their counter events",
+    .synopsis = "[machines|events|profile-events] [-m NAME]",
+    .summary = "List the machines, their counter events, or what a profile can count",
     .details = "An event is shown with its code, name, fidelity and meaning. The fidelities:\n"
                "  exact         the architecture defines the count\n"
                "  modelled      it comes from a documented model, not from silicon\n"

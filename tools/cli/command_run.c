@@ -4,19 +4,6 @@
 #include "tools/cli/status.h"
 #include "tools/trace/trace.h"
 
-static bool take_guest(void *settings, const char *value, struct pmusim_error *error)
-{
-    struct run_options *options = settings;
-    if (options->machine.guest != NULL) {
-        return pmusim_fail(error,
-                           "run takes one guest, not both '%s' and '%s'; give a guest its "
-                           "arguments with --append",
-                           options->machine.guest, value);
-    }
-    options->machine.guest = value;
-    return *value != '\0' || pmusim_fail(error, "the guest's file name is empty");
-}
-
 static bool create_machine(struct guest_source *source, const struct pmusim_options *options,
                            struct pmusim_error *error)
 {
@@ -61,7 +48,8 @@ const struct command run_command = {
                "  125  bad usage, or a file that cannot be read or written\n"
                "  126  the guest crashed or can never wake\n"
                "  130  Ctrl-C, after which the stats are still written\n",
-    .options = {machine_option_table, guest_option_table, observer_option_table},
-    .take_operand = take_guest,
+    .options = {machine_option_table, skid_option_table, guest_option_table, trial_option_table,
+                observer_option_table},
+    .take_operand = run_options_take_guest,
     .main = run_main,
 };

@@ -3,6 +3,8 @@
 #include "common/number.h"
 #include "tools/cli/console.h"
 #include "tools/cli/message.h"
+#include "tools/cli/output.h"
+#include "tools/cli/progress.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/stats.h"
 #include "tools/cli/status.h"
@@ -12,6 +14,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -115,6 +118,7 @@ static void run_machine(struct guest_run *run)
     signals_stop(run->machine);
     run->result = run->debugger != NULL ? debug(run) : pmusim_run(run->machine, run->limit);
     signals_stop(NULL);
+    progress_make_way(STDERR_FILENO, false);
     console_close(&run->console);
     pmusim_stats(run->machine, &run->stats);
     subtract_start(&run->stats, &run->start);
@@ -181,14 +185,6 @@ static int report_end(struct guest_run *run)
     return lost_output ? STATUS_BAD_INPUT : status;
 }
 
-static bool is_same_path(const char *path, const char *other)
-{
-    struct stat first;
-    struct stat second;
-    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool is_input(const struct guest_run *run, const char *path)
 {
     const struct pmusim_options *setup = pmusim_setup(run->machine);
@@ -202,22 +198,31 @@ static bool is_input(const struct guest_run *run, const char *path)
     return is_found;
 }
 
+struct output {
+    const char *option;
+    const char *path; /* or NULL */
+};
+
+static struct output output_at(const struct run_options *options, size_t index)
+{
+    return index == 0   ? (struct output){"--stats", options->stats_path}
+           : index == 1 ? (struct output){"--record", options->record_path}
+                        : (struct output){"--profile", options->profile_paths.items[index - 2]};
+}
+
 static bool check_outputs(const struct guest_run *run, struct pmusim_error *error)
 {
-    const struct {
-        const char *option;
-        const char *path;
-    } outputs[] = {{"--stats", run->options->stats_path}, {"--record", run->options->record_path}};
-    for (size_t i = 0; i < sizeof outputs / sizeof outputs[0]; i++) {
-        const char *path = outputs[i].path;
-        if (path != NULL && is_input(run, path)) {
-            return pmusim_fail(error, "%s: is an input of this run; give %s another file", path,
-                               outputs[i].option);
+    for (size_t i = 0; i < 2 + run->options->profile_paths.count; i++) {
+        struct output output = output_at(run->options, i);
+        if (output.path != NULL && is_input(run, output.path)) {
+            return pmusim_fail(error, "%s: is an input of this run; give %s another file",
+                               output.path, output.option);
         }
-        for (size_t j = 0; path != NULL && strcmp(path, "-") != 0 && j < i; j++) {
-            if (outputs[j].path != NULL && strcmp(path, outputs[j].path) == 0) {
-                return pmusim_fail(error, "%s: is named by both %s and %s", path, outputs[j].option,
-                                   outputs[i].option);
+        for (size_t j = 0; output.path != NULL && strcmp(output.path, "-") != 0 && j < i; j++) {
+            struct output other = output_at(run->options, j);
+            if (other.path != NULL && strcmp(output.path, other.path) == 0) {
+                return pmusim_fail(error, "%s: is named by both %s and %s", output.path,
+                                   other.option, output.option);
             }
         }
     }
@@ -255,7 +260,8 @@ int run_guest(const struct run_options *options, struct guest_source *source)
     if (is_made && check_outputs(&run, &error) &&
         (!wants_stats || output_file_open(&run.stats_file, options->stats_path, &error)) &&
         observers_attach(&run.observers, run.machine, options, &error) &&
-        (options->gdb_port < 0 || open_debugger(&run, &error))) {
+        (options->gdb_port < 0 ? progress_attach(run.machine, &error)
+                               : open_debugger(&run, &error))) {
         run_machine(&run);
         status = report_end(&run);
         status = wants_stats ? write_stats(&run, status) : status;
@@ -263,6 +269,7 @@ int run_guest(const struct run_options *options, struct guest_source *source)
         status = refuse(&error);
     }
     observers_destroy(&run.observers);
+    free(run.verdict.findings);
     gdb_destroy(run.debugger);
     source->destroy(source);
     return status;

@@ -1,11 +1,13 @@
 #include "tools/cli/message.h"
 
+#include "tools/cli/progress.h"
 #include "tools/cli/status.h"
 
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 void say(const char *format, ...)
 {
@@ -24,6 +26,7 @@ void say(const char *format, ...)
 
 void say_report(const char *report)
 {
+    progress_make_way(STDERR_FILENO, false);
     fprintf(stderr, "pmusim: %s\n", report);
 }
 

@@ -1,6 +1,7 @@
 #include "tools/cli/observers.h"
 
 #include "tools/cli/missing_instructions.h"
+#include "tools/cli/profiling.h"
 #include "tools/cli/recording.h"
 #include "tools/lint/lint.h"
 #include "tools/verify/verify.h"
@@ -21,6 +22,30 @@ struct observer_type {
     void (*destroy)(void *state);
 };
 
+/* Text that goes to stderr, and into the verdict. */
+struct findings {
+    FILE *out;
+    char *text;
+    size_t size;
+};
+
+static FILE *open_findings(struct findings *findings)
+{
+    return findings->out = must(open_memstream(&findings->text, &findings->size));
+}
+
+static void close_findings(struct findings *findings, struct verdict *verdict)
+{
+    fclose(findings->out);
+    char *printable = text_printable(must(findings->text), findings->size);
+    char *all = text_format("%s%s", verdict->findings != NULL ? verdict->findings : "", printable);
+    fputs(printable, stderr);
+    free(printable);
+    free(findings->text);
+    free(verdict->findings);
+    verdict->findings = all;
+}
+
 static bool attach_lint(void **state, struct pmusim *machine, const struct run_options *options,
                         struct pmusim_error *error)
 {
@@ -40,7 +65,9 @@ static void finish_lint(void *state, struct console *console, const struct pmusi
         console_make_way(console, STDERR_FILENO);
         verdict->warnings++;
     }
-    lint_print(state, stderr);
+    struct findings findings;
+    lint_print(state, open_findings(&findings));
+    close_findings(&findings, verdict);
 }
 
 static void destroy_lint(void *state)
@@ -66,7 +93,9 @@ static void finish_verifier(void *state, struct console *console,
     (void)result;
     verdict->check_failed |= !verifier_finish(state);
     console_make_way(console, STDERR_FILENO);
-    verifier_print(state, stderr);
+    struct findings findings;
+    verifier_print(state, open_findings(&findings));
+    close_findings(&findings, verdict);
 }
 
 static void destroy_verifier(void *state)
@@ -79,6 +108,7 @@ static const struct observer_type types[] = {
     {missing_instructions_attach, NULL, free},
     {attach_lint, finish_lint, destroy_lint},
     {attach_verifier, finish_verifier, destroy_verifier},
+    {profiling_attach, profiling_finish, profiling_destroy},
     {recording_attach, recording_finish, recording_destroy},
 };
 

@@ -11,6 +11,7 @@ struct verdict {
     bool check_failed;  /* and that has been said */
     bool output_failed; /* likewise */
     bool was_abandoned; /* by a debugger */
+    char *findings;     /* what lint and the verifier have printed, for `free`; NULL without them */
 };
 
 struct observers {

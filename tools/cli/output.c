@@ -1,5 +1,6 @@
 #include "tools/cli/output.h"
 
+#include "tools/cli/progress.h"
 #include "tools/cli/signals.h"
 
 #include <errno.h>
@@ -28,6 +29,9 @@ static bool wait_for_room(int descriptor)
 
 bool write_all(int descriptor, const void *bytes, size_t size)
 {
+    if (size != 0) {
+        progress_make_way(descriptor, ((const char *)bytes)[size - 1] != '\n');
+    }
     for (size_t done = 0; done < size;) {
         if (!wait_for_room(descriptor)) {
             return false;
@@ -55,6 +59,14 @@ bool is_same_file(int descriptor, int other)
 {
     struct stat status;
     return fstat(other, &status) == 0 && is_open_on(descriptor, &status);
+}
+
+bool is_same_path(const char *path, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 /* Puts `name` in place of the last part of `path`. */

@@ -13,6 +13,7 @@
 bool write_all(int descriptor, const void *bytes, size_t size);
 
 bool is_same_file(int descriptor, int other);
+bool is_same_path(const char *path, const char *other);
 
 /* A regular file is replaced in one step, so a failure leaves the older one. Anything else, such as
  * a pipe or the process's own stdout, is a stream that is written to directly. */

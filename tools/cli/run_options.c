@@ -1,6 +1,7 @@
 #include "tools/cli/run_options.h"
 
 #include "tools/cli/values.h"
+#include "tools/report/writers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,19 @@
 static struct pmusim_options *machine_of(void *settings)
 {
     return &((struct run_options *)settings)->machine;
+}
+
+bool run_options_take_guest(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct run_options *options = settings;
+    if (options->machine.guest != NULL) {
+        return pmusim_fail(error,
+                           "run takes one guest, not both '%s' and '%s'; give a guest its "
+                           "arguments with --append",
+                           options->machine.guest, value);
+    }
+    options->machine.guest = value;
+    return *value != '\0' || pmusim_fail(error, "the guest's file name is empty");
 }
 
 static bool take_machine(void *settings, const char *value, struct pmusim_error *error)
@@ -166,6 +180,56 @@ static bool take_gdb(void *settings, const char *value, struct pmusim_error *err
     return is_valid || pmusim_fail(error, "'%s' is not a port from 0 to 65535", value);
 }
 
+static bool take_profile(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct run_options *options = settings;
+    profile_writer *writer = writer_for(value, error);
+    options->collector.disassembles |= writer == write_html;
+    strings_add_copy(&options->profile_paths, value);
+    return writer != NULL;
+}
+
+static bool add_profile_event(struct collector_options *options, const char *name,
+                              struct pmusim_error *error)
+{
+    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_COUNT; event++) {
+        if (strcmp(name, pmusim_event_name(event)) == 0) {
+            for (uint32_t i = 0; i < options->event_count; i++) {
+                if (options->events[i] == event) {
+                    return pmusim_fail(error, "'%s' is named twice", name);
+                }
+            }
+            options->events[options->event_count++] = event;
+            return true;
+        }
+    }
+    return pmusim_fail(error, "there is no event '%s'; 'pmusim list profile-events' has them",
+                       name);
+}
+
+static bool take_profile_events(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct collector_options *options = &((struct run_options *)settings)->collector;
+    char *names = must(strdup(value));
+    bool is_valid = true;
+    options->event_count = 0;
+    for (char *rest = names; is_valid && rest != NULL;) {
+        is_valid = add_profile_event(options, strsep(&rest, ","), error);
+    }
+    free(names);
+    return is_valid;
+}
+
+static bool take_sample_vector(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct collector_options *options = &((struct run_options *)settings)->collector;
+    uint64_t vector = 0;
+    options->samples_by_timer = parse_number(value, &vector, error) && vector <= UINT16_MAX;
+    options->timer_vector = (uint32_t)vector;
+    return options->samples_by_timer ||
+           pmusim_fail(error, "'%s' is not an interrupt's number", value);
+}
+
 const struct command_option guest_option_table[] = {
     {"initrd", "FILE", "Linux's initrd, or modules: 'FILE ARGUMENTS', with commas", take_initrd, 0},
     {"ignore-msrs", NULL, "an unknown MSR warns and reads as 0, with no fault", take_ignore_msrs,
@@ -181,18 +245,32 @@ const struct command_option machine_option_table[] = {
     {"memory", "SIZE", "RAM, as 64M or 2G; a bare number is MiB", take_memory, 0},
     {"timing", "simple|detailed", "one cycle an instruction (default), or add miss penalties",
      take_timing, 0},
+    {0},
+};
+
+const struct command_option skid_option_table[] = {
     {"skid", "N|A..B", "delay overflow interrupts by so many instructions", take_skid, 0},
     {"seed", "N", "for a skid drawn from a range (default: 0)", take_seed, 0},
     {0},
 };
 
-const struct command_option observer_option_table[] = {
+const struct command_option trial_option_table[] = {
     {"engine", "fast|step", "whole blocks (default), or one instruction at a time", take_engine, 0},
     {"max-insns", "N", "stop after N instructions and traps", take_max_insns, 0},
+    {"sample-vector", "N", "in a profile, each interrupt N is a sample by the guest",
+     take_sample_vector, 0},
+    {0},
+};
+
+const struct command_option observer_option_table[] = {
     {"verify", NULL, "check the PMU and the guest's claims against ground truth", take_verify, 0},
     {"lint", NULL, "explain how the guest misuses its PMU", take_lint, 0},
     {"strict", NULL, "fail if there was a warning, lint's included", take_strict, 0},
     {"stats", "FILE", "write the true totals as JSON; - is stdout", take_stats, 0},
+    {"profile", "FILE", "write the true profile: .html, .folded, .callgrind, .pprof, .json, or -",
+     take_profile, 0},
+    {"profile-events", "LIST", "its events, with commas (default: those of --stats)",
+     take_profile_events, 0},
     {"record", "FILE", "write a trace, which replays without any other file", take_record, 0},
     {"gdb", "PORT", "wait for GDB on this port of localhost; 0 picks one", take_gdb, 0},
     {0},
@@ -201,6 +279,7 @@ const struct command_option observer_option_table[] = {
 const struct command_option *run_option_named(const char *name)
 {
     const struct command_option *tables[] = {guest_option_table, machine_option_table,
+                                             skid_option_table, trial_option_table,
                                              observer_option_table};
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
         for (const struct command_option *option = tables[i]; option->name != NULL; option++) {
@@ -223,4 +302,5 @@ void run_options_free(struct run_options *options)
         free(options->modules[i]);
     }
     free(options->modules);
+    strings_free(&options->profile_paths);
 }

@@ -4,13 +4,16 @@
 
 #include "pmusim/pmusim.h"
 #include "tools/cli/command.h"
+#include "tools/report/collector.h"
 
 struct run_options {
     struct pmusim_options machine; /* all but the console and the log */
     char **modules;                /* owned; `machine.modules` is a view of them */
     const char *stats_path;        /* or NULL */
     const char *record_path;       /* likewise */
-    int32_t gdb_port;              /* or -1 */
+    struct strings profile_paths;
+    struct collector_options collector;
+    int32_t gdb_port; /* or -1 */
     uint64_t limit;
     bool verify;
     bool lint;
@@ -18,10 +21,15 @@ struct run_options {
 };
 
 /* For a command whose settings are, or begin with, a struct run_options: what the guest is given,
- * what the machine is like, and how the run is watched. */
+ * what the machine is like, its skid, how any run is made and counted, and how a lone one is
+ * watched. */
 extern const struct command_option guest_option_table[];
 extern const struct command_option machine_option_table[];
+extern const struct command_option skid_option_table[];
+extern const struct command_option trial_option_table[];
 extern const struct command_option observer_option_table[];
+
+argument_handler run_options_take_guest;
 
 /* From any of those. */
 const struct command_option *run_option_named(const char *name);

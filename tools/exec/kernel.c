@@ -1,5 +1,6 @@
 #include "tools/exec/kernel.h"
 
+#include "tools/cli/embed.h"
 #include "tools/cli/message.h"
 #include "tools/cli/output.h"
 #include "tools/exec/cache.h"
@@ -7,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
-#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -15,18 +15,12 @@
 
 #define PACKAGE "linux-image-cloud-amd64"
 
-__asm__(".pushsection .rodata\n"
-        "initrd_start: .incbin \"" AGENT_INITRD "\"\n"
-        "initrd_end:\n"
-        ".popsection");
-extern const uint8_t initrd_start[] __attribute__((visibility("hidden")));
-extern const uint8_t initrd_end[] __attribute__((visibility("hidden")));
+EMBED(initrd, AGENT_INITRD);
 
 int open_agent_initrd(struct pmusim_error *error)
 {
     int descriptor = memfd_create("pmusim-agent", MFD_CLOEXEC);
-    if (descriptor < 0 ||
-        !write_all(descriptor, initrd_start, (uintptr_t)initrd_end - (uintptr_t)initrd_start)) {
+    if (descriptor < 0 || !write_all(descriptor, initrd_start, EMBEDDED_SIZE(initrd))) {
         pmusim_fail(error, "cannot make the initrd: %s", strerror(errno));
         return -1;
     }

@@ -172,7 +172,7 @@ const struct command replay_command = {
                "  123  the run differs from the trace, or another check failed\n"
                "  124  the trace ends before the guest does\n"
                "  125  bad usage, or a trace that is corrupt or of a newer format\n",
-    .options = {replay_option_table, observer_option_table},
+    .options = {replay_option_table, trial_option_table, observer_option_table},
     .take_operand = take_trace,
     .main = replay_main,
 };

@@ -43,7 +43,7 @@ static struct rig *open_rig(void **state, const struct timing_config *config, bo
 {
     struct rig *rig = *state;
     assert_true(timing_open(&rig->timing, config, detailed));
-    timing_want(&rig->timing, PMUSIM_MODELLED_EVENTS);
+    timing_want(&rig->timing, PMUSIM_MODELLED_EVENTS, 0);
     rig->meter.totals = &rig->totals;
     rig->meter.cycle_events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES);
     return rig;

@@ -27,6 +27,7 @@ static struct instruction exception_return(enum arm_operation operation, uint8_t
     struct instruction instruction = for_core(operation);
     instruction.events = EVENT(BRANCHES) | EVENT(EXCEPTION_RETURNS);
     instruction.branch_kind = BRANCH_UNPREDICTED;
+    instruction.traits |= TRAIT_RESUMES;
     instruction.loads = loads;
     return instruction;
 }

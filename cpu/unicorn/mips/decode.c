@@ -170,6 +170,7 @@ static void decode_others(struct instruction *instruction, uint32_t word)
 
 struct instruction mips_decode(uint32_t word)
 {
+    enum { ERET = 0x42000018 };
     uint32_t opcode = field_opcode(word);
     struct instruction instruction = {
         .events = (FLOATING >> opcode & 1) ? EVENT(FLOAT_OPERATIONS) : EVENT(INTEGER_INSTRUCTIONS),
@@ -189,5 +190,6 @@ struct instruction mips_decode(uint32_t word)
     } else {
         decode_others(&instruction, word);
     }
+    instruction.traits |= word == ERET ? TRAIT_RESUMES : 0;
     return instruction;
 }

@@ -1,8 +1,8 @@
-/* The guest's registers, through Unicorn's context blob.
+/* The guest's registers, where Unicorn keeps them.
  *
  * Unicorn's API cannot change the privilege level, load a segment's hidden part, or read an error
- * code or the interrupt shadow. The blob holds them all, in a private layout that this file alone
- * knows and that context_open checks. */
+ * code or the interrupt shadow. Its own record holds them all, in a private layout that this file
+ * alone knows and that context_open checks. */
 #ifndef CPU_UNICORN_X86_CONTEXT_H
 #define CPU_UNICORN_X86_CONTEXT_H
 
@@ -37,7 +37,7 @@ struct x86_segment {
  * operation, `flags_source` simply is the flags. */
 #define FLAGS_COMPUTED 1U
 
-/* The start of the blob. */
+/* The start of that record. */
 struct x86_registers {
     uint64_t general[X86_REGISTER_COUNT];
     uint64_t ip;
@@ -61,27 +61,17 @@ struct x86_registers {
 };
 
 struct x86_context {
-    struct x86_registers *registers; /* a working copy */
+    struct x86_registers *registers;
     uc_engine *uc;
-    uc_context *blob;
-    size_t whole_size;
+    size_t whole_size; /* of all of Unicorn's state, which they begin */
     size_t dr0_offset;
 };
 
 bool context_open(struct x86_context *context, uc_engine *uc, struct pmusim_error *error);
-void context_close(struct x86_context *context);
-
-/* Copy `registers` from and to Unicorn. */
-void context_load(struct x86_context *context);
-void context_store(struct x86_context *context);
 
 /* Returns the error code of the exception that Unicorn has raised, and tells it that this one has
  * been delivered, or it would take the next for a double fault. */
 uint32_t context_take_error_code(struct x86_context *context);
-
-/* All of Unicorn's state, which is `whole_size` bytes. */
-void context_save_whole(struct x86_context *context, void *bytes);
-void context_restore_whole(struct x86_context *context, const void *bytes);
 
 /* The MSRs that Unicorn's own instructions use. */
 uint64_t context_read_msr(struct x86_context *context, uint32_t number);

@@ -15,7 +15,6 @@ static struct x86_cpu *cpu_of(struct core *core)
 static uint32_t open_lines(struct core *core)
 {
     struct x86_cpu *cpu = cpu_of(core);
-    x86_refresh(cpu);
     const struct x86_registers *regs = cpu->regs;
     if (cpu->state.pending != PENDING_NOTHING || (regs->mode & MODE_SHADOW) != 0) {
         return 0;
@@ -133,19 +132,16 @@ static uint64_t pc(struct core *core)
 
 static bool read_virtual(struct core *core, uint64_t address, void *bytes, size_t size)
 {
-    x86_refresh(cpu_of(core));
     return x86_read_ram(cpu_of(core), address, ACCESS_READ, AS_OBSERVER, bytes, size) == size;
 }
 
 static bool write_virtual(struct core *core, uint64_t address, const void *bytes, size_t size)
 {
-    x86_refresh(cpu_of(core));
     return x86_write_ram(cpu_of(core), address, bytes, size) == size;
 }
 
 static uint32_t disassemble(struct core *core, uint64_t address, char *text, size_t size)
 {
-    x86_refresh(cpu_of(core));
     return x86_disassemble(cpu_of(core), address, text, size);
 }
 
@@ -154,7 +150,7 @@ static void save(struct core *core, void *state)
     struct x86_cpu *cpu = cpu_of(core);
     memcpy(state, &cpu->state, sizeof cpu->state);
     uint8_t *context = (uint8_t *)state + sizeof cpu->state;
-    context_save_whole(&cpu->context, context);
+    memcpy(context, cpu->regs, cpu->context.whole_size);
     timing_save(&cpu->engine.timing, context + cpu->context.whole_size);
 }
 
@@ -163,7 +159,7 @@ static void restore(struct core *core, const void *state)
     struct x86_cpu *cpu = cpu_of(core);
     memcpy(&cpu->state, state, sizeof cpu->state);
     const uint8_t *context = (const uint8_t *)state + sizeof cpu->state;
-    context_restore_whole(&cpu->context, context);
+    memcpy(cpu->regs, context, cpu->context.whole_size);
     timing_restore(&cpu->engine.timing, context + cpu->context.whole_size);
     cpu->crashed = false;
     engine_flush(&cpu->engine);
@@ -173,7 +169,6 @@ static void destroy(struct core *core)
 {
     struct x86_cpu *cpu = cpu_of(core);
     x86_disassembler_close(cpu->disassembler);
-    context_close(&cpu->context);
     engine_close(&cpu->engine);
     free(cpu);
 }

@@ -42,7 +42,7 @@ struct x86_cpu {
     struct engine engine;
     const struct x86_chip *chip;
     struct x86_context context;
-    struct x86_registers *regs; /* inside a hook, stale until x86_refresh */
+    struct x86_registers *regs;
     struct x86_state state;
     struct x86_disassembler *disassembler;
 
@@ -61,13 +61,6 @@ struct x86_cpu {
 static inline struct x86_cpu *x86_of(struct engine *engine)
 {
     return (struct x86_cpu *)engine;
-}
-
-static inline void x86_refresh(struct x86_cpu *cpu)
-{
-    if (cpu->inside_unicorn) {
-        context_load(&cpu->context);
-    }
 }
 
 static inline uint32_t x86_cpl(const struct x86_cpu *cpu)

@@ -156,7 +156,6 @@ void x86_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
         [PMUSIM_FLOW_TRAP_RETURN] = EVENT(BRANCHES),
     };
     struct x86_cpu *cpu = x86_of(engine);
-    x86_refresh(cpu);
     *sighting = (struct sighting){.events = EVENT(INSTRUCTIONS) | EVENT(CYCLES), .size = 1};
     const cs_insn *instruction = disassemble(cpu, pc);
     if (instruction == NULL) {

@@ -105,15 +105,12 @@ void x86_mend_flags(struct engine *engine, const struct instruction *instruction
         return;
     }
     struct x86_cpu *cpu = x86_of(engine);
-    x86_refresh(cpu);
     struct x86_registers *regs = cpu->regs;
     regs->flags_operation = FLAGS_COMPUTED;
     if (!continuing && instruction->operation == OPERATION_ROTATES_CARRY) {
         regs->flags_source = cpu->flags_before & arithmetic; /* it sets them, then stores */
     }
-    if (cpu->inside_unicorn) {
-        context_store(&cpu->context);
-    } else {
+    if (!cpu->inside_unicorn) {
         regs->flags = (regs->flags & ~arithmetic) | (regs->flags_source & arithmetic);
     }
 }

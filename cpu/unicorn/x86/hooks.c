@@ -5,43 +5,34 @@ static uint64_t enter(struct engine *engine, bool stepping)
 {
     struct x86_cpu *cpu = x86_of(engine);
     cpu->regs->mode = (cpu->regs->mode & ~MODE_STEPPING) | (stepping ? MODE_STEPPING : 0);
-    context_store(&cpu->context);
     cpu->inside_unicorn = true;
     return cpu->regs->ip;
 }
 
 static void leave(struct engine *engine)
 {
-    struct x86_cpu *cpu = x86_of(engine);
-    context_load(&cpu->context);
-    cpu->inside_unicorn = false;
-}
-
-static struct x86_cpu *refreshed(struct engine *engine)
-{
-    x86_refresh(x86_of(engine));
-    return x86_of(engine);
+    x86_of(engine)->inside_unicorn = false;
 }
 
 static uint64_t pc(struct engine *engine)
 {
-    return x86_pc(refreshed(engine));
+    return x86_pc(x86_of(engine));
 }
 
 static uint64_t stack_pointer(struct engine *engine)
 {
-    return x86_stack_pointer(refreshed(engine));
+    return x86_stack_pointer(x86_of(engine));
 }
 
 static enum pmusim_level level(struct engine *engine)
 {
-    return x86_level(refreshed(engine));
+    return x86_level(x86_of(engine));
 }
 
 static bool translate(struct engine *engine, uint64_t address, enum access_type type,
                       struct mapping *mapping)
 {
-    struct x86_cpu *cpu = refreshed(engine);
+    struct x86_cpu *cpu = x86_of(engine);
     bool privileged = cpu->reading_descriptors && type != ACCESS_FETCH;
     return x86_translate(cpu, address, type, x86_accessor_for(privileged ? 0 : x86_cpl(cpu)),
                          mapping);
@@ -49,7 +40,7 @@ static bool translate(struct engine *engine, uint64_t address, enum access_type 
 
 static void decode(struct engine *engine, struct block *block)
 {
-    struct x86_cpu *cpu = refreshed(engine);
+    struct x86_cpu *cpu = x86_of(engine);
     uint8_t code_size = x86_code_size(cpu);
 
     /* Unicorn may give an invalid instruction, which ends the block, fewer bytes than we do. */
@@ -85,7 +76,7 @@ static void decode(struct engine *engine, struct block *block)
 
 static bool prepare(struct engine *engine, const struct instruction *instruction)
 {
-    struct x86_cpu *cpu = refreshed(engine);
+    struct x86_cpu *cpu = x86_of(engine);
     struct x86_decoded decoded;
     cpu->interrupts_were_enabled = (cpu->regs->flags & FLAG_IF) != 0;
     if (instruction->traits & TRAIT_REPEATS) {
@@ -98,7 +89,7 @@ static bool prepare(struct engine *engine, const struct instruction *instruction
 
 static uint64_t iterations(struct engine *engine)
 {
-    struct x86_cpu *cpu = refreshed(engine);
+    struct x86_cpu *cpu = x86_of(engine);
     return (cpu->count_before - cpu->regs->general[RCX]) & cpu->count_mask;
 }
 
@@ -114,7 +105,7 @@ static bool condition_holds(uint64_t flags, uint32_t condition)
 
 static bool branch_was_taken(struct engine *engine, uint64_t address)
 {
-    struct x86_cpu *cpu = refreshed(engine);
+    struct x86_cpu *cpu = x86_of(engine);
     struct x86_decoded decoded;
     x86_decode_at(cpu, address, &decoded);
     uint64_t flags = x86_current_flags(cpu);
@@ -149,7 +140,7 @@ static uint64_t operand_address(const struct x86_cpu *cpu, uint64_t address,
 
 static void maintain(struct engine *engine, uint64_t address)
 {
-    struct x86_cpu *cpu = refreshed(engine);
+    struct x86_cpu *cpu = x86_of(engine);
     struct x86_decoded decoded;
     struct mapping mapping;
     x86_decode_at(cpu, address, &decoded);
@@ -164,7 +155,7 @@ static void maintain(struct engine *engine, uint64_t address)
 
 static bool call_overwrites(struct engine *engine, const struct block *block)
 {
-    struct x86_cpu *cpu = refreshed(engine);
+    struct x86_cpu *cpu = x86_of(engine);
     uint64_t top = x86_stack_pointer(cpu);
     return top > block->pc && top - x86_code_size(cpu) < block->pc + block->size;
 }

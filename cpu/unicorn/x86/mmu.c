@@ -218,7 +218,6 @@ uint8_t *x86_map(struct core *core, uint64_t linear, size_t size)
     if (size > PAGE_BYTES - offset) {
         return NULL;
     }
-    x86_refresh(cpu);
     struct mapping mapping;
     if (!x86_translate(cpu, linear - offset, ACCESS_WRITE, AS_SUPERVISOR, &mapping)) {
         return NULL;

@@ -275,6 +275,10 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     if (decoded->opcode == 0xcf && is_64_bit) { /* iret pops SS and RSP too */
         instruction.loads += 2;
     }
+    if (decoded->opcode == 0xcf || decoded->opcode == (MAP_0F | 0x07) ||
+        decoded->opcode == (MAP_0F | 0x35)) {
+        instruction.traits |= TRAIT_RESUMES; /* iret, sysret and sysexit */
+    }
     if (is_string(decoded->opcode) && decoded->repeat != 0) {
         instruction.traits |= TRAIT_REPEATS | TRAIT_PREPARE;
     }

@@ -37,21 +37,31 @@ static int32_t extend_sign(uint32_t value, uint32_t width)
     return (int32_t)(value << (32 - width)) >> (32 - width);
 }
 
-/* Follows a jump, and falls through a conditional branch. */
-static uintptr_t next_instruction(uintptr_t pc, uint32_t word)
+/* Follows a jump, and falls through a conditional branch. A jump back leaves its loop instead, by
+ * the furthest branch that has been passed. */
+static uintptr_t next_instruction(uintptr_t pc, uint32_t word, uintptr_t *way_out)
 {
+    uintptr_t target = pc;
+    bool is_jump = (word & 0xf00c0000) == 0xc0080000 || (word & 0xe1ef0000) == 0xe08f0000;
     if ((word & 0xf00c0000) == 0xc0080000) {
-        return pc + (uintptr_t)extend_sign((word >> 8 & 0x300) | (word >> 20 & 0xff), 10) * 2;
+        target += (uintptr_t)extend_sign((word >> 8 & 0x300) | (word >> 20 & 0xff), 10) * 2;
+    } else if ((word & 0xf0080000) == 0xc0000000) {
+        target += (uintptr_t)extend_sign(word >> 20 & 0xff, 8) * 2;
+    } else if ((word & 0xe1e00000) == 0xe0800000) {
+        target += (uintptr_t)extend_sign(
+                      (word >> 8 & 0x1e0000) | (word >> 4 & 0x10000) | (word & 0xffff), 21) *
+                  2;
     }
-    if ((word & 0xe1ef0000) == 0xe08f0000) {
-        uint32_t distance = (word >> 8 & 0x1e0000) | (word >> 4 & 0x10000) | (word & 0xffff);
-        return pc + (uintptr_t)extend_sign(distance, 21) * 2;
+    if (is_jump) {
+        return target <= pc && *way_out > pc ? *way_out : target;
     }
+    *way_out = target > *way_out ? target : *way_out;
     return pc + (word >> 29 == 7 ? 4 : 2);
 }
 
 static enum place find_return_address(uintptr_t pc, const struct backtrace_bounds *bounds)
 {
+    uintptr_t way_out = 0;
     for (uint32_t i = 0; i < LONGEST_SCAN && pc >= bounds->code_start && pc < bounds->code_end;
          i++) {
         uint32_t word = *word_at(pc);
@@ -60,7 +70,7 @@ static enum place find_return_address(uintptr_t pc, const struct backtrace_bound
                 return signs[j].place;
             }
         }
-        pc = next_instruction(pc, word);
+        pc = next_instruction(pc, word, &way_out);
     }
     return IN_FRAME;
 }

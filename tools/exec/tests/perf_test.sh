@@ -28,6 +28,8 @@ test_stat() {
         perf stat -x, -o short -e instructions:u,instructions:k,cycles:u,branches:u ./subject one_part 1000000
         perf stat -x, -o long -e instructions:u,instructions:k,cycles:u,branches:u ./subject one_part 5000000
         perf stat -x, -o group -e "{branches:u,branch-misses:u}" ./subject guessing 100000
+        perf stat -x, -o l2 -e cache-references,cache-misses true
+        perf stat -x, -o l1 -e L1-dcache-loads,L1-dcache-load-misses true
         perf stat -x, -o shared -e branches:u,branch-misses,cache-references,cache-misses,L1-dcache-loads,L1-dcache-load-misses ./subject one_part 12000000'
     (($(count long instructions:u) - $(count short instructions:u) == 16000000))
     (($(count long branches:u) - $(count short branches:u) == 4000000))
@@ -37,10 +39,8 @@ test_stat() {
     expect_between 100 100 "$(count group branches:u 5)"
     expect_between 20 50 "$(count shared branches:u 5)"
     expect_between 11000000 13000000 "$(count shared branches:u)"
-    local event
-    for event in cache-references cache-misses L1-dcache-loads L1-dcache-load-misses; do
-        expect_between 1 1000000 "$(count shared $event)"
-    done
+    expect_between 0.05 1 "$(count l2 cache-misses) / $(count l2 cache-references)"
+    expect_between 0.001 0.2 "$(count l1 L1-dcache-load-misses) / $(count l1 L1-dcache-loads)"
 }
 
 test_record_repeats() {

@@ -1,0 +1,74 @@
+/* Where each event happens, told a block at a time, and so fast enough for a profile.
+ *
+ * Every count in a machine's totals reaches its follower once: as a run of a stretch, or through
+ * `count`. How the two share them depends on the engine, and the sums for an address do not. */
+#ifndef PMUSIM_FOLLOWER_H
+#define PMUSIM_FOLLOWER_H
+
+#include "pmusim/pmusim.h"
+
+/* What an instruction counts as each time that its stretch runs. */
+struct pmusim_site {
+    uint64_t pc;
+    pmusim_event_set events; /* none from PMUSIM_FIRST_ON_DEMAND_EVENT on */
+    uint32_t loads;
+    uint32_t stores;
+};
+
+/* Instructions that run one after another. It is the first member of the follower's own struct. */
+struct pmusim_stretch {
+    const void *path; /* the follower's `path` when it was last entered */
+    uint64_t runs;    /* the machine adds to these two, and the follower takes from them */
+    uint64_t untaken;
+};
+
+struct pmusim_stretch_shape {
+    const struct pmusim_site *sites;
+    uint32_t count;
+    enum pmusim_level level;
+    pmusim_event_set
+        if_taken; /* what the last one counts as besides, unless the run is `untaken` */
+};
+
+/* A call, a return, an indirect jump or a return from a trap has been taken. */
+struct pmusim_transfer {
+    enum pmusim_flow flow;
+    bool has_pushed; /* a call has stored its return address */
+    uint64_t target;
+    uint64_t return_pc;
+    uint64_t stack_pointer;
+    uint64_t time;
+    struct pmusim_stretch *stretch; /* that it ends; or NULL, and it follows its `count` */
+};
+
+/* Traps go to observers, after the `count` of what they cost. */
+struct pmusim_follower {
+    const void *path; /* the follower's own token for the chain of calls; not NULL */
+
+    /* Is shown code that may run, while that can be disassembled. The result is never NULL, and
+     * lasts as long as the machine runs. */
+    struct pmusim_stretch *(*make)(struct pmusim_follower *follower,
+                                   const struct pmusim_stretch_shape *shape);
+
+    /* Comes before a run is added to a stretch whose `path` is another. It has to set that. */
+    void (*enter)(struct pmusim_follower *follower, struct pmusim_stretch *stretch);
+
+    /* `counts` is indexed by event, and set for the members of `events`. They wrap, since a fault
+     * can take back what was counted ahead. */
+    void (*count)(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
+                  pmusim_event_set events, const uint64_t *counts);
+
+    void (*transfer)(struct pmusim_follower *follower, const struct pmusim_transfer *transfer);
+};
+
+/* Sets the machine's one follower, between runs. */
+void pmusim_follow(struct pmusim *machine, struct pmusim_follower *follower);
+
+/* Adds to the events that it is told of, which at first are those of a stats file. With any other,
+ * every instruction is stepped. An observer's `pmu` callback may call this.
+ *
+ * A timing model that starts for this is made cold again when the guest first selects it, so the
+ * guest counts what it would have. */
+void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events);
+
+#endif
