@@ -32,6 +32,7 @@
     "qemu-system-" arch QEMU "-icount shift=0 -semihosting " board " -kernel" GUEST(arch)
 
 #define LINUX(what) "\"$SOURCE/tools/bench/linux.sh\" \"$BUILD\" " what
+#define PAGE(functions) "\"$SOURCE/tools/bench/page.sh\" \"$BUILD\" " functions
 #define BOOTED "reboot: Power down"
 
 const char *const bench_versions[] = {"qemu-system-i386 --version", NULL};
@@ -93,6 +94,15 @@ const struct bench_case bench_cases[] = {
      .subject = {P6("--verify", "scale=0.1"), .proof = COUNTED ".*\nverify: passed"},
      .baseline = {P6("", "scale=0.1"), .proof = COUNTED},
      .target = {.time = 10}},
+
+    {"profile", "`--profile` as HTML, with counting", WORKLOADS,
+     .subject = {P6("--profile \"$SCRATCH/profile.html\"", ""), .proof = COUNTED, .product = "profile.html"},
+     .baseline = {P6("", ""), .proof = COUNTED},
+     .target = {.time = 2}},
+    {"page", "the slowest click in a report on 50,000 functions, with 5,000", "many",
+     .subject = {PAGE("50000"), .proof = "microseconds=", .times_itself = true},
+     .baseline = {PAGE("5000"), .proof = "microseconds=", .times_itself = true},
+     .target = {.time = 11}},
 
     {"boot-icount", "booting Linux, with QEMU's `-icount shift=0,sleep=off`", "off",
      .subject = {LINUX("pmusim"), .proof = BOOTED, .prepare = LINUX("prepare")},

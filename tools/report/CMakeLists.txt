@@ -8,3 +8,17 @@ set_source_files_properties(html.c PROPERTIES COMPILE_DEFINITIONS PAGE_DIRECTORY
 
 add_library(pmusim_report_commands STATIC command_report.c command_sweep.c)
 target_link_libraries(pmusim_report_commands PRIVATE pmusim_commands pmusim_report Threads::Threads)
+
+foreach(count 5000 50000)
+    pmusim_guest(many-${count} ARCH x86 BARE SOURCES tests/many.S OPTIONS -DFUNCTIONS=${count})
+    add_dependencies(workloads guest_x86_many-${count})
+endforeach()
+
+if(NOT BUILD_TESTING)
+    return()
+endif()
+
+pmusim_guest_per_entry(report ARCH x86 SOURCE tests/guests.S)
+foreach(test html_test profile_test report_test)
+    pmusim_script_test(${test} ${PROJECT_BINARY_DIR})
+endforeach()

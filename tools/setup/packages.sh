@@ -24,6 +24,13 @@ file() {
     compgen -G "$1" >/dev/null || missing+=("$2")
 }
 
+browser() {
+    program chromium chromium
+    program chromedriver chromium-driver
+    program curl curl
+    program jq jq
+}
+
 compiler=${CC:-cc}
 program "${compiler%% *}" gcc libc6-dev
 program cmake cmake
@@ -38,6 +45,7 @@ library jansson libjansson-dev
 library capstone libcapstone-dev
 library libzstd libzstd-dev
 library libxxhash libxxhash-dev
+library zlib zlib1g-dev
 
 # For avr32cc, which the demo does without.
 if [[ $1 != demo ]] && ! [[ -f $(llvm-config --includedir 2>/dev/null)/llvm-c/Core.h ]]; then
@@ -57,6 +65,9 @@ test)
     program python3 python3
     program xz xz-utils
     program lz4 lz4
+    program callgrind_annotate valgrind
+    program go golang-go
+    [[ ${CI:-} != true ]] || browser
     program qemu-system-mips qemu-system-mips
     program qemu-system-arm qemu-system-arm
     ;;
@@ -68,6 +79,7 @@ lint)
     program shellcheck shellcheck
     ;;
 bench)
+    browser
     program qemu-system-i386 qemu-system-x86
     program qemu-system-mips qemu-system-mips
     program qemu-system-arm qemu-system-arm
@@ -78,7 +90,6 @@ toolchains)
     program bison bison
     program flex flex
     program xz xz-utils
-    library zlib zlib1g-dev
     library gmp libgmp-dev
     library mpfr libmpfr-dev
     file /usr/include/mpc.h libmpc-dev

@@ -35,6 +35,7 @@ const FRAME_HEIGHT = 20;
 const SLICE_HEIGHT = 15;
 const MOST_SLICE_ROWS = 12;
 const LEAST_FRAME_SHARE = 0.001;
+const LEAST_SAMPLED_SHARE = 0.00005;
 const numbers = new Intl.NumberFormat('en-US', {maximumFractionDigits: 2});
 
 /** @type {(part: number, whole: number) => number} */
@@ -125,7 +126,7 @@ const functionColumns = [
   {title: 'Share', style: 'share', key: func => share(func[3][view.event], profile.totals[view.event])},
 ];
 const drawFunctions = makeTable(byId('functions'), functionColumns, () => profile.functions.filter(func => matches(func[0])),
-                                {column: 2, direction: -1, limit: 15});
+                                {column: 2, direction: -1, limit: 10});
 
 /** @type {Column<Site>[]} */
 const siteColumns = [
@@ -137,7 +138,7 @@ const siteColumns = [
   {title: 'Samples', style: 'number sampled', key: site => site[3], show: site => site[3] ? numbers.format(site[3]) : ''},
 ];
 const drawSites = makeTable(byId('listing'), siteColumns.slice(0, profile.samplings.length ? 6 : 5), () => view.listed?.[4] ?? [],
-                            {column: 0, direction: 1, limit: 60});
+                            {column: 0, direction: 1, limit: 200});
 
 /** @type {() => void} */
 function drawListing() {
@@ -177,7 +178,7 @@ function makeSampling(sampling) {
   const place = element('div', '');
   byId('samplings').append(element('section', '', element('h2', '', 'Sampled beside true', element('small', '', sampling.name)),
                                    element('div', 'figures', ...figures), place));
-  return makeTable(place, columns, () => sampling.rows.filter(row => matches(profile.functions[row[0]][0])), {column: 5, direction: -1, limit: 8});
+  return makeTable(place, columns, () => sampling.rows.filter(row => sampled(row) + truth(row) >= LEAST_SAMPLED_SHARE && matches(profile.functions[row[0]][0])), {column: 5, direction: -1, limit: 8});
 }
 
 // The flame graph. Path -1 is the whole run.
@@ -304,7 +305,7 @@ function makeTrack(track) {
       }
       pen.fillStyle = track.kind === 'values' ? blue : track.kind === 'marks' ? orange : `hsl(${hue(name)} ${vivid} ${light})`;
       const [top, bottom] = track.kind === 'values' ? [level(value), level(0)] : [SLICE_HEIGHT * value, SLICE_HEIGHT * (value + 1) - 1];
-      pen.fillRect(Math.floor(left), top, Math.max(1, Math.ceil(right - Math.floor(left))), bottom - top);
+      pen.fillRect(left, top, right - left + (track === profile.tracks[0] ? 0 : 1), bottom - top);
       const letters = Math.floor((right - Math.max(left, 0) - 4) / 6.1);
       if (letters > 2) {
         pen.fillStyle = text;

@@ -25,7 +25,7 @@ make_machine() {
         ln -s "$(command -v "$tool")" bin/
     done
     for tool in cmake ninja clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 \
-        callgrind_annotate chromium go; do
+        callgrind_annotate chromium chromedriver curl go; do
         stand_in "$tool"
     done
     stand_in id 'echo 0'
