@@ -80,6 +80,7 @@ add_library(pmusim_cpu STATIC
     unicorn/mips/traps.c
     unicorn/risc/capstone.c
     unicorn/risc/risc.c
+    unicorn/nearby.c
     unicorn/passage.c
     unicorn/step.c
     unicorn/watch.c
@@ -101,10 +102,12 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/registers.c
     unicorn/x86/segments.c
     unicorn/x86/start.c
+    unicorn/x86/strings.c
     unicorn/x86/summary.c
     unicorn/x86/tasks.c
     unicorn/x86/traps.c)
 target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE pmusim_avr32_isa Unicorn Capstone)
+target_link_options(pmusim_cpu INTERFACE LINKER:--wrap=mmap64,--undefined=__wrap_mmap64)
 add_subdirectory(avr32)
 add_subdirectory(timing)
 add_subdirectory(unicorn/risc)

@@ -80,7 +80,7 @@ void fuel_settle(struct fuel_tank *tank, struct meter *meter)
     struct fuel burnt = {
         {tank->filled.words[0] - tank->left.words[0], tank->filled.words[1] - tank->left.words[1]}};
     uint64_t instructions = fuel_lane(&burnt, fuel_instruction_lane(tank->level));
-    if (instructions == 0) {
+    if ((burnt.words[0] | burnt.words[1]) == 0) {
         return;
     }
     uint64_t(*count)[PMUSIM_LEVEL_COUNT] = meter->totals->count;

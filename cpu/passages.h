@@ -38,7 +38,7 @@ void passages_settle(struct passages *passages, struct fuel_tank *tank, struct m
 /* Tells all that the totals have gained since, as the work of the instruction at `pc`. */
 void passages_tell_gain(struct passages *passages, uint64_t pc, enum pmusim_level level);
 
-/* Tells of an instruction that fuel has paid for, outside a whole run. `times` is 1 or -1. */
+/* Tells of an instruction that fuel has paid for, outside a whole run. */
 void passages_tell_site(struct passages *passages, const struct pmusim_site *site,
                         enum pmusim_level level, int64_t times);
 

@@ -10,7 +10,7 @@ struct fuel block_cost_from(const struct block *block, uint32_t first)
     for (uint32_t i = first; i < block->count && !(block->instructions[i].traits & TRAIT_HOST);
          i++) {
         const struct instruction *instruction = &block->instructions[i];
-        if (instruction->traits & TRAIT_PREDICATED) {
+        if (!has_fixed_accesses(instruction)) {
             fuel_add_instruction(&cost, block->level, instruction->events & EVENTS_WHEN_SKIPPED, 0,
                                  0);
         } else {
@@ -29,7 +29,7 @@ struct address_range block_hooks_needed(const struct block *block)
         const struct instruction *instruction = &block->instructions[i];
         /* The block hook serves a first instruction that is the core's. */
         bool is_host = (instruction->traits & TRAIT_HOST) != 0;
-        if ((is_host && i != 0) || (instruction->traits & TRAIT_HOOKED) ||
+        if ((is_host && i != 0) || (instruction->traits & (TRAIT_HOOKED | TRAIT_BULK)) ||
             (!is_host && (instruction->traits & TRAIT_PREDICATED))) {
             range.last = block->pc + instruction->offset;
             range.first = range.last < range.first ? range.last : range.first;
@@ -43,7 +43,8 @@ void block_price(struct block *block, pmusim_event_set wanted)
     block->must_step = block->is_restart || block->is_guarded || block->is_fragile;
     for (uint32_t i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
-        if ((instruction->traits & (TRAIT_REPEATS | TRAIT_AMBIGUOUS | TRAIT_REMAPS)) != 0 ||
+        if ((instruction->traits & (TRAIT_AMBIGUOUS | TRAIT_REMAPS)) != 0 ||
+            (instruction->traits & (TRAIT_REPEATS | TRAIT_BULK)) == TRAIT_REPEATS ||
             (instruction->events & wanted & PMUSIM_ON_DEMAND_EVENTS) != 0) {
             block->must_step = true;
         }

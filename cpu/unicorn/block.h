@@ -24,6 +24,7 @@ enum instruction_trait {
     TRAIT_PREDICATED = 1U << 10, /* it has only EVENTS_WHEN_SKIPPED unless its condition holds */
     TRAIT_DELAYED = 1U << 11,    /* a branch that takes effect after the next instruction */
     TRAIT_RESUMES = 1U << 12,    /* returns from a trap */
+    TRAIT_BULK = 1U << 13,       /* it repeats, and the core can do many iterations at once */
 };
 
 #define EVENTS_WHEN_SKIPPED                                                         \
@@ -98,7 +99,13 @@ struct address_range block_hooks_needed(const struct block *block);
  * those that have TRAIT_PREDICATED skipped. */
 struct fuel block_cost_from(const struct block *block, uint32_t first);
 
-/* What such an instruction costs besides, if its condition holds. */
+/* Whether its accesses are in that cost. */
+static inline bool has_fixed_accesses(const struct instruction *instruction)
+{
+    return (instruction->traits & (TRAIT_PREDICATED | TRAIT_BULK)) == 0;
+}
+
+/* What one with TRAIT_PREDICATED costs besides, if its condition holds. */
 static inline struct fuel block_predicated_cost(const struct instruction *instruction)
 {
     struct fuel cost = {{0, 0}};

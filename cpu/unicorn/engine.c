@@ -113,7 +113,7 @@ static void check_hooks(struct engine *engine, struct block *block)
     }
     if (engine_hooks_all(engine)) {
         /* A miss can end the budget on any instruction, and only stepping gets its shadow right. */
-        uint32_t fragile = TRAIT_HOST | TRAIT_MAINTAINS | TRAIT_PREDICATED |
+        uint32_t fragile = TRAIT_HOST | TRAIT_MAINTAINS | TRAIT_PREDICATED | TRAIT_BULK |
                            (engine->timing.state->models_memory ? TRAIT_MASKING : 0);
         for (uint32_t i = 0; i < block->count; i++) {
             block->is_fragile |= (block->instructions[i].traits & fragile) != 0;

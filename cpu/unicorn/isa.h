@@ -76,6 +76,11 @@ struct isa {
     /* How many iterations of the prepared, repeating instruction are complete. */
     uint64_t (*iterations)(struct engine *engine);
 
+    /* Does up to `most` iterations of an instruction with TRAIT_BULK that is about to run or to go
+     * on, and returns how many. `*is_done` says whether Unicorn will find none left. */
+    uint64_t (*repeat)(struct engine *engine, const struct instruction *instruction, uint64_t most,
+                       bool *is_done);
+
     /* Whether the conditional branch at `pc`, which has just run, was taken. */
     bool (*branch_was_taken)(struct engine *engine, uint64_t pc);
 

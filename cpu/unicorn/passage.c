@@ -4,7 +4,7 @@ enum { MAX_BLOCK_INSTRUCTIONS = 512 }; /* Unicorn's */
 
 static struct pmusim_site site_of(const struct block *block, const struct instruction *instruction)
 {
-    bool is_plain = (instruction->traits & TRAIT_PREDICATED) == 0;
+    bool is_plain = has_fixed_accesses(instruction);
     pmusim_event_set events =
         instruction->events & (is_plain ? STRETCH_EVENTS : STRETCH_EVENTS & EVENTS_WHEN_SKIPPED);
     return (struct pmusim_site){
@@ -53,8 +53,8 @@ void passage_cut(struct engine *engine, const struct block *block, uint32_t inde
     }
 }
 
-void passage_predicated(struct engine *engine, const struct block *block,
-                        const struct instruction *instruction, int64_t times)
+void passage_extra(struct engine *engine, const struct block *block,
+                   const struct instruction *instruction, int64_t times)
 {
     const struct pmusim_site site = {block->pc + instruction->offset,
                                      instruction->events & ~EVENTS_WHEN_SKIPPED, instruction->loads,

@@ -10,9 +10,9 @@ void passage_describe(struct engine *engine, struct block *block);
 /* A whole block has been left before this instruction. */
 void passage_cut(struct engine *engine, const struct block *block, uint32_t index);
 
-/* An instruction with TRAIT_PREDICATED has been paid for, or refunded. */
-void passage_predicated(struct engine *engine, const struct block *block,
-                        const struct instruction *instruction, int64_t times);
+/* What a block's cost leaves out of an instruction has been paid so many times, or refunded. */
+void passage_extra(struct engine *engine, const struct block *block,
+                   const struct instruction *instruction, int64_t times);
 
 /* `engine->instruction` has been stepped. `branch` is the one that has taken effect with it. */
 void passage_step(struct engine *engine, const struct delayed_branch *branch, uint32_t span,

@@ -122,6 +122,16 @@ static void count_native_iterations(struct engine *engine)
     }
 }
 
+/* The step engine leaves every iteration to Unicorn, and so checks this. */
+static void repeat_in_bulk(struct engine *engine)
+{
+    if ((engine->instruction->traits & TRAIT_BULK) && engine->access_hook == 0 &&
+        !engine->wiring.step_engine) {
+        engine->reentries +=
+            engine->isa->repeat(engine, engine->instruction, ENDLESS_ITERATIONS, &(bool){false});
+    }
+}
+
 /* Unicorn gave up a store into the running block, and is trying it again by itself. */
 static void restart(struct engine *engine)
 {
@@ -141,6 +151,7 @@ static bool continues(struct engine *engine, const struct block *block)
         } else {
             engine->reentries++;
             end_iteration(engine);
+            repeat_in_bulk(engine);
         }
         engine->repeating_in = block;
         if (engine_should_break_off(engine, engine->reentries)) {
@@ -217,6 +228,7 @@ static void begin(struct engine *engine, struct block *block, uint64_t address)
             engine_stop(engine, STOP_SWITCH);
             return;
         }
+        repeat_in_bulk(engine);
     }
     if (block->is_guarded && instruction->stores != 0) {
         memory_save_lead_in(engine, block);

@@ -294,13 +294,36 @@ static void pay_if_predicated(struct engine *engine, const struct block *block, 
         return;
     }
     if (engine_is_followed(engine)) {
-        passage_predicated(engine, block, instruction, 1);
+        passage_extra(engine, block, instruction, 1);
     }
     if (instruction == block->branch) {
         /* It is taken even if it goes to the next instruction. */
         engine->taken_block = *block;
         engine->taken_block.fallthrough = NO_FALLTHROUGH;
         engine->running = &engine->taken_block;
+    }
+}
+
+/* Does and burns the iterations of the block's last instruction. Any that are left are stepped. */
+static void repeat_in_bulk(struct engine *engine, const struct block *block, uint64_t address)
+{
+    const struct instruction *instruction = &block->instructions[block->count - 1];
+    uint64_t loads = fuel_lane(&engine->tank.left, FUEL_LOADS);
+    uint64_t stores = fuel_lane(&engine->tank.left, FUEL_STORES);
+    bool is_done = false;
+    uint64_t done =
+        engine->isa->repeat(engine, instruction, loads < stores ? loads : stores, &is_done);
+    struct fuel cost = {{0, 0}};
+    fuel_add(&cost, FUEL_LOADS, done * instruction->loads);
+    fuel_add(&cost, FUEL_STORES, done * instruction->stores);
+    fuel_burn(&engine->tank, &cost);
+    if (engine_is_followed(engine)) {
+        passage_extra(engine, block, instruction, (int64_t)done);
+    }
+    if (!is_done) {
+        cut_running_block(engine, address);
+        engine->step_next = true;
+        engine_stop_at_instruction(engine, STOP_SWITCH);
     }
 }
 
@@ -316,6 +339,8 @@ void whole_on_chosen_instruction(uc_engine *uc, uint64_t address, uint32_t size,
         settle(block->engine);
         choose_last_instruction(block->engine, block);
         engine_stop_at_instruction(block->engine, STOP_HOST);
+    } else if (address == block->pc + last->offset && (last->traits & TRAIT_BULK)) {
+        repeat_in_bulk(block->engine, block, address);
     } else if (block->engine->isa->condition_holds != NULL) {
         pay_if_predicated(block->engine, block, address);
     }
@@ -338,7 +363,7 @@ void whole_finish(struct engine *engine, bool completed)
         struct fuel cost = block_predicated_cost(instruction);
         fuel_refund(&engine->tank, &cost);
         if (engine_is_followed(engine)) {
-            passage_predicated(engine, engine->running, instruction, -1);
+            passage_extra(engine, engine->running, instruction, -1);
         }
     }
     cut_running_block(engine, pc);

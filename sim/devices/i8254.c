@@ -116,7 +116,8 @@ static bool out(const struct pit_counter *counter)
 static uint16_t current_count(const struct pit_counter *counter)
 {
     if (!counter->running) {
-        return counter->stopped_count;
+        /* On a PC, a port takes longer than a pulse, and Linux counts on finding the new count. */
+        return counter->load_pending ? counter->count_register : counter->stopped_count;
     }
     uint32_t wrap = modulus(counter);
     uint32_t start = counter->period;

@@ -1,5 +1,5 @@
-/* Process 1 for the benchmark's boots. Its argument is "system_calls", or else it only switches
- * off. */
+/* Process 1 for the benchmark's boots. Its last argument is "system_calls", or else it only
+ * switches off. */
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -64,7 +64,7 @@ int main(int argc, char **argv)
     if (getpid() != 1) {
         return 1;
     }
-    if (argc > 1 && strcmp(argv[1], "system_calls") == 0) {
+    if (strcmp(argv[argc - 1], "system_calls") == 0) {
         run_system_calls();
     }
     return reboot(RB_POWER_OFF);

@@ -253,4 +253,8 @@ bool x86_write_register(struct core *core, uint32_t number, uint64_t value);
 
 void x86_dump(struct core *core, FILE *out);
 
+/* strings.c: the `repeat` of struct isa. */
+uint64_t x86_repeat(struct engine *engine, const struct instruction *instruction, uint64_t most,
+                    bool *is_done);
+
 #endif

@@ -61,6 +61,9 @@ static void decode(struct engine *engine, struct block *block)
                                 : (struct instruction){.traits = TRAIT_HOST,
                                                        .operation = OPERATION_UNFETCHABLE};
         if (complete) {
+            if (decoded.address_size != code_size || code_size == 2) {
+                instruction->traits &= (uint16_t)~TRAIT_BULK;
+            }
             block->is_fragile |=
                 x86_flags_need_stepping(cpu, form, &decoded, instruction->operation);
             instruction->traits |= x86_flags_need_hook(form, &decoded) ? TRAIT_HOOKED : 0;
@@ -180,6 +183,7 @@ const struct isa x86_isa = {
     .classify = x86_classify,
     .prepare = prepare,
     .iterations = iterations,
+    .repeat = x86_repeat,
     .branch_was_taken = branch_was_taken,
     .maintain = maintain,
     .call_overwrites = call_overwrites,

@@ -282,6 +282,11 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     if (is_string(decoded->opcode) && decoded->repeat != 0) {
         instruction.traits |= TRAIT_REPEATS | TRAIT_PREPARE;
     }
+    if (((decoded->opcode | 1) == 0xa5 || (decoded->opcode | 1) == 0xab) &&
+        decoded->repeat == PREFIX_REP && decoded->segment == DS) {
+        instruction.traits |= TRAIT_BULK; /* movs and stos; the condition is an element's size */
+        instruction.condition = (decoded->opcode & 1) ? decoded->operand_size : 1;
+    }
     if ((within(decoded->opcode, 0xc0, 0xc1) || within(decoded->opcode, 0xd0, 0xd3)) &&
         decoded->in_memory && (decoded->group == 2 || decoded->group == 3)) {
         instruction.traits |= TRAIT_PREPARE;

@@ -1,0 +1,72 @@
+/* Does the iterations of `rep movs` and `rep stos` a page at a time, where they are plain. */
+#include "cpu/unicorn/x86/cpu.h"
+
+#include <string.h>
+
+/* The host's address of `offset`, if that is ordinary RAM. Lowers `*count` to the end of its page.
+ */
+static uint8_t *find_elements(struct x86_cpu *cpu, enum x86_segment_register segment,
+                              uint64_t offset, uint32_t size, uint64_t *count)
+{
+    struct mapping mapping;
+    uint64_t linear = x86_linear(cpu, segment, offset);
+    uint64_t in_page = (PAGE_BYTES - linear % PAGE_BYTES) / size;
+    *count = *count < in_page ? *count : in_page;
+    if (*count == 0 || !x86_translate(cpu, linear, segment == ES ? ACCESS_WRITE : ACCESS_READ,
+                                      x86_accessor_for(x86_cpl(cpu)), &mapping)) {
+        return NULL;
+    }
+    uint64_t page = mapping.physical - linear % PAGE_BYTES;
+    uint8_t *bytes = segment == ES ? memory_data_page(&cpu->engine, page)
+                                   : pmusim_ram_at(&cpu->engine.wiring.bus->ram, page, PAGE_BYTES);
+    return bytes != NULL ? bytes + linear % PAGE_BYTES : NULL;
+}
+
+static void fill(uint8_t *to, uint64_t value, uint32_t size, uint64_t count)
+{
+    memcpy(to, &value, size);
+    for (uint64_t done = size, whole = size * count; done < whole; done *= 2) {
+        memcpy(to + done, to, done < whole - done ? done : whole - done);
+    }
+}
+
+/* Returns how many it has done, of at most `count`. */
+static uint64_t do_page(struct x86_cpu *cpu, const struct instruction *instruction, uint64_t mask,
+                        uint64_t count)
+{
+    uint64_t *general = cpu->regs->general;
+    uint32_t size = instruction->condition;
+    bool copies = instruction->loads != 0;
+    const uint8_t *from = copies ? find_elements(cpu, DS, general[RSI] & mask, size, &count) : NULL;
+    uint8_t *to =
+        !copies || from != NULL ? find_elements(cpu, ES, general[RDI] & mask, size, &count) : NULL;
+    if (to == NULL || (copies && (uintptr_t)to - (uintptr_t)from < size * count)) {
+        return 0;
+    }
+    if (copies) {
+        memmove(to, from, size * count);
+        general[RSI] = (general[RSI] + size * count) & mask;
+    } else {
+        fill(to, general[RAX], size, count);
+    }
+    general[RDI] = (general[RDI] + size * count) & mask;
+    general[RCX] = (general[RCX] - count) & mask;
+    return count;
+}
+
+uint64_t x86_repeat(struct engine *engine, const struct instruction *instruction, uint64_t most,
+                    bool *is_done)
+{
+    struct x86_cpu *cpu = x86_of(engine);
+    uint64_t mask = x86_size_mask(x86_code_size(cpu));
+    uint64_t wanted = cpu->regs->general[RCX] & mask;
+    uint64_t done = 0;
+    most = most < wanted ? most : wanted;
+    if ((cpu->regs->flags & FLAG_TF) == 0 && cpu->regs->direction > 0) {
+        for (uint64_t count = 1; count != 0 && done < most; done += count) {
+            count = do_page(cpu, instruction, mask, most - done);
+        }
+    }
+    *is_done = done == wanted && (cpu->regs->flags & FLAG_TF) == 0;
+    return done;
+}
