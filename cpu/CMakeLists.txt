@@ -108,6 +108,11 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/traps.c)
 target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE pmusim_avr32_isa Unicorn Capstone)
 target_link_options(pmusim_cpu INTERFACE LINKER:--wrap=mmap64,--undefined=__wrap_mmap64)
+
+add_executable(pmusim-unhooked unicorn/bench/unhooked.c)
+target_link_libraries(pmusim-unhooked PRIVATE pmusim_cpu Unicorn PkgConfig::Elf)
+set_target_properties(pmusim-unhooked PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 add_subdirectory(avr32)
 add_subdirectory(timing)
 add_subdirectory(unicorn/risc)

@@ -22,7 +22,7 @@ struct native_block {
     struct op ops[]; /* the last one leaves for the address after the block */
 };
 
-enum { BLOCK_SLOTS = 8192 };
+enum { BLOCK_SLOTS = 1 << 17 };
 
 struct code_page;
 

@@ -3,6 +3,10 @@
 #include "cpu/timing/timing.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { SMALL_GUEST_BYTES = 256 << 10 }; /* of blocks, which are not worth a huge page */
 
 struct fuel block_cost_from(const struct block *block, uint32_t first)
 {
@@ -73,21 +77,41 @@ const struct instruction *block_instruction_at(const struct block *block, uint64
     return NULL;
 }
 
-void block_list_add(struct block_list *list, struct block *block)
+struct block *block_list_make(struct block_list *list)
 {
-    block->older = list->newest;
-    list->newest = block;
+    if (list->blocks == NULL) {
+        size_t size = MAX_BLOCKS * sizeof(struct block);
+        uint8_t *space = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (space == MAP_FAILED) {
+            return NULL;
+        }
+        madvise(space + SMALL_GUEST_BYTES, size - SMALL_GUEST_BYTES, MADV_HUGEPAGE);
+        list->blocks = (struct block *)space;
+    }
+    return list->count < MAX_BLOCKS ? memset(&list->blocks[list->count], 0, sizeof(struct block))
+                                    : NULL;
+}
+
+void block_list_add(struct block_list *list, const struct block *block)
+{
+    list->count++;
     list->instruction_count += block->count;
 }
 
 void block_list_clear(struct block_list *list)
 {
-    while (list->newest != NULL) {
-        struct block *block = list->newest;
-        list->newest = block->older;
-        free(block->instructions);
-        free(block->sightings);
-        free(block);
+    for (; list->count != 0; list->count--) {
+        free(list->blocks[list->count - 1].instructions);
+        free(list->blocks[list->count - 1].sightings);
     }
     list->instruction_count = 0;
+}
+
+void block_list_free(struct block_list *list)
+{
+    block_list_clear(list);
+    if (list->blocks != NULL) {
+        munmap(list->blocks, MAX_BLOCKS * sizeof(struct block));
+    }
 }

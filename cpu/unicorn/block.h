@@ -52,7 +52,7 @@ struct sighting;
 
 struct block {
     /* What the block hook reads. */
-    struct fuel cost;
+    _Alignas(64) struct fuel cost;
     struct engine *engine;
     uint64_t fallthrough; /* where its conditional branch goes if not taken */
 
@@ -80,11 +80,14 @@ struct block {
     } hooked; /* the instructions of a whole translation that have the code hook */
     struct instruction *instructions;
     struct sighting *sightings; /* the witness's own notes, or NULL */
-    struct block *older;
 };
 
+enum { MAX_BLOCKS = 1 << 20 };
+
+/* Blocks lie side by side, in the order of their translation, each at the start of a cache line. */
 struct block_list {
-    struct block *newest;
+    struct block *blocks; /* address space for MAX_BLOCKS */
+    size_t count;
     size_t instruction_count;
 };
 
@@ -125,7 +128,10 @@ static inline uint32_t branch_span(const struct instruction *branch)
 /* The instruction that starts at `pc`, or NULL. */
 const struct instruction *block_instruction_at(const struct block *block, uint64_t pc);
 
-void block_list_add(struct block_list *list, struct block *block);
+/* A zeroed block, which joins the list with block_list_add. NULL if there is no room. */
+struct block *block_list_make(struct block_list *list);
+void block_list_add(struct block_list *list, const struct block *block);
+void block_list_free(struct block_list *list);
 void block_list_clear(struct block_list *list);
 
 #endif

@@ -36,7 +36,8 @@ void engine_stop_at_instruction(struct engine *engine, enum engine_stop stop)
 
 static bool has_too_many_blocks(const struct engine *engine)
 {
-    return engine->blocks.instruction_count > MAX_SUMMARIZED_INSTRUCTIONS;
+    return engine->blocks.instruction_count > MAX_SUMMARIZED_INSTRUCTIONS ||
+           engine->blocks.count > MAX_BLOCKS / 2;
 }
 
 bool engine_is_needed(const struct engine *engine)
@@ -47,7 +48,7 @@ bool engine_is_needed(const struct engine *engine)
 
 static bool make_blank(struct engine *engine)
 {
-    struct block *blank = calloc(1, sizeof *blank);
+    struct block *blank = block_list_make(&engine->blocks);
     engine->blank = blank;
     if (blank == NULL) {
         return false;
@@ -256,7 +257,7 @@ bool engine_open(struct engine *engine, const struct isa *isa, int32_t unicorn_m
      */
     engine_flush(engine);
 
-    status = make_blank(engine) ? add_hooks(engine) : UC_ERR_NOMEM;
+    status = engine->blank != NULL ? add_hooks(engine) : UC_ERR_NOMEM;
     return status == UC_ERR_OK ||
            pmusim_fail(error, "cannot start Unicorn: %s", uc_strerror(status));
 }
@@ -268,8 +269,7 @@ void engine_close(struct engine *engine)
         uc_close(engine->uc);
     }
     memory_close(&engine->memory);
-    block_list_clear(&engine->blocks);
-    free(engine->blank);
+    block_list_free(&engine->blocks);
     timing_close(&engine->timing);
 }
 
@@ -280,6 +280,7 @@ void engine_flush(struct engine *engine)
     engine->watch = (struct watch){0};
     engine->rehooking = NULL;
     block_list_clear(&engine->blocks);
+    make_blank(engine);
 }
 
 static void on_access(uc_engine *uc, uc_mem_type type, uint64_t physical, int size, int64_t value,
@@ -354,6 +355,7 @@ static void start_models(struct engine *engine, const struct pmusim_budget *budg
         engine->follows_branches = true;
         engine_flush(engine);
     }
+    engine->follows_nothing = !follows && !engine->witness.active;
 }
 
 void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget,
@@ -363,8 +365,8 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
     start_models(engine, budget);
     if ((budget->wanted ^ engine->priced_for) & PMUSIM_ON_DEMAND_EVENTS) {
         engine->priced_for = budget->wanted;
-        for (struct block *block = engine->blocks.newest; block != NULL; block = block->older) {
-            block_price(block, budget->wanted);
+        for (size_t i = 0; i < engine->blocks.count; i++) {
+            block_price(&engine->blocks.blocks[i], budget->wanted);
         }
     }
 }

@@ -37,7 +37,8 @@ struct bench_case {
     struct bench_command subject;
     struct bench_command baseline;
     struct target target;
-    bool per_instruction; /* the two run different code, and each prints "instructions=N" */
+    bool per_instruction; /* the two run different code, and each, or its preparation, prints
+                             "instructions=N" */
 };
 
 extern const struct bench_case bench_cases[];

@@ -31,9 +31,15 @@
 #define QEMU_RISC(arch, board) \
     "qemu-system-" arch QEMU "-icount shift=0 -semihosting " board " -kernel" GUEST(arch)
 
+#define GNU_SIMULATOR "\"${BFIN}run\" --environment operating --model bf537" GUEST("bfin") " scale=0.02"
 #define LINUX(what) "\"$SOURCE/tools/bench/linux.sh\" \"$BUILD\" " what
 #define PAGE(functions) "\"$SOURCE/tools/bench/page.sh\" \"$BUILD\" " functions
 #define BOOTED "reboot: Power down"
+
+#define CEILING(arch, run) \
+    {arch "-ceiling", "counting, with Unicorn and no hook", WORKLOADS, \
+     .subject = {run, .proof = COUNTED}, \
+     .baseline = {"\"$BUILD/pmusim-unhooked\"" GUEST(arch), .proof = "the right result"}}
 
 const char *const bench_versions[] = {"qemu-system-i386 --version", NULL};
 
@@ -45,7 +51,7 @@ const struct bench_case bench_cases[] = {
     {"x86-paging", "the same, with paging on", WORKLOADS,
      .subject = {P6("", "paging=1"), .proof = COUNTED},
      .baseline = {QEMU_X86("paging=1"), .proof = FINISHED, .status = 1},
-     .target = {.speed = 0.9}},
+     .target = {.speed = 1.2}},
     {"mips", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
      .subject = {RUN("mips", "", ""), .proof = COUNTED},
      .baseline = {QEMU_RISC("mips", "-M malta -cpu 34Kf"), .proof = FINISHED},
@@ -55,15 +61,17 @@ const struct bench_case bench_cases[] = {
      .baseline = {QEMU_RISC("arm", "-M vexpress-a9 -audiodev none,id=a -global pl041.audiodev=a"),
                   .proof = FINISHED},
      .target = {.speed = 1.2}},
+    CEILING("x86", P6("", "")),
+    CEILING("mips", RUN("mips", "", "")),
+    CEILING("arm", RUN("arm", "", "")),
     {"blackfin", "counting, with the GNU simulator", WORKLOADS,
      .subject = {RUN("bfin", "", "scale=0.02"), .proof = COUNTED},
-     .baseline = {"\"${BFIN}run\" --environment operating --model bf537" GUEST("bfin") " scale=0.02",
-                  .proof = FINISHED},
+     .baseline = {GNU_SIMULATOR, .proof = FINISHED, .prepare = RUN("bfin", "", "scale=0.02")},
      .target = {.speed = 20}},
-    {"avr32", "instructions in a second, with the Blackfin core", WORKLOADS,
+    {"avr32", "instructions in a second, with the GNU simulator's for Blackfin", WORKLOADS,
      .subject = {RUN("avr32", "", "scale=0.2"), .proof = COUNTED},
-     .baseline = {RUN("bfin", "", "scale=0.2"), .proof = COUNTED},
-     .target = {.speed = 1}, .per_instruction = true},
+     .baseline = {GNU_SIMULATOR, .proof = FINISHED, .prepare = RUN("bfin", "", "scale=0.02")},
+     .target = {.speed = 20}, .per_instruction = true},
     {"start-up", "a guest that only exits, with QEMU", "trivial",
      .subject = {P6("", ""), .proof = "Hello"},
      .baseline = {QEMU_X86(""), .proof = "Hello", .status = 1},

@@ -99,6 +99,7 @@ static bool run_checked(const struct bench_command *command, struct cost *cost, 
                         struct pmusim_error *error)
 {
     int status = 0;
+    double known = cost->instructions;
     char *text = execute(command->line, &status, cost, error);
     if (text == NULL) {
         return false;
@@ -114,7 +115,7 @@ static bool run_checked(const struct bench_command *command, struct cost *cost, 
                     end);
     }
     const char *count = strstr(text, "instructions=");
-    cost->instructions = count != NULL ? strtod(strchr(count, '=') + 1, NULL) : 0;
+    cost->instructions = count != NULL ? strtod(strchr(count, '=') + 1, NULL) : known;
     const char *time = command->times_itself ? strstr(text, "microseconds=") : NULL;
     if (time != NULL) {
         cost->seconds = cost->cpu_seconds = strtod(strchr(time, '=') + 1, NULL) / 1e6;
@@ -141,6 +142,7 @@ bool bench_run(const struct bench_command *command, struct cost *cost, char **ou
                struct pmusim_error *error)
 {
     const struct bench_command preparation = {.line = command->prepare, .proof = "^"};
+    *cost = (struct cost){0};
     return (command->prepare == NULL || run_checked(&preparation, cost, NULL, error)) &&
            run_checked(command, cost, output, error) &&
            (command->product == NULL || take_product(command->product, cost, error));

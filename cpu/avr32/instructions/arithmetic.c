@@ -31,6 +31,9 @@ COMPUTE(add_with_carry, with_carry(state, x, y, 1))
 COMPUTE(add_magnitude, flag_z(state, x + magnitude(y)))
 COMPUTE(absolute, flag_z(state, magnitude(x)))
 COMPUTE(subtract, flag_difference(state, x, y))
+COMPUTE(add_register, flag_sum(state, x, state->file[op->c]))
+COMPUTE(subtract_register, flag_difference(state, x, state->file[op->c]))
+COMPUTE(subtract_constant, flag_difference(state, x, op->immediate))
 COMPUTE(subtract_quietly, x - y)
 COMPUTE(subtract_with_borrow, with_carry(state, x, y, -1))
 COMPUTE(subtract_from, flag_difference(state, y, x))
@@ -109,6 +112,12 @@ void avr32_decode_arithmetic(struct decoding *decoding)
         operation == AVR32_SR_CC ? avr32_outcomes(operand(decoding, 'c')) : rows[operation].extra;
     if (operation == AVR32_SUB && !avr32_has(decoding->instruction, 'd')) {
         op->a = op->b = AVR32_SP;
+    }
+    bool is_register = op->d == 0 && op->immediate == 0;
+    if (op->run == subtract) {
+        op->run = op->c == ZERO ? subtract_constant : is_register ? subtract_register : subtract;
+    } else if (op->run == add && is_register) {
+        op->run = add_register;
     }
     if (rows[operation].only_compares) {
         op->a = SINK;

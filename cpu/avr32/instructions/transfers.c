@@ -7,30 +7,57 @@ static inline uint32_t address_of(const struct avr32_state *state, const struct 
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): an argument is a statement */
-/* Defines a handler that loads `value` from `address`, and then does `statement`. */
-#define LOAD(name, size, address, statement)                         \
-    static uint64_t name(struct native *native, const struct op *op) \
-    {                                                                \
-        struct avr32_state *state = state_of(native);                \
-        uint32_t *file = state->file;                                \
-        uint64_t value = 0;                                          \
-        if (!native_load(native, address, size, true, &value)) {     \
-            return op_abandon(op);                                   \
-        }                                                            \
-        statement;                                                   \
-        return go_on(native, op);                                    \
+/* Defines a handler that loads `value` from `address`, and then does `statement`. Plain RAM needs
+ * no call, so with the rest kept apart, the handler saves no registers. */
+#define LOAD(name, size, address, statement)                                       \
+    __attribute__((noinline)) static uint64_t name##_slowly(struct native *native, \
+                                                            const struct op *op)   \
+    {                                                                              \
+        struct avr32_state *state = state_of(native);                              \
+        uint32_t *file = state->file;                                              \
+        uint64_t value = 0;                                                        \
+        if (!native_load(native, address, size, true, &value)) {                   \
+            return op_abandon(op);                                                 \
+        }                                                                          \
+        statement;                                                                 \
+        return op_next(native, op);                                                \
+    }                                                                              \
+    static uint64_t name(struct native *native, const struct op *op)               \
+    {                                                                              \
+        struct avr32_state *state = state_of(native);                              \
+        uint32_t *file = state->file;                                              \
+        uint8_t *bytes = NULL;                                                     \
+        if (!native_find_quick(native, address, size, NATIVE_READ, &bytes)) {      \
+            return name##_slowly(native, op);                                      \
+        }                                                                          \
+        uint64_t value = bytes_to_value(bytes, size, true);                        \
+        statement;                                                                 \
+        return go_on(native, op);                                                  \
     }
 
-#define STORE(name, size, address, value, statement)                 \
-    static uint64_t name(struct native *native, const struct op *op) \
-    {                                                                \
-        struct avr32_state *state = state_of(native);                \
-        uint32_t *file = state->file;                                \
-        if (!native_store(native, address, size, true, value)) {     \
-            return op_abandon(op);                                   \
-        }                                                            \
-        statement;                                                   \
-        return go_on(native, op);                                    \
+#define STORE(name, size, address, value, statement)                               \
+    __attribute__((noinline)) static uint64_t name##_slowly(struct native *native, \
+                                                            const struct op *op)   \
+    {                                                                              \
+        struct avr32_state *state = state_of(native);                              \
+        uint32_t *file = state->file;                                              \
+        if (!native_store(native, address, size, true, value)) {                   \
+            return op_abandon(op);                                                 \
+        }                                                                          \
+        statement;                                                                 \
+        return op_next(native, op);                                                \
+    }                                                                              \
+    static uint64_t name(struct native *native, const struct op *op)               \
+    {                                                                              \
+        struct avr32_state *state = state_of(native);                              \
+        uint32_t *file = state->file;                                              \
+        uint8_t *bytes = NULL;                                                     \
+        if (!native_find_quick(native, address, size, NATIVE_WRITE, &bytes)) {     \
+            return name##_slowly(native, op);                                      \
+        }                                                                          \
+        value_to_bytes(bytes, size, true, value);                                  \
+        statement;                                                                 \
+        return go_on(native, op);                                                  \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -123,7 +150,7 @@ static inline uint32_t *listed(struct avr32_state *state, const struct op *op, u
                                     : &state->file[number];
 }
 
-static uint64_t load_list(struct native *native, const struct op *op)
+__attribute__((noinline)) static uint64_t load_list(struct native *native, const struct op *op)
 {
     struct avr32_state *state = state_of(native);
     uint32_t address = state->file[op->b];
@@ -149,7 +176,7 @@ static uint64_t load_list(struct native *native, const struct op *op)
 }
 
 /* `extra` is how far below the pointer the list begins. */
-static uint64_t store_list(struct native *native, const struct op *op)
+__attribute__((noinline)) static uint64_t store_list(struct native *native, const struct op *op)
 {
     struct avr32_state *state = state_of(native);
     uint32_t address = state->file[op->b] - op->extra;
@@ -162,6 +189,48 @@ static uint64_t store_list(struct native *native, const struct op *op)
         }
     }
     state->file[op->b] -= op->extra;
+    return go_on(native, op);
+}
+
+/* The next two are for the common case: the stack, in one page of plain RAM. Their `a` is
+ * the list's size in bytes. */
+
+static inline bool find_list(struct native *native, const struct op *op, uint32_t address,
+                             enum native_access access, uint8_t **bytes)
+{
+    return address % NATIVE_PAGE_BYTES + op->a <= NATIVE_PAGE_BYTES &&
+           native_find_quick(native, address, 4, access, bytes);
+}
+
+static uint64_t pop_list(struct native *native, const struct op *op)
+{
+    struct avr32_state *state = state_of(native);
+    uint8_t *bytes = NULL;
+    if (!find_list(native, op, state->file[AVR32_SP], NATIVE_READ, &bytes)) {
+        return load_list(native, op);
+    }
+    state->file[AVR32_SP] += op->a;
+    for (uint32_t rest = op->immediate; rest != 0; rest &= rest - 1, bytes += 4) {
+        state->file[first_listed(rest)] = (uint32_t)bytes_to_value(bytes, 4, true);
+    }
+    if ((op->immediate & 1) != 0) {
+        test_r12(state);
+        return state->file[AVR32_PC];
+    }
+    return op_next(native, op);
+}
+
+static uint64_t push_list(struct native *native, const struct op *op)
+{
+    uint32_t *file = state_of(native)->file;
+    uint8_t *bytes = NULL;
+    if (!find_list(native, op, file[AVR32_SP] - op->a, NATIVE_WRITE, &bytes)) {
+        return store_list(native, op);
+    }
+    for (uint32_t rest = op->immediate; rest != 0; rest &= rest - 1, bytes += 4) {
+        value_to_bytes(bytes, 4, true, file[first_listed(rest)]);
+    }
+    file[AVR32_SP] -= op->a;
     return go_on(native, op);
 }
 
@@ -179,6 +248,10 @@ static void decode_list(struct decoding *decoding)
     op->b = avr32_has(decoding->instruction, 'p') ? op->b : AVR32_SP;
     op->d = (moves ? MOVES_POINTER : 0) | (of_application ? OF_APPLICATION : 0) |
             (avr32_has(decoding->instruction, 'v') ? SETS_R12 : 0);
+    if (op->b == AVR32_SP && op->d == MOVES_POINTER) {
+        op->run = loads ? pop_list : push_list;
+        op->a = (uint8_t)(4 * count);
+    }
     op->immediate = 0;
     for (uint32_t number = 0; number <= AVR32_PC; number++) {
         op->immediate |= (list >> number & 1) << (AVR32_PC - number);

@@ -58,17 +58,24 @@ static bool is_bit_test(const struct x86_decoded *decoded)
     return (decoded->opcode & ~0x18) == (MAP_0F | 0xa3) || decoded->opcode == (MAP_0F | 0xba);
 }
 
+static bool is_wide_exchange(const struct x86_decoded *decoded)
+{
+    return decoded->opcode == (MAP_0F | 0xc7);
+}
+
 bool x86_flags_need_hook(enum x86_flags_form form, const struct x86_decoded *decoded)
 {
-    /* What bt leaves in OF and AF depends on whether the flags had been computed. */
-    return form != FORM_AS_ENTERED && is_bit_test(decoded);
+    /* What bt leaves in OF and AF depends on whether the flags had been computed. A block's first
+     * hook also stores the operation, which cmpxchg8b and cmpxchg16b read. */
+    return form != FORM_AS_ENTERED && (is_bit_test(decoded) || is_wide_exchange(decoded));
 }
 
 bool x86_flags_need_stepping(const struct x86_cpu *cpu, enum x86_flags_form form,
                              const struct x86_decoded *decoded, uint8_t operation)
 {
     if (operation == OPERATION_SKIPS_STORE) {
-        return form != FORM_AS_ENTERED || engine_hooks_all(&cpu->engine);
+        return (form != FORM_AS_ENTERED && !is_wide_exchange(decoded)) ||
+               engine_hooks_all(&cpu->engine);
     }
     bool is_set = (decoded->opcode & ~15) == (MAP_0F | 0x90);
     return operation == OPERATION_ROTATES_CARRY ||

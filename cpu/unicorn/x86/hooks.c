@@ -51,6 +51,7 @@ static void decode(struct engine *engine, struct block *block)
 
     size_t offset = 0;
     enum x86_flags_form form = FORM_AS_ENTERED;
+    bool has_hook = false;
     for (uint32_t i = 0; i < block->count; i++) {
         struct instruction *instruction = &block->instructions[i];
         struct x86_decoded decoded;
@@ -67,6 +68,8 @@ static void decode(struct engine *engine, struct block *block)
             block->is_fragile |=
                 x86_flags_need_stepping(cpu, form, &decoded, instruction->operation);
             instruction->traits |= x86_flags_need_hook(form, &decoded) ? TRAIT_HOOKED : 0;
+            block->is_fragile |= has_hook && instruction->operation == OPERATION_SKIPS_STORE;
+            has_hook |= (instruction->traits & TRAIT_HOOKED) != 0;
             form = x86_flags_after(form, &decoded);
         }
         instruction->offset = (uint16_t)offset;
