@@ -2,10 +2,14 @@
 
 option(PMUSIM_WERROR "Treat compiler warnings as errors" OFF)
 option(PMUSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PMUSIM_FUZZ "Build the libFuzzer targets; needs clang and PMUSIM_SANITIZE" OFF)
+option(PMUSIM_COVERAGE "Count the lines that the tests run" OFF)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wcast-qual)
+# A table's row may leave out fields that are zero.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 # Counting stores single words and loads them again at once. Paired into vectors, those loads stall.
 add_compile_options(-fno-tree-slp-vectorize)
 if(PMUSIM_WERROR)
@@ -14,6 +18,13 @@ endif()
 if(PMUSIM_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(PMUSIM_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+if(PMUSIM_COVERAGE)
+    add_compile_options(--coverage)
+    add_link_options(--coverage)
 endif()
 include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 

@@ -6,6 +6,7 @@ add_library(pmusim STATIC
     boot_malta.c
     boot_plain.c
     boot_vexpress.c
+    chip.c
     debug.c
     inspect.c
     link.c

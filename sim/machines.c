@@ -180,6 +180,11 @@ static const struct machine_type types[] = {
 
 enum { TYPE_COUNT = sizeof types / sizeof types[0] };
 
+const struct machine_type *machine_type_at(size_t index)
+{
+    return &types[index];
+}
+
 bool pmusim_machine_info(size_t index, struct pmusim_machine_info *info)
 {
     if (index >= TYPE_COUNT) {

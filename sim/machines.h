@@ -38,6 +38,9 @@ struct machine_type {
     bool is_default;          /* for files of those kinds */
 };
 
+/* By an index from pmusim_find_machine. */
+const struct machine_type *machine_type_at(size_t index);
+
 /* The machine named, if it can run the image, or else the image's default. */
 const struct machine_type *machine_type_for(const struct image *image, const char *name,
                                             struct pmusim_error *error);

@@ -28,6 +28,8 @@ while IFS=: read -r file line text; do
         status=1
     elif [[ $user == tools && $text == *'"cpu/avr32/isa/isa.h"'* ]]; then
         continue # the instruction set is a library of its own, which the assembler shares
+    elif [[ $file == tools/fuzz/* && $used == loader ]]; then
+        continue # it is what they test
     elif [[ -v may_use[$used] && " $user ${may_use[$user]} " != *" $used "* ]]; then
         echo "$file:$line: $user/ may not include from $used/"
         status=1

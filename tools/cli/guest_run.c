@@ -116,7 +116,9 @@ static void subtract_start(struct pmusim_stats *stats, const struct pmusim_stats
 static void run_machine(struct guest_run *run)
 {
     signals_stop(run->machine);
+    signals_guard(true);
     run->result = run->debugger != NULL ? debug(run) : pmusim_run(run->machine, run->limit);
+    signals_guard(false);
     signals_stop(NULL);
     progress_make_way(STDERR_FILENO, false);
     console_close(&run->console);

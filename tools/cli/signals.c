@@ -1,10 +1,14 @@
 #include "tools/cli/signals.h"
 
+#include "tools/cli/status.h"
+#include "tools/cli/terminal.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 static volatile sig_atomic_t caught;
 static struct pmusim *_Atomic running;
@@ -28,6 +32,29 @@ static void on_signal(int number)
     stop_if_caught();
     eventfd_write(wake_up, 1);
     errno = saved_errno;
+}
+
+/* Unicorn aborts on some code that no compiler makes. Nothing can be saved after that. */
+static void on_failure(int number)
+{
+    static const char text[] = "pmusim: the emulator failed on this guest and cannot go on; "
+                               "--max-insns can find the instruction\n";
+    (void)number;
+    terminal_release();
+    (void)!write(STDERR_FILENO, text, sizeof text - 1);
+    _exit(STATUS_CRASH);
+}
+
+void signals_guard(bool is_running)
+{
+    static const int failures[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    static struct sigaction earlier[sizeof failures / sizeof failures[0]];
+    static char stack[1 << 16];
+    const struct sigaction action = {.sa_handler = on_failure, .sa_flags = SA_ONSTACK};
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    for (size_t i = 0; i < sizeof failures / sizeof failures[0]; i++) {
+        sigaction(failures[i], is_running ? &action : &earlier[i], is_running ? &earlier[i] : NULL);
+    }
 }
 
 void signals_catch(void)

@@ -7,6 +7,10 @@
 /* Catches them from now on. It also turns a closed pipe into an error of `write`. */
 void signals_catch(void);
 
+/* Between a call with true and one with false, an abort or a fault ends the process as a crash of
+ * the guest. */
+void signals_guard(bool is_running);
+
 /* Names the machine that a signal stops, even one that came before. NULL names none. */
 void signals_stop(struct pmusim *machine);
 

@@ -2,6 +2,7 @@
 #include "common/number.h"
 #include "tools/cli/message.h"
 #include "tools/cli/run_options.h"
+#include "tools/cli/signals.h"
 #include "tools/cli/status.h"
 #include "tools/cli/values.h"
 #include "tools/report/collector.h"
@@ -205,7 +206,9 @@ static int sweep(const struct sweep_options *options)
                 (struct trial){.skid = options->skids[i], .seed = options->seeds.least + j};
         }
     }
+    signals_guard(true);
     run_trials(&sweep);
+    signals_guard(false);
     int status = print_table(&sweep);
     for (size_t i = 0; i < sweep.count; i++) {
         free(sweep.trials[i].problem);

@@ -54,7 +54,9 @@ fi
 
 case $1 in
 build | demo) ;;
-test)
+test | fuzz | coverage)
+    [[ $1 != fuzz ]] || file "/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*" libclang-rt-dev
+    [[ $1 != coverage ]] || program gcovr gcovr
     library cmocka libcmocka-dev
     program jq jq
     program xmllint libxml2-utils
@@ -99,7 +101,7 @@ toolchains)
     file "$sources/newlib/newlib-*.tar.xz" newlib-source # headers for the simulator's tests
     ;;
 *)
-    fail "unknown goal '$1'; the goals are: build, demo, test, lint, bench, toolchains"
+    fail "unknown goal '$1'; the goals are: build, demo, test, lint, bench, fuzz, coverage, toolchains"
     ;;
 esac
 

@@ -1,0 +1,38 @@
+/* A machine's PMU by itself, for testing a driver on the host: the test makes up the events. */
+#ifndef PMUSIM_CHIP_H
+#define PMUSIM_CHIP_H
+
+#include "pmusim/bus.h"
+#include "pmusim/debug.h"
+
+enum { PMUSIM_CHIP_MEMORY_BYTES = 1 << 16 };
+
+struct pmusim_chip;
+
+/* The log may be {0}. It is given each distinct warning once. */
+struct pmusim_chip *pmusim_chip_create(const char *machine, struct pmusim_log log,
+                                       struct pmusim_error *error);
+void pmusim_chip_destroy(struct pmusim_chip *chip); /* or NULL */
+
+/* Lists the registers that can be read, with their addresses. False past the last. */
+bool pmusim_chip_register(struct pmusim_chip *chip, size_t index,
+                          struct pmusim_pmu_register *found);
+
+/* False if there is no such register, or if it refuses the value. */
+bool pmusim_chip_read(struct pmusim_chip *chip, uint64_t address, uint64_t *value);
+bool pmusim_chip_write(struct pmusim_chip *chip, uint64_t address, uint64_t value);
+
+/* Each of `events` happens so many times. Every overflow on the way takes its effect. */
+void pmusim_chip_count(struct pmusim_chip *chip, pmusim_event_set events, enum pmusim_level level,
+                       uint64_t times);
+
+/* For LBR and BTS. It counts as no event. */
+void pmusim_chip_branch(struct pmusim_chip *chip, const struct pmusim_branch *branch);
+
+/* How many interrupts it has requested. */
+uint64_t pmusim_chip_requests(const struct pmusim_chip *chip);
+
+/* What a Debug Store reads and writes, from address 0. */
+uint8_t *pmusim_chip_memory(struct pmusim_chip *chip);
+
+#endif

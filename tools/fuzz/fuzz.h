@@ -1,0 +1,19 @@
+/* What the libFuzzer targets share. */
+#ifndef TOOLS_FUZZ_FUZZ_H
+#define TOOLS_FUZZ_FUZZ_H
+
+#include "pmusim/pmusim.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+/* A descriptor of a file with these contents. */
+int file_of(const void *bytes, size_t size);
+
+/* The same for an ELF file that starts with these bytes as its code. */
+int guest_of(const char *machine, const uint8_t *code, size_t size);
+
+/* A machine with that guest and little memory. */
+struct pmusim *machine_of(const char *machine, enum pmusim_engine engine, const uint8_t *code,
+                          size_t size);
+
+#endif
