@@ -9,12 +9,16 @@ CHECKED = -DBUILD_TESTING=ON -DPMUSIM_WERROR=ON
 COMPILE = cmake --build $(1) --parallel $(JOBS)
 CTEST = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-thorough lint bench sanitize fuzz coverage toolchains clean
+.PHONY: all deb demo test test-thorough lint bench sanitize fuzz coverage toolchains clean
 .NOTPARALLEL:
 
 all:
 	@$(CONFIGURE) build $(BUILD)
 	@$(call COMPILE,$(BUILD))
+
+deb:
+	@$(CONFIGURE) deb $(BUILD)
+	@$(call COMPILE,$(BUILD)) --target package
 
 bench: toolchains
 demo bench:

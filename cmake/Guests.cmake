@@ -239,6 +239,9 @@ function(_pmusim_add_guest_tests name guest_file machine runs)
                  COMMAND ${PROJECT_SOURCE_DIR}/tools/checks/guest_test.sh ${PROJECT_BINARY_DIR}
                          ${test_file} ${run})
         set_tests_properties(${name}/${run} PROPERTIES LABELS guest TIMEOUT 300)
+        if(run STREQUAL verify-step)
+            set_property(TEST ${name}/${run} APPEND PROPERTY LABELS thorough)
+        endif()
     endforeach()
 endfunction()
 

@@ -12,6 +12,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmi
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 # Counting stores single words and loads them again at once. Paired into vectors, those loads stall.
 add_compile_options(-fno-tree-slp-vectorize)
+add_compile_options(-fno-semantic-interposition)
 if(PMUSIM_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -49,4 +50,12 @@ function(pmusim_script_test name)
     file(RELATIVE_PATH module ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
     add_test(NAME ${module}/${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/${name}.sh ${ARGN})
     set_tests_properties(${module}/${name} PROPERTIES LABELS script TIMEOUT 300 SKIP_RETURN_CODE 77)
+endfunction()
+
+# pmusim_thorough(PATTERN...) leaves this directory's tests whose names match to `make test-thorough`.
+function(pmusim_thorough)
+    get_directory_property(tests TESTS)
+    list(JOIN ARGN | pattern)
+    list(FILTER tests INCLUDE REGEX "${pattern}")
+    set_property(TEST ${tests} APPEND PROPERTY LABELS thorough)
 endfunction()

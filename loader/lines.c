@@ -5,6 +5,7 @@
 #include "loader/contents.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct unit_range {
     Dwarf_Addr start;
@@ -37,13 +38,35 @@ static size_t list_ranges(struct image *image, size_t room)
     return count;
 }
 
+/* libdw would read past the end of a table of strings whose last has no end. */
+static bool strings_are_whole(Elf *elf)
+{
+    size_t names = 0;
+    GElf_Shdr header;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL;
+         gelf_getshdr(section = elf_nextscn(elf, section), &header) != NULL;) {
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        const char *kind =
+            name != NULL && strstr(name, "debug_") != NULL ? strstr(name, "_str") : NULL;
+        const Elf_Data *data =
+            kind != NULL && kind[strlen("_str")] != '_' ? elf_getdata(section, NULL) : NULL;
+        if (data != NULL && data->d_buf != NULL && data->d_size != 0 &&
+            ((const char *)data->d_buf)[data->d_size - 1] != '\0') {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void read_ranges(struct image *image)
 {
     image->dwarf_read = true;
     image->dwarf = image->elf != NULL ? dwarf_begin_elf(image->elf, DWARF_C_READ, NULL) : NULL;
-    size_t count = list_ranges(image, 0);
+    size_t count =
+        image->dwarf != NULL && strings_are_whole(image->elf) ? list_ranges(image, 0) : 0;
     image->ranges = calloc(count + 1, sizeof image->ranges[0]);
-    if (image->ranges != NULL) {
+    if (image->ranges != NULL && count != 0) {
         image->range_count = list_ranges(image, count);
         qsort(image->ranges, count, sizeof image->ranges[0], compare_ranges);
     }

@@ -1,3 +1,3 @@
-foreach(tool avr32cc cli verify lint trace gdb exec report test random fuzz bench checks setup)
+foreach(tool avr32cc cli verify lint trace gdb exec report test random fuzz bench checks setup package)
     add_subdirectory(${tool})
 endforeach()

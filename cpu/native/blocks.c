@@ -38,8 +38,9 @@ bool blocks_open(struct native *native)
         }
     }
     blocks->no_block = calloc(1, sizeof *blocks->no_block);
-    for (size_t i = 0; i < BLOCK_SLOTS; i++) {
-        blocks->recent[i] = blocks->no_block;
+    blocks->recent[0] = blocks->no_block;
+    for (size_t filled = 1; filled < BLOCK_SLOTS; filled *= 2) {
+        memcpy(blocks->recent + filled, blocks->recent, filled * sizeof(struct native_block *));
     }
     blocks->context = (uint64_t)1 << EPOCH_SHIFT; /* no key is 0 */
     return blocks->no_block != NULL;

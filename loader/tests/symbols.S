@@ -46,3 +46,8 @@ table:
     .size table, . - table
 
 constant = 0xc0100038
+
+#ifdef ENDLESS_STRING
+    .section .zdebug_str
+    .ascii "no end"
+#endif

@@ -47,6 +47,11 @@ static void every_form_of_file_gives_the_same_symbols_and_lines(void **state)
     }
 }
 
+static void debug_strings_without_an_end_give_no_lines(void **state)
+{
+    assert_described(open_form(*state, "endless-string"), TEXT + 0x10, "hot_loop");
+}
+
 static void a_label_reaches_the_next_symbol_and_beats_a_linkers_name(void **state)
 {
     assert_at(open_form(*state, "x86"), TEXT + 0xf, "_start", TEXT, 0x10);
@@ -139,6 +144,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(every_form_of_file_gives_the_same_symbols_and_lines),
+        RIG_TEST(debug_strings_without_an_end_give_no_lines),
         RIG_TEST(a_label_reaches_the_next_symbol_and_beats_a_linkers_name),
         RIG_TEST(the_innermost_sized_symbol_wins),
         RIG_TEST(padding_and_gaps_belong_to_no_symbol),

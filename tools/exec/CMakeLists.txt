@@ -21,3 +21,4 @@ target_compile_options(subject PRIVATE -fno-omit-frame-pointer -fno-sanitize=all
 foreach(test boot_test exec_test perf_test)
     pmusim_script_test(${test} ${PROJECT_BINARY_DIR})
 endforeach()
+pmusim_thorough(boot_test)

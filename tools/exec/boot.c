@@ -180,6 +180,10 @@ static bool boot_cold(struct pmusim *machine, int directory, const char *name,
 
 bool boot_to_agent(struct pmusim *machine, struct kernel_log *log, struct pmusim_error *error)
 {
+    if (!pmusim_is_linux(machine)) {
+        return pmusim_fail(error, "%s: is not a Linux kernel, which is a bzImage or a vmlinux",
+                           pmusim_setup(machine)->guest);
+    }
     char name[32];
     snprintf(name, sizeof name, "%016" PRIx64, key_of(pmusim_setup(machine)));
     char path[PATH_MAX];

@@ -95,10 +95,7 @@ static bool create_machine(struct exec_source *self, struct pmusim_options optio
     }
     close(files[KERNEL].descriptor);
     free(append);
-    return self->source.machine != NULL &&
-           (pmusim_is_linux(self->source.machine) ||
-            pmusim_fail(error, "%s: is not a Linux kernel; --kernel takes a bzImage or a vmlinux",
-                        files[KERNEL].name));
+    return self->source.machine != NULL;
 }
 
 static void set_variable(struct strings *variables, const char *setting)

@@ -116,7 +116,7 @@ static void join_task_name(char *row)
     char *task = row;
     for (uint32_t i = 0; task != NULL && i < TASK; i++) {
         task = strchr(task, ';');
-        task += task != NULL;
+        task = task != NULL ? task + 1 : NULL;
     }
     for (char *mark = task; mark != NULL && (mark = strchr(mark, ';')) != NULL; mark++) {
         size_t digits = strspn(mark + 1, "0123456789");

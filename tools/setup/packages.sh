@@ -19,8 +19,8 @@ library() {
     pkg-config --exists "$1" 2>/dev/null || missing+=("$2")
 }
 
-# file PATTERN PACKAGE
-file() {
+# present PATTERN PACKAGE
+present() {
     compgen -G "$1" >/dev/null || missing+=("$2")
 }
 
@@ -29,6 +29,11 @@ browser() {
     program chromedriver chromium-driver
     program curl curl
     program jq jq
+}
+
+packaging() {
+    program dpkg-shlibdeps dpkg-dev
+    program file file
 }
 
 compiler=${CC:-cc}
@@ -54,8 +59,11 @@ fi
 
 case $1 in
 build | demo) ;;
+deb)
+    packaging
+    ;;
 test | fuzz | coverage)
-    [[ $1 != fuzz ]] || file "/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*" libclang-rt-dev
+    [[ $1 != fuzz ]] || present "/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*" libclang-rt-dev
     [[ $1 != coverage ]] || program gcovr gcovr
     library cmocka libcmocka-dev
     program jq jq
@@ -67,6 +75,8 @@ test | fuzz | coverage)
     program python3 python3
     program xz xz-utils
     program lz4 lz4
+    program git git
+    packaging
     program callgrind_annotate valgrind
     program go golang-go
     [[ ${CI:-} != true ]] || browser
@@ -94,14 +104,14 @@ toolchains)
     program xz xz-utils
     library gmp libgmp-dev
     library mpfr libmpfr-dev
-    file /usr/include/mpc.h libmpc-dev
-    file "$sources/binutils/binutils-*.tar.xz" binutils-source
-    file "$sources/gdb.tar.xz" gdb-source
-    file "$sources/gcc-12/gcc-12*.tar.xz" gcc-12-source
-    file "$sources/newlib/newlib-*.tar.xz" newlib-source # headers for the simulator's tests
+    present /usr/include/mpc.h libmpc-dev
+    present "$sources/binutils/binutils-*.tar.xz" binutils-source
+    present "$sources/gdb.tar.xz" gdb-source
+    present "$sources/gcc-12/gcc-12*.tar.xz" gcc-12-source
+    present "$sources/newlib/newlib-*.tar.xz" newlib-source # headers for the simulator's tests
     ;;
 *)
-    fail "unknown goal '$1'; the goals are: build, demo, test, lint, bench, fuzz, coverage, toolchains"
+    fail "unknown goal '$1'; the goals are: build, deb, demo, test, lint, bench, fuzz, coverage, toolchains"
     ;;
 esac
 

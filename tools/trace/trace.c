@@ -54,6 +54,24 @@ static bool open_file(struct trace *trace, struct pmusim_error *error)
                        trace->path, header.format, TRACE_FORMAT);
 }
 
+/* By the headers alone, and so before any time goes into unpacking. */
+static bool check_expansion(const struct trace *trace, struct pmusim_error *error)
+{
+    uint64_t size = 0;
+    uint64_t offset = sizeof(struct trace_header);
+    struct chunk_header header;
+    while (pread(trace->descriptor, &header, sizeof header, (off_t)offset) == sizeof header &&
+           header.check == chunk_check(&header) && header.size <= TRACE_MAX_CHUNK) {
+        offset += sizeof header + header.packed_size;
+        size += header.size;
+    }
+    return size <= ((uint64_t)TRACE_MAX_FILE_GIB << 30) + TRACE_MAX_EXPANSION * offset ||
+           pmusim_fail(error,
+                       "%s: would unpack to %" PRIu64
+                       " GiB; the limit is %d GiB, and %d times the file's size besides",
+                       trace->path, size >> 30, TRACE_MAX_FILE_GIB, TRACE_MAX_EXPANSION);
+}
+
 static const char *keep_text(struct trace *trace, const struct trace_record *record)
 {
     char *text = strndup(record->data, record->size);
@@ -199,7 +217,7 @@ struct trace *trace_open(const char *path, struct pmusim_error *error)
         return NULL;
     }
     trace->path = path;
-    if (!open_file(trace, error) || !read_all(trace, error)) {
+    if (!open_file(trace, error) || !check_expansion(trace, error) || !read_all(trace, error)) {
         trace_close(trace);
         return NULL;
     }

@@ -7,6 +7,9 @@
 
 enum { TRACE_MAX_FILES = 256, TRACE_MAX_FILE_GIB = 4 /* all of them, unpacked */ };
 
+/* All chunks together may unpack to TRACE_MAX_FILE_GIB, and so many times their size besides. */
+enum { TRACE_MAX_EXPANSION = 1000 };
+
 struct trace {
     const char *path; /* borrowed */
     int descriptor;

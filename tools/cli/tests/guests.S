@@ -106,3 +106,6 @@ bytes:
     .endr
     .byte 0xe2, 0x82 /* cut short */
 bytes_end:
+
+GUEST locked_register
+    .byte 0xf0, 0x0f, 0xa3, 0xc0 /* lock bt %eax, %eax */

@@ -20,15 +20,10 @@ test_random_bytes_as_code_end_in_good_order() {
     done
 }
 
-# The signal stands in for an abort inside Unicorn.
-test_an_abort_in_a_run_is_a_crash_of_the_guest() {
-    local status=0
-    pmusim run "$build/guest-tests/replay/x86/echo.elf" >out 2>err < <(sleep 5) &
-    until [[ -s out ]]; do sleep 0.02; done
-    kill -ABRT $!
-    wait $! || status=$?
-    ((status == 126))
-    expect_lines err 'pmusim: the emulator failed on this guest *'
+test_an_abort_inside_unicorn_is_a_crash_of_the_guest() {
+    guests locked_register
+    expect_status 126 pmusim run locked_register.elf
+    expect_in err 'pmusim: the emulator failed on this guest'
 }
 
 run_cases

@@ -48,6 +48,8 @@ test_a_bad_row_is_named_by_its_line() {
     expect_refusal 'cut.csv:3: bad row: it has 9 fields, and a row has 14' report cut.csv
     expect_refusal "time.csv:5: bad row: its time is '0x0000z010', *" report time.csv
     expect_refusal "type.csv:2: bad row: its type 'TEXT' is none of *" report type.csv
+    echo '0;C0;T0' >short.csv
+    expect_refusal 'short.csv:1: bad row: it has 3 fields, *' report short.csv
     expect_refusal '/dev/null: has no rows; *' report /dev/null
     expect_refusal '.: cannot read: Is a directory' report .
 }

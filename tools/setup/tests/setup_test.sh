@@ -25,7 +25,7 @@ make_machine() {
         ln -s "$(command -v "$tool")" bin/
     done
     for tool in cmake ninja clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 \
-        callgrind_annotate chromium chromedriver curl go; do
+        callgrind_annotate chromium chromedriver curl go dpkg-shlibdeps file git; do
         stand_in "$tool"
     done
     stand_in id 'echo 0'
@@ -55,7 +55,7 @@ test_each_goal_installs_only_what_it_lacks() {
     rm bin/ninja
     local -A extra=([demo]='' [test]=' llvm-dev libcmocka-dev qemu-system-mips qemu-system-arm'
         [bench]=' llvm-dev qemu-system-x86 qemu-system-mips qemu-system-arm'
-        [lint]=' llvm-dev libcmocka-dev git clang-format clang-tidy shellcheck')
+        [lint]=' llvm-dev libcmocka-dev clang-format clang-tidy shellcheck')
     for goal in "${!extra[@]}"; do
         rm -f calls
         expect_status 0 on_machine "$setup/packages.sh" "$goal"

@@ -1,0 +1,2 @@
+/* For a file that was written for a C library. */
+#include "runtime/string.h"
