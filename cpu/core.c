@@ -32,3 +32,9 @@ void core_print_code(struct core *core, FILE *out)
         pc += size;
     }
 }
+
+void core_dump(struct core *core, FILE *out)
+{
+    core_print_registers(core, out);
+    core_print_code(core, out);
+}

@@ -119,6 +119,7 @@ struct core {
 /* For `dump`: every register of 4 bytes, and the instructions from the PC on. */
 void core_print_registers(struct core *core, FILE *out);
 void core_print_code(struct core *core, FILE *out);
+void core_dump(struct core *core, FILE *out); /* both */
 
 /* `model` is the core's own description of the chip, from the machine's table row. */
 typedef struct core *core_factory(const void *model, const struct core_wiring *wiring,

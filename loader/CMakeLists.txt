@@ -32,9 +32,13 @@ endfunction()
 symbols_fixture(x86 i386-none-elf)
 symbols_fixture(compressed i386-none-elf LINK_OPTIONS --compress-debug-sections=zlib)
 symbols_fixture(dwarf4 i386-none-elf OPTIONS -gdwarf-4)
-symbols_fixture(endless-string i386-none-elf OPTIONS -DENDLESS_STRING)
 symbols_fixture(no-lines i386-none-elf LINK_OPTIONS --strip-debug)
 symbols_fixture(stripped i386-none-elf LINK_OPTIONS --strip-all)
 symbols_fixture(x86-64 x86_64-none-elf)
 symbols_fixture(mips mips-none-elf)
 symbols_fixture(thumb thumbv7m-none-eabi)
+
+add_custom_command(OUTPUT endless-string.elf
+                   COMMAND ${CMAKE_OBJCOPY} --update-section .debug_line_str=${CMAKE_CURRENT_SOURCE_DIR}/tests/symbols.ld x86.elf endless-string.elf
+                   DEPENDS x86.elf VERBATIM)
+target_sources(loader_symbols_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/endless-string.elf)

@@ -116,12 +116,6 @@ static uint32_t disassemble(struct core *core, uint64_t pc, char *text, size_t s
     return length;
 }
 
-static void dump(struct core *core, FILE *out)
-{
-    core_print_registers(core, out);
-    core_print_code(core, out);
-}
-
 static uint32_t stack_pointer(struct native *native)
 {
     return state_of(native)->file[AVR32_SP];
@@ -148,7 +142,7 @@ static const struct core_ops ops = {
     .write_register = write_register,
     .registers = register_table,
     .disassemble = disassemble,
-    .dump = dump,
+    .dump = core_dump,
     .save = native_save,
     .restore = native_restore,
 };

@@ -46,8 +46,3 @@ table:
     .size table, . - table
 
 constant = 0xc0100038
-
-#ifdef ENDLESS_STRING
-    .section .zdebug_str
-    .ascii "no end"
-#endif

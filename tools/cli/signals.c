@@ -37,8 +37,8 @@ static void on_signal(int number)
 /* Unicorn aborts on some code that no compiler makes. Nothing can be saved after that. */
 static void on_failure(int number)
 {
-    static const char text[] = "pmusim: the emulator failed on this guest and cannot go on; "
-                               "--max-insns can find the instruction\n";
+    static const char text[] = "pmusim: the emulator failed on this guest, which may have run into "
+                               "bytes that are no code\n";
     (void)number;
     terminal_release();
     (void)!write(STDERR_FILENO, text, sizeof text - 1);

@@ -99,7 +99,7 @@ static const struct core_ops arm_ops = {
     .write_register = arm_write_register,
     .registers = arm_register_table,
     .disassemble = arm_disassemble,
-    .dump = risc_dump,
+    .dump = core_dump,
     .save = risc_save,
     .restore = restore,
 };

@@ -116,7 +116,7 @@ static const struct core_ops mips_ops = {
     .write_register = mips_write_register,
     .registers = mips_register_table,
     .disassemble = mips_disassemble,
-    .dump = risc_dump,
+    .dump = core_dump,
     .save = risc_save,
     .restore = risc_restore,
 };

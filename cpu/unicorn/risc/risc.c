@@ -189,12 +189,6 @@ void risc_exit(struct risc *risc, uint32_t code)
 
 /* The core as a whole. */
 
-void risc_dump(struct core *core, FILE *out)
-{
-    core_print_registers(core, out);
-    core_print_code(core, out);
-}
-
 void risc_save(struct core *core, void *state)
 {
     struct risc *risc = (struct risc *)core;

@@ -54,7 +54,6 @@ void risc_exit(struct risc *risc, uint32_t code);
 bool risc_read_virtual(struct core *core, uint64_t address, void *bytes, size_t size);
 bool risc_write_virtual(struct core *core, uint64_t address, const void *bytes, size_t size);
 uint8_t *risc_map_virtual(struct core *core, uint64_t address, size_t size);
-void risc_dump(struct core *core, FILE *out);
 void risc_save(struct core *core, void *state);
 void risc_restore(struct core *core, const void *state);
 

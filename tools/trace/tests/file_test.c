@@ -177,6 +177,21 @@ static void a_file_beyond_the_limit_is_refused_at_once(void **state)
     assert_non_null(strstr(error.message, "larger than the limit"));
 }
 
+static void chunks_that_would_unpack_too_far_are_refused_at_once(void **state)
+{
+    (void)state;
+    struct memory_file file = new_file();
+    struct chunk_header header = {.size = TRACE_MAX_CHUNK};
+    header.check = chunk_check(&header);
+    append(&file, &(struct trace_header){TRACE_MAGIC, TRACE_FORMAT}, sizeof(struct trace_header));
+    for (size_t i = 0; i < 2048; i++) {
+        append(&file, &header, sizeof header);
+    }
+    struct pmusim_error error;
+    assert_null(trace_open(file.path, &error));
+    assert_non_null(strstr(error.message, "would unpack to 8 GiB"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +200,7 @@ int main(void)
         cmocka_unit_test(a_flipped_bit_is_refused_wherever_it_is),
         cmocka_unit_test(a_cut_trace_replays_as_far_as_it_goes),
         cmocka_unit_test(a_file_beyond_the_limit_is_refused_at_once),
+        cmocka_unit_test(chunks_that_would_unpack_too_far_are_refused_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
