@@ -223,7 +223,9 @@ void whole_on_followed_block(uc_engine *uc, uint64_t address, uint32_t size, voi
     bool taken = address != before->fallthrough;
     if (engine->follows_nothing) {
         enter(engine, block, address);
-    } else if (!engine->only_predicts || block->is_restart) {
+        return;
+    }
+    if (!engine->only_predicts || block->is_restart) {
         follow_and_enter(engine, block);
     } else if (before->prediction == NULL ||
                !predictor_holds(before->prediction, before->branch_pc)) {

@@ -12,7 +12,7 @@ enum { INST_RETIRED = 0xc0, USR = 1 << 16, INT = 1 << 20, EN = 1 << 22 };
 /* The driver. In a kernel, it would use wrmsr. */
 static void start_sampling(struct pmusim_chip *chip, uint32_t period)
 {
-    pmusim_chip_write(chip, PERFCTR0, -period);
+    pmusim_chip_write(chip, PERFCTR0, -(uint64_t)period);
     pmusim_chip_write(chip, PERFEVTSEL0, INST_RETIRED | USR | INT | EN);
 }
 

@@ -31,7 +31,7 @@ _Noreturn void end_run(uint32_t status);
 /* Makes the directory, link or file that the message announces. */
 void receive_entry(void);
 
-void send_directory(const char *path);
+void send_directory(const char *name);
 
 /* command.c */
 

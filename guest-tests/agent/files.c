@@ -37,8 +37,8 @@ void receive_entry(void)
 static void send_entries(int64_t directory, uint64_t device, size_t length);
 
 /* `path` names the entry, and has `length` characters. Other file systems stay behind. */
-static void send_entry(int64_t directory, const char *name, uint64_t device,
-                       size_t length) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void send_entry(int64_t directory, const char *name, uint64_t device, size_t length)
 {
     struct stat status = {0};
     checked(CALL(newfstatat, directory, name, &status, AT_SYMLINK_NOFOLLOW), "read", path);
@@ -68,8 +68,8 @@ static void send_entry(int64_t directory, const char *name, uint64_t device,
     }
 }
 
-static void send_entries(int64_t directory, uint64_t device,
-                         size_t length) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void send_entries(int64_t directory, uint64_t device, size_t length)
 {
     _Alignas(8) char entries[512] = "";
     for (int64_t size = 0; (size = CALL(getdents64, directory, entries, sizeof entries)) > 0;) {

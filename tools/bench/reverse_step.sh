@@ -7,7 +7,7 @@ set -euo pipefail
 source "$(dirname "$0")/../gdb/tests/common.sh"
 # shellcheck source=tools/gdb/tests/remote.sh
 source "$(dirname "$0")/../gdb/tests/remote.sh"
-cd "$SCRATCH"
+cd "${SCRATCH:?}"
 
 serve run --append scale=10 "$3"
 connect "$port"

@@ -17,6 +17,7 @@ enable_language(ASM)
 add_executable(subject tests/subject.c tests/loops.S)
 set_target_properties(subject PROPERTIES ENABLE_EXPORTS ON LINK_OPTIONS "")
 target_compile_options(subject PRIVATE -fno-omit-frame-pointer -fno-sanitize=all)
+target_link_libraries(subject PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(test boot_test exec_test perf_test)
     pmusim_script_test(${test} ${PROJECT_BINARY_DIR})

@@ -94,8 +94,9 @@ static void move_to(struct item *place, char *path, char *source)
     *place = (struct item){.path = path, .source = source};
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static struct item *walk(struct luggage *luggage, struct item *place, const char *path,
-                         uint32_t *links) /* NOLINT(misc-no-recursion) */
+                         uint32_t *links)
 {
     if (*path == '/') {
         move_to(place, must(strdup("/")), must(strdup("/")));
@@ -148,8 +149,9 @@ static int is_named(const struct dirent *entry)
 }
 
 /* A link to a file brings that file. One to a directory does not bring what is in it. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 void luggage_add_contents(struct luggage *luggage, struct item *directory,
-                          bool (*skips)(const char *name)) /* NOLINT(misc-no-recursion) */
+                          bool (*skips)(const char *name))
 {
     struct dirent **entries = NULL;
     int count =

@@ -243,6 +243,11 @@ static void add_listed_library(struct search *search, char *line)
         if (luggage_add(search->luggage, path) != NULL && !is_searched_by_default(path)) {
             note_directory(search, &search->library_directories, path);
         }
+        if (strcmp(basename(path), "libc.so.6") == 0) { /* which opens this when a thread exits */
+            char *unwinder = text_format("%.*slibgcc_s.so.1", (int)(basename(path) - path), path);
+            luggage_add(search->luggage, unwinder);
+            free(unwinder);
+        }
     }
     if (strchr(line, '/') != NULL) {
         luggage_add(search->luggage, line + 1);

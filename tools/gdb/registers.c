@@ -63,16 +63,16 @@ static const char x86_flags[] =
     "<field name='OF' start='11' end='11'/></flags>";
 
 static const struct layout {
-    uint16_t elf_machine;
     const char *architecture;
     const struct row *rows;
     const char *types; /* of the first feature */
+    uint16_t elf_machine;
     bool watches_before_access;
 } layouts[] = {
-    {EM_386, "i386", i386_rows, x86_flags, false},
-    {EM_X86_64, "i386:x86-64", x86_64_rows, x86_flags, false},
-    {EM_ARM, "arm", arm_rows, "", true},
-    {EM_MIPS, "mips", mips_rows, "", true},
+    {"i386", i386_rows, x86_flags, EM_386, false},
+    {"i386:x86-64", x86_64_rows, x86_flags, EM_X86_64, false},
+    {"arm", arm_rows, "", EM_ARM, true},
+    {"mips", mips_rows, "", EM_MIPS, true},
 };
 /* clang-format on */
 

@@ -1,5 +1,6 @@
 add_library(pmusim_report STATIC avm.c avm_row.c callgrind.c chart.c collector.c folded.c html.c map.c
-                                 moments.c perfetto.c pprof.c profile.c samples.c table.c writers.c)
+                                 moments.c perfetto.c pprof.c profile.c samples.c stretches.c table.c
+                                 writers.c)
 target_link_libraries(pmusim_report PRIVATE pmusim_commands pmusim_verify PkgConfig::Jansson
                                             PkgConfig::XxHash PkgConfig::Zlib m)
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)

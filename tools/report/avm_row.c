@@ -24,13 +24,13 @@ enum {
 };
 
 /* clang-format off */
-#define PAIR(begin, end, activity) {begin, ROLE_BEGIN, activity, true}, {end, ROLE_END, activity, true}
+#define PAIR(begin, end, activity) {begin, activity, ROLE_BEGIN, true}, {end, activity, ROLE_END, true}
 
 static const struct row_type types[] = {
-    {"CODE", ROLE_SAMPLE, "sample", true},
-    {"CDTR", ROLE_SAMPLE, "sample", false},
-    {"SCHD", ROLE_SWITCH, "switch", true},
-    {"BCOD", ROLE_SWITCH, "switch", true},
+    {"CODE", "sample", ROLE_SAMPLE, true},
+    {"CDTR", "sample", ROLE_SAMPLE, false},
+    {"SCHD", "switch", ROLE_SWITCH, true},
+    {"BCOD", "switch", ROLE_SWITCH, true},
     PAIR("BIRQ", "EIRQ", "[interrupt]"),
     PAIR("BSWI", "ESWI", "[softirq]"),
     PAIR("BTIM", "ETIM", "[timer]"),
@@ -39,16 +39,16 @@ static const struct row_type types[] = {
     PAIR("BWRK", "EWRK", "[work item]"),
     PAIR("BFUN", "EFUN", "[function]"),
     PAIR("BEXC", "EEXC", "[exception]"),
-    {"ECOD", ROLE_MARK, NULL, true},
-    {"BTLT", ROLE_MARK, "tasklet triggered", true},
-    {"ETLT", ROLE_MARK, "tasklet reached", true},
-    {"BUST", ROLE_MARK, "triggered", true},
-    {"EUST", ROLE_MARK, "reached", true},
-    {"IRQD", ROLE_MARK, "interrupts masked", true},
-    {"IRQE", ROLE_MARK, "interrupts unmasked", true},
-    {"SKBT", ROLE_MARK, "packet", false},
-    {"SLCK", ROLE_MARK, "lock released", false},
-    {"ERROR", ROLE_MARK, "unknown record", false},
+    {"ECOD", NULL, ROLE_MARK, true},
+    {"BTLT", "tasklet triggered", ROLE_MARK, true},
+    {"ETLT", "tasklet reached", ROLE_MARK, true},
+    {"BUST", "triggered", ROLE_MARK, true},
+    {"EUST", "reached", ROLE_MARK, true},
+    {"IRQD", "interrupts masked", ROLE_MARK, true},
+    {"IRQE", "interrupts unmasked", ROLE_MARK, true},
+    {"SKBT", "packet", ROLE_MARK, false},
+    {"SLCK", "lock released", ROLE_MARK, false},
+    {"ERROR", "unknown record", ROLE_MARK, false},
 };
 /* clang-format on */
 

@@ -12,8 +12,8 @@ enum row_role { ROLE_SAMPLE, ROLE_SWITCH, ROLE_BEGIN, ROLE_END, ROLE_MARK };
 
 struct row_type {
     const char *name;
-    enum row_role role;
     const char *activity; /* the same for a beginning and its end */
+    enum row_role role;
     bool has_counters;
 };
 

@@ -17,8 +17,10 @@ static void write_name(struct callgrind *self, const char *key, const char *name
     name = name != NULL ? name : "???";
     void **place = map_place(&self->numbers, (uintptr_t)name, 0);
     bool is_new = *place == NULL;
-    *place = is_new ? (void *)(uintptr_t)self->numbers.used
-                    : *place; /* NOLINT(performance-no-int-to-ptr) */
+    if (is_new) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        *place = (void *)self->numbers.used;
+    }
     fprintf(self->out, "%s=(%" PRIuPTR ")%s%s\n", key, (uintptr_t)*place, is_new ? " " : "",
             is_new ? name : "");
 }

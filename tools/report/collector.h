@@ -20,8 +20,8 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
                                    struct pmusim_error *error);
 
 /* Once, after the last run. The profile lasts as long as the collector and the machine. */
-struct profile *collector_finish(struct collector *collector);
+struct profile *collector_finish(struct collector *self);
 
-void collector_destroy(struct collector *collector); /* or NULL */
+void collector_destroy(struct collector *self); /* or NULL */
 
 #endif

@@ -46,7 +46,7 @@ static inline void moments_note(struct moments *moments, uint64_t time, const st
 
 void moments_note_trap(struct moments *moments, const struct path *path);
 void moments_note_halt(struct moments *moments, const struct path *path);
-void moments_leave_handler(void *moments, const struct shadow_frame *frame);
+void moments_leave_handler(void *context, const struct shadow_frame *frame);
 void moments_record(struct moments *moments, const struct pmusim_pmu_record *record);
 
 /* As an observer's alarm. */

@@ -51,6 +51,6 @@ struct pid *find_get_pid(pid_t number)
     while (task != NULL && task->pid != number) {
         task = task_after(task);
     }
-    return task != NULL ? (struct pid *)(uintptr_t)task->name
-                        : NULL; /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return task != NULL ? (struct pid *)(uintptr_t)task->name : NULL;
 }

@@ -189,6 +189,7 @@ static void test_interrupts(void)
 
     uint32_t due = read_cp0(CP0_COUNT) + 1000;
     write_cp0(CP0_COMPARE, due);
+    /* NOLINTNEXTLINE(bugprone-infinite-loop): the timer changes Cause */
     while ((read_cp0(CP0_CAUSE) & CAUSE_TI) == 0) {
     }
     tap_between(read_cp0(CP0_COUNT) - due, 0, 100, "Count meets Compare");

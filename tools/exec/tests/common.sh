@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../cli/tests/common.sh"
 
 kernels=${XDG_CACHE_HOME:-$HOME/.cache}/pmusim/kernel
 kernel=$kernels/vmlinuz
-subject=$build/tools/exec/subject
+export subject=$build/tools/exec/subject
 
 [[ $(uname -m) == x86_64 ]] || skip "the host's programs are not for x86-64"
 [[ -f $kernel ]] || pmusim exec true || skip "Debian's kernel cannot be fetched here"

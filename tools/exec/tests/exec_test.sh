@@ -73,12 +73,16 @@ test_the_host_does_not_show() {
 
 test_programs_print_what_they_do_on_the_host() {
     seq 20000 >numbers
-    pmusim exec gzip -9nc <numbers | cmp - <(gzip -9nc numbers)
+    seq 20000 | pmusim exec gzip -9nc | cmp - <(gzip -9nc numbers)
     local query='with recursive n(i) as (select 1 union all select i + 1 from n where i < 500) select sum(i * i), avg(i) / 7 from n'
     pmusim exec sqlite3 base "create table t as $query; select * from t" | cmp - <(sqlite3 :memory: "$query")
     sqlite3 base 'select * from t' | cmp - <(sqlite3 :memory: "$query")
     echo 'import math, zlib; print(math.sin(2) ** 0.3, 3 ** 200, zlib.crc32(open("numbers", "rb").read()))' >script.py
     pmusim exec --copy numbers python3 script.py | cmp - <(python3 script.py)
+}
+
+test_a_thread_can_exit() {
+    expect_status 0 pmusim exec "$subject" thread
 }
 
 test_a_missing_instruction_is_named() {

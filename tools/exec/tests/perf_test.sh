@@ -49,9 +49,9 @@ test_record_repeats() {
     mv first.data perf.data
     pmusim exec perf record -o first.data ./subject split 3000000 2>err
     cmp first.data perf.data
-    perf report --stdio --sort sym 2>/dev/null | grep -v '^#' >report
-    expect_between 72 76 "$(awk '/three_parts/ { print $1 + 0 }' report)"
-    expect_between 23 26 "$(awk '/one_part/ { print $1 + 0 }' report)"
+    perf report --stdio --sort sym 2>/dev/null | grep -v '^#' >shares
+    expect_between 72 76 "$(awk '/three_parts/ { print $1 + 0 }' shares)"
+    expect_between 23 26 "$(awk '/one_part/ { print $1 + 0 }' shares)"
 }
 
 test_record_with_each_facility() {

@@ -1,7 +1,8 @@
-/* A Linux program for perf to look at. Usage: subject FUNCTION|split|self|off [ROUNDS] */
+/* A Linux program for perf to look at. Usage: subject FUNCTION|split|self|thread|off [ROUNDS] */
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,11 +36,20 @@ static int count_self(uint64_t rounds)
     return size != sizeof counts;
 }
 
+static void *leave(void *result)
+{
+    pthread_exit(result);
+}
+
 int main(int argc, char **argv)
 {
     uint64_t rounds = argc > 2 ? strtoull(argv[2], NULL, 10) : 1;
     if (strcmp(argv[1], "self") == 0) {
         return count_self(rounds);
+    }
+    if (strcmp(argv[1], "thread") == 0) {
+        pthread_t thread;
+        return pthread_create(&thread, NULL, leave, NULL) != 0 || pthread_join(thread, NULL) != 0;
     }
     if (strcmp(argv[1], "off") == 0) {
         return getpid() == 1 ? reboot(RB_POWER_OFF) : 1;

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck source=tools/cli/tests/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../cli/tests/common.sh"
-replay=$build/guest-tests/replay
+export replay=$build/guest-tests/replay
 
 # serve ARGUMENT... starts pmusim, and sets `port` and `server`.
 serve() {

@@ -23,7 +23,10 @@ expect_exact() {
     sum_of_lines fast.callgrind >sums
     expect_lines sums "$totals"
     expect_in fast.callgrind "summary: $totals"
-    cmp fast.callgrind step.callgrind && cmp fast.folded step.folded || { echo "from $*" && exit 1; }
+    if ! cmp <(cat fast.callgrind fast.folded) <(cat step.callgrind step.folded); then
+        echo "from $*"
+        exit 1
+    fi
 }
 
 test_paths_follow_calls_and_tail_calls() {
