@@ -29,6 +29,15 @@ if(PMUSIM_COVERAGE)
 endif()
 include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 
+# pmusim_linux_program(NAME SOURCE...) builds a program that runs inside the Linux guest, where
+# sanitizers and coverage have no place.
+function(pmusim_linux_program name)
+    add_executable(${name} ${ARGN})
+    get_target_property(options ${name} COMPILE_OPTIONS)
+    list(FILTER options EXCLUDE REGEX "sanitize|coverage")
+    set_target_properties(${name} PROPERTIES COMPILE_OPTIONS "${options}" LINK_OPTIONS "")
+endfunction()
+
 # pmusim_unit_test(NAME LIBRARY...) builds tests/NAME.c and runs it as the test "MODULE/NAME".
 function(pmusim_unit_test name)
     if(NOT BUILD_TESTING)

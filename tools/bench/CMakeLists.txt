@@ -7,10 +7,8 @@ target_compile_definitions(pmusim-bench PRIVATE SOURCE_DIRECTORY="${PROJECT_SOUR
 set_target_properties(pmusim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(pmusim-bench pmusim_cli pmusim-unhooked workloads linux_workloads)
 
-# It runs in a guest, where the sanitizers have no place.
-add_executable(linux_workloads linux_workloads.c)
-set_target_properties(linux_workloads PROPERTIES LINK_OPTIONS -static)
-target_compile_options(linux_workloads PRIVATE -fno-sanitize=all)
+pmusim_linux_program(linux_workloads linux_workloads.c)
+target_link_options(linux_workloads PRIVATE -static)
 
 add_custom_target(bench COMMAND pmusim-bench COMMENT "Running the benchmark" USES_TERMINAL)
 

@@ -12,11 +12,10 @@ if(NOT BUILD_TESTING)
     return()
 endif()
 
-# It runs in the guest, where the sanitizers have no place.
 enable_language(ASM)
-add_executable(subject tests/subject.c tests/loops.S)
-set_target_properties(subject PROPERTIES ENABLE_EXPORTS ON LINK_OPTIONS "")
-target_compile_options(subject PRIVATE -fno-omit-frame-pointer -fno-sanitize=all)
+pmusim_linux_program(subject tests/subject.c tests/loops.S)
+set_target_properties(subject PROPERTIES ENABLE_EXPORTS ON)
+target_compile_options(subject PRIVATE -fno-omit-frame-pointer)
 target_link_libraries(subject PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(test boot_test exec_test perf_test)
