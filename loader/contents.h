@@ -30,6 +30,7 @@ struct image {
     struct file_set *files; /* through which any other file of the guest is opened */
     Elf *elf;               /* NULL for a bzImage or a flat Multiboot image */
     bool is_linux;
+    bool hides_panics; /* the kernel may be too old to mark the reset that follows one */
     struct image_target target;
     char unknown_architecture[32];
     struct multiboot_header multiboot;

@@ -34,12 +34,18 @@ static bool check_type(const struct image *image, uint16_t type, struct pmusim_e
 }
 
 /* libelf takes a table that is cut short for a shorter one. */
+enum { MOST_PROGRAM_HEADERS = 1024 };
+
 static bool check_program_headers(const struct image *image, const GElf_Ehdr *header,
                                   struct pmusim_error *error)
 {
     if (header->e_phnum != 0 &&
         header->e_phentsize != gelf_fsize(image->elf, ELF_T_PHDR, 1, EV_CURRENT)) {
         return fail_damaged(image, "its program headers have the wrong size", error);
+    }
+    if (header->e_phnum > MOST_PROGRAM_HEADERS) {
+        return pmusim_fail(error, "%s: has %u program headers, and the limit is %d", image->path,
+                           header->e_phnum, MOST_PROGRAM_HEADERS);
     }
     return file_holds(&image->file, header->e_phoff,
                       (uint64_t)header->e_phnum * header->e_phentsize, "the program headers",
@@ -196,23 +202,27 @@ static bool check_overlaps(struct image *image, struct pmusim_error *error)
 
 enum { MIPS_SEGMENT_BYTES = 0x20000000 };
 
+#define MIPS_KSEG0 0x80000000U
+
 /* The entry point is a run address, which is translated since nothing is mapped yet. Kernels that
  * run high often give its load address instead. On MIPS, kseg0 and kseg1 need no mapping. */
 static bool find_entry(struct image *image, uint64_t entry, struct pmusim_error *error)
 {
+    bool is_mips = image->target.elf_machine == EM_MIPS;
     bool is_load_address = false;
-    for (size_t i = 0; i < image->segment_count; i++) {
+    const struct segment *running = NULL;
+    for (size_t i = image->segment_count; i-- != 0;) {
         const struct segment *segment = &image->segments[i];
-        if (image->target.elf_machine == EM_MIPS) {
-            is_load_address |= (entry - segment->load_address) % MIPS_SEGMENT_BYTES < segment->size;
-        } else if (entry - segment->run_address < segment->size) {
-            image->entry = entry - segment->run_address + segment->load_address;
-            return true;
-        }
-        is_load_address |= entry - segment->load_address < segment->size;
+        uint64_t offset = entry - segment->load_address;
+        is_load_address |= (is_mips ? offset % MIPS_SEGMENT_BYTES : offset) < segment->size;
+        running = entry - segment->run_address < segment->size ? segment : running;
     }
     image->entry = entry;
-    return is_load_address ||
+    if (running != NULL && !(is_mips && is_load_address)) {
+        image->entry = entry - running->run_address + running->load_address;
+        image->entry |= is_mips ? MIPS_KSEG0 : 0;
+    }
+    return running != NULL || is_load_address ||
            pmusim_fail(error,
                        "%s: the entry point 0x%" PRIx64 " is outside every segment; define _start, "
                        "or check ENTRY in the linker script",

@@ -40,6 +40,8 @@ enum { TEXT_BYTES = 2048, WARM_RESET = 0x1234 };
 /* A panic then resets the machine at once, and is the only reset that is marked as warm. */
 #define DEFAULT_ARGUMENTS "console=ttyS0 panic=-1 reboot=panic_warm"
 
+enum { VERSION_OF_LINUX_5_5 = 0x20f }; /* the first protocol whose kernels all know that */
+
 static uint64_t get(const uint8_t *bytes, size_t offset, size_t size)
 {
     uint64_t value = 0;
@@ -71,6 +73,7 @@ bool linux_read_bzimage(struct image *image, const struct head *head, struct pmu
         return pmusim_fail(error, "%s: out of memory", image->path);
     }
     image->is_linux = true;
+    image->hides_panics = get(header, VERSION, 2) < VERSION_OF_LINUX_5_5;
     image->target.is_64_bit = (header[EXTENDED_FLAGS] & FLAG_64_BIT) != 0;
     image->target.elf_machine = image->target.is_64_bit ? EM_X86_64 : EM_386;
     image->target.architecture = identify_architecture(image->target.elf_machine);
@@ -169,7 +172,7 @@ bool linux_load(const struct image *image, const struct linux_request *request,
     return request->initrd == NULL || load_initrd(image, request->initrd, memory, error);
 }
 
-bool linux_has_panicked(const struct pmusim_ram *ram)
+bool linux_has_panicked(const struct image *image, const struct pmusim_ram *ram)
 {
-    return get(ram->banks[0].bytes, RESET_FLAG, 2) == WARM_RESET;
+    return image->hides_panics || get(ram->banks[0].bytes, RESET_FLAG, 2) == WARM_RESET;
 }

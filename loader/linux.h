@@ -22,6 +22,6 @@ bool linux_load(const struct image *image, const struct linux_request *request,
                 struct pmusim_error *error);
 
 /* For a kernel that has just asked for a reset. */
-bool linux_has_panicked(const struct pmusim_ram *ram);
+bool linux_has_panicked(const struct image *image, const struct pmusim_ram *ram);
 
 #endif

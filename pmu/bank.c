@@ -37,6 +37,7 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
     struct counter *target = &state->counters[counter];
     struct pmu_setup resolved = *setup;
     const struct pmu_event *event = pmu_resolve_event(pmu->model, counter, &resolved);
+    state->event_rows[counter] = event != NULL ? (uint16_t)(event - pmu->model->events + 1) : 0;
     state->selected |= event != NULL ? event->events & PMUSIM_MODELLED_EVENTS : 0;
 
     /* The settings have no padding; clang-tidy objects to this line if they gain any. */

@@ -155,7 +155,7 @@ static void write_control(struct pmu *pmu, uint32_t index, uint64_t value)
 static void overflow(struct pmu *pmu, uint32_t counter)
 {
     if ((fields_of(pmu_model_state(pmu), counter) & PEMUSW) != 0) {
-        pmusim_warn(&pmu_host(pmu)->log, PMUSIM_WARNING_UNMODELLED,
+        pmusim_warn(pmu_log(pmu), PMUSIM_WARNING_UNMODELLED,
                     "a counter wrapped with PEMUSW set, and the emulation event is not modelled; "
                     "clear that bit of PFCTL for an interrupt");
     }

@@ -247,7 +247,7 @@ static bool selection_exists(struct pmu *pmu)
 
     /* Later PMUs keep the cycle counter's filter at 31, and shared drivers write it regardless. */
     if (selected >= EVENT_COUNTERS && selected != CYCLE_COUNTER_BIT) {
-        pmusim_warn(&pmu_host(pmu)->log, PMUSIM_WARNING_GUEST,
+        pmusim_warn(pmu_log(pmu), PMUSIM_WARNING_GUEST,
                     "PMSELR selects counter %" PRIu32 ", but the Cortex-A9 has counters 0 to 5; "
                     "it reads as 0 and ignores writes",
                     selected);

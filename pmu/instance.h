@@ -8,6 +8,7 @@
 /* Each uint32_t is a set with a bit for each counter. */
 struct pmu_state {
     struct counter counters[PMU_MAX_COUNTERS];
+    uint16_t event_rows[PMU_MAX_COUNTERS]; /* in the model's table, plus 1; or 0 */
     pmusim_event_set selected; /* the modelled events that any counter has ever been set to */
     uint32_t moving;
     uint32_t interrupting;
@@ -21,7 +22,7 @@ struct pmu_state {
 struct pmu {
     const struct pmu_model *model;
     const struct pmu_host *host;
-    bool observed; /* false during reset */
+    bool observed; /* false during reset and peeks */
     struct pmu_state state;
     uint64_t model_state[];
 };

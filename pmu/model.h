@@ -69,6 +69,9 @@ struct pmu_setup {
 
 void *pmu_model_state(struct pmu *pmu);
 const struct pmu_host *pmu_host(const struct pmu *pmu);
+
+/* For warnings. It drops them while the PMU is only being looked at. */
+const struct pmusim_log *pmu_log(const struct pmu *pmu);
 const void *pmu_variant(const struct pmu *pmu);
 
 /* The row with exactly this code, or NULL. */

@@ -170,7 +170,7 @@ static uint64_t read_cccr(struct pmu *pmu, uint32_t counter)
 
 static void write_cccr(struct pmu *pmu, uint32_t counter, uint64_t value)
 {
-    const struct pmusim_log *log = &pmu_host(pmu)->log;
+    const struct pmusim_log *log = pmu_log(pmu);
     if ((value & CCCR_FORCE_OVF) != 0) {
         pmusim_warn(log, PMUSIM_WARNING_UNMODELLED,
                     "FORCE_OVF (bit 25 of a CCCR) is not modelled, and has no effect");

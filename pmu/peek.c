@@ -7,12 +7,11 @@ bool pmu_peek_counter(const struct pmu *pmu, size_t index, struct pmusim_counter
         return false;
     }
     const struct counter *counter = &pmu->state.counters[index];
-    struct pmu_setup setup = {.settings = counter->settings};
-    const struct pmu_event *event = pmu_resolve_event(pmu->model, (uint32_t)index, &setup);
+    uint16_t row = pmu->state.event_rows[index];
     *found = (struct pmusim_counter){
         .value = counter->value,
         .has_overflowed = (pmu->state.flags >> index & 1) != 0,
-        .event_name = event != NULL ? event->name : NULL,
+        .event_name = row != 0 ? pmu->model->events[row - 1].name : NULL,
         .settings = counter->settings,
     };
     return true;

@@ -39,6 +39,12 @@ const struct pmu_host *pmu_host(const struct pmu *pmu)
     return pmu->host;
 }
 
+const struct pmusim_log *pmu_log(const struct pmu *pmu)
+{
+    static const struct pmusim_log silent = {0};
+    return pmu->observed ? &pmu->host->log : &silent;
+}
+
 const void *pmu_variant(const struct pmu *pmu)
 {
     return pmu->model->variant;

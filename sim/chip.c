@@ -138,6 +138,7 @@ static uint64_t times_within_budget(const struct pmusim_chip *chip, pmusim_event
 void pmusim_chip_count(struct pmusim_chip *chip, pmusim_event_set events, enum pmusim_level level,
                        uint64_t times)
 {
+    events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES);
     while (times != 0) {
         uint64_t part = times_within_budget(chip, events, level, times);
         for (uint32_t event = 0; event < PMUSIM_EVENT_COUNT; event++) {

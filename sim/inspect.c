@@ -13,7 +13,7 @@ void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats)
         .halted_cycles = machine->state.halted_cycles,
         .overflows = machine->state.overflows,
         .pmu_interrupts = machine->state.pmu_interrupts,
-        .warnings = machine->warnings.count,
+        .warnings = machine->warnings.count + machine->absences.count,
     };
 }
 

@@ -82,7 +82,7 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
         .least = options->skid_min, .most = options->skid_max, .random = options->seed};
     machine->ignore_msrs = options->ignore_msrs;
     machine->link = options->link;
-    machine->warnings.destination = options->log;
+    machine->warnings.destination = machine->absences.destination = options->log;
     machine->log = (struct pmusim_log){&machine->warnings, warnings_add};
 
     machine->image = image_open_from(options->files, options->file_count, options->guest, error);
@@ -144,6 +144,7 @@ void pmusim_destroy(struct pmusim *machine)
     setup_free(&machine->setup);
     image_close(machine->image);
     warnings_clear(&machine->warnings);
+    warnings_clear(&machine->absences);
     free(machine->link_buffer);
     free(machine->report);
     free(machine);

@@ -38,6 +38,7 @@ struct pmusim {
     struct board_host board_host;
     struct pmusim_log log;
     struct warnings warnings;
+    struct warnings absences; /* apart, so that a probe of memory cannot crowd out the others */
 
     uint32_t observer_count;
     struct pmusim_observer observers[PMUSIM_MAX_OBSERVERS];

@@ -10,6 +10,9 @@
     (PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) | \
      PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS))
 
+/* A timer that is set beyond this, over a century on, wakes nothing. So time cannot wrap. */
+#define END_OF_TIME ((uint64_t)1 << 62)
+
 static bool stop_is_requested(struct pmusim *machine)
 {
     return atomic_load_explicit(&machine->stop_requested, memory_order_relaxed);
@@ -35,7 +38,7 @@ static bool wait_for_interrupt(struct pmusim *machine)
             break;
         }
         deadline = wake_time < deadline ? wake_time : deadline;
-        if (deadline != BOARD_NEVER) {
+        if (deadline < END_OF_TIME) {
             machine->state.halted_cycles += deadline - host->now;
         } else {
             can_wake = board->wait_for_input(machine->board_state, host);

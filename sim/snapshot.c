@@ -13,6 +13,7 @@ struct saved_page {
 struct pmusim_snapshot {
     const struct machine_type *type;
     uint64_t memory;
+    bool is_big_endian;
     struct saved_page **pages; /* in the order of pmusim_visit_pages */
     size_t page_count;
     uint64_t parts[];
@@ -23,6 +24,7 @@ struct saving {
     size_t capacity;
     const struct pmusim_snapshot *earlier; /* or NULL */
     size_t earlier_index;
+    uint64_t base; /* of the first bank, which comes first even if the second lies below it */
 };
 
 static struct saved_page *find_unchanged(struct saving *saving, uint64_t address,
@@ -30,7 +32,8 @@ static struct saved_page *find_unchanged(struct saving *saving, uint64_t address
 {
     const struct pmusim_snapshot *earlier = saving->earlier;
     while (earlier != NULL && saving->earlier_index < earlier->page_count &&
-           earlier->pages[saving->earlier_index]->address <= address) {
+           earlier->pages[saving->earlier_index]->address - saving->base <=
+               address - saving->base) {
         struct saved_page *page = earlier->pages[saving->earlier_index++];
         if (page->address == address && memcmp(page->bytes, bytes, PMUSIM_PAGE_BYTES) == 0) {
             return page;
@@ -79,9 +82,11 @@ struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
     bool complete = snapshot != NULL;
     if (complete) {
         *snapshot = (struct pmusim_snapshot){.type = machine->type,
-                                             .memory = machine->bus.ram.banks[0].size};
+                                             .memory = machine->bus.ram.banks[0].size,
+                                             .is_big_endian = pmusim_is_big_endian(machine)};
         parts_save(machine, snapshot->parts);
-        struct saving saving = {.snapshot = snapshot, .earlier = earlier};
+        struct saving saving = {
+            .snapshot = snapshot, .earlier = earlier, .base = machine->bus.ram.banks[0].base};
         complete = pmusim_visit_pages(machine, save_page, &saving);
     }
     if (!complete) {
@@ -96,8 +101,9 @@ bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapsh
                     struct pmusim_error *error)
 {
     const struct pmusim_ram *ram = &machine->bus.ram;
-    if (snapshot->type != machine->type || snapshot->memory != ram->banks[0].size) {
-        return pmusim_fail(error, "the snapshot is of another machine or another memory size");
+    if (snapshot->type != machine->type || snapshot->memory != ram->banks[0].size ||
+        snapshot->is_big_endian != pmusim_is_big_endian(machine)) {
+        return pmusim_fail(error, "the snapshot is of another machine, byte order or memory size");
     }
     parts_zero_ram(machine);
     for (size_t i = 0; i < snapshot->page_count; i++) {

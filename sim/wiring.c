@@ -6,14 +6,14 @@
 
 static void warn_of_absence(struct pmusim *machine, enum pmusim_space space, uint64_t address)
 {
+    const struct pmusim_log log = {&machine->absences, warnings_add};
     if (space == PMUSIM_SPACE_MEMORY) {
-        pmusim_warn(&machine->log, PMUSIM_WARNING_GUEST,
+        pmusim_warn(&log, PMUSIM_WARNING_GUEST,
                     "the guest used the physical page 0x%" PRIx64 ", which has no RAM or device",
                     address & ~(uint64_t)0xfff);
     } else if (space == PMUSIM_SPACE_REGISTER && machine->ignore_msrs) {
-        pmusim_warn(&machine->log, PMUSIM_WARNING_GUEST,
-                    "machine %s has no %s 0x%" PRIx64 "; ignored", machine->type->name,
-                    machine->type->platform->register_name, address);
+        pmusim_warn(&log, PMUSIM_WARNING_GUEST, "machine %s has no %s 0x%" PRIx64 "; ignored",
+                    machine->type->name, machine->type->platform->register_name, address);
     }
 }
 
@@ -58,7 +58,7 @@ static void take_reset(void *context)
 {
     struct pmusim *machine = context;
     bool is_linux = image_is_linux(machine->image);
-    if (is_linux && !linux_has_panicked(&machine->bus.ram)) {
+    if (is_linux && !linux_has_panicked(machine->image, &machine->bus.ram)) {
         take_exit(machine, 0);
         return;
     }

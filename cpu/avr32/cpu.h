@@ -12,6 +12,9 @@ enum { ZERO = 16, SINK, FILE_SIZE };
 
 enum { R12 = 12 };
 
+/* The condition that is always true. */
+enum { ALWAYS = 15 };
+
 enum mode { MODE_APPLICATION, MODE_SUPERVISOR, MODE_INT0, MODE_INT3 = 5, MODE_EXCEPTION };
 
 enum {

@@ -2,8 +2,6 @@
  * have around that: a condition, and the PC as a source or as a destination. */
 #include "cpu/avr32/cpu.h"
 
-enum { ALWAYS = 15 };
-
 static uint64_t fault(struct native *native, const struct op *op)
 {
     return raise_event(native, op, (enum event)op->immediate);

@@ -13,7 +13,6 @@ enum level {
     LEVEL_GLOBAL_DISABLE, /* only a bit of IPEND */
     LEVEL_HARDWARE_ERROR,
     LEVEL_TIMER,
-    LEVEL_FIRST_GENERAL,
     LEVEL_USER = 16, /* none is in service */
 };
 

@@ -4,8 +4,8 @@
  * not fit, and wherever a device or rewritten code is touched. The step engine decodes each
  * instruction afresh and counts the accesses that it really makes.
  *
- * A core supplies a struct native_isa and the `start`, `run`, `open_lines` and `dump` of its
- * struct core_ops. Its `run` has this shape:
+ * A core supplies a struct native_isa and those of its struct core_ops that are not
+ * declared here. Its `run` has this shape:
  *
  *     if (native_begin(native, budget))  return CORE_RUNNING;
  *     if (an interrupt is due)           enter its handler, then native_enter_trap
@@ -125,8 +125,8 @@ enum native_stop {
 enum native_stop native_run(struct native *native);
 
 /* The core has entered a handler and filled in `trap`, with any on-demand events. This sets the PC.
- * A trap instruction
- * calls this from its handler, with PMUSIM_TRAP_CALL, and returns the handler's address. */
+ * A trap instruction calls this from its handler, with PMUSIM_TRAP_CALL, and returns the handler's
+ * address. */
 void native_enter_trap(struct native *native, struct pmusim_trap *trap);
 
 /* `mode` is whatever decoding and translation depend on. It determines the level. */

@@ -448,6 +448,9 @@ enum engine_stop engine_run(struct engine *engine)
     do {
         run_unicorn(engine);
     } while (engine->stop == STOP_SWITCH);
+    if (engine->memory.shows_halts) {
+        memory_flush_tlb(engine); /* a guest need not tell the TLB when it maps an absent page */
+    }
     return engine->stop;
 }
 

@@ -46,6 +46,7 @@ static uint8_t *page_state(struct engine *engine, uint64_t physical)
 void memory_flush_tlb(struct engine *engine)
 {
     uc_ctl_flush_tlb(engine->uc);
+    engine->memory.shows_halts = false;
     engine->core.known.epoch++;
 }
 
@@ -96,6 +97,7 @@ static void fill_for_fetch(struct engine *engine, uint64_t page, uc_tlb_entry *e
     }
     if (state == NULL) {
         *entry = (uc_tlb_entry){engine->memory.halt_address, UC_PROT_EXEC};
+        engine->memory.shows_halts = true;
         return;
     }
     if (*state == PAGE_WRITABLE) {

@@ -16,8 +16,9 @@ enum { LEAD_IN_BYTES = 8 };
 struct memory {
     uint8_t *page_states[PMUSIM_MAX_BANKS];
     uint8_t *halt_page;
-    bool probing;  /* at start-up */
-    bool dropping; /* inside uc_ctl_remove_cache */
+    bool shows_halts; /* the TLB may hold that page */
+    bool probing;     /* at start-up */
+    bool dropping;    /* inside uc_ctl_remove_cache */
 
     /* Unicorn's physical addresses above the guest's RAM. */
     uint64_t device_window;

@@ -14,7 +14,8 @@ enum {
     QUIET_MS = 1000,
     EAGER_MS = 20,
     SIGNAL_STATUS = 128,
-    KEPT_OUTPUT = 1 << 20
+    KEPT_OUTPUT = 1 << 20,
+    SEARCHED_DESCRIPTORS = 64
 };
 
 struct command {
@@ -83,6 +84,50 @@ static void pass_output(struct command *command)
     }
 }
 
+static int64_t latest_process(void)
+{
+    char text[64] = "";
+    int64_t file = CALL(openat, AT_FDCWD, "/proc/loadavg", O_RDONLY);
+    CALL(read, file, text, sizeof text - 1);
+    CALL(close, file);
+    int64_t last_number = 0;
+    for (const char *digit = text; *digit > '\n'; digit++) {
+        last_number = *digit == ' ' ? 0 : last_number * 10 + *digit - '0';
+    }
+    return last_number;
+}
+
+/* A process that has opened /dev/stdout would write from an offset of its own, over the others. */
+static void make_all_append(const struct command *command)
+{
+    struct stat output = {0};
+    CALL(fstat, command->pipes[OUTPUT][READ_END], &output);
+    for (int64_t number = latest_process(); number >= command->process; number--) {
+        int64_t process = CALL(pidfd_open, number);
+        for (int32_t descriptor = 0; process >= 0 && descriptor < SEARCHED_DESCRIPTORS;
+             descriptor++) {
+            int64_t file = CALL(pidfd_getfd, process, descriptor);
+            struct stat status = {0};
+            if (file >= 0 && CALL(fstat, file, &status) == 0 && status.device == output.device &&
+                status.inode == output.inode) {
+                CALL(fcntl, file, F_SETFL, O_APPEND);
+            }
+            CALL(close, file);
+        }
+        CALL(close, process);
+    }
+}
+
+static void take_change(struct command *command, int32_t changes)
+{
+    struct inotify_event change = {0};
+    CALL(read, changes, &change, sizeof change);
+    if (change.mask & IN_OPEN) {
+        make_all_append(command);
+    }
+    pass_output(command);
+}
+
 static void pass_input(struct command *command)
 {
     int32_t pipe = command->pipes[INPUT][WRITE_END];
@@ -136,7 +181,7 @@ static void open_streams(struct command *command, struct pollfd waits[STREAM_COU
     command->pipes[OUTPUT][READ_END] =
         (int32_t)CALL(openat, AT_FDCWD, OUTPUT_PATH, O_RDWR | O_CLOEXEC);
     int64_t changes = checked(CALL(inotify_init1, O_CLOEXEC), "use", "inotify");
-    CALL(inotify_add_watch, changes, OUTPUT_PATH, IN_MODIFY);
+    CALL(inotify_add_watch, changes, OUTPUT_PATH, IN_MODIFY | IN_OPEN);
     waits[OUTPUT] = (struct pollfd){(int32_t)changes, POLLIN, 0};
 
     checked(CALL(pipe2, command->pipes[ERRORS], O_CLOEXEC), "make", "a pipe");
@@ -158,8 +203,7 @@ uint32_t run_command(const char *program, char *const *arguments, char *const *v
             pass_input(&command);
         }
         if (waits[OUTPUT].found != 0) {
-            CALL(read, waits[OUTPUT].descriptor, message->bytes, AGENT_MAX_BYTES);
-            pass_output(&command);
+            take_change(&command, waits[OUTPUT].descriptor);
         }
         if (waits[ERRORS].found != 0) {
             pass_errors(&command);

@@ -30,7 +30,7 @@ void receive_entry(void)
         return;
     }
     int64_t result = message->kind == AGENT_LINK ? CALL(symlink, message->bytes + size, path)
-                                                 : CALL(mkdir, path, 0755);
+                                                 : CALL(mkdir, path, message->number);
     checked(result == -EEXIST ? 0 : result, "create", path);
 }
 

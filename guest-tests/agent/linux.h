@@ -44,6 +44,8 @@ enum {
     SYS_signalfd4 = 289,
     SYS_pipe2 = 293,
     SYS_inotify_init1 = 294,
+    SYS_pidfd_open = 434,
+    SYS_pidfd_getfd = 438,
 };
 
 enum {
@@ -67,7 +69,7 @@ enum {
     MAP_32BIT = 0x40,
     MAP_LOCKED = 0x2000
 };
-enum { IN_MODIFY = 2, FALLOC_FL_KEEP_SIZE = 1, FALLOC_FL_PUNCH_HOLE = 2 };
+enum { IN_MODIFY = 2, IN_OPEN = 0x20, FALLOC_FL_KEEP_SIZE = 1, FALLOC_FL_PUNCH_HOLE = 2 };
 enum { SIGKILL = 9, SIGCHLD = 17, SIGIO = 29, SIG_SETMASK = 2, WNOHANG = 1 };
 enum { SCHED_FIFO = 1, SCHED_RESET_ON_FORK = 0x40000000, CLOCK_MONOTONIC = 1, TIMER_ABSTIME = 1 };
 enum { E2BIG = 7, EEXIST = 17, ENOSPC = 28, ENAMETOOLONG = 36 };
@@ -99,6 +101,13 @@ struct pollfd {
     int32_t descriptor;
     int16_t events;
     int16_t found;
+};
+
+struct inotify_event {
+    int32_t watch;
+    uint32_t mask;
+    uint32_t cookie;
+    uint32_t name_size;
 };
 
 struct signalfd_siginfo {

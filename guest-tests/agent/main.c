@@ -9,7 +9,7 @@ struct words {
 
 static void set(const char *path, const char *value)
 {
-    int64_t file = CALL(openat, AT_FDCWD, path, O_WRONLY);
+    int64_t file = CALL(openat, AT_FDCWD, path, O_WRONLY | O_CREAT, 0644);
     CALL(write, file, value, strlen(value));
     CALL(close, file);
 }
@@ -37,6 +37,9 @@ static void prepare_system(void)
     CALL(symlink, "fd/0", "/dev/stdin");
     CALL(symlink, "fd/1", "/dev/stdout");
     CALL(symlink, "fd/2", "/dev/stderr");
+    CALL(mkdir, "/etc", 0755);
+    set("/etc/passwd", "root:x:0:0:root:/run:/bin/sh\n");
+    set("/etc/group", "root:x:0:\n");
     set("/proc/sys/kernel/hostname", "pmusim");
     set("/proc/sys/kernel/kptr_restrict", "0");
     set("/proc/sys/kernel/perf_event_paranoid", "-1");

@@ -42,9 +42,12 @@ enum counter_interrupt {
 /* False on an emulator whose counters are dead. It uses counter 0, so ask first. */
 bool counters_work(void);
 
-/* What the chip can do. Unless a back end defines these, it has the exact events and no others, and
- * can interrupt after a single one. */
 bool counter_has_event(enum counter_event event);
+
+/* Panics if it has not. */
+void counter_require(enum counter_event event);
+
+/* The fewest events after which a counter can interrupt. */
 uint32_t counter_least_period(void);
 
 /* Without levels, a counter counts in every mode, whatever it is configured for. */
@@ -65,7 +68,8 @@ void counter_release(uint32_t index);
 void counters_start(void);
 void counters_stop(void);
 
-/* Values are signed: a counter overflows when it passes from -1 to 0. */
+/* Values are signed: a counter overflows when it passes from -1 to 0. They have 40 bits on x86 and
+ * at most 32 elsewhere, so there a count turns negative after 2^31 events. */
 int64_t counter_read(uint32_t index);
 void counter_write(uint32_t index, int32_t value);
 

@@ -26,6 +26,12 @@ extern const char text_start[], text_end[], image_end[];
 /* One past the highest address of the stack that a mode runs on. */
 uintptr_t machine_stack_end(bool user);
 
+/* A device's register. */
+static inline volatile uint32_t *word_at(uintptr_t address)
+{
+    return (volatile uint32_t *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Interrupts. */
 
 /* After each branch. No interrupt is taken before one. */

@@ -52,12 +52,15 @@ static void put_number(struct output *output, const struct field *field, const c
                        uint64_t value, const char *numerals)
 {
     size_t base = strlen(numerals);
-    char digits[20];
+    char digits[32];
     size_t first = sizeof digits;
     do {
         digits[--first] = numerals[value % base];
         value /= base;
     } while (value != 0);
+    while (field->precision != SIZE_MAX && sizeof digits - first < field->precision && first != 0) {
+        digits[--first] = '0';
+    }
     put_field(output, field, prefix, &digits[first], sizeof digits - first);
 }
 
@@ -125,7 +128,8 @@ static void convert(struct output *output, const struct field *field, char conve
         put_field(output, field, "", text, length);
         break;
     }
-    case 'd': {
+    case 'd':
+    case 'i': {
         int64_t value = next_signed(arguments, field);
         uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
         put_number(output, field, value < 0 ? "-" : "", magnitude, DECIMAL);
@@ -148,10 +152,11 @@ static void convert(struct output *output, const struct field *field, char conve
         break;
     default:
         /* Going on would misread every later argument. */
-        for (const char *text = "\nBail out! printf met a conversion that it lacks\n";
-             *text != '\0'; text++) {
+        for (const char *text = "\nBail out! printf has no %"; *text != '\0'; text++) {
             console_put(*text);
         }
+        console_put(conversion != '\0' ? conversion : ' ');
+        console_put('\n');
         machine_exit(PANIC_STATUS);
     }
 }

@@ -17,9 +17,8 @@
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
-/* These know %c, %s, %d, %u, %x, %X, %p and %%; the flags - and 0; a width and, for %s, a
- * precision, either of which may be *; and the sizes l, ll and z. They return the length of the
- * whole text. */
+/* These know %c, %s, %d, %i, %u, %x, %X, %p and %%; the flags - and 0; a width and a precision,
+ * either of which may be *; and the sizes l, ll and z. They return the length of the whole text. */
 PRINTF_LIKE(1, 2) int printf(const char *format, ...);
 PRINTF_LIKE(1, 0) int vprintf(const char *format, va_list arguments);
 PRINTF_LIKE(3, 4) int snprintf(char *text, size_t size, const char *format, ...);

@@ -90,6 +90,7 @@ UNCOUNTED static void claim_sample(const struct profiler_sample *sample, void *c
 UNCOUNTED static void sample(enum profiler_source source, enum counter_event event,
                              enum counter_levels levels, uint32_t period)
 {
+    counter_configure(1, event, levels, OVERFLOW_SILENT); /* which settles its number */
     struct sampler sampler = {.source = source == PROFILER_TIMER ? PMUSIM_TIMER_SOURCE
                                                                  : counter_chip_number(1)};
     if (source == PROFILER_TIMER) {

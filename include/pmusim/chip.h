@@ -22,7 +22,8 @@ bool pmusim_chip_register(struct pmusim_chip *chip, size_t index,
 bool pmusim_chip_read(struct pmusim_chip *chip, uint64_t address, uint64_t *value);
 bool pmusim_chip_write(struct pmusim_chip *chip, uint64_t address, uint64_t value);
 
-/* Each of `events` happens so many times. Every overflow on the way takes its effect. */
+/* So many cycles pass, and in each of them each of `events` happens once. Every overflow on the way
+ * takes its effect. */
 void pmusim_chip_count(struct pmusim_chip *chip, pmusim_event_set events, enum pmusim_level level,
                        uint64_t times);
 

@@ -294,7 +294,7 @@ static void report_fault(struct pmu *pmu, const struct store_status *status, con
                       .remedy = faults[status->fault].remedy,
                   });
     if (faults[status->fault].drops_records) {
-        pmusim_warn(&pmu_host(pmu)->log, PMUSIM_WARNING_GUEST, "%s drops records: %s", name,
+        pmusim_warn(pmu_log(pmu), PMUSIM_WARNING_GUEST, "%s drops records: %s", name,
                     faults[status->fault].cause);
     }
 }

@@ -235,8 +235,9 @@ static bool decode(enum pmusim_space space, uint64_t address, uint32_t size, str
 enum { SCU_CONTROL = 0x00, SCU_CONFIGURATION = 0x04, SCU_ONE_COHERENT_CPU = 0x10 };
 enum { SYS_ID = 0x00, SYS_100HZ = 0x24, SYS_24MHZ = 0x5C, SYS_PROCID0 = 0x84, SYS_CFGCTRL = 0xA4 };
 
-/* SYS_CFGCTRL: start a write to the motherboard's function 8. */
+/* SYS_CFGCTRL: start a write to the motherboard's function 8 or 9. */
 #define SHUT_DOWN UINT32_C(0xC0800000)
+#define REBOOT UINT32_C(0xC0900000)
 
 static uint32_t read_system(const struct board_host *host, uint32_t offset)
 {
@@ -296,6 +297,8 @@ static void write_word(struct vexpress *board, const struct board_host *host, st
     case SYSTEM:
         if (at.offset == SYS_CFGCTRL && value == SHUT_DOWN) {
             host->exit(host->context, 0);
+        } else if (at.offset == SYS_CFGCTRL && value == REBOOT) {
+            host->reset(host->context);
         }
         break;
     case UART:

@@ -130,11 +130,6 @@ static void run_machine(struct guest_run *run)
     }
 }
 
-int status_of_exit_code(uint32_t code)
-{
-    return (uint8_t)code == 0 && code != 0 ? 1 : (uint8_t)code;
-}
-
 static int report_exit(struct guest_run *run)
 {
     uint64_t warnings = run->stats.warnings + run->verdict.warnings;
@@ -192,7 +187,7 @@ static bool is_input(const struct guest_run *run, const char *path)
     const struct pmusim_options *setup = pmusim_setup(run->machine);
     struct stat output;
     struct stat input;
-    bool is_found = run->source->input_path != NULL && is_same_path(path, run->source->input_path);
+    bool is_found = run->source->reads != NULL && run->source->reads(run->source, path);
     for (size_t i = 0; i < setup->file_count && stat(path, &output) == 0; i++) {
         is_found |= fstat(setup->files[i].descriptor, &input) == 0 &&
                     input.st_dev == output.st_dev && input.st_ino == output.st_ino;
@@ -200,29 +195,17 @@ static bool is_input(const struct guest_run *run, const char *path)
     return is_found;
 }
 
-struct output {
-    const char *option;
-    const char *path; /* or NULL */
-};
-
-static struct output output_at(const struct run_options *options, size_t index)
-{
-    return index == 0   ? (struct output){"--stats", options->stats_path}
-           : index == 1 ? (struct output){"--record", options->record_path}
-                        : (struct output){"--profile", options->profile_paths.items[index - 2]};
-}
-
 static bool check_outputs(const struct guest_run *run, struct pmusim_error *error)
 {
-    for (size_t i = 0; i < 2 + run->options->profile_paths.count; i++) {
-        struct output output = output_at(run->options, i);
+    for (size_t i = 0; i < run_output_count(run->options); i++) {
+        struct run_output output = run_output_at(run->options, i);
         if (output.path != NULL && is_input(run, output.path)) {
             return pmusim_fail(error, "%s: is an input of this run; give %s another file",
                                output.path, output.option);
         }
         for (size_t j = 0; output.path != NULL && strcmp(output.path, "-") != 0 && j < i; j++) {
-            struct output other = output_at(run->options, j);
-            if (other.path != NULL && strcmp(output.path, other.path) == 0) {
+            struct run_output other = run_output_at(run->options, j);
+            if (other.path != NULL && is_same_place(output.path, other.path)) {
                 return pmusim_fail(error, "%s: is named by both %s and %s", output.path,
                                    other.option, output.option);
             }

@@ -15,18 +15,17 @@ struct guest_source {
     void (*finish)(struct guest_source *source, struct console *console,
                    struct pmusim_result *result, struct verdict *verdict);
 
+    /* Whether no output may replace this file, though it is not the guest's. It may be NULL. */
+    bool (*reads)(const struct guest_source *source, const char *path);
+
     void (*destroy)(struct guest_source *source); /* even after an error */
 
     struct pmusim *machine;
     uint64_t limit;
-    const char *input_path; /* a file that no output may replace, besides the guest's; or NULL */
-    bool is_fixed;          /* a debugger may not change it */
+    bool is_fixed; /* a debugger may not change it */
 };
 
 /* Runs the guest on the standard streams, says what went wrong, and writes the files asked for. */
 int run_guest(const struct run_options *options, struct guest_source *source);
-
-/* A status has 8 bits, and a failure must not look like a success. */
-int status_of_exit_code(uint32_t code);
 
 #endif

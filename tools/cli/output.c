@@ -1,5 +1,7 @@
 #include "tools/cli/output.h"
 
+#include "tools/cli/text.h"
+
 #include "tools/cli/progress.h"
 #include "tools/cli/signals.h"
 
@@ -67,6 +69,29 @@ bool is_same_path(const char *path, const char *other)
     struct stat second;
     return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+bool is_same_place(const char *path, const char *other)
+{
+    char *directory = text_format("%.*s.", (int)(basename(path) - path), path);
+    char *other_directory = text_format("%.*s.", (int)(basename(other) - other), other);
+    bool is_same =
+        strcmp(basename(path), basename(other)) == 0 && is_same_path(directory, other_directory);
+    free(directory);
+    free(other_directory);
+    return is_same;
+}
+
+bool make_directories(const char *path)
+{
+    char *parents = must(strdup(path));
+    for (char *slash = parents; *slash != '\0' && (slash = strchr(slash + 1, '/')) != NULL;) {
+        *slash = '\0';
+        mkdir(parents, ACCESSPERMS);
+        *slash = '/';
+    }
+    free(parents);
+    return mkdir(path, ACCESSPERMS) == 0 || errno == EEXIST;
 }
 
 /* Puts `name` in place of the last part of `path`. */

@@ -296,6 +296,18 @@ struct run_options run_options_default(void)
     return (struct run_options){.gdb_port = -1, .limit = PMUSIM_NO_LIMIT};
 }
 
+size_t run_output_count(const struct run_options *options)
+{
+    return 2 + options->profile_paths.count;
+}
+
+struct run_output run_output_at(const struct run_options *options, size_t index)
+{
+    return index == 0   ? (struct run_output){"--stats", options->stats_path}
+           : index == 1 ? (struct run_output){"--record", options->record_path}
+                        : (struct run_output){"--profile", options->profile_paths.items[index - 2]};
+}
+
 void run_options_free(struct run_options *options)
 {
     for (size_t i = 0; i < options->machine.module_count; i++) {

@@ -37,4 +37,13 @@ const struct command_option *run_option_named(const char *name);
 struct run_options run_options_default(void);
 void run_options_free(struct run_options *options);
 
+/* A file that the run is to write. */
+struct run_output {
+    const char *option;
+    const char *path; /* or NULL */
+};
+
+size_t run_output_count(const struct run_options *options);
+struct run_output run_output_at(const struct run_options *options, size_t index);
+
 #endif

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -37,11 +38,13 @@ static void on_signal(int number)
 /* Unicorn aborts on some code that no compiler makes. Nothing can be saved after that. */
 static void on_failure(int number)
 {
-    static const char text[] = "pmusim: the emulator failed on this guest, which may have run into "
-                               "bytes that are no code\n";
-    (void)number;
+    const char *text = number == SIGABRT
+                           ? "pmusim: the emulator failed on this guest (abort), "
+                             "which may have run into bytes that are no code\n"
+                           : "pmusim: the emulator failed on this guest (host fault), "
+                             "which is a bug in pmusim or Unicorn\n";
     terminal_release();
-    (void)!write(STDERR_FILENO, text, sizeof text - 1);
+    (void)!write(STDERR_FILENO, text, strlen(text));
     _exit(STATUS_CRASH);
 }
 

@@ -1,6 +1,8 @@
-/* Exit statuses other than the guest's own. */
+/* Exit statuses. */
 #ifndef TOOLS_CLI_STATUS_H
 #define TOOLS_CLI_STATUS_H
+
+#include <stdint.h>
 
 enum {
     STATUS_CHECK_FAILED = 123,
@@ -9,5 +11,11 @@ enum {
     STATUS_CRASH = 126,
     STATUS_SIGNAL = 128, /* plus the signal's number */
 };
+
+/* A status has 8 bits, and a failure must not look like a success. */
+static inline int status_of_exit_code(uint32_t code)
+{
+    return (uint8_t)code == 0 && code != 0 ? 1 : (uint8_t)code;
+}
 
 #endif

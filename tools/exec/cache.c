@@ -1,5 +1,7 @@
 #include "tools/exec/cache.h"
 
+#include "tools/cli/output.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -18,12 +20,7 @@ bool cache_directory(const char *name, char path[PATH_MAX])
         errno = ENAMETOOLONG;
         return false;
     }
-    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;) {
-        *slash = '\0';
-        mkdir(path, ACCESSPERMS);
-        *slash = '/';
-    }
-    return mkdir(path, ACCESSPERMS) == 0 || errno == EEXIST;
+    return make_directories(path);
 }
 
 int cache_lock(const char *path)

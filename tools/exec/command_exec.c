@@ -1,6 +1,7 @@
 /* pmusim exec */
 #include "tools/cli/guest_run.h"
 #include "tools/cli/message.h"
+#include "tools/cli/output.h"
 #include "tools/cli/status.h"
 #include "tools/exec/delivery.h"
 #include "tools/exec/input.h"
@@ -23,6 +24,7 @@ struct exec_options {
     struct run_options run;
     const char *kernel;
     const char *directory;
+    bool discards;
     struct strings copies;
     struct strings variables;
     struct strings command;
@@ -49,7 +51,9 @@ static void answer(void *context, struct pmusim_exchange *exchange)
     if (request.kind == AGENT_INPUT) {
         input_answer(&self->input, self->source.machine, exchange);
     } else if (request.kind != AGENT_NEXT) {
-        returns_take(&self->returns, request);
+        if (!self->options->discards) {
+            returns_take(&self->returns, request);
+        }
     } else if (!delivery_answer(&self->delivery, exchange, &error)) {
         refuse(&error);
         self->has_failed = true;
@@ -110,6 +114,15 @@ static void set_variable(struct strings *variables, const char *setting)
     strings_add_copy(variables, setting);
 }
 
+static void list_outputs(const struct run_options *options, struct strings *outputs)
+{
+    for (size_t i = 0; i < run_output_count(options); i++) {
+        if (run_output_at(options, i).path != NULL) {
+            strings_add_copy(outputs, run_output_at(options, i).path);
+        }
+    }
+}
+
 static bool create(struct guest_source *source, const struct pmusim_options *machine_options,
                    struct pmusim_error *error)
 {
@@ -119,8 +132,11 @@ static bool create(struct guest_source *source, const struct pmusim_options *mac
         return false;
     }
     uint64_t memory = pmusim_setup(source->machine)->memory;
-    if (!luggage_open(&self->luggage, options->directory, memory / 4 * 3, error) ||
-        !needs_find(&self->needs, &self->luggage, &options->command, &options->copies, error)) {
+    if (!luggage_open(&self->luggage, options->directory, memory / 4 * 3, error)) {
+        return false;
+    }
+    list_outputs(&options->run, &self->luggage.outputs);
+    if (!needs_find(&self->needs, &self->luggage, &options->command, &options->copies, error)) {
         return false;
     }
     for (size_t i = 0; i < options->variables.count; i++) {
@@ -143,6 +159,17 @@ static void finish(struct guest_source *source, struct console *console,
     verdict->output_failed |= self->has_failed || self->returns.has_failed;
 }
 
+static bool reads(const struct guest_source *source, const char *path)
+{
+    const struct luggage *luggage = &((const struct exec_source *)source)->luggage;
+    bool is_found = false;
+    for (size_t i = 0; i < luggage->count && !is_found; i++) {
+        const struct item *item = luggage->items[i];
+        is_found = item->kind == AGENT_FILE && is_same_path(path, item->source);
+    }
+    return is_found;
+}
+
 static void destroy(struct guest_source *source)
 {
     struct exec_source *self = (struct exec_source *)source;
@@ -155,9 +182,12 @@ static void destroy(struct guest_source *source)
 
 static bool take_word(void *settings, const char *value, struct pmusim_error *error)
 {
-    (void)error;
-    strings_add_copy(&((struct exec_options *)settings)->command, value);
-    return true;
+    struct strings *command = &((struct exec_options *)settings)->command;
+    strings_add_copy(command, value);
+    const char *number = path_below(value, "/dev/fd");
+    return number == NULL || strtol(number, NULL, 10) <= STDERR_FILENO ||
+           access(value, F_OK) != 0 ||
+           pmusim_fail(error, "%s: only the standard streams reach the guest; use a file", value);
 }
 
 static bool take_kernel(void *settings, const char *value, struct pmusim_error *error)
@@ -186,13 +216,20 @@ static bool take_directory(void *settings, const char *value, struct pmusim_erro
            pmusim_fail(error, "'%s' is not a path from / without dots, such as /work", value);
 }
 
+static bool take_discard(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)value, (void)error;
+    ((struct exec_options *)settings)->discards = true;
+    return true;
+}
+
 static int exec_main(int argc, char **argv)
 {
     struct exec_options options = {.run = run_options_default()};
     int status = 0;
     if (command_parse(&exec_command, argc, argv, &options, &status)) {
         struct exec_source source = {
-            .source = {.create = create, .finish = finish, .destroy = destroy},
+            .source = {.create = create, .finish = finish, .reads = reads, .destroy = destroy},
             .options = &options};
         if (options.command.count != 0) {
             status = run_guest(&options.run, &source.source);
@@ -201,6 +238,7 @@ static int exec_main(int argc, char **argv)
             status = STATUS_BAD_INPUT;
         }
     }
+    run_options_free(&options.run);
     strings_free(&options.copies);
     strings_free(&options.variables);
     strings_free(&options.command);
@@ -213,6 +251,7 @@ static const struct command_option exec_option_table[] = {
     {"env", "NAME=VALUE", "set a variable for the command; may be repeated", take_variable, 0},
     {"directory", "PATH", "the working directory's path in the guest (default: as here)",
      take_directory, 0},
+    {"discard", NULL, "bring no files back", take_discard, 0},
     {0},
 };
 

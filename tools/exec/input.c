@@ -19,12 +19,12 @@ static bool has_been_idle(struct input *input, const struct pmusim *machine)
     return input->halted_time - before.halted_time > (input->time - before.time) / 2;
 }
 
-/* From anything but a terminal it takes a full message, so that the writer's timing cannot show. */
-static void read_input(struct pmusim_exchange *exchange, bool is_terminal)
+/* Unless it `takes_any` amount, it waits for a full message, so the writer's timing cannot show. */
+static void read_input(struct pmusim_exchange *exchange, bool takes_any)
 {
     size_t size = 0;
     ssize_t count = 1;
-    while (count != 0 && size < AGENT_INPUT_BYTES && !(is_terminal && size != 0) &&
+    while (count != 0 && size < AGENT_INPUT_BYTES && !(takes_any && size != 0) &&
            signals_caught() == 0) {
         if (signals_poll(STDIN_FILENO, POLLIN, -1)) {
             count = read(STDIN_FILENO, answer_bytes(exchange) + size, AGENT_INPUT_BYTES - size);
@@ -49,6 +49,6 @@ void input_answer(struct input *input, const struct pmusim *machine,
     if ((is_awaited && !is_terminal) ||
         ((is_awaited || is_idle) &&
          signals_poll(may_read ? STDIN_FILENO : -1, POLLIN, is_idle ? PATIENCE_MS : 0))) {
-        read_input(exchange, is_terminal);
+        read_input(exchange, is_terminal || !is_awaited);
     }
 }

@@ -1,5 +1,7 @@
 #include "tools/exec/luggage.h"
 
+#include "tools/cli/output.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <search.h>
@@ -8,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, PAGE = 4096 };
+enum { MAX_LINKS = 40, PAGE = 4096, USUAL_PERMISSIONS = 0755 };
 
 const char *path_below(const char *path, const char *directory)
 {
@@ -38,7 +40,10 @@ static struct item *add_item(struct luggage *luggage, const char *path, enum age
                              const char *source)
 {
     struct item *item = must(malloc(sizeof *item));
-    *item = (struct item){.path = must(strdup(path)), .kind = kind, .source = must(strdup(source))};
+    *item = (struct item){.path = must(strdup(path)),
+                          .kind = kind,
+                          .source = must(strdup(source)),
+                          .permissions = USUAL_PERMISSIONS};
     luggage->items = grown(luggage->items, luggage->count, sizeof(struct item *));
     luggage->items[luggage->count++] = item;
     luggage->bytes += PAGE;
@@ -68,6 +73,7 @@ static struct item *add_entry(struct luggage *luggage, const struct item *direct
             item = add_item(luggage, path, AGENT_LINK, target);
         } else if (S_ISDIR(status.st_mode)) {
             item = add_item(luggage, path, AGENT_DIRECTORY, source);
+            item->permissions = status.st_mode & ACCESSPERMS;
         } else if (S_ISREG(status.st_mode) && access(source, R_OK) == 0) {
             item = add_item(luggage, path, AGENT_FILE, source);
             item->permissions = status.st_mode & ACCESSPERMS;
@@ -148,6 +154,17 @@ static int is_named(const struct dirent *entry)
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
+static bool is_output(const struct luggage *luggage, const struct item *directory, const char *name)
+{
+    char *source = path_join(directory->source, name);
+    bool is_found = false;
+    for (size_t i = 0; i < luggage->outputs.count; i++) {
+        is_found |= is_same_place(source, luggage->outputs.items[i]);
+    }
+    free(source);
+    return is_found;
+}
+
 /* A link to a file brings that file. One to a directory does not bring what is in it. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 void luggage_add_contents(struct luggage *luggage, struct item *directory,
@@ -159,7 +176,9 @@ void luggage_add_contents(struct luggage *luggage, struct item *directory,
     directory->is_complete = true;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        struct item *item = luggage->bytes > luggage->most_bytes || (skips != NULL && skips(name))
+        struct item *item = luggage->bytes > luggage->most_bytes ||
+                                    (skips != NULL && skips(name)) ||
+                                    is_output(luggage, directory, name)
                                 ? NULL
                                 : add_entry(luggage, directory, name);
         if (item != NULL && item->kind == AGENT_DIRECTORY) {
@@ -206,5 +225,6 @@ void luggage_free(struct luggage *luggage)
 {
     tdestroy(luggage->tree, free_item);
     free(luggage->items);
+    strings_free(&luggage->outputs);
     free(luggage->host_directory);
 }

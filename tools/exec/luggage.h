@@ -22,7 +22,8 @@ struct luggage {
     size_t count;
     void *tree; /* of the same items, by path */
     uint64_t bytes;
-    uint64_t most_bytes; /* past which no directory is read */
+    uint64_t most_bytes;    /* past which no directory is read */
+    struct strings outputs; /* of this run, which stay behind when their directory comes along */
 };
 
 /* It has to be freed even after an error. `guest_directory` may be NULL, for the host's. */

@@ -42,22 +42,56 @@ static int open_parent(const char *path)
     return directory;
 }
 
-static bool make_file(const struct returns *returns, int directory, const char *name)
+static bool make_file(const struct returns *returns, int directory, const char *name, bool is_new)
 {
     int file =
         openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, returns->permissions);
     bool is_written = file >= 0 && write_all(file, returns->bytes, returns->bytes_size);
+    if (is_written && !is_new) {
+        fchmod(file, returns->permissions); /* the umask is for new files */
+    }
     return file >= 0 && close(file) == 0 && is_written;
 }
 
+static bool holds_the_same(const struct returns *returns, int directory, const char *name)
+{
+    int file = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    char *bytes = must(malloc(returns->bytes_size + 1));
+    bool is_same =
+        read(file, bytes, returns->bytes_size + 1) == (ssize_t)returns->bytes_size &&
+        (returns->bytes_size == 0 || memcmp(bytes, returns->bytes, returns->bytes_size) == 0);
+    free(bytes);
+    close(file);
+    return is_same;
+}
+
+/* The command has not seen this file, and may have meant to add to it. */
+static bool keep_unseen(const struct returns *returns, int directory, const char *path)
+{
+    const char *name = basename(path);
+    struct stat status;
+    if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
+        holds_the_same(returns, directory, name)) {
+        return true;
+    }
+    char *old_name = text_format("%s.old", name);
+    bool is_kept = renameat(directory, name, directory, old_name) == 0;
+    if (is_kept) {
+        say("%s was not brought along, and is kept as %s.old", path, path);
+    }
+    free(old_name);
+    return is_kept;
+}
+
 /* Makes a link to `target`, or else the file, and puts it in place in one step. */
-static bool replace(const struct returns *returns, int directory, const char *name,
-                    const char *target)
+static bool replace(const struct returns *returns, int directory, const char *path,
+                    const char *target, bool is_new)
 {
     char *spare = text_format(".pmusim-%d", getpid());
     bool is_made = target != NULL ? symlinkat(target, directory, spare) == 0
-                                  : make_file(returns, directory, spare);
-    is_made = is_made && renameat(directory, spare, directory, name) == 0;
+                                  : make_file(returns, directory, spare, is_new);
+    is_made = is_made && (!is_new || keep_unseen(returns, directory, path)) &&
+              renameat(directory, spare, directory, basename(path)) == 0;
     int cause = errno;
     unlinkat(directory, spare, 0);
     free(spare);
@@ -65,12 +99,9 @@ static bool replace(const struct returns *returns, int directory, const char *na
     return is_made;
 }
 
-static bool is_as_sent(const struct returns *returns, enum agent_kind kind, const char *path,
+static bool is_as_sent(const struct returns *returns, const struct item *item, enum agent_kind kind,
                        const char *target)
 {
-    char *guest_path = path_join(returns->luggage->guest_directory, path);
-    const struct item *item = luggage_find(returns->luggage, guest_path);
-    free(guest_path);
     return item != NULL && item->kind == kind &&
            (kind == AGENT_DIRECTORY ||
             (target != NULL
@@ -87,14 +118,18 @@ static void fail(struct returns *returns, const char *path, const char *cause)
 static void bring_back(struct returns *returns, enum agent_kind kind, const char *path,
                        const char *target)
 {
-    if (is_as_sent(returns, kind, path, target)) {
+    char *guest_path = path_join(returns->luggage->guest_directory, path);
+    const struct item *sent = luggage_find(returns->luggage, guest_path);
+    free(guest_path);
+    if (is_as_sent(returns, sent, kind, target)) {
         return;
     }
     int directory = open_parent(path);
-    const char *name = basename(path);
     if (directory < 0 ||
-        !(kind == AGENT_DIRECTORY ? mkdirat(directory, name, ACCESSPERMS) == 0 || errno == EEXIST
-                                  : replace(returns, directory, name, target))) {
+        !(kind == AGENT_DIRECTORY
+              ? mkdirat(directory, basename(path), returns->permissions | S_IRWXU) == 0 ||
+                    errno == EEXIST
+              : replace(returns, directory, path, target, sent == NULL))) {
         fail(returns, path,
              errno == ENOTDIR ? "its way leads through a link or a file" : strerror(errno));
     }
@@ -126,9 +161,9 @@ void returns_take(struct returns *returns, struct request request)
     }
     returns_close(returns);
     const char *path = request_take_text(&request);
+    returns->permissions = request.number & ACCESSPERMS;
     if (request.kind == AGENT_FILE) {
         returns->path = must(strdup(path));
-        returns->permissions = request.number & ACCESSPERMS;
         returns->data = must(open_memstream(&returns->bytes, &returns->bytes_size));
     } else if (request.kind == AGENT_DIRECTORY || request.kind == AGENT_LINK) {
         bring_back(returns, request.kind, path, request_take_text(&request));

@@ -16,7 +16,7 @@ static void show_failure(struct request request)
         request.number == ENOSPC || request.number == ENOMEM ? "; raise --memory"
         : request.number == ENOEXEC
             ? "; it has to be an x86 Linux program, or a script that starts with #!"
-        : request.number == ENOENT ? "; bring its interpreter with --copy"
+        : request.number == ENOENT ? "; bring its interpreter with --copy, or rid a script of CRLF"
                                    : "";
     say("the guest cannot %s %s: %s%s", action, request_take_text(&request),
         strerror((int)request.number), advice);

@@ -22,8 +22,7 @@ static void act(struct pmusim_chip *chip, struct action action)
         pmusim_chip_read(chip, found.address, &value);
         break;
     case 1:
-        pmusim_chip_count(chip, value | PMUSIM_EVENT_BIT(PMUSIM_CYCLES), level,
-                          action.number % 1024);
+        pmusim_chip_count(chip, value, level, action.number % 1024);
         break;
     case 2:
         pmusim_chip_branch(chip, &(struct pmusim_branch){value, ~value, level, level,

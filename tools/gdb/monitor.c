@@ -78,11 +78,14 @@ static void print_when(const struct pmusim *machine, FILE *out)
 uint64_t monitor_run(const char *line, struct pmusim *machine, struct stops *stops, FILE *out)
 {
     char verb[16] = "";
-    char object[24] = "";
-    char *end = object;
-    sscanf(line, "%15s %23s", verb, object);
-    uint64_t steps = strtoull(object, &end, 0);
-    if (strcmp(verb, "goto") == 0 && end != object && *end == '\0' && *object != '-') {
+    char object[32] = "";
+    sscanf(line, "%15s %31s", verb, object);
+    if (strcmp(verb, "goto") == 0 && *object != '\0' &&
+        object[strspn(object, "0123456789,")] == '\0') {
+        uint64_t steps = 0;
+        for (const char *digit = object; *digit != '\0'; digit++) { /* as steps are printed */
+            steps = *digit == ',' ? steps : steps * 10 + (uint64_t)(*digit - '0');
+        }
         return steps;
     }
     if (strcmp(verb, "pmu") == 0) {

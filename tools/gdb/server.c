@@ -1,5 +1,6 @@
 #include "tools/gdb/server.h"
 
+#include "tools/cli/status.h"
 #include "tools/gdb/connection.h"
 #include "tools/gdb/monitor.h"
 #include "tools/gdb/registers.h"
@@ -258,7 +259,7 @@ static void report_end(struct gdb_server *server)
                  : result->stop == PMUSIM_STOP_LIMIT    ? GDB_SIGXCPU
                                                         : GDB_SIGABRT;
     if (result->stop == PMUSIM_STOP_GUEST) {
-        reply(server, "W%02x", (uint8_t)result->exit_code);
+        reply(server, "W%02x", (uint8_t)status_of_exit_code(result->exit_code));
         server->state = ENDED;
     } else if (server->has_shown_end) {
         reply(server, "X%02x", signal);

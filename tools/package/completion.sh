@@ -12,7 +12,7 @@ _pmusim() {
         words=$("${command[@]}" --help 2>/dev/null | sed -n 's/^ .\{5\}\(--[a-z-]*\).*/\1/p')
     elif [[ $before == trace && $COMP_CWORD == 2 ]]; then
         words='info dump diff'
-    elif [[ $before == --* || $COMP_CWORD == 2 ]]; then
+    elif [[ $before =~ ^[a-z-]+$ && ($before == --* || $COMP_CWORD == 2) ]]; then
         words=$("${command[@]}" --help 2>/dev/null | sed -n "s/.* $before \[\?\([a-z-]*|[a-z|-]*\).*/\1/p" | tr '|' ' ')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")

@@ -20,7 +20,8 @@ Options:
   -o FILE                       the guest (default: guest.elf)
   -h, --help                    show this help
 
-Other options, such as -O0, -DNAME=1 and -pg, go to the compiler.
+Other options, such as -O0, -DNAME=1 and -pg, go to the compiler, and -Wl,... -L and -l to the linker.
+-T names a linker script in place of the runtime's.
 END
 }
 
@@ -29,9 +30,9 @@ fail() {
     exit 125
 }
 
-machine=penryn arch='' output=guest.elf sources=() options=()
+machine=penryn arch='' output=guest.elf sources=() options=() link_options=() script=''
 while (($# > 0)); do
-    [[ $# -gt 1 || ! $1 =~ ^(-[moIDU]|--machine|--arch|-include)$ ]] || fail "$1 needs a value"
+    [[ $# -gt 1 || ! $1 =~ ^(-[moIDULlT]|--machine|--arch|-include|-isystem|-iquote)$ ]] || fail "$1 needs a value"
     case $1 in
     -h | --help) usage && exit ;;
     -m | --machine) machine=$2 && shift ;;
@@ -39,7 +40,14 @@ while (($# > 0)); do
     --arch) arch=$2 && shift ;;
     --arch=*) arch=${1#*=} ;;
     -o) output=$2 && shift ;;
-    -[IDU] | -include) options+=("$1" "$2") && shift ;;
+    -o*) output=${1#-o} ;;
+    -T) script=$2 && shift ;;
+    -T*.ld | -T*.lds) script=${1#-T} ;;
+    -[Ll]) link_options+=("$1$2") && shift ;;
+    -[LlT]*) link_options+=("$1") ;;
+    -Wl,*) IFS=, read -ra words <<<"${1#-Wl,}" && link_options+=("${words[@]}") ;;
+    -[cSE]) fail "$1 is not supported: pmusim-cc makes a whole guest, so give it all the sources at once" ;;
+    -[IDU] | -include | -isystem | -iquote) options+=("$1" "$2") && shift ;;
     -*) options+=("$1") ;;
     *) sources+=("$1") ;;
     esac
@@ -72,6 +80,6 @@ for source in "${sources[@]}"; do
     "${compiler[@]}" -O2 -g -fno-pic -ffreestanding -fno-omit-frame-pointer -fno-stack-protector -fno-asynchronous-unwind-tables \
         -I"$data/include" -I"$data/include/runtime/standard" "${options[@]}" -c "$source" -o "${objects[-1]}"
 done
-objects+=("$data/$arch/libprofiler.a" "$data/$arch/libruntime.a")
+objects+=("${link_options[@]}" "$data/$arch/libprofiler.a" "$data/$arch/libruntime.a")
 [[ $arch != bfin ]] || objects+=("$("${compiler[0]}" -print-libgcc-file-name)")
-"${linker[@]}" -T "$data/$arch/guest.ld" "${objects[@]}" -o "$output"
+"${linker[@]}" -T "${script:-$data/$arch/guest.ld}" "${objects[@]}" -o "$output"

@@ -20,6 +20,7 @@ if(NOT BUILD_TESTING)
 endif()
 
 pmusim_guest_per_entry(report ARCH x86 SOURCE tests/guests.S)
-foreach(test html_test profile_test report_test)
+pmusim_guest(counts-then-samples ARCH x86 SOURCES tests/counts_then_samples.c)
+foreach(test html_test profile_test readers_test report_test)
     pmusim_script_test(${test} ${PROJECT_BINARY_DIR})
 endforeach()

@@ -83,14 +83,31 @@ static const char *seed_mark_in(const struct run_options *options)
     return options->machine.append != NULL ? strstr(options->machine.append, SEED_MARK) : NULL;
 }
 
-static void run_trial(const struct run_options *run, struct trial *trial)
+/* For the caller to free. */
+static char *with_seed(const char *text, uint32_t seed)
+{
+    char *result = must(strdup(text));
+    for (const char *mark = NULL; (mark = strstr(result, SEED_MARK)) != NULL;) {
+        char *next = text_format("%.*s%" PRIu32 "%s", (int)(mark - result), result, seed,
+                                 mark + strlen(SEED_MARK));
+        free(result);
+        result = next;
+    }
+    return result;
+}
+
+static void print_warning(void *context, enum pmusim_warning kind, const char *text)
+{
+    (void)context, (void)kind;
+    say("warning: %s", text);
+}
+
+static void run_trial(const struct run_options *run, struct trial *trial, bool warns)
 {
     struct pmusim_options options = run->machine;
-    const char *mark = seed_mark_in(run);
-    char *append = mark != NULL ? text_format("%.*s%" PRIu32 "%s", (int)(mark - options.append),
-                                              options.append, trial->seed, mark + strlen(SEED_MARK))
-                                : NULL;
-    options.append = append != NULL ? append : options.append;
+    char *append = options.append != NULL ? with_seed(options.append, trial->seed) : NULL;
+    options.append = append;
+    options.log = (struct pmusim_log){NULL, warns ? print_warning : NULL};
     options.skid_min = trial->skid.least;
     options.skid_max = trial->skid.most;
     options.seed = trial->seed;
@@ -119,7 +136,7 @@ static void *work(void *context)
 {
     struct sweep *sweep = context;
     for (size_t index = 0; (index = atomic_fetch_add(&sweep->next, 1)) < sweep->count;) {
-        run_trial(&sweep->options->run, &sweep->trials[index]);
+        run_trial(&sweep->options->run, &sweep->trials[index], index == 0);
     }
     return NULL;
 }
@@ -284,8 +301,8 @@ const struct command sweep_command = {
     .summary = "Tabulate a guest profiler's error over skids and seeds",
     .details =
         "A seed draws each skid from its range, and takes the place of " SEED_MARK " in --append.\n"
-        "The guest has no input, and its output is dropped. The exit status is 1 if a run\n"
-        "fails or takes no samples.\n",
+        "The guest has no input, and its output is dropped. The first run's warnings are shown.\n"
+        "The exit status is 1 if a run fails or takes no samples.\n",
     .options = {sweep_option_table, machine_option_table, guest_option_table, trial_option_table},
     .take_operand = run_options_take_guest,
     .main = sweep_main,

@@ -10,7 +10,7 @@ enum {
     MAX_COLUMNS = 64,
     MAX_SAMPLINGS = 8,
     MAX_PATH_DEPTH = 250, /* deeper calls take the place of the last */
-    MAX_PATHS = 500000,   /* further ones are cut down to their last function */
+    MAX_PATHS = 500000,   /* further ones are cut down to their first and last function */
 };
 
 /* `self` and `total` have a count for each column. All but `self` is set by profile_finish. */

@@ -22,6 +22,23 @@ static void describe(struct selection selection, char *name, size_t size)
     fclose(out);
 }
 
+/* A new place, or else that of a counter which only counted and has stopped. */
+static uint32_t make_room(struct samples *samples)
+{
+    struct profile *profile = samples->profile;
+    if (profile->sampling_count < MAX_SAMPLINGS) {
+        return profile->sampling_count++;
+    }
+    uint32_t place = 0;
+    while (place < MAX_SAMPLINGS && ((samples->running | samples->overflowed) >> place & 1)) {
+        place++;
+    }
+    for (size_t i = 0; place < MAX_SAMPLINGS && i < profile->function_count; i++) {
+        profile->functions[i]->truth[place] = 0;
+    }
+    return place;
+}
+
 /* As a bit, or 0 if there are too many. */
 static uint32_t sampling_for(struct samples *samples, struct selection selection)
 {
@@ -33,13 +50,13 @@ static uint32_t sampling_for(struct samples *samples, struct selection selection
             return 1U << i;
         }
     }
-    if (profile->sampling_count == MAX_SAMPLINGS) {
+    uint32_t place = make_room(samples);
+    if (place == MAX_SAMPLINGS) {
         return 0;
     }
-    struct sampling *sampling = &profile->samplings[profile->sampling_count];
-    describe(selection, sampling->name, sizeof sampling->name);
-    samples->selections[profile->sampling_count] = selection;
-    return 1U << profile->sampling_count++;
+    describe(selection, profile->samplings[place].name, sizeof profile->samplings[place].name);
+    samples->selections[place] = selection;
+    return 1U << place;
 }
 
 void samples_open(struct samples *samples, struct pmusim *machine, struct profile *profile,
@@ -113,14 +130,17 @@ void samples_record(struct samples *samples, const struct pmusim_pmu_record *rec
     if (record->counter >= MAX_COUNTERS) {
         return;
     }
+    uint32_t sampling = samples->counters[record->counter].sampling;
     if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
         set_up(samples, record->counter, settings);
     } else if (record->action == PMUSIM_PMU_OVERFLOW) {
         samples->counters[record->counter].owed += settings->interrupts;
+        samples->overflowed |= settings->interrupts ? sampling : 0;
     } else if (record->action == PMUSIM_PMU_SAMPLE_ARMED) {
         samples->counters[record->counter].owed = 0;
+        samples->overflowed |= sampling;
     } else if (record->action == PMUSIM_PMU_SAMPLE_CAPTURED) {
-        add_samples(samples, samples->counters[record->counter].sampling, site, site == NULL);
+        add_samples(samples, sampling, site, site == NULL);
     }
     if (settings != NULL && (settings->interrupts || record->action == PMUSIM_PMU_SAMPLE_ARMED)) {
         pmusim_follow_events(samples->machine, settings->events | settings->excluded);

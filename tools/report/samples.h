@@ -16,8 +16,9 @@ struct samples {
         pmusim_event_set excluded;
         pmusim_level_set levels;
     } selections[MAX_SAMPLINGS];
-    uint32_t timer;   /* a bit for its sampling, if there is one */
-    uint32_t running; /* a bit for each sampling that is being counted */
+    uint32_t timer;      /* a bit for its sampling, if there is one */
+    uint32_t running;    /* a bit for each sampling that is being counted */
+    uint32_t overflowed; /* and for each that has asked for a sample */
     struct {
         uint32_t sampling; /* the latest, as a bit */
         bool is_running;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: toolchains.sh JOBS [binutils|simulator|gcc]...
+# Usage: toolchains.sh [JOBS [binutils|simulator|gcc]...]
 #
 # Builds the bfin-elf tools from Debian's source packages into the user's cache folder. A part that
 # is finished leaves a stamp there and is never built again. One that was interrupted starts over.
@@ -8,7 +8,7 @@ here=$(realpath "$(dirname "$0")")
 # shellcheck source=tools/setup/common.sh
 source "$here/common.sh"
 
-jobs=$1
+jobs=${1:-$(nproc)}
 parts=("${@:2}")
 ((${#parts[@]} > 0)) || parts=(binutils simulator gcc)
 

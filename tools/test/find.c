@@ -100,6 +100,22 @@ static bool note_file(void **seen, const char *path)
     return is_new;
 }
 
+/* A program that a test runs under Linux is no guest, even if it is static. */
+static void note_command(void **seen, const struct test *test)
+{
+    struct strings words = {0};
+    test_add_strings(test_get(test, "exec"), &words);
+    for (size_t i = 0; i < words.count; i++) {
+        char *path =
+            text_format("%s%s", *words.items[i] == '/' ? "" : test->directory, words.items[i]);
+        if (!text_ends_with(path, TEST_FILE_SUFFIX)) {
+            note_file(seen, path);
+        }
+        free(path);
+    }
+    strings_free(&words);
+}
+
 static void add_tests(struct suite *suite, const struct strings *files, bool test_files,
                       void **seen)
 {
@@ -116,6 +132,9 @@ static void add_tests(struct suite *suite, const struct strings *files, bool tes
             note_file(seen, guest);
         }
         free(guest);
+        if (test->error == NULL) {
+            note_command(seen, test);
+        }
     }
 }
 

@@ -55,6 +55,8 @@ static struct strings command_line(const struct job *job, const struct test *tes
     test_add_strings(test_get(test, "options"), &words);
     add_all(&words, &settings->overrides);
     if (command != NULL) {
+        strings_add_copy(&words,
+                         "--discard"); /* or one run's files would be the next one's input */
         strings_add_copy(&words, "--");
         test_add_strings(command, &words);
     }

@@ -57,7 +57,8 @@ static const char *status_meaning(const struct capture *capture)
     const char *reason =
         json_string_value(json_object_get(json_object_get(capture->stats, "exit"), "reason"));
     if (reason == NULL) {
-        return " (the guest could not be run)";
+        return capture->status == STATUS_CRASH ? " (the emulator failed)"
+                                               : " (the guest could not be run)";
     }
     if (strcmp(reason, "limit") == 0) {
         return " (the limit was reached; --max-insns raises it)";
@@ -77,7 +78,8 @@ static void judge_exit(struct trial *trial)
     const json_t *expected = test_get(trial->test, "exit");
     if (capture->mishap != NULL) {
         add_lasting_problem(trial, must(strdup(capture->mishap)));
-    } else if (capture->stats == NULL && capture->status != STATUS_BAD_INPUT) {
+    } else if (capture->stats == NULL && capture->status != STATUS_BAD_INPUT &&
+               capture->status != STATUS_CRASH) {
         add_lasting_problem(trial, text_format("the run gave no stats; \"options\" may not hold "
                                                "--stats or --help"));
     } else if (capture->status != json_integer_value(expected)) {

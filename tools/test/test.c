@@ -201,6 +201,9 @@ static void expect_recorded_end(struct test *test)
         test->error = must(strdup(error.message));
         return;
     }
+    if (trace->last.kind != TRACE_END) {
+        test->error = text_format("%s: is cut short, and a test needs the whole run", test->name);
+    }
     const uint64_t *end = trace->last.values;
     int status = !trace_ends_by_itself(trace)        ? STATUS_LIMIT
                  : end[END_REASON] != ENDED_BY_GUEST ? STATUS_CRASH

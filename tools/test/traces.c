@@ -13,7 +13,7 @@ enum { LONGEST_NAME = 200 };
 /* The test's path, with each slash as a percent sign, so that two tests cannot share it. */
 static char *path_for(const struct test *test, const char *directory)
 {
-    const char *name = test->name + strspn(test->name, "./");
+    const char *name = test->name + (strncmp(test->name, "./", 2) == 0 ? 2 : 0);
     size_t length =
         strlen(name) - (text_ends_with(name, TEST_FILE_SUFFIX) ? strlen(TEST_FILE_SUFFIX) : 0);
     size_t skipped = length > LONGEST_NAME ? length - LONGEST_NAME : 0;
@@ -32,7 +32,7 @@ static bool save(FILE *trace, size_t size, const char *directory, const char *pa
         return pmusim_fail(error, "%s: %s", path, strerror(errno));
     }
     struct output_file file;
-    mkdir(directory, ACCESSPERMS);
+    make_directories(directory);
     bool is_saved =
         output_file_open(&file, path, error) && output_file_write(&file, bytes, size, error);
     output_file_close(&file);

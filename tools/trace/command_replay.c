@@ -2,6 +2,7 @@
 #include "common/number.h"
 #include "tools/cli/guest_run.h"
 #include "tools/cli/message.h"
+#include "tools/cli/output.h"
 #include "tools/cli/status.h"
 #include "tools/exec/streams.h"
 #include "tools/trace/print.h"
@@ -137,26 +138,33 @@ static bool take_no_check(void *settings, const char *value, struct pmusim_error
     return true;
 }
 
+static bool reads(const struct guest_source *source, const char *path)
+{
+    return is_same_path(path, ((const struct replay_source *)source)->options->path);
+}
+
 static int replay_main(int argc, char **argv)
 {
     struct replay_options options = {.run = run_options_default()};
     int status = 0;
-    if (!command_parse(&replay_command, argc, argv, &options, &status)) {
-        return status;
+    if (command_parse(&replay_command, argc, argv, &options, &status)) {
+        struct replay_source source = {
+            .source = {.create = create,
+                       .finish = finish,
+                       .reads = reads,
+                       .destroy = destroy,
+                       .is_fixed = !options.skips_checks},
+            .options = &options,
+        };
+        if (options.path != NULL) {
+            status = run_guest(&options.run, &source.source);
+        } else {
+            say("no trace given; usage: pmusim replay %s", replay_command.synopsis);
+            status = STATUS_BAD_INPUT;
+        }
     }
-    if (options.path == NULL) {
-        say("no trace given; usage: pmusim replay %s", replay_command.synopsis);
-        return STATUS_BAD_INPUT;
-    }
-    struct replay_source source = {
-        .source = {.create = create,
-                   .finish = finish,
-                   .destroy = destroy,
-                   .input_path = options.path,
-                   .is_fixed = !options.skips_checks},
-        .options = &options,
-    };
-    return run_guest(&options.run, &source.source);
+    run_options_free(&options.run);
+    return status;
 }
 
 static const struct command_option replay_option_table[] = {

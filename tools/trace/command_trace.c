@@ -169,8 +169,8 @@ const struct command trace_command = {
     .summary = "Describe, print or compare traces",
     .details =
         "A step is an instruction or a trap. The kinds are input, output, read, write, counter,\n"
-        "overflow, request, interrupt, checkpoint and end. With instruction, trap or all, dump\n"
-        "replays the trace to show each step.\n"
+        "overflow, request, interrupt, exchange, checkpoint and end. With instruction, trap or\n"
+        "all, dump replays the trace to show each step.\n"
         "\n"
         "diff exits with 0 if the traces are the same, and with 1 if not.\n",
     .options = {trace_option_table},

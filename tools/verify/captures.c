@@ -1,5 +1,7 @@
 #include "tools/verify/captures.h"
 
+#include "tools/verify/message.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -22,12 +24,8 @@ static void read_back(const struct captures *captures, uint64_t address, uint32_
 {
     uint8_t bytes[sizeof *value];
     struct pmusim *machine = captures->findings->machine;
-    if (size == 0 || size > sizeof bytes || !pmusim_read_virtual(machine, address, bytes, size)) {
-        return;
-    }
-    *value = 0;
-    for (uint32_t i = 0; i < size; i++) {
-        *value = *value << 8 | bytes[pmusim_is_big_endian(machine) ? i : size - 1 - i];
+    if (size != 0 && size <= sizeof bytes && pmusim_read_virtual(machine, address, bytes, size)) {
+        *value = guest_number(machine, bytes, size);
     }
 }
 

@@ -7,7 +7,7 @@ static_assert(sizeof(struct pmusim_message) == 64, "the size is also the alignme
 /* A virtual address and its physical one agree in at least these bits, on every machine. */
 enum { SMALLEST_PAGE = 1024 };
 
-static uint64_t decode(const struct pmusim *machine, const void *word, uint32_t size)
+uint64_t guest_number(const struct pmusim *machine, const void *word, uint32_t size)
 {
     const uint8_t *bytes = word;
     bool big_endian = pmusim_is_big_endian(machine);
@@ -20,7 +20,7 @@ static uint64_t decode(const struct pmusim *machine, const void *word, uint32_t 
 
 static uint32_t decode_field(const struct pmusim *machine, const uint32_t *field)
 {
-    return (uint32_t)decode(machine, field, sizeof *field);
+    return (uint32_t)guest_number(machine, field, sizeof *field);
 }
 
 bool message_read(struct pmusim *machine, uint64_t address, struct message *message)
@@ -62,5 +62,6 @@ uint64_t guest_word(const struct guest_words *words, uint32_t index)
 {
     uint64_t raw = 0;
     read_word(words, index, &raw);
-    return pmusim_code_address(words->machine, decode(words->machine, &raw, words->word_size));
+    return pmusim_code_address(words->machine,
+                               guest_number(words->machine, &raw, words->word_size));
 }

@@ -19,6 +19,9 @@ struct guest_words {
     uint32_t count;
 };
 
+/* Of `size` bytes, in the guest's byte order. */
+uint64_t guest_number(const struct pmusim *machine, const void *word, uint32_t size);
+
 /* Reads the message whose bell was stored at a physical address. False if there is none. */
 bool message_read(struct pmusim *machine, uint64_t address, struct message *message);
 

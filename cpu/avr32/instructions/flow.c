@@ -20,8 +20,6 @@ uint64_t avr32_branch(struct native *native, const struct op *op)
     return take_branch(native, op);
 }
 
-enum { ALWAYS = 15 };
-
 static uint64_t call(struct native *native, const struct op *op)
 {
     uint32_t *file = state_of(native)->file;

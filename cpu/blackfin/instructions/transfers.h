@@ -20,7 +20,6 @@ enum transfer_kind {
     STORE_LOW,
     STORE_HIGH,
     STORE_BYTE,
-    TRANSFER_KINDS,
 };
 
 enum {

@@ -99,6 +99,9 @@ static bool is_unsettled(struct engine *engine)
     return engine->delayed.is_pending;
 }
 
+/* The operations of `cache` that take lines away. */
+enum { INDEX_INVALIDATE = 0, INDEX_STORE_TAG = 2, HIT_INVALIDATE = 4, HIT_WRITE_BACK_INVALIDATE };
+
 static void maintain(struct engine *engine, uint64_t address)
 {
     static const uint32_t caches[] = {TIMING_INSTRUCTION_CACHE, TIMING_DATA_CACHE, 0,
@@ -107,10 +110,15 @@ static void maintain(struct engine *engine, uint64_t address)
     struct mapping mapping;
     uint32_t word = 0;
     mips_fetch(cpu, (uint32_t)address, &word);
-    if (mips_translate(engine, mips_operand_address(cpu, word), ACCESS_READ, &mapping)) {
-        bool is_synci = field_opcode(word) == OPCODE_REGIMM;
-        timing_drop_line(&engine->timing, caches[is_synci ? 0 : bits(word, 17, 16)],
-                         (uint32_t)mapping.physical);
+    bool is_synci = field_opcode(word) == OPCODE_REGIMM;
+    uint32_t cache = caches[is_synci ? 0 : bits(word, 17, 16)];
+    uint32_t operation = is_synci ? HIT_INVALIDATE : bits(word, 20, 18);
+    if (operation == INDEX_INVALIDATE || operation == INDEX_STORE_TAG) {
+        timing_empty_caches(&engine->timing, cache); /* as the loop over all indexes will */
+    } else if ((operation == HIT_INVALIDATE ||
+                (operation == HIT_WRITE_BACK_INVALIDATE && cache != TIMING_INSTRUCTION_CACHE)) &&
+               mips_translate(engine, mips_operand_address(cpu, word), ACCESS_READ, &mapping)) {
+        timing_drop_line(&engine->timing, cache, (uint32_t)mapping.physical);
     }
 }
 

@@ -243,8 +243,6 @@ static bool explain_unfetchable(struct x86_cpu *cpu)
     enum x86_accessor accessor = x86_accessor_for(x86_cpl(cpu));
     size_t available = x86_read_ram(cpu, pc, ACCESS_FETCH, accessor, bytes, sizeof bytes);
 
-    /* The guest may map the page without telling the TLB, which holds the page of halts. */
-    memory_flush_tlb(&cpu->engine);
     if (x86_decode(bytes, available, x86_code_size(cpu), &decoded)) {
         engine_flush(&cpu->engine);
         return true;

@@ -75,8 +75,12 @@ static void write_action(const struct kernel_file *file, const char *text)
     struct action action = {0};
     for (struct word word = word_next(&text); word.length != 0; word = word_next(&text)) {
         if (!add_word(&action, word)) {
-            printf("profiler: '%.*s' is not an action; the file help lists them\n",
-                   WORD_ARGUMENTS(word));
+            printf("profiler: '%.*s' ", WORD_ARGUMENTS(word));
+            if (word_strip(&word, "mbytes=")) {
+                printf("needs a number of up to %u\n", MOST_MBYTES);
+            } else {
+                printf("is not an action; the file help lists them\n");
+            }
             return;
         }
     }

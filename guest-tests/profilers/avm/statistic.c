@@ -218,6 +218,7 @@ void report_statistic(record_source *records, struct writer *out)
         return;
     }
     uint64_t idle = 0;
+    bool has_tasks = false; /* without samples or switches, nothing tells the idle time */
     struct tally tally;
     for (size_t i = 0; i < sizeof categories / sizeof categories[0]; i++) {
         tally = (struct tally){.category = &categories[i], .rows = rows};
@@ -232,11 +233,14 @@ void report_statistic(record_source *records, struct writer *out)
             writer_printf(out, ", %" PRIu64 " cycles, %u records\n", tally.now * CYCLES_PER_CLOCK,
                           count);
         }
+        has_tasks |= !has_ends(tally.category) && tally.row_count != 0;
         print_section(&tally, out);
         idle = tally.idle != 0 ? tally.idle : idle; /* switches tell it better than samples */
     }
-    writer_printf(out, "\nIdle: ");
-    report_percent(out, idle, tally.now);
-    writer_printf(out, "\n");
+    if (has_tasks) {
+        writer_printf(out, "\nIdle: ");
+        report_percent(out, idle, tally.now);
+        writer_printf(out, "\n");
+    }
     heap_free(rows);
 }

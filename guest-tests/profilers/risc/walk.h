@@ -48,6 +48,11 @@ uintptr_t walk_load(const struct walk *walk, uintptr_t address,
 
 static inline bool walk_is_code(uintptr_t address, const struct backtrace_bounds *bounds)
 {
+#ifdef __mips__
+    if (address % 4 != 0) {
+        return false; /* reading it would fault */
+    }
+#endif
     return address >= bounds->code_start && address < bounds->code_end;
 }
 

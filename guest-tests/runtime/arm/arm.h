@@ -6,6 +6,7 @@
 #define RUNTIME_ARM_ARM_H
 
 #include "runtime/arm/asm.h"
+#include "runtime/machine.h"
 #include "runtime/trap.h"
 
 /* A register's CRn, CRm and opc2. */
@@ -41,11 +42,6 @@
     })
 #define write_cp15(name, value) \
     __asm__ volatile("mcr p15, 0, %0, " name : : "r"((uint32_t)(value)) : "memory")
-
-static inline volatile uint32_t *word_at(uintptr_t address)
-{
-    return (volatile uint32_t *)address; /* NOLINT(performance-no-int-to-ptr) */
-}
 
 enum {
     GIC_CPU_CONTROL = 0x1e000100,

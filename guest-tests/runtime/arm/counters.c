@@ -1,7 +1,6 @@
 /* The portable counters, on the first two event counters. */
 #include "runtime/arm/arm.h"
 #include "runtime/counter.h"
-#include "runtime/print.h"
 
 #include <stddef.h>
 
@@ -34,9 +33,7 @@ void counter_configure(uint32_t index, enum counter_event event, enum counter_le
                        enum counter_interrupt interrupt)
 {
     (void)levels;
-    if (!counter_has_event(event)) {
-        panic("this chip cannot count event %u", event);
-    }
+    counter_require(event);
     counter_release(index);
     arm_counter_mask |= 1U << index;
     write_cp15(CP15_PMCR, PMCR_ENABLE);
@@ -76,14 +73,6 @@ void counter_write(uint32_t index, int32_t value)
 {
     write_cp15(CP15_PMSELR, index);
     write_cp15(CP15_PMXEVCNTR, value);
-}
-
-bool counters_work(void)
-{
-    counter_configure(0, COUNT_INSTRUCTIONS, COUNT_KERNEL, OVERFLOW_SILENT);
-    counters_start();
-    counters_stop();
-    return counter_read(0) > 0;
 }
 
 void counter_arm(uint32_t index, uint32_t period)

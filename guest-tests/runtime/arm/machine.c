@@ -13,7 +13,7 @@ enum { TIMER_PERIODIC = 7, NANOSECONDS_PER_TICK = 10 };
 enum { SYS_GET_CMDLINE = 0x15, SYS_EXIT_EXTENDED = 0x20, APPLICATION_EXIT = 0x20026 };
 enum { SCTLR_TE = 1 << 30 };
 
-static char command_line[256];
+static char command_line[1024]; /* the board takes no more */
 
 static void call_host(uint32_t operation, const uintptr_t *parameters)
 {

@@ -7,6 +7,7 @@
 #define RUNTIME_AVR32_AVR32_H
 
 #include "runtime/avr32/asm.h"
+#include "runtime/machine.h"
 #include "runtime/trap.h"
 
 #define read_system(offset)                                                            \
@@ -19,11 +20,6 @@
     __asm__ volatile("mtsr %0, %1" : : "i"(offset), "r"((uint32_t)(value)) : "memory")
 #define set_status(bit) __asm__ volatile("ssrf %0" : : "i"(bit) : "memory")
 #define clear_status(bit) __asm__ volatile("csrf %0" : : "i"(bit) : "memory")
-
-static inline volatile uint32_t *word_at(uintptr_t address)
-{
-    return (volatile uint32_t *)address; /* NOLINT(performance-no-int-to-ptr) */
-}
 
 /* In the order of Linux's pt_regs. `sp` is application mode's, whichever mode was interrupted. */
 struct machine_frame {

@@ -50,8 +50,9 @@ void counter_configure(uint32_t index, enum counter_event event, enum counter_le
                        enum counter_interrupt interrupt)
 {
     (void)levels;
-    if (!counter_has_event(event) || (event == COUNT_CYCLES && counters[1 - index].counts_cycles)) {
-        panic("this chip cannot count event %u here", event);
+    counter_require(event);
+    if (event == COUNT_CYCLES && counters[1 - index].counts_cycles) {
+        panic("this chip cannot count cycles twice");
     }
     uint32_t old = counter_chip_number(index);
     counters[index].counts_cycles = event == COUNT_CYCLES;
@@ -102,14 +103,6 @@ void counter_write(uint32_t index, int32_t value)
     } else {
         write_system(SYSREG_PCNT1, value);
     }
-}
-
-bool counters_work(void)
-{
-    counter_configure(0, COUNT_INSTRUCTIONS, COUNT_KERNEL, OVERFLOW_SILENT);
-    counters_start();
-    counters_stop();
-    return counter_read(0) > 0;
 }
 
 void counter_arm(uint32_t index, uint32_t period)

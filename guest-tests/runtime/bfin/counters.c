@@ -3,7 +3,6 @@
  * Every wrap interrupts, and no flag says which counter it was. A count is right for 2^32 events
  * from the last write. */
 #include "runtime/bfin/bfin.h"
-#include "runtime/print.h"
 
 #include <stddef.h>
 
@@ -61,9 +60,7 @@ void bfin_counter_select(uint32_t index, uint32_t event, enum counter_levels lev
 void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,
                        enum counter_interrupt interrupt)
 {
-    if (!counter_has_event(event)) {
-        panic("a Blackfin cannot count event %u", (uint32_t)event);
-    }
+    counter_require(event);
     if (event == COUNT_CACHE_MISSES) {
         bfin_enable_caches();
     }
@@ -104,16 +101,6 @@ void counter_write(uint32_t index, int32_t value)
 {
     counters[index].written = value;
     mmr_write(PFCNTR0 + 4 * index, (uint32_t)value);
-}
-
-bool counters_work(void)
-{
-    counter_configure(0, COUNT_INSTRUCTIONS, COUNT_KERNEL, OVERFLOW_SILENT);
-    counters_start();
-    counters_stop();
-    bool counted = counter_read(0) != 0;
-    counter_release(0);
-    return counted;
 }
 
 /* The flag goes first, since a short period can end before the next instruction. */

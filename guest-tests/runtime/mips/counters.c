@@ -3,7 +3,6 @@
  * The chip overflows into bit 31, so an armed counter is kept 2^31 above its portable value. */
 #include "runtime/counter.h"
 #include "runtime/mips/mips.h"
-#include "runtime/print.h"
 
 #include <stddef.h>
 
@@ -85,9 +84,7 @@ static void set_control(uint32_t number, uint32_t control, uint32_t levels)
 void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,
                        enum counter_interrupt interrupt)
 {
-    if (!counter_has_event(event)) {
-        panic("this chip cannot count event %u", event);
-    }
+    counter_require(event);
     counter_release(index);
     counters[index].number = 2 * index + events[event].is_odd;
     counters[index].bias = 0;
@@ -121,14 +118,6 @@ int64_t counter_read(uint32_t index)
 void counter_write(uint32_t index, int32_t value)
 {
     mips_write_performance(2 * counters[index].number + 1, (uint32_t)value + counters[index].bias);
-}
-
-bool counters_work(void)
-{
-    counter_configure(0, COUNT_INSTRUCTIONS, COUNT_KERNEL, OVERFLOW_SILENT);
-    counters_start();
-    counters_stop();
-    return counter_read(0) > 0;
 }
 
 static void allow_interrupt(uint32_t number, bool allowed)

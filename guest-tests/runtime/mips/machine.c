@@ -2,6 +2,8 @@
 #include "runtime/machine.h"
 
 #include "runtime/mips/mips.h"
+#include "runtime/print.h"
+#include "runtime/string.h"
 
 enum { UART_DATA, UART_LINE_STATUS = 5, UART_HAS_DATA = 0x01, UART_HAS_ROOM = 0x20 };
 
@@ -10,7 +12,7 @@ enum { CYCLES_PER_TICK = 2 };
 /* More ticks than lie between a read of Count and the write of Compare. */
 enum { LEAST_LEAD = 16 };
 
-static const char *command_line = "";
+static char command_line[4096]; /* a copy, which user mode can read */
 
 static struct {
     uint32_t period;
@@ -24,12 +26,11 @@ static volatile uint8_t *uart(uint32_t offset)
 
 void mips_start(uint32_t count, char **arguments)
 {
-    static char copy[256]; /* that user mode can read */
-    for (uint32_t i = 0;
-         count > 1 && arguments[1] != 0 && i + 1 < sizeof copy && arguments[1][i] != '\0'; i++) {
-        copy[i] = arguments[1][i];
-        command_line = copy;
+    const char *given = count > 1 && arguments[1] != NULL ? arguments[1] : "";
+    if (strlen(given) >= sizeof command_line) {
+        panic("the command line has more than %zu characters", sizeof command_line - 1);
     }
+    memcpy(command_line, given, strlen(given));
     write_cp0(CP0_EBASE, KSEG0 + (uintptr_t)mips_vectors);
     timer_stop();
     machine_exit((uint32_t)main());

@@ -5,6 +5,7 @@
 #ifndef RUNTIME_MIPS_MIPS_H
 #define RUNTIME_MIPS_MIPS_H
 
+#include "runtime/machine.h"
 #include "runtime/mips/asm.h"
 #include "runtime/trap.h"
 
@@ -19,11 +20,6 @@
     })
 #define write_cp0(name, value) \
     __asm__ volatile("mtc0 %0, " TEXT(name) "; ehb" : : "r"((uint32_t)(value)) : "memory")
-
-static inline volatile uint32_t *word_at(uintptr_t address)
-{
-    return (volatile uint32_t *)address; /* NOLINT(performance-no-int-to-ptr) */
-}
 
 enum { REGISTER_V0 = 2, REGISTER_SP = 29, REGISTER_FP, REGISTER_RA };
 

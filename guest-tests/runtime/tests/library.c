@@ -16,6 +16,7 @@ static void test_formats(void)
     CHECK_FORMAT("a b 100%", "%c %s %d%%", 'a', "b", 100);
     CHECK_FORMAT("[  -12] [-12  ] [-0012]", "[%5d] [%-5d] [%05d]", -12, -12, -12);
     CHECK_FORMAT("[  ab] [ab  ] [abc]", "[%*s] [%*s] [%2s]", 4, "ab", -4, "ab", "abc");
+    CHECK_FORMAT("[ -007] [00ab] [12]", "[%5.3i] [%.4x] [%.1u]", -7, 0xabU, 12U);
     CHECK_FORMAT("4294967295 0000beef 7", "%u %08x %zu", ~0U, 0xBEEF, (size_t)7);
     CHECK_FORMAT("18446744073709551615", "%" PRIu64, UINT64_MAX);
     CHECK_FORMAT("-9223372036854775808 0x0", "%" PRId64 " %p", INT64_MIN, NULL);

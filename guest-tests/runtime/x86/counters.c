@@ -31,7 +31,7 @@ uint32_t counter_least_period(void)
     return 1 + (uint32_t)pmu->interrupt_lag;
 }
 
-uint32_t x86_counter_number(uint32_t index)
+uint32_t counter_chip_number(uint32_t index)
 {
     return pmu->number(index);
 }
@@ -49,9 +49,7 @@ const struct x86_switch *x86_prepare_switch(void)
 void counter_configure(uint32_t index, enum counter_event event, enum counter_levels levels,
                        enum counter_interrupt interrupt)
 {
-    if (!counter_has_event(event)) {
-        panic("this chip cannot count event %u", event);
-    }
+    counter_require(event);
     if (interrupt != OVERFLOW_SILENT) {
         apic_write(APIC_LVTPC, interrupt == OVERFLOW_MASKABLE ? VECTOR_OVERFLOW : LVT_NMI);
     }
@@ -87,16 +85,6 @@ void counter_write(uint32_t index, int32_t value)
 {
     uint64_t bits = (uint64_t)((int64_t)value + pmu->interrupt_lag);
     write_msr(x86_counter_msr(index), bits & ((1ULL << X86_COUNTER_BITS) - 1));
-}
-
-bool counters_work(void)
-{
-    counter_configure(0, COUNT_INSTRUCTIONS, COUNT_KERNEL, OVERFLOW_SILENT);
-    counters_start();
-    counters_stop();
-    bool counted = counter_read(0) > 0;
-    counter_release(0);
-    return counted;
 }
 
 /* The flags go first, since a short period can end before the next instruction. */

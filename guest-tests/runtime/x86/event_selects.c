@@ -129,11 +129,6 @@ const struct x86_pmu x86_core_2_pmu = {
     .acknowledge = core_2_acknowledge,
 };
 
-uint32_t x86_event_code(enum counter_event event)
-{
-    return (x86_chip() == CHIP_CORE_2 ? core_2_codes : p6_codes)[event];
-}
-
 void x86_counter_select(uint32_t index, uint32_t select)
 {
     counter_release(index);

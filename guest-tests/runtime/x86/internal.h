@@ -4,7 +4,7 @@
 
 #include "runtime/x86/x86.h"
 
-/* In entry.S. */
+/* In entry.S and stubs.S. */
 extern const char x86_trap_stubs[VECTOR_COUNT][TRAP_STUB_SIZE];
 extern char x86_kernel_stack[STACK_SIZE], x86_user_stack[STACK_SIZE];
 void x86_leave_user_mode(void);

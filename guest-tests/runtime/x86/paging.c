@@ -84,11 +84,6 @@ struct address_space space_create(enum paging_format format)
     return space;
 }
 
-uintptr_t space_large_page_size(struct address_space space)
-{
-    return (uintptr_t)PAGE_SIZE << layouts[space.format].index_bits;
-}
-
 uint64_t space_entry(struct address_space space, uintptr_t address, uint32_t level)
 {
     return load(&layouts[space.format], find_entry(space, address, level));

@@ -25,8 +25,6 @@ struct address_space {
  */
 struct address_space space_create(enum paging_format format);
 
-uintptr_t space_large_page_size(struct address_space space);
-
 /* These make any missing table above the entry, and open it to both modes. Writing an entry also
  * drops the address from the TLB. */
 uint64_t space_entry(struct address_space space, uintptr_t address, uint32_t level);

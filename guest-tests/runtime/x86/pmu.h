@@ -14,14 +14,11 @@ struct x86_switch {
  * of the counters that count kernel mode. Follow its `stop` with counters_stop. */
 const struct x86_switch *x86_prepare_switch(void);
 
-/* The chip's number for a configured counter, which rdpmc takes, and the MSR of its count. */
-uint32_t x86_counter_number(uint32_t index);
+/* The MSR of a configured counter's count. rdpmc takes counter_chip_number. */
 uint32_t x86_counter_msr(uint32_t index);
 
-/* Not on NetBurst: like counter_configure, from the bits of an event select other than EN; and the
- * event and unit mask that counter_configure would use. */
+/* Not on NetBurst: like counter_configure, from the bits of an event select other than EN. */
 void x86_counter_select(uint32_t index, uint32_t select);
-uint32_t x86_event_code(enum counter_event event);
 
 /* Called first on each interrupt of the PMU, since the Debug Store's buffers share it. */
 void x86_on_buffer_interrupt(trap_handler *handler);

@@ -27,12 +27,15 @@ static volatile struct {
 
 static void map_window(uint32_t first, uint32_t second)
 {
+    bool was_absent = sections[WINDOW >> SECTION_SHIFT] == 0; /* which no TLB may remember */
     sections[WINDOW >> SECTION_SHIFT] = first;
     for (uint32_t i = 0; i < 16; i++) {
         table[i] = second;
     }
     __asm__ volatile("dsb" : : : "memory");
-    write_cp15(CP15_TLBIALL, 0);
+    if (!was_absent) {
+        write_cp15(CP15_TLBIALL, 0);
+    }
     __asm__ volatile("dsb; isb" : : : "memory");
 }
 

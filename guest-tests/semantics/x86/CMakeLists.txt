@@ -53,3 +53,6 @@ foreach(row "p6 32 16 4 256 8 0 64 4" "pentium-m 64 32 8 2048 8 1 128 4"
     endforeach()
     x86_suite(geometry x86 MACHINES ${machine} APPEND ${geometry})
 endforeach()
+
+pmusim_guest(fault-around ARCH x86 BARE SOURCES fault_around.S)
+pmusim_guest_test(fault-around ARCH x86)

@@ -190,7 +190,7 @@ test_bad_usage_says_what_would_be_right() {
     expect_refusal "--max-insns: '-1' is not*" run --max-insns -1 hello.elf
     expect_refusal "--skid: '9..2' is not*" run --skid 9..2 hello.elf
     expect_refusal "--memory: '1X' is not*" run --memory 1X hello.elf
-    expect_refusal "*'evnets'*machines, events" list evnets
+    expect_refusal "*'evnets'*machines, events, profile-events" list evnets
 }
 
 test_list_shows_machines_and_events() {

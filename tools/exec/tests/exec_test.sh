@@ -17,6 +17,8 @@ test_input_is_read_only_when_wanted_and_its_timing_does_not_show() {
     mkfifo open
     exec 3<>open
     timeout 60 pmusim exec sleep 3 <open
+    echo unasked >&3
+    timeout 60 pmusim exec sleep 3 <open
     seq 30000 | pmusim exec --stats fast.json md5sum >out
     { seq 100 && sleep 0.7 && seq 101 30000; } | pmusim exec --stats slow.json md5sum >/dev/null
     expect_lines out "$(seq 30000 | md5sum)"
@@ -44,6 +46,25 @@ test_files_come_back_and_others_stay_untouched() {
     [[ -x x/y/run && $(readlink x/link) == ../changed && -f empty && ! -s empty ]]
     [[ $(date -r 'a dir/sub/kept' +%Y) == 2001 ]]
     cmp big /bin/sh
+}
+
+test_writers_that_open_stdout_anew_lose_nothing() {
+    pmusim exec sh -c 'echo one | tee /dev/stdout; exec 3>/dev/stdout; echo a longer line; echo two >&3; whoami' >out
+    expect_lines out one one 'a longer line' two root
+}
+
+test_no_file_of_the_host_is_lost() {
+    echo precious >log
+    echo shared >open
+    chmod 666 open
+    expect_status 0 pmusim exec sh -c 'n=lo; echo new >>${n}g; echo more >>open; mkdir -m 700 private'
+    expect_lines err 'pmusim: log was not brought along, and is kept as log.old'
+    expect_lines log.old precious
+    [[ $(stat -c %a open private) == $'666\n700' ]]
+    expect_refusal 'log: is an input of this run; give --stats another file' exec --stats log cat log
+    echo old >stats.json
+    pmusim exec --discard --stats stats.json --copy . sh -c 'ls; : >made' >names
+    if grep stats names || [[ -e made ]]; then exit 1; fi
 }
 
 test_nothing_is_written_outside_the_working_directory() {

@@ -30,6 +30,17 @@ test_one_command_compiles_for_any_machine() {
     expect_lines err "pmusim-cc: unknown machine 'p7'; the machines are: $(pmusim list | cut -d ' ' -f 1 | sort | xargs)"
 }
 
+test_options_reach_the_compiler_and_the_linker() {
+    mkdir headers
+    echo '#define STATUS 7' >headers/status.h
+    printf '#include <status.h>\nint main(void) { return STATUS; }\n' >main.c
+    pmusim-cc -isystem headers -Wl,-Map,main.map -omain.elf main.c
+    grep -qw main main.map
+    expect_status 7 pmusim run main.elf
+    expect_status 125 pmusim-cc -c main.c
+    expect_lines err 'pmusim-cc: -c is not supported: *'
+}
+
 test_cmake_finds_the_library() {
     cmake -S "$prefix/share/doc/pmusim/examples/embed" -B . -G Ninja "-DCMAKE_PREFIX_PATH=$prefix" >out
     cmake --build . >out
@@ -56,6 +67,7 @@ test_completion_and_the_man_page() {
     [[ $(completions pmusim run --engine '') == 'fast step' ]]
     [[ $(completions pmusim trace d) == 'dump diff' ]]
     [[ $(completions pmusim-cc -m pe) == 'pentium-m penryn' ]]
+    [[ -z $(completions pmusim-cc src/main.c '' 2>&1) ]]
     grep -q 'PMUSIM EXEC' "$prefix/share/man/man1/pmusim.1"
     grep -qF '\-\-profile\-events LIST' "$prefix/share/man/man1/pmusim.1"
 }

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../cli/tests/common.sh"
 # shellcheck source=tools/report/tests/browser.sh
 source "$(dirname "$0")/browser.sh"
-if ! command -v chromium chromedriver >/dev/null || ! chromedriver --version >/dev/null; then
+if ! hash chromium chromedriver || ! chromedriver --version >/dev/null; then
     skip 'there is no browser; install the packages chromium and chromium-driver'
 fi
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# --profile, and the programs that read its files.
+# --profile and sweep.
 set -euo pipefail
 # shellcheck source=tools/cli/tests/common.sh
 source "$(dirname "$0")/../../cli/tests/common.sh"
@@ -16,6 +16,7 @@ sum_of_lines() {
 # expect_exact ARGUMENT... wants one profile from both engines, with the totals of the stats.
 expect_exact() {
     local engine totals
+    rm -f stats.json {fast,step}.{callgrind,folded}
     for engine in fast step; do
         pmusim run --engine $engine --stats stats.json --profile $engine.callgrind --profile $engine.folded "$@" >out 2>err || true
     done
@@ -59,36 +60,20 @@ test_any_event_can_be_profiled_and_the_guest_counts_the_same() {
     local arch option
     for arch in x86 mips arm avr32; do
         for option in misses=1 mispredicts=1; do
-            pmusim run --append "scale=0.001 $option" --record plain.trace "$build/guest-tests/workloads/$arch/sort.elf" >out 2>err || continue
+            pmusim run --append "scale=0.001 $option" --record plain.trace "$build/guest-tests/workloads/$arch/sort.elf" >out 2>err || {
+                expect_in out 'this chip cannot count'
+                continue
+            }
             pmusim replay --profile-events load_misses,mispredicts,divides --profile any.callgrind plain.trace | cmp - out
             expect_in any.callgrind 'events: load_misses mispredicts divides' "summary: $(sum_of_lines any.callgrind)"
             echo "$arch" >>compared
         done
     done
-    expect_in compared x86 mips
+    expect_in compared x86 mips arm avr32
     pmusim run --append case=skid --profile-events mispredicts --profile paths.folded "$pitfalls" >out
     local guesses
     guesses=$(awk '/;guess / { print $2 }' paths.folded)
     ((guesses > 9500 && guesses < 10500)) # half of 20,000
-}
-
-test_real_tools_read_the_files() {
-    command -v callgrind_annotate go >/dev/null || skip 'valgrind and golang-go are not installed'
-    pmusim run --stats stats.json --profile run.callgrind --profile run.pprof --profile run.json "$pitfalls" >out
-    local total
-    total=$(jq .events.instructions stats.json)
-    callgrind_annotate --auto=no --inclusive=yes run.callgrind | tr -d , >annotated
-    expect_in annotated "$total (100.0%)" ':parse_and_print'
-    grep -q '^1440000 .*:parse$' annotated
-    go tool pprof -top -nodefraction=0 run.pprof >top
-    expect_in top "100% of $total total" 'Type: instructions'
-    grep -qE '^ *1440000 .* parse$' top
-    go tool pprof -top -sample_index=calls run.pprof >top
-    expect_in top "of $(jq .events.calls stats.json) total"
-    expect_json run.json '[.traceEvents[] | select(.ph == "i")] | length == 2000'
-    expect_json run.json '[.traceEvents[] | select(.ph == "X" and (.name | startswith("PMU interrupt")))] | length == 2000'
-    expect_json run.json '[.traceEvents[] | select(.ph == "C") | .name] | index("counter 0") != null'
-    expect_json run.json '[.traceEvents[] | select(.name == "parse") | .dur] | add | . > 1300 and . < 1600'
 }
 
 test_a_resonant_period_is_cured_by_jitter() {
@@ -114,6 +99,11 @@ test_lost_samples_and_timer_samples_are_counted() {
     printf 'echo code > action\nmsleep 20\nexit\n' >input
     pmusim run --sample-vector 7 --profile - "$build/guest-tests/profilers/avm/arm/router.elf" <input >out
     expect_in out 'The guest sampled cycles: '
+}
+
+test_counters_that_only_counted_leave_room_for_one_that_samples() {
+    pmusim run --profile - "$here/counts-then-samples.elf" >out
+    expect_in out 'instructions in user mode: 100 samples, 0 lost'
 }
 
 test_progress_shows_only_on_a_terminal() {

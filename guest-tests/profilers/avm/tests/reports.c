@@ -86,6 +86,12 @@ static void check_statistic(void)
     expect("run_checks 100.00 % 1 2.00 us", "a trigger gives a latency");
     expect("\nIdle: 66.66 %\n", "the idle line ends it");
     tap_check(after(report, "Timers") == NULL, "a category that took no time has no section");
+
+    count = 0;
+    add(100, TRACE_HARD_IRQ_BEGIN, 7, 0);
+    add(110, TRACE_HARD_IRQ_END, 7, 0);
+    report_statistic(record_at, new_report());
+    tap_check(after(report, "Idle") == NULL, "without samples or switches there is no idle line");
 }
 
 static void check_totals(void)
