@@ -1,1 +1,1 @@
-add_library(pmusim_common STATIC error.c events.c number.c)
+add_library(pmusim_common STATIC directories.c error.c events.c number.c)

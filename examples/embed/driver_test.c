@@ -18,8 +18,7 @@ static void start_sampling(struct pmusim_chip *chip, uint32_t period)
 
 static void retire(struct pmusim_chip *chip, enum pmusim_level level, uint64_t count)
 {
-    pmusim_chip_count(chip, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
-                      level, count);
+    pmusim_chip_count(chip, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), level, count);
 }
 
 static void the_interrupt_comes_at_the_end_of_the_period(void **state)

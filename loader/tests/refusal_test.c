@@ -35,6 +35,14 @@ static void the_size_limit_is_2_gib(void **state)
     assert_refused(*state, GUEST, "too large: it has 2.0 GiB, and the limit for a file is 2 GiB");
 }
 
+static void program_headers_have_a_limit(void **state)
+{
+    write_elf(GUEST, &plain);
+    assert_int_equal(truncate(GUEST, (off_t)MIB), 0);
+    patch(offsetof(Elf32_Ehdr, e_phnum) + 1, 4);
+    assert_refused(*state, GUEST, "has 1025 program headers, and the limit is 1024");
+}
+
 static void another_kind_of_file_is_called_what_it_is(void **state)
 {
     static const struct {
@@ -221,6 +229,7 @@ int main(void)
         RIG_TEST(two_segments_cannot_supply_one_byte),
         RIG_TEST(a_segment_outside_ram_suggests_enough_memory),
         RIG_TEST(a_segment_that_no_memory_reaches_suggests_linking_again),
+        RIG_TEST(program_headers_have_a_limit),
         RIG_TEST(impossible_headers_are_damage),
         RIG_TEST(any_damaged_header_byte_loads_or_gives_one_line),
     };

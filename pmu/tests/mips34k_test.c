@@ -36,6 +36,9 @@ static void even_and_odd_counters_have_their_own_events(void **state)
     rig_count(rig, PMUSIM_STORES, PMUSIM_KERNEL, 7);
     for (uint32_t counter = 0; counter < 4; counter++) {
         assert_int_equal(rig_read(rig, COUNT(counter)), counter % 2 == 0 ? 5 : 7);
+        struct pmusim_counter seen;
+        assert_true(pmu_peek_counter(rig->pmu, counter, &seen));
+        assert_string_equal(seen.event_name, counter % 2 == 0 ? "LOADS" : "STORES");
     }
 }
 

@@ -49,6 +49,15 @@ static void malta_passes_argv_and_the_environment_in_either_byte_order(void **st
     }
 }
 
+static void a_mips_guest_that_runs_elsewhere_starts_where_it_is_loaded(void **state)
+{
+    struct recipe recipe = mips_at(0xC0000000, true);
+    recipe.segments[0].load_address = 0x100000;
+    struct core_start start;
+    assert_true(boot(*state, boot_malta, &recipe, NULL, &start));
+    assert_int_equal(start.entry, 0x80100000);
+}
+
 static void a_mips_guest_that_lies_over_the_arguments_gets_none(void **state)
 {
     struct rig *rig = *state;
@@ -93,6 +102,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(malta_passes_argv_and_the_environment_in_either_byte_order),
+        RIG_TEST(a_mips_guest_that_runs_elsewhere_starts_where_it_is_loaded),
         RIG_TEST(a_mips_guest_that_lies_over_the_arguments_gets_none),
         RIG_TEST(vexpress_keeps_the_thumb_bit_and_the_command_line),
         RIG_TEST(what_a_board_cannot_take_is_refused_by_name),

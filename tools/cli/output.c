@@ -82,18 +82,6 @@ bool is_same_place(const char *path, const char *other)
     return is_same;
 }
 
-bool make_directories(const char *path)
-{
-    char *parents = must(strdup(path));
-    for (char *slash = parents; *slash != '\0' && (slash = strchr(slash + 1, '/')) != NULL;) {
-        *slash = '\0';
-        mkdir(parents, ACCESSPERMS);
-        *slash = '/';
-    }
-    free(parents);
-    return mkdir(path, ACCESSPERMS) == 0 || errno == EEXIST;
-}
-
 /* Puts `name` in place of the last part of `path`. */
 static bool replace_base_name(char path[PATH_MAX], const char *name)
 {

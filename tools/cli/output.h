@@ -18,9 +18,6 @@ bool is_same_path(const char *path, const char *other);
 /* Whether both are one name in one directory. The file need not exist. */
 bool is_same_place(const char *path, const char *other);
 
-/* Makes a directory and those on the way to it. Sets errno if it fails. */
-bool make_directories(const char *path);
-
 /* A regular file is replaced in one step, so a failure leaves the older one. Anything else, such as
  * a pipe or the process's own stdout, is a stream that is written to directly. */
 struct output_file {

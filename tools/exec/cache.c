@@ -1,6 +1,6 @@
 #include "tools/exec/cache.h"
 
-#include "tools/cli/output.h"
+#include "common/directories.h"
 
 #include <errno.h>
 #include <fcntl.h>

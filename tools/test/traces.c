@@ -1,5 +1,6 @@
 #include "tools/test/traces.h"
 
+#include "common/directories.h"
 #include "tools/cli/output.h"
 
 #include <errno.h>

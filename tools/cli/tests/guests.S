@@ -107,5 +107,18 @@ bytes:
     .byte 0xe2, 0x82 /* cut short */
 bytes_end:
 
+/* Probes 200 absent pages, and then selects an event that does not exist. */
+GUEST probe_then_misuse
+    mov $200, %ecx
+    mov $0x80000000, %ebx
+1:  mov (%ebx), %eax
+    add $0x1000, %ebx
+    loop 1b
+    mov $0x186, %ecx
+    mov $0x430072, %eax
+    xor %edx, %edx
+    wrmsr
+    exit 0
+
 GUEST locked_register
     .byte 0xf0, 0x0f, 0xa3, 0xc0 /* lock bt %eax, %eax */

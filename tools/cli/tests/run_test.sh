@@ -66,6 +66,27 @@ test_an_oversized_file_is_refused() {
     expect_refusal 'hello.elf: too large: *100 GiB*' run hello.elf
 }
 
+test_two_outputs_cannot_share_a_file() {
+    guests hello
+    expect_refusal 'a: is named by both --stats and --record' run --stats ./a --record a hello.elf
+}
+
+test_absent_pages_do_not_crowd_out_other_warnings() {
+    guests probe_then_misuse
+    expect_status 0 pmusim run probe_then_misuse.elf
+    expect_in err 'that makes 100 warnings' 'event 0x72'
+}
+
+test_a_cut_trace_is_no_test_and_an_abort_is_a_crash() {
+    guests hello locked_register
+    pmusim run --record whole.trace hello.elf >out
+    head -c -1 whole.trace >cut.trace
+    expect_status 1 pmusim test cut.trace
+    expect_in out 'is cut short'
+    echo '{"exit": 126}' >locked_register.test.json
+    expect_status 0 pmusim test locked_register.test.json
+}
+
 test_a_refused_run_leaves_the_old_stats() {
     guests hello
     echo old >stats.json

@@ -1,0 +1,9 @@
+#ifndef COMMON_DIRECTORIES_H
+#define COMMON_DIRECTORIES_H
+
+#include <stdbool.h>
+
+/* Makes a directory and those on the way to it. Sets errno if it fails. */
+bool make_directories(const char *path);
+
+#endif
