@@ -37,13 +37,15 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
     struct counter *target = &state->counters[counter];
     struct pmu_setup resolved = *setup;
     const struct pmu_event *event = pmu_resolve_event(pmu->model, counter, &resolved);
-    state->event_rows[counter] = event != NULL ? (uint16_t)(event - pmu->model->events + 1) : 0;
     state->selected |= event != NULL ? event->events & PMUSIM_MODELLED_EVENTS : 0;
 
     /* The settings have no padding; clang-tidy objects to this line if they gain any. */
     if (memcmp(&resolved.settings, &target->settings, sizeof target->settings) == 0) {
         return;
     }
+    const char *name = event != NULL ? event->name : NULL;
+    strncpy(state->event_names[counter], name != NULL ? name : "",
+            sizeof state->event_names[0] - 1);
     counter_configure(target, &resolved.settings, pmu->host->totals);
     assign(&state->moving, counter, target->method != COUNTER_STILL);
     assign(&state->interrupting, counter, target->settings.interrupts);
@@ -54,7 +56,7 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
                         .counter = counter,
                         .value = target->value,
                         .settings = &target->settings,
-                        .name = event != NULL ? event->name : NULL,
+                        .name = name,
                         .cause = idle ? resolved.cause : NULL,
                         .remedy = idle ? resolved.remedy : NULL,
                     });

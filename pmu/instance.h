@@ -8,7 +8,7 @@
 /* Each uint32_t is a set with a bit for each counter. */
 struct pmu_state {
     struct counter counters[PMU_MAX_COUNTERS];
-    uint16_t event_rows[PMU_MAX_COUNTERS]; /* in the model's table, plus 1; or 0 */
+    char event_names[PMU_MAX_COUNTERS][64]; /* copies, since a snapshot holds no pointer */
     pmusim_event_set selected; /* the modelled events that any counter has ever been set to */
     uint32_t moving;
     uint32_t interrupting;

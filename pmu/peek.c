@@ -7,11 +7,11 @@ bool pmu_peek_counter(const struct pmu *pmu, size_t index, struct pmusim_counter
         return false;
     }
     const struct counter *counter = &pmu->state.counters[index];
-    uint16_t row = pmu->state.event_rows[index];
+    const char *name = pmu->state.event_names[index];
     *found = (struct pmusim_counter){
         .value = counter->value,
         .has_overflowed = (pmu->state.flags >> index & 1) != 0,
-        .event_name = row != 0 ? pmu->model->events[row - 1].name : NULL,
+        .event_name = *name != '\0' ? name : NULL,
         .settings = counter->settings,
     };
     return true;

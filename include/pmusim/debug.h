@@ -34,7 +34,7 @@ uint32_t pmusim_disassemble(struct pmusim *machine, uint64_t address, char *text
 struct pmusim_counter {
     uint64_t value;
     bool has_overflowed;    /* its flag is set */
-    const char *event_name; /* or NULL */
+    const char *event_name; /* or NULL; it lasts until the machine runs again */
     struct pmusim_counter_settings settings;
 };
 

@@ -119,6 +119,7 @@ GUEST probe_then_misuse
     xor %edx, %edx
     wrmsr
     exit 0
+    hlt
 
 GUEST locked_register
     .byte 0xf0, 0x0f, 0xa3, 0xc0 /* lock bt %eax, %eax */

@@ -55,12 +55,12 @@ test_writers_that_open_stdout_anew_lose_nothing() {
 
 test_no_file_of_the_host_is_lost() {
     echo precious >log
-    echo shared >open
-    chmod 666 open
-    expect_status 0 pmusim exec sh -c 'n=lo; echo new >>${n}g; echo more >>open; mkdir -m 700 private'
+    echo shared >common
+    chmod 666 common
+    expect_status 0 pmusim exec sh -c 'n=lo; echo new >>${n}g; echo more >>common; mkdir -m 700 private'
     expect_lines err 'pmusim: log was not brought along, and is kept as log.old'
     expect_lines log.old precious
-    [[ $(stat -c %a open private) == $'666\n700' ]]
+    [[ $(stat -c %a common private) == $'666\n700' ]]
     expect_refusal 'log: is an input of this run; give --stats another file' exec --stats log cat log
     echo old >stats.json
     pmusim exec --discard --stats stats.json --copy . sh -c 'ls; : >made' >names
