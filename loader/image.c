@@ -57,13 +57,8 @@ static bool read_image(struct image *image, struct pmusim_error *error)
                                      : read_flat(image, &head, error);
 }
 
-struct image *image_open(const char *path, struct pmusim_error *error)
-{
-    return image_open_from(NULL, 0, path, error);
-}
-
-struct image *image_open_from(const struct pmusim_file *files, size_t file_count, const char *path,
-                              struct pmusim_error *error)
+struct image *image_open(const struct pmusim_file *files, size_t file_count, const char *path,
+                         struct pmusim_error *error)
 {
     size_t path_size = strlen(path) + 1;
     struct image *image = calloc(1, sizeof *image + path_size);

@@ -15,13 +15,11 @@ struct image_target {
     bool is_big_endian;
 };
 
-/* Checks the file, and keeps it open. Every message begins with its path. */
-struct image *image_open(const char *path, struct pmusim_error *error);
+/* Checks the file, and keeps it open. Every message begins with its path. `files` are those of
+ * struct pmusim_options, and have to last until it is loaded. */
+struct image *image_open(const struct pmusim_file *files, size_t file_count, const char *path,
+                         struct pmusim_error *error);
 void image_close(struct image *image); /* or NULL */
-
-/* The same, with the `files` of struct pmusim_options, which have to last until it is loaded. */
-struct image *image_open_from(const struct pmusim_file *files, size_t file_count, const char *path,
-                              struct pmusim_error *error);
 
 /* The image's own file and those that have been loaded with it, by their base names. */
 const struct pmusim_file *image_files(const struct image *image, size_t *count);

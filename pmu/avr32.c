@@ -2,46 +2,43 @@
  *
  * Chosen where the manual is silent: the divider applies to PCCNT only, a flag is set even while
  * its interrupt is disabled, and clearing E drops no request. See docs/ap7000.md. */
-#include "pmu/model.h"
+#include "pmu/event_table.h"
 
 enum { PCCNT, PCNT0, PCNT1, COUNTER_COUNT };
 enum { COUNTER_WIDTH = 32, DIVIDER = 64, CPU_CYCLES = 0xff };
-
-#define OF(event) PMUSIM_EVENT_BIT(PMUSIM_##event)
-#define EXACT(events) (events), PMUSIM_EXACT, 0
-#define MODELLED(events) (events), PMUSIM_MODELLED, 0
-#define NOT_MODELLED 0, PMUSIM_NOT_MODELLED, 0
 
 #define ACCESSES (OF(LOADS) | OF(STORES))
 #define DATA_STALLS (OF(LOAD_STALLS) | OF(STORE_STALLS))
 
 static const struct pmu_event events[] = {
-    {0x00, "IFU_IFETCH_MISS", MODELLED(OF(FETCH_MISSES)), "Instruction cache misses"},
-    {0x01, "CYCLES_IFU_MEM_STALL", MODELLED(OF(FETCH_STALLS)), "Cycles with the fetch waiting"},
-    {0x02, "CYCLES_DATA_STALL", NOT_MODELLED, "Cycles spent waiting for an operand"},
-    {0x03, "ITLB_MISS", EXACT(OF(FETCH_REFILLS)), "TLB miss exceptions of fetches"},
-    {0x04, "DTLB_MISS", EXACT(OF(DATA_REFILLS)), "TLB miss exceptions of loads and stores"},
-    {0x05, "BR_INST_EXECUTED", EXACT(OF(BRANCHES)), "Branches, taken or not"},
-    {0x06, "BR_INST_MISS_PRED", MODELLED(OF(MISPREDICTS)), "Mispredicted branches"},
-    {0x07, "INSN_EXECUTED", EXACT(OF(INSTRUCTIONS)), "Instructions"},
-    {0x08, "DCACHE_WBUF_FULL", NOT_MODELLED, "Times that the write buffer was full"},
-    {0x09, "CYCLES_DCACHE_WBUF_FULL", NOT_MODELLED, "Cycles with the write buffer full"},
-    {0x0a, "DCACHE_READ_MISS", MODELLED(OF(LOAD_MISSES)), "Loads that miss the cache"},
-    {0x0b, "CYCLES_DCACHE_READ_MISS", MODELLED(OF(LOAD_STALLS)), "Cycles with a load waiting"},
-    {0x0c, "WRITE_ACCESS", EXACT(OF(STORES)), "Stores"},
-    {0x0d, "CYCLES_WRITE_ACCESS", MODELLED(OF(STORES) | OF(STORE_STALLS)), "Cycles of stores"},
-    {0x0e, "READ_ACCESS", EXACT(OF(LOADS)), "Loads"},
-    {0x0f, "CYCLES_READ_ACCESS", MODELLED(OF(LOADS) | OF(LOAD_STALLS)), "Cycles of loads"},
-    {0x10, "CACHE_STALL", MODELLED(OF(LOAD_MISSES) | OF(STORE_MISSES)), "Data cache misses"},
-    {0x11, "CYCLES_CACHE_STALL", MODELLED(DATA_STALLS), "Cycles with an access waiting"},
-    {0x12, "DCACHE_ACCESS", EXACT(ACCESSES), "Loads and stores"},
-    {0x13, "CYCLES_DCACHE_ACCESS", MODELLED(ACCESSES | DATA_STALLS), "Cycles of loads and stores"},
-    {0x14, "DCACHE_WB", MODELLED(OF(WRITEBACKS)), "Lines written back"},
-    {0x15, "ACCUMULATOR_HIT", NOT_MODELLED, "Hits in the multiplier's accumulator cache"},
-    {0x16, "ACCUMULATOR_MISS", NOT_MODELLED, "Misses in the multiplier's accumulator cache"},
-    {0x17, "BTB_HIT", MODELLED(OF(TARGET_BUFFER_HITS)), "Branches that the predictor knows"},
-    {0x18, "MICRO_ITLB_MISS", MODELLED(OF(ITLB_MISSES)), "Fetches that miss the micro-TLB"},
-    {0x19, "MICRO_DTLB_MISS", MODELLED(OF(DTLB_LOAD_MISSES) | OF(DTLB_STORE_MISSES)),
+    {0x00, "IFU_IFETCH_MISS", MODELLED(OF(FETCH_MISSES)), ANY, "Instruction cache misses"},
+    {0x01, "CYCLES_IFU_MEM_STALL", MODELLED(OF(FETCH_STALLS)), ANY,
+     "Cycles with the fetch waiting"},
+    {0x02, "CYCLES_DATA_STALL", NOT_MODELLED, ANY, "Cycles spent waiting for an operand"},
+    {0x03, "ITLB_MISS", EXACT(OF(FETCH_REFILLS)), ANY, "TLB miss exceptions of fetches"},
+    {0x04, "DTLB_MISS", EXACT(OF(DATA_REFILLS)), ANY, "TLB miss exceptions of loads and stores"},
+    {0x05, "BR_INST_EXECUTED", EXACT(OF(BRANCHES)), ANY, "Branches, taken or not"},
+    {0x06, "BR_INST_MISS_PRED", MODELLED(OF(MISPREDICTS)), ANY, "Mispredicted branches"},
+    {0x07, "INSN_EXECUTED", EXACT(OF(INSTRUCTIONS)), ANY, "Instructions"},
+    {0x08, "DCACHE_WBUF_FULL", NOT_MODELLED, ANY, "Times that the write buffer was full"},
+    {0x09, "CYCLES_DCACHE_WBUF_FULL", NOT_MODELLED, ANY, "Cycles with the write buffer full"},
+    {0x0a, "DCACHE_READ_MISS", MODELLED(OF(LOAD_MISSES)), ANY, "Loads that miss the cache"},
+    {0x0b, "CYCLES_DCACHE_READ_MISS", MODELLED(OF(LOAD_STALLS)), ANY, "Cycles with a load waiting"},
+    {0x0c, "WRITE_ACCESS", EXACT(OF(STORES)), ANY, "Stores"},
+    {0x0d, "CYCLES_WRITE_ACCESS", MODELLED(OF(STORES) | OF(STORE_STALLS)), ANY, "Cycles of stores"},
+    {0x0e, "READ_ACCESS", EXACT(OF(LOADS)), ANY, "Loads"},
+    {0x0f, "CYCLES_READ_ACCESS", MODELLED(OF(LOADS) | OF(LOAD_STALLS)), ANY, "Cycles of loads"},
+    {0x10, "CACHE_STALL", MODELLED(OF(LOAD_MISSES) | OF(STORE_MISSES)), ANY, "Data cache misses"},
+    {0x11, "CYCLES_CACHE_STALL", MODELLED(DATA_STALLS), ANY, "Cycles with an access waiting"},
+    {0x12, "DCACHE_ACCESS", EXACT(ACCESSES), ANY, "Loads and stores"},
+    {0x13, "CYCLES_DCACHE_ACCESS", MODELLED(ACCESSES | DATA_STALLS), ANY,
+     "Cycles of loads and stores"},
+    {0x14, "DCACHE_WB", MODELLED(OF(WRITEBACKS)), ANY, "Lines written back"},
+    {0x15, "ACCUMULATOR_HIT", NOT_MODELLED, ANY, "Hits in the multiplier's accumulator cache"},
+    {0x16, "ACCUMULATOR_MISS", NOT_MODELLED, ANY, "Misses in the multiplier's accumulator cache"},
+    {0x17, "BTB_HIT", MODELLED(OF(TARGET_BUFFER_HITS)), ANY, "Branches that the predictor knows"},
+    {0x18, "MICRO_ITLB_MISS", MODELLED(OF(ITLB_MISSES)), ANY, "Fetches that miss the micro-TLB"},
+    {0x19, "MICRO_DTLB_MISS", MODELLED(OF(DTLB_LOAD_MISSES) | OF(DTLB_STORE_MISSES)), ANY,
      "Loads and stores that miss the micro-TLB"},
     {CPU_CYCLES, "CPU_CYCLES", OF(CYCLES), PMUSIM_EXACT, 1 << PCCNT, "Cycles: what PCCNT counts"},
 };

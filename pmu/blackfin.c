@@ -3,54 +3,56 @@
  * Chosen where the sources are silent or disagree: a wrap raises the hardware-error interrupt
  * (blackfin_silent_pmu is the other reading), counts survive while PFPWR is clear, and an event
  * that happens in cycles that follow each other has an edge each time. See docs/bf537.md. */
-#include "pmu/model.h"
-
-#define OF(event) PMUSIM_EVENT_BIT(PMUSIM_##event)
-#define EXACT(events) (events), PMUSIM_EXACT, 0
-#define MODELLED(events) (events), PMUSIM_MODELLED, 0
-#define NOT_MODELLED 0, PMUSIM_NOT_MODELLED, 0
+#include "pmu/event_table.h"
 
 #define DATA_STALLS (OF(LOAD_STALLS) | OF(STORE_STALLS))
 #define STALLS (OF(SYNC_STALLS) | OF(FETCH_STALLS) | DATA_STALLS)
 
 static const struct pmu_event events[] = {
-    {0x00, "LOOP0_ITERATIONS", EXACT(OF(LOOP_0_PASSES)), "Passes through hardware loop 0"},
-    {0x01, "LOOP1_ITERATIONS", EXACT(OF(LOOP_1_PASSES)), "Passes through hardware loop 1"},
-    {0x02, "LOOP0_BUFFER_UNUSED", NOT_MODELLED, "Loop buffer 0 not used to the full"},
-    {0x03, "LOOP1_BUFFER_UNUSED", NOT_MODELLED, "Loop buffer 1 not used to the full"},
-    {0x04, "PC_INVARIANT_BRANCHES", EXACT(OF(ABSOLUTE_BRANCHES)),
+    {0x00, "LOOP0_ITERATIONS", EXACT(OF(LOOP_0_PASSES)), ANY, "Passes through hardware loop 0"},
+    {0x01, "LOOP1_ITERATIONS", EXACT(OF(LOOP_1_PASSES)), ANY, "Passes through hardware loop 1"},
+    {0x02, "LOOP0_BUFFER_UNUSED", NOT_MODELLED, ANY, "Loop buffer 0 not used to the full"},
+    {0x03, "LOOP1_BUFFER_UNUSED", NOT_MODELLED, ANY, "Loop buffer 1 not used to the full"},
+    {0x04, "PC_INVARIANT_BRANCHES", EXACT(OF(ABSOLUTE_BRANCHES)), ANY,
      "Branches to an address in a register, returns included"},
-    {0x06, "MISPREDICTED_BRANCHES", MODELLED(OF(MISPREDICTS)),
+    {0x06, "MISPREDICTED_BRANCHES", MODELLED(OF(MISPREDICTS)), ANY,
      "Conditional jumps that go against their hint"},
-    {0x09, "TAKEN_BRANCHES", EXACT(OF(TAKEN_BRANCHES)), "Taken branches, hardware loops excepted"},
-    {0x0A, "SYNC_STALLS", MODELLED(OF(SYNC_STALLS)), "Stalls in CSYNC and SSYNC"},
-    {0x0B, "EXCPT_INSTRUCTIONS", EXACT(OF(SYSTEM_CALLS)), "EXCPT instructions"},
-    {0x0C, "SYNC_INSTRUCTIONS", EXACT(OF(SYNCS)), "CSYNC and SSYNC instructions"},
-    {0x0D, "INSTRUCTIONS", EXACT(OF(INSTRUCTIONS)), "Instructions; a bundle is one"},
-    {0x0E, "INTERRUPTS", EXACT(OF(INTERRUPTS)), "Interrupts taken"},
-    {0x0F, "MISALIGNED_ADDRESSES", EXACT(OF(ALIGNMENT_FAULTS)), "Alignment exceptions"},
-    {0x10, "DAG_HAZARD_STALLS", NOT_MODELLED, "Stalls on an address register just written"},
-    {0x13, "DATA_HAZARD_STALLS", NOT_MODELLED, "Stalls on a data register just written"},
-    {0x80, "CODE_DMA_STALLS", NOT_MODELLED, "Fetches held up by DMA"},
-    {0x81, "CODE_TAG_STALLS", NOT_MODELLED, "Stalls on the instruction cache's tags"},
-    {0x82, "CODE_FILL_STALLS", MODELLED(OF(FETCH_STALLS)), "Stalls on code from external memory"},
-    {0x83, "CODE_FETCHES", MODELLED(OF(FETCHES)), "64-bit words of code handed to the core"},
-    {0x90, "MEMORY_STALLS", MODELLED(DATA_STALLS), "Stalls on data in external memory"},
-    {0x91, "OTHER_DATA_STALLS", NOT_MODELLED, "Data stalls that 0x90 does not cover"},
-    {0x92, "STORE_BUFFER_STALLS", NOT_MODELLED, "Stalls on a full store buffer"},
-    {0x93, "WRITE_BUFFER_STALLS", NOT_MODELLED, "Stalls on a full write buffer as priority drops"},
-    {0x95, "DATA_FILL_STALLS", MODELLED(OF(LOAD_STALLS)), "Stalls on loads from external memory"},
-    {0x96, "DATA_TAG_STALLS", NOT_MODELLED, "Stalls on a conflict for the data cache's tags"},
-    {0x97, "DATA_COLLISION_STALLS", NOT_MODELLED, "Stalls on two accesses to one sub-bank"},
-    {0x98, "DATA_STALLS", MODELLED(DATA_STALLS), "Data stalls of any kind; as 0x90"},
-    {0x99, "CORE_DATA_STALLS", MODELLED(DATA_STALLS), "Data stalls that reach the core; as 0x90"},
-    {0x9A, "BANK_A_FILLS", MODELLED(OF(BANK_A_FILLS)), "Lines brought into data bank A"},
-    {0x9B, "BANK_B_FILLS", MODELLED(OF(BANK_B_FILLS)), "Lines brought into data bank B"},
-    {0x9C, "BANK_A_EVICTIONS", MODELLED(OF(BANK_A_EVICTIONS)), "Lines evicted from data bank A"},
-    {0x9D, "BANK_B_EVICTIONS", MODELLED(OF(BANK_B_EVICTIONS)), "Lines evicted from data bank B"},
-    {0x9E, "HIGH_PRIORITY_FILLS", MODELLED(OF(BANK_A_FILLS) | OF(BANK_B_FILLS)),
+    {0x09, "TAKEN_BRANCHES", EXACT(OF(TAKEN_BRANCHES)), ANY,
+     "Taken branches, hardware loops excepted"},
+    {0x0A, "SYNC_STALLS", MODELLED(OF(SYNC_STALLS)), ANY, "Stalls in CSYNC and SSYNC"},
+    {0x0B, "EXCPT_INSTRUCTIONS", EXACT(OF(SYSTEM_CALLS)), ANY, "EXCPT instructions"},
+    {0x0C, "SYNC_INSTRUCTIONS", EXACT(OF(SYNCS)), ANY, "CSYNC and SSYNC instructions"},
+    {0x0D, "INSTRUCTIONS", EXACT(OF(INSTRUCTIONS)), ANY, "Instructions; a bundle is one"},
+    {0x0E, "INTERRUPTS", EXACT(OF(INTERRUPTS)), ANY, "Interrupts taken"},
+    {0x0F, "MISALIGNED_ADDRESSES", EXACT(OF(ALIGNMENT_FAULTS)), ANY, "Alignment exceptions"},
+    {0x10, "DAG_HAZARD_STALLS", NOT_MODELLED, ANY, "Stalls on an address register just written"},
+    {0x13, "DATA_HAZARD_STALLS", NOT_MODELLED, ANY, "Stalls on a data register just written"},
+    {0x80, "CODE_DMA_STALLS", NOT_MODELLED, ANY, "Fetches held up by DMA"},
+    {0x81, "CODE_TAG_STALLS", NOT_MODELLED, ANY, "Stalls on the instruction cache's tags"},
+    {0x82, "CODE_FILL_STALLS", MODELLED(OF(FETCH_STALLS)), ANY,
+     "Stalls on code from external memory"},
+    {0x83, "CODE_FETCHES", MODELLED(OF(FETCHES)), ANY, "64-bit words of code handed to the core"},
+    {0x90, "MEMORY_STALLS", MODELLED(DATA_STALLS), ANY, "Stalls on data in external memory"},
+    {0x91, "OTHER_DATA_STALLS", NOT_MODELLED, ANY, "Data stalls that 0x90 does not cover"},
+    {0x92, "STORE_BUFFER_STALLS", NOT_MODELLED, ANY, "Stalls on a full store buffer"},
+    {0x93, "WRITE_BUFFER_STALLS", NOT_MODELLED, ANY,
+     "Stalls on a full write buffer as priority drops"},
+    {0x95, "DATA_FILL_STALLS", MODELLED(OF(LOAD_STALLS)), ANY,
+     "Stalls on loads from external memory"},
+    {0x96, "DATA_TAG_STALLS", NOT_MODELLED, ANY, "Stalls on a conflict for the data cache's tags"},
+    {0x97, "DATA_COLLISION_STALLS", NOT_MODELLED, ANY, "Stalls on two accesses to one sub-bank"},
+    {0x98, "DATA_STALLS", MODELLED(DATA_STALLS), ANY, "Data stalls of any kind; as 0x90"},
+    {0x99, "CORE_DATA_STALLS", MODELLED(DATA_STALLS), ANY,
+     "Data stalls that reach the core; as 0x90"},
+    {0x9A, "BANK_A_FILLS", MODELLED(OF(BANK_A_FILLS)), ANY, "Lines brought into data bank A"},
+    {0x9B, "BANK_B_FILLS", MODELLED(OF(BANK_B_FILLS)), ANY, "Lines brought into data bank B"},
+    {0x9C, "BANK_A_EVICTIONS", MODELLED(OF(BANK_A_EVICTIONS)), ANY,
+     "Lines evicted from data bank A"},
+    {0x9D, "BANK_B_EVICTIONS", MODELLED(OF(BANK_B_EVICTIONS)), ANY,
+     "Lines evicted from data bank B"},
+    {0x9E, "HIGH_PRIORITY_FILLS", MODELLED(OF(BANK_A_FILLS) | OF(BANK_B_FILLS)), ANY,
      "Data fills at high priority, which all are"},
-    {0x9F, "LOW_PRIORITY_FILLS", NOT_MODELLED, "Data fills at low priority"},
+    {0x9F, "LOW_PRIORITY_FILLS", NOT_MODELLED, ANY, "Data fills at low priority"},
 };
 
 enum { COUNTER_COUNT = 2, COUNTER_WIDTH = 32 };

@@ -4,15 +4,10 @@
  * Left out: thread contexts other than TC 0 of VPE 0, so a filter that names another never counts.
  * Chosen: the interrupt is a level, held while a counter has both bit 31 and IE set, and PCTD is
  * kept but does nothing. See docs/mips34k.md. */
-#include "pmu/model.h"
+#include "pmu/event_table.h"
 
 enum { COUNTER_COUNT = 4, COUNTER_WIDTH = 32 };
 enum { EVEN = 0x5, ODD = 0xA, BOTH = EVEN | ODD };
-
-#define OF(event) PMUSIM_EVENT_BIT(PMUSIM_##event)
-#define EXACT(events) (events), PMUSIM_EXACT
-#define MODELLED(events) (events), PMUSIM_MODELLED
-#define NOT_MODELLED 0, PMUSIM_NOT_MODELLED
 
 #define ACCESSES (OF(LOADS) | OF(STORES))
 #define DTLB_MISSES (OF(DTLB_LOAD_MISSES) | OF(DTLB_STORE_MISSES))

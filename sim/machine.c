@@ -85,7 +85,7 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
     machine->warnings.destination = machine->absences.destination = options->log;
     machine->log = (struct pmusim_log){&machine->warnings, warnings_add};
 
-    machine->image = image_open_from(options->files, options->file_count, options->guest, error);
+    machine->image = image_open(options->files, options->file_count, options->guest, error);
     if (machine->image == NULL) {
         return false;
     }

@@ -116,7 +116,7 @@ void write_elf(const char *path, const struct recipe *recipe)
 bool rig_open(struct rig *rig, const char *path)
 {
     image_close(rig->image);
-    rig->image = image_open(path, &rig->error);
+    rig->image = image_open(NULL, 0, path, &rig->error);
     return rig->image != NULL;
 }
 

@@ -2,14 +2,7 @@
 #ifndef PMU_INTEL_TABLES_H
 #define PMU_INTEL_TABLES_H
 
-#include "pmu/model.h"
-
-#define OF(event) PMUSIM_EVENT_BIT(PMUSIM_##event)
-#define EXACT(events) (events), PMUSIM_EXACT
-#define MODELLED(events) (events), PMUSIM_MODELLED
-#define NOT_MODELLED 0, PMUSIM_NOT_MODELLED
-#define ONLY(counter) (1U << (counter))
-#define ANY 0
+#include "pmu/event_table.h"
 
 #define DATA_MISSES (OF(LOAD_MISSES) | OF(STORE_MISSES))
 #define DTLB_MISSES (OF(DTLB_LOAD_MISSES) | OF(DTLB_STORE_MISSES))

@@ -281,12 +281,6 @@ static enum pmusim_access bf537_read(void *state, const struct board_host *host,
     return access;
 }
 
-static enum pmusim_access bf537_probe(const void *state, uint64_t address, uint64_t value)
-{
-    (void)state, (void)address, (void)value;
-    return PMUSIM_ACCESS_ABSENT;
-}
-
 static enum pmusim_access bf537_write(void *state, const struct board_host *host,
                                       enum pmusim_space space, uint64_t address, uint32_t size,
                                       uint64_t value)
@@ -315,7 +309,7 @@ const struct board_model bf537_board = {
     .state_size = sizeof(struct bf537),
     .reset = bf537_reset,
     .read = bf537_read,
-    .probe = bf537_probe,
+    .probe = board_has_no_registers,
     .write = bf537_write,
     .advance = bf537_advance,
     .wait_for_input = bf537_wait_for_input,

@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     const struct pmusim_file files[] = {{"guest", descriptor}, {"module", descriptor}};
     const struct pmusim_options options = {
         .append = size % 2 ? "text" : NULL, .modules = &files[1].name, .module_count = size % 2};
-    struct image *image = image_open_from(files, 2, "guest", &error);
+    struct image *image = image_open(files, 2, "guest", &error);
     const struct machine_type *type = image != NULL ? machine_type_for(image, NULL, &error) : NULL;
     if (type != NULL) {
         boot(image, type->platform, &options);
