@@ -19,5 +19,7 @@ void pmusim_warn(const struct pmusim_log *log, enum pmusim_warning kind, const c
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    log->warn(log->context, kind, text);
+    if (log->warn != NULL) {
+        log->warn(log->context, kind, text);
+    }
 }

@@ -16,12 +16,10 @@ void warnings_add(void *context, enum pmusim_warning kind, const char *text)
     }
     warnings->texts[warnings->count++] = strdup(text);
 
-    const struct pmusim_log *log = &warnings->destination;
-    if (log->warn != NULL) {
-        log->warn(log->context, kind, text);
-        if (warnings->count == MAX_WARNINGS) {
-            pmusim_warn(log, kind, "that makes %d warnings; no more are shown", MAX_WARNINGS);
-        }
+    pmusim_warn(&warnings->destination, kind, "%s", text);
+    if (warnings->count == MAX_WARNINGS) {
+        pmusim_warn(&warnings->destination, kind, "that makes %d warnings; no more are shown",
+                    MAX_WARNINGS);
     }
 }
 

@@ -74,9 +74,9 @@ struct engine {
     struct witness witness;
     struct watch watch;
     struct timing timing;
-    bool follows_branches; /* whole translations have the hook that does */
-    bool only_predicts;    /* for nobody but a predictor that is plain */
-    bool follows_nothing;  /* for now, such as after the guest has turned its branch records off */
+    bool follows_branches;         /* whole translations have the hook that does */
+    bool only_predicts;            /* for nobody but a predictor that is plain */
+    bool follows_nothing;          /* as after the guest has turned its branch records off */
     const struct block *rehooking; /* is to be translated again, with the hooks that it lacks */
     uc_hook access_hook;           /* while translations report their loads and stores; else 0 */
 

@@ -3,6 +3,17 @@
 
 #include "runtime/print.h"
 
+const char *const counter_event_names[COUNTER_EVENT_COUNT] = {
+    [COUNT_INSTRUCTIONS] = "instructions",
+    [COUNT_CYCLES] = "cycles",
+    [COUNT_BRANCHES] = "branches",
+    [COUNT_TAKEN_BRANCHES] = "taken branches",
+    [COUNT_DATA_REFERENCES] = "data references",
+    [COUNT_INTERRUPTS] = "interrupts",
+    [COUNT_MISPREDICTS] = "mispredicts",
+    [COUNT_CACHE_MISSES] = "cache misses",
+};
+
 bool counters_work(void)
 {
     counter_configure(0, COUNT_INSTRUCTIONS, COUNT_KERNEL, OVERFLOW_SILENT);
@@ -15,18 +26,9 @@ bool counters_work(void)
 
 void counter_require(enum counter_event event)
 {
-    static const char *const names[COUNTER_EVENT_COUNT] = {
-        [COUNT_INSTRUCTIONS] = "instructions",
-        [COUNT_CYCLES] = "cycles",
-        [COUNT_BRANCHES] = "branches",
-        [COUNT_TAKEN_BRANCHES] = "taken branches",
-        [COUNT_DATA_REFERENCES] = "data references",
-        [COUNT_INTERRUPTS] = "interrupts",
-        [COUNT_MISPREDICTS] = "mispredicts",
-        [COUNT_CACHE_MISSES] = "cache misses",
-    };
     if (!counter_has_event(event)) {
-        panic("this chip cannot count %s", event < COUNTER_EVENT_COUNT ? names[event] : "that");
+        panic("this chip cannot count %s",
+              event < COUNTER_EVENT_COUNT ? counter_event_names[event] : "that");
     }
 }
 

@@ -19,6 +19,8 @@ enum counter_event {
     COUNTER_EVENT_COUNT,
 };
 
+extern const char *const counter_event_names[COUNTER_EVENT_COUNT];
+
 static inline bool counter_event_is_exact(enum counter_event event)
 {
     return event < COUNT_MISPREDICTS;

@@ -155,7 +155,7 @@ static void convert(struct output *output, const struct field *field, char conve
         for (const char *text = "\nBail out! printf has no %"; *text != '\0'; text++) {
             console_put(*text);
         }
-        console_put(conversion != '\0' ? conversion : ' ');
+        console_put(conversion);
         console_put('\n');
         machine_exit(PANIC_STATUS);
     }

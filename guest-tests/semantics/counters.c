@@ -197,7 +197,7 @@ static void test_interrupted_counts(void)
         const int64_t expected[] = {instructions, cycles + user_ticks, user_ticks};
         tap_equal(user_ticks > 0 ? found : -1, expected[i],
                   "%s: an interrupt costs the interrupted mode a cycle, and no instruction",
-                  event_names[events[i]]);
+                  counter_event_names[events[i]]);
     }
 }
 

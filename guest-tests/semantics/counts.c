@@ -25,7 +25,8 @@ static bool counted(uint32_t counter, enum counter_event event, int64_t expected
     int64_t found = counter_read(counter);
     if (found != expected) {
         tap_note("%s %s: expected %" PRId64 ", found %" PRId64,
-                 counter == USER_COUNTER ? "user" : "kernel", event_names[event], expected, found);
+                 counter == USER_COUNTER ? "user" : "kernel", counter_event_names[event], expected,
+                 found);
     }
     return found == expected;
 }
@@ -96,7 +97,7 @@ static bool survives_overflows(const struct sequence *sequence, enum counter_eve
     for (uint32_t period = counter_least_period(); period <= events; period++) {
         if (count_interrupted(event, period, sequence->run) != instructions || overflows != 1) {
             tap_note("after %u %s: %u interrupts, and %" PRId64 " instructions for %" PRId64,
-                     period, event_names[event], overflows, counter_read(1), instructions);
+                     period, counter_event_names[event], overflows, counter_read(1), instructions);
             return false;
         }
     }

@@ -107,7 +107,7 @@ static void sweep(const struct loop *loop, enum counter_event event, enum counte
         right = lands_right(&wrap, level, period);
     }
     tap_check(right, "%s in %s mode: an overflow after %u to %u %s", loop->name, level_name(level),
-              counter_least_period(), last, event_names[event]);
+              counter_least_period(), last, counter_event_names[event]);
 }
 
 int main(void)

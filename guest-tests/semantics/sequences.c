@@ -1,14 +1,5 @@
 #include "semantics/sequences.h"
 
-const char *const event_names[COUNTER_EVENT_COUNT] = {
-    [COUNT_INSTRUCTIONS] = "instructions",
-    [COUNT_CYCLES] = "cycles",
-    [COUNT_BRANCHES] = "branches",
-    [COUNT_TAKEN_BRANCHES] = "taken branches",
-    [COUNT_DATA_REFERENCES] = "data references",
-    [COUNT_INTERRUPTS] = "interrupts",
-};
-
 bool is_checked(enum counter_event event)
 {
     return counter_event_is_exact(event) && counter_has_event(event);

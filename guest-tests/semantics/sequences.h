@@ -67,8 +67,6 @@ extern const struct cost kernel_overhead, user_overhead, call_cost;
 
 /* The rest is portable. */
 
-extern const char *const event_names[COUNTER_EVENT_COUNT];
-
 /* Whether the suite can check this event on this chip. */
 bool is_checked(enum counter_event event);
 

@@ -57,21 +57,21 @@ static bool holds_the_same(const struct returns *returns, int directory, const c
 {
     int file = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     char *bytes = must(malloc(returns->bytes_size + 1));
-    bool is_same =
-        read(file, bytes, returns->bytes_size + 1) == (ssize_t)returns->bytes_size &&
-        (returns->bytes_size == 0 || memcmp(bytes, returns->bytes, returns->bytes_size) == 0);
+    bool is_same = read(file, bytes, returns->bytes_size + 1) == (ssize_t)returns->bytes_size &&
+                   memcmp(bytes, returns->bytes, returns->bytes_size) == 0;
     free(bytes);
     close(file);
     return is_same;
 }
 
 /* The command has not seen this file, and may have meant to add to it. */
-static bool keep_unseen(const struct returns *returns, int directory, const char *path)
+static bool keep_unseen(const struct returns *returns, int directory, const char *path,
+                        bool is_file)
 {
     const char *name = basename(path);
     struct stat status;
     if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode) ||
-        holds_the_same(returns, directory, name)) {
+        (is_file && holds_the_same(returns, directory, name))) {
         return true;
     }
     char *old_name = text_format("%s.old", name);
@@ -90,7 +90,7 @@ static bool replace(const struct returns *returns, int directory, const char *pa
     char *spare = text_format(".pmusim-%d", getpid());
     bool is_made = target != NULL ? symlinkat(target, directory, spare) == 0
                                   : make_file(returns, directory, spare, is_new);
-    is_made = is_made && (!is_new || keep_unseen(returns, directory, path)) &&
+    is_made = is_made && (!is_new || keep_unseen(returns, directory, path, target == NULL)) &&
               renameat(directory, spare, directory, basename(path)) == 0;
     int cause = errno;
     unlinkat(directory, spare, 0);

@@ -30,7 +30,7 @@ void mips_start(uint32_t count, char **arguments)
     if (strlen(given) >= sizeof command_line) {
         panic("the command line has more than %zu characters", sizeof command_line - 1);
     }
-    memcpy(command_line, given, strlen(given));
+    memcpy(command_line, given, strlen(given) + 1);
     write_cp0(CP0_EBASE, KSEG0 + (uintptr_t)mips_vectors);
     timer_stop();
     machine_exit((uint32_t)main());
