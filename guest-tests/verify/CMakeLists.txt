@@ -27,4 +27,4 @@ if(TARGET guest_x86_libkernprof)
     pmusim_guest(kernprof-claims ARCH x86
                  SOURCES x86/kernprof.c ../linux-shim/kernprof/tests/subjects.S LIBRARIES kernprof)
 endif()
-pmusim_thorough(unwinding-O0 unwinding-Oz /mipsel/ /arm/)
+pmusim_thorough(unwinding-O0 unwinding-Oz /mipsel/ /arm/ /mips/unwinding /thumb/unwinding)

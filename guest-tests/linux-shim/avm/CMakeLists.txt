@@ -17,4 +17,4 @@ endforeach()
 add_test(NAME guest-tests/linux-shim/avm/console_test
          COMMAND ${PROJECT_SOURCE_DIR}/guest-tests/profilers/avm/tests/console_test.sh
                  ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR} original-router.elf)
-pmusim_thorough(/mipsel/ /arm/)
+pmusim_thorough(avm-front-ends)
