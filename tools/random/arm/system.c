@@ -90,7 +90,8 @@ static void emit_handlers(struct generator *generator)
           0xe21dd020,            /* ands sp, sp, #0x20 */
           0x115ed0b2,            /* ldrhne sp, [lr, #-2] */
           0xe35d0b3a,            /* cmp sp, #0xe800 */
-          0x228ee002);           /* addhs lr, lr, #2 */
+          0x228ee002,            /* addhs lr, lr, #2 */
+          0xee080f17); /* TLBIALL, as user mode's was skipped; a stale entry is unpredictable */
     begin_handler(generator, 3);
     WORDS(generator, 0xe1b0f00e); /* movs pc, lr */
 
@@ -189,10 +190,7 @@ void arm_use_system(struct generator *generator)
         break;
     case 3:
     case 4:
-        if (!generator
-                 ->in_user_mode) { /* where the stale entry would last for as long as it likes */
-            set_word(generator, POINTER, WINDOW_ENTRY, 0);
-        }
+        set_word(generator, POINTER, WINDOW_ENTRY, 0);
         move_cp15(generator, 0, TLBIALL, false);
         break;
     default:
