@@ -4,6 +4,9 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 SECONDS ?= 600
 
+# For Unicorn, which CMake builds while it configures.
+export CMAKE_BUILD_PARALLEL_LEVEL = $(JOBS)
+
 CONFIGURE = tools/setup/configure.sh
 CHECKED = -DBUILD_TESTING=ON -DPMUSIM_WERROR=ON
 COMPILE = cmake --build $(1) --parallel $(JOBS)

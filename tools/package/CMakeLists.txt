@@ -79,7 +79,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # with which the package runs ldconfig
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, lld, linux-perf")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, lld, linux-perf | linux-tools-generic")
 include(CPack)
 
 if(NOT BUILD_TESTING)

@@ -17,6 +17,12 @@ have() {
     command -v "$1" >/dev/null
 }
 
+# Prints the mirrors of Debian's main archive that apt has lists from. Other systems have none.
+debian_mirrors() {
+    # shellcheck disable=SC2016 # apt expands it
+    apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' 2>/dev/null | sort -u
+}
+
 install_packages() {
     have apt-get || fail "install these Debian packages, or your system's equivalents: $*"
 

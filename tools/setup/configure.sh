@@ -10,13 +10,13 @@ directory=$2
 shift 2
 
 "$here/packages.sh" "$goal"
-unicorn_prefix=$("$here/unicorn.sh")
 
 options=(--log-level=WARNING)
 if [[ ! -f $directory/CMakeCache.txt ]]; then
     options+=(-G Ninja -DBUILD_TESTING=OFF)
 fi
-if [[ -n $unicorn_prefix ]]; then
-    export CMAKE_PREFIX_PATH=$unicorn_prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
-fi
+# As in `make PMUSIM_UNICORN_TREE=DIRECTORY`. CMake remembers each, until it is given empty.
+for name in PMUSIM_UNICORN_ARCHIVE PMUSIM_UNICORN_TREE; do
+    [[ ! -v $name ]] || options+=("-D$name=${!name:+$(realpath -ms "${!name}")}")
+done
 cmake -S "$here/../.." -B "$directory" "${options[@]}" "$@"

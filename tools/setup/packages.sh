@@ -24,11 +24,26 @@ present() {
     compgen -G "$1" >/dev/null || missing+=("$2")
 }
 
+is_ubuntu() {
+    grep -Eqs '^ID(_LIKE)?=.*ubuntu' "${PMUSIM_OS_RELEASE:-/etc/os-release}"
+}
+
+# Ubuntu has Chromium only as a snap, which a container cannot install.
 browser() {
-    program chromium chromium
-    program chromedriver chromium-driver
-    program curl curl
     program jq jq
+    if ! is_ubuntu; then
+        program chromium chromium
+        program chromedriver chromium-driver
+    fi
+}
+
+# On Ubuntu, the `perf` in PATH is a script that may be there without the program.
+perf_program() {
+    if is_ubuntu; then
+        present '/usr/lib/linux-tools/*/perf' linux-tools-generic
+    else
+        program perf linux-perf
+    fi
 }
 
 packaging() {
@@ -36,14 +51,15 @@ packaging() {
     program file file
 }
 
-compiler=${CC:-cc}
-program "${compiler%% *}" gcc libc6-dev
+program cc gcc libc6-dev
 program cmake cmake
 program ninja ninja-build
 program pkg-config pkg-config
 program clang clang
 program ld.lld lld
 program cpio cpio
+program patch patch
+program curl curl ca-certificates
 library libelf libelf-dev
 library libdw libdw-dev
 library jansson libjansson-dev
@@ -70,7 +86,7 @@ test | fuzz | coverage)
     program xmllint libxml2-utils
     program gdb-multiarch gdb-multiarch
     program script bsdutils
-    program perf linux-perf
+    perf_program
     program sqlite3 sqlite3
     program python3 python3
     program xz xz-utils

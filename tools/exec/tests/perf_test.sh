@@ -3,6 +3,10 @@
 set -euo pipefail
 # shellcheck source=tools/exec/tests/common.sh
 source "$(dirname "$0")/common.sh"
+# Ubuntu's perf in PATH is a script that looks for one of the running kernel's version.
+for directory in /usr/lib/linux-tools/*; do
+    PATH=$directory:$PATH
+done
 command -v perf >/dev/null || skip 'perf is not installed'
 
 # count FILE EVENT [FIELD], from the output of perf stat -x,

@@ -18,29 +18,24 @@ noted() {
     stand_in "$1" "echo \"$1 \$*\" >>calls; ${2:-}"
 }
 
-# Root, with all that `make demo` needs but Unicorn.
+# Root, with all that `make demo` needs.
 make_machine() {
     mkdir bin
-    for tool in bash env dirname sort tail tr sed rm mkdir touch; do
+    for tool in bash env dirname grep realpath; do
         ln -s "$(command -v "$tool")" bin/
     done
-    for tool in cmake ninja clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 \
+    for tool in cc cmake ninja patch clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 \
         callgrind_annotate chromium chromedriver curl go dpkg-shlibdeps file git; do
         stand_in "$tool"
     done
     stand_in id 'echo 0'
-    stand_in cc 'exit 1'
     stand_in pkg-config 'case $* in *cmocka) exit 1 ;; esac'
     noted apt-get
+    echo ID=debian >os-release
 }
 
 on_machine() {
-    env -i PATH="$PWD/bin" HOME="$PWD/home" "$@"
-}
-
-# The stand-in for a conda client makes its fifth argument, the prefix.
-add_client() {
-    noted "$1" "mkdir -p \"\$5\"; ${2:-}"
+    env -i PATH="$PWD/bin" HOME="$PWD/home" PMUSIM_OS_RELEASE=os-release "$@"
 }
 
 test_nothing_is_installed_if_nothing_is_missing() {
@@ -87,66 +82,26 @@ test_without_sudo_or_apt_one_line_names_the_packages() {
     expect_lines err '*equivalents: llvm-dev libcmocka-dev *'
 }
 
-test_the_systems_unicorn_is_used_from_2_1_2_on() {
+test_ubuntu_gets_its_own_names() {
     make_machine
-    add_client conda
-    for version in '2 1 2' '2 1 10' '3 0 0'; do
-        stand_in cc "echo $version"
-        expect_status 0 on_machine "$setup/unicorn.sh"
-        expect_lines out
-    done
-    expect_lines calls
-    stand_in cc 'echo 2 1 1'
-    expect_status 0 on_machine "$setup/unicorn.sh"
-    expect_lines out "$PWD/home/.cache/pmusim/unicorn-2.1.2"
+    rm bin/perf bin/chromium bin/chromedriver
+    expect_status 0 on_machine CI=true "$setup/packages.sh" test
+    expect_lines err '*: llvm-dev libcmocka-dev linux-perf chromium chromium-driver qemu-system-mips *'
+
+    local perf=' linux-tools-generic'
+    ! compgen -G '/usr/lib/linux-tools/*/perf' >/dev/null || perf=''
+    echo ID=ubuntu >os-release
+    expect_status 0 on_machine CI=true "$setup/packages.sh" test
+    expect_lines err "*: llvm-dev libcmocka-dev$perf qemu-system-mips *"
 }
 
-test_debians_unicorn_is_installed_only_if_new_enough() {
-    make_machine
-    stand_in apt-cache 'echo "  Candidate: 2.0.1.post1-1+b1"'
-    expect_status 1 on_machine "$setup/unicorn.sh"
-    expect_lines calls
-    stand_in apt-cache 'echo "  Candidate: 2.1.4-1"'
-    expect_status 0 on_machine "$setup/unicorn.sh"
-    expect_lines calls 'apt-get * update' 'apt-get * install * libunicorn-dev'
-}
-
-test_any_client_fetches_once_and_from_conda_forge_alone() {
-    make_machine
-    for client in conda mamba micromamba; do
-        add_client "$client"
-        rm -f calls
-        for _ in first second; do
-            expect_status 0 on_machine XDG_CACHE_HOME="$PWD/$client cache" "$setup/unicorn.sh"
-            expect_lines out "$PWD/$client cache/pmusim/unicorn-2.1.2"
-        done
-        expect_lines calls "$client create * --override-channels --channel conda-forge unicorn=2.1.2"
-    done
-}
-
-test_a_failed_fetch_is_tried_again() {
-    make_machine
-    add_client conda 'exit 1'
-    expect_status 1 on_machine "$setup/unicorn.sh"
-    expect_status 1 on_machine "$setup/unicorn.sh"
-    expect_lines calls 'conda create *' 'conda create *'
-}
-
-test_with_no_unicorn_and_no_client_one_line_says_what_to_install() {
+test_make_passes_the_unicorn_variables_to_cmake() {
     make_machine
     noted cmake
-    expect_status 1 on_machine "$setup/configure.sh" demo build
-    expect_lines err '*Unicorn 2.1.2 or later*micromamba, mamba or conda*CMAKE_PREFIX_PATH'
-    expect_lines calls
-}
-
-test_cmake_refuses_an_old_unicorn() {
-    mkdir -p old/include/unicorn old/lib
-    printf '#define UC_API_%s\n' 'MAJOR 2' 'MINOR 1' 'PATCH 1' >old/include/unicorn/unicorn.h
-    touch old/lib/libunicorn.a
-    expect_status 1 cmake -S "$source_directory" -B build -DCMAKE_PREFIX_PATH="$PWD/old"
-    tr -s '\n ' ' ' <err >message
-    expect_lines message '*is of Unicorn 2.1.1, and 2.1.2 or later is needed*'
+    expect_status 0 on_machine "$setup/configure.sh" demo build
+    expect_status 0 on_machine PMUSIM_UNICORN_ARCHIVE=a.tar.gz PMUSIM_UNICORN_TREE= "$setup/configure.sh" demo build
+    expect_lines calls 'cmake * -DBUILD_TESTING=OFF' \
+        "cmake * -DPMUSIM_UNICORN_ARCHIVE=$(pwd -P)/a.tar.gz -DPMUSIM_UNICORN_TREE="
 }
 
 run_cases
