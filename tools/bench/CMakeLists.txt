@@ -5,10 +5,11 @@ add_executable(pmusim-bench cases.c main.c)
 target_link_libraries(pmusim-bench PRIVATE pmusim_bench)
 target_compile_definitions(pmusim-bench PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}" BFIN_TOOLS="${PMUSIM_BFIN_TOOLS}")
 set_target_properties(pmusim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(pmusim-bench pmusim_cli pmusim-unhooked workloads linux_workloads)
+add_dependencies(pmusim-bench pmusim_cli workloads linux_workloads working_sets)
 
 pmusim_linux_program(linux_workloads linux_workloads.c)
 target_link_options(linux_workloads PRIVATE -static)
+pmusim_linux_program(working_sets working_sets.c)
 
 add_custom_target(bench COMMAND pmusim-bench COMMENT "Running the benchmark" USES_TERMINAL)
 

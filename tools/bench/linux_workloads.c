@@ -1,5 +1,5 @@
-/* Process 1 for the benchmark's boots. Its last argument is "system_calls", or else it only
- * switches off. */
+/* Process 1 for the benchmark's boots. Its last argument is "system_calls" or "script", or else
+ * it only switches off. */
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/reboot.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -59,6 +60,22 @@ static void run_system_calls(void)
     tcdrain(STDOUT_FILENO);
 }
 
+/* Runs /work/run, as `pmusim exec` would. */
+static void run_script(void)
+{
+    char path[] = "PATH=/usr/bin:/bin";
+    char home[] = "HOME=/run";
+    mount("proc", "/proc", "proc", 0, NULL);
+    mount("devtmpfs", "/dev", "devtmpfs", 0, NULL);
+    if (chdir("/work") == 0 && fork() == 0) {
+        execle("./run", "./run", NULL, (char *[]){path, home, NULL});
+        perror("/work/run");
+        _exit(1);
+    }
+    wait(NULL);
+    tcdrain(STDOUT_FILENO);
+}
+
 int main(int argc, char **argv)
 {
     if (getpid() != 1) {
@@ -66,6 +83,8 @@ int main(int argc, char **argv)
     }
     if (strcmp(argv[argc - 1], "system_calls") == 0) {
         run_system_calls();
+    } else if (strcmp(argv[argc - 1], "script") == 0) {
+        run_script();
     }
     return reboot(RB_POWER_OFF);
 }
