@@ -26,10 +26,11 @@ static struct list command_for(enum clang_task task, const struct list *options,
         list_add(&command, options->items[i]);
     }
 
-    /* The closed form of a loop's result can need integers of 65 bits. */
+    /* The IR is text, since to write bitcode clang would parse assembly at file scope as SPARC's.
+     * The closed form of a loop's result can need integers of 65 bits. */
     add_words(&command, task == CLANG_PREPROCESS
                             ? "-E"
-                            : "-c -emit-llvm -gline-tables-only -fdebug-compilation-dir=/ "
+                            : "-S -emit-llvm -gline-tables-only -fdebug-compilation-dir=/ "
                               "-fno-vectorize -fno-slp-vectorize -mllvm -replexitval=never");
     add_words(&command, "-o -");
     list_add(&command, format_text("%s", path));

@@ -6,7 +6,7 @@
 
 enum clang_task { CLANG_PREPROCESS, CLANG_COMPILE };
 
-/* Returns preprocessed text, or LLVM bitcode. If clang fails, avr32cc ends after its messages. */
+/* Returns preprocessed text, or LLVM IR. If clang fails, avr32cc ends after its messages. */
 struct text run_clang(enum clang_task task, const struct list *options, const char *path);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 /* NOLINTBEGIN(misc-no-recursion): constants nest */
@@ -188,6 +189,15 @@ static void emit_padding(struct backend *b, uint64_t size)
     }
 }
 
+static LLVMValueRef packed_element(LLVMValueRef array, uint32_t index)
+{
+#if LLVM_VERSION_MAJOR >= 15
+    return LLVMGetAggregateElement(array, index);
+#else
+    return LLVMGetElementAsConstant(array, index);
+#endif
+}
+
 static void emit_structure(struct backend *b, LLVMValueRef constant)
 {
     LLVMTypeRef type = LLVMTypeOf(constant);
@@ -215,8 +225,7 @@ void emit_data(struct backend *b, LLVMValueRef constant)
         emit_string(b, ".ascii", bytes, size);
     } else if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
         for (uint32_t i = 0; i < LLVMGetArrayLength(type); i++) {
-            emit_data(b,
-                      packed ? LLVMGetElementAsConstant(constant, i) : LLVMGetOperand(constant, i));
+            emit_data(b, packed ? packed_element(constant, i) : LLVMGetOperand(constant, i));
         }
     } else if (LLVMGetTypeKind(type) == LLVMStructTypeKind) {
         emit_structure(b, constant);

@@ -3,7 +3,8 @@
 #include "tools/avr32cc/compiler/compiler.h"
 
 #include <ctype.h>
-#include <llvm-c/BitReader.h>
+#include <llvm-c/IRReader.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -146,15 +147,27 @@ static void emit_global(struct backend *b, LLVMValueRef global)
     }
 }
 
-struct text compile(const char *name, struct text bitcode)
+static LLVMModuleRef read_module(const char *name, struct text ir)
 {
     LLVMModuleRef module = NULL;
-    if (LLVMParseBitcodeInContext2(
-            LLVMContextCreate(),
-            LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, name, false),
-            &module)) {
-        fatal("%s: clang's output is not bitcode that this LLVM reads", name);
+    char *message = NULL;
+    if (LLVMParseIRInContext(LLVMContextCreate(),
+                             LLVMCreateMemoryBufferWithMemoryRangeCopy(ir.data, ir.size, name),
+                             &module, &message)) {
+        fatal("%s: clang's output is not IR that this LLVM reads: %s", name, message);
     }
+    /* Later versions of clang leave the calls of mcount, for -pg, to the back end. */
+    LLVMErrorRef error =
+        LLVMRunPasses(module, "ee-instrument<post-inline>", NULL, LLVMCreatePassBuilderOptions());
+    if (error != NULL) {
+        fatal("%s: %s", name, LLVMGetErrorMessage(error));
+    }
+    return module;
+}
+
+struct text compile(const char *name, struct text ir)
+{
+    LLVMModuleRef module = read_module(name, ir);
     struct buffer out;
     buffer_open(&out);
     struct backend b = {.file = name, .out = out.file, .layout = LLVMGetModuleDataLayout(module)};
