@@ -187,8 +187,10 @@ static void test_histogram(void)
     histogram_init(&histogram, bins, LENGTH(bins), (uintptr_t)text_start, (uintptr_t)text_end);
     profile_user_loop((struct profiler_config){.period = 1001, .histogram = &histogram}, &tally);
     uintptr_t first_bin = (uintptr_t)spin >> histogram.shift << histogram.shift;
-    tap_equal((int64_t)histogram_sum(&histogram, first_bin, first_bin + 128), tally.samples,
-              "the profiler puts every sample in the bins of the running function");
+    /* A chip that cannot tell the levels apart may also take a sample in profiler_stop. */
+    tap_check(tally.user_samples > 0 &&
+                  histogram_sum(&histogram, first_bin, first_bin + 128) == tally.user_samples,
+              "the profiler puts every sample of user mode in the bins of the running function");
 }
 
 static void test_refusals(void)

@@ -276,13 +276,15 @@ static bool track_exactly(const struct scan *scan, struct path *path,
 {
     enum { GROUP_ADD = 0, GROUP_SUB = 5 };
     if (instruction->operand_size != WORD) {
-        /* Only a copy between registers is followed, as it may be the index of a jump table. */
-        struct value value = get(path, instruction->reg);
-        bool copies = instruction->opcode == 0x89 && !instruction->in_memory;
-        if (copies) {
-            set(path, instruction->base, (struct value){(uint32_t)value.bits, value.known});
+        /* Only lea and a copy between registers are followed, as they may index a jump table. */
+        bool is_lea = instruction->opcode == 0x8D;
+        if (!is_lea && (instruction->opcode != 0x89 || instruction->in_memory)) {
+            return false;
         }
-        return copies;
+        struct value value = is_lea ? address_of(path, instruction) : get(path, instruction->reg);
+        set(path, is_lea ? instruction->reg : instruction->base,
+            (struct value){(uint32_t)value.bits, value.known});
+        return true;
     }
     switch (instruction->opcode) {
     case 0x8B: /* mov */

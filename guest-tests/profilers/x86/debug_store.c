@@ -1,6 +1,7 @@
 #include "profilers/x86/debug_store.h"
 
-enum field { BASE, INDEX, MAXIMUM, THRESHOLD, FIELDS_PER_BUFFER };
+enum field { BASE, INDEX, MAXIMUM, THRESHOLD };
+#define FIELDS_PER_BUFFER 4
 
 enum { CPUID_DEBUG_STORE = 1 << 21, COUNTER_RESET = DS_BUFFER_COUNT * FIELDS_PER_BUFFER };
 

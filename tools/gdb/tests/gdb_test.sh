@@ -67,7 +67,8 @@ delete
 reverse-continue
 detach
 EOF
-        expect_in out 'forward 3' 'back 1' 'No more reverse-execution history'
+        expect_in out 'forward 3' 'back 1'
+        grep -Eq 'No more reverse-execution history|Reached end of recorded history' out
         [[ $(grep -c '^end_round + ' out) == 2 ]]
         expect_end 0
     done
