@@ -118,12 +118,31 @@ static void make_all_append(const struct command *command)
     }
 }
 
-static void take_change(struct command *command, int32_t changes)
+/* Linux 6.12 tells of an open before the new descriptor exists. So look for it again after each
+ * change, up to the first write: until then, its offset is the end of the file that it emptied.
+ * It is kept out of the main loop, whose instructions are in every command's counts. */
+static __attribute__((noinline)) void follow_open(struct command *command,
+                                                  struct pollfd waits[STREAM_COUNT])
+{
+    make_all_append(command);
+    pass_output(command);
+    for (bool is_opening = true; is_opening;) {
+        int64_t before = command->output_passed;
+        struct inotify_event change = {0};
+        is_opening = CALL(poll, waits, STREAM_COUNT, EAGER_MS) > 0 && waits[OUTPUT].found != 0 &&
+                     CALL(read, waits[OUTPUT].descriptor, &change, sizeof change) > 0;
+        make_all_append(command);
+        pass_output(command);
+        is_opening &= command->output_passed <= before;
+    }
+}
+
+static void take_change(struct command *command, struct pollfd waits[STREAM_COUNT])
 {
     struct inotify_event change = {0};
-    CALL(read, changes, &change, sizeof change);
+    CALL(read, waits[OUTPUT].descriptor, &change, sizeof change);
     if (change.mask & IN_OPEN) {
-        make_all_append(command);
+        follow_open(command, waits);
     }
     pass_output(command);
 }
@@ -203,7 +222,7 @@ uint32_t run_command(const char *program, char *const *arguments, char *const *v
             pass_input(&command);
         }
         if (waits[OUTPUT].found != 0) {
-            take_change(&command, waits[OUTPUT].descriptor);
+            take_change(&command, waits);
         }
         if (waits[ERRORS].found != 0) {
             pass_errors(&command);
