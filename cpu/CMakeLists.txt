@@ -50,53 +50,51 @@ add_library(pmusim_cpu STATIC
     timing/hierarchy.c
     timing/predictor.c
     timing/timing.c
-    unicorn/arm/context.c
+    unicorn/access.c
     unicorn/arm/core.c
     unicorn/arm/cp15.c
     unicorn/arm/decode.c
     unicorn/arm/disassembler.c
     unicorn/arm/execute.c
-    unicorn/arm/hooks.c
+    unicorn/arm/isa.c
     unicorn/arm/mmu.c
     unicorn/arm/modes.c
     unicorn/arm/registers.c
     unicorn/arm/semihosting.c
     unicorn/arm/thumb.c
     unicorn/arm/traps.c
-    unicorn/block.c
-    unicorn/engine.c
-    unicorn/internals.c
+    unicorn/code_cache.c
+    unicorn/follow.c
+    unicorn/log.c
     unicorn/memory.c
     unicorn/mips/branches.c
-    unicorn/mips/context.c
     unicorn/mips/core.c
     unicorn/mips/cp0.c
     unicorn/mips/decode.c
     unicorn/mips/disassembler.c
     unicorn/mips/execute.c
-    unicorn/mips/hooks.c
+    unicorn/mips/isa.c
     unicorn/mips/registers.c
     unicorn/mips/tlb.c
     unicorn/mips/traps.c
+    unicorn/passage.c
+    unicorn/retire.c
     unicorn/risc/capstone.c
     unicorn/risc/risc.c
-    unicorn/nearby.c
-    unicorn/passage.c
-    unicorn/step.c
-    unicorn/watch.c
-    unicorn/whole.c
+    unicorn/run.c
+    unicorn/setup.c
+    unicorn/tlb.c
+    unicorn/translate.c
     unicorn/witness.c
     unicorn/x86/chips.c
-    unicorn/x86/context.c
     unicorn/x86/core.c
     unicorn/x86/decode.c
     unicorn/x86/disassembler.c
     unicorn/x86/dump.c
     unicorn/x86/execute.c
-    unicorn/x86/flags.c
     unicorn/x86/gates.c
-    unicorn/x86/hooks.c
     unicorn/x86/io.c
+    unicorn/x86/isa.c
     unicorn/x86/mmu.c
     unicorn/x86/msr.c
     unicorn/x86/registers.c
@@ -107,12 +105,8 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/tasks.c
     unicorn/x86/traps.c)
 target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE pmusim_avr32_isa Unicorn Capstone)
-target_link_options(pmusim_cpu INTERFACE LINKER:--wrap=mmap64,--undefined=__wrap_mmap64)
 
-add_executable(pmusim-unhooked unicorn/bench/unhooked.c)
-target_link_libraries(pmusim-unhooked PRIVATE pmusim_cpu Unicorn PkgConfig::Elf)
-set_target_properties(pmusim-unhooked PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
+add_subdirectory(unicorn/tcg)
 add_subdirectory(avr32)
 add_subdirectory(timing)
 add_subdirectory(unicorn/risc)

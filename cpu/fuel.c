@@ -52,9 +52,9 @@ static void obey(const struct pmusim_limit *limit, const struct meter *meter,
 }
 
 void fuel_fill(struct fuel_tank *tank, struct meter *meter, enum pmusim_level level,
-               bool allow_mask_changes)
+               uint64_t most_instructions)
 {
-    uint64_t instructions = FUEL_LANE_FULL;
+    uint64_t instructions = most_instructions;
     uint64_t amounts[EVENT_LANE_COUNT];
     for (size_t i = 0; i < EVENT_LANE_COUNT; i++) {
         amounts[i] = FUEL_LANE_FULL;
@@ -68,7 +68,7 @@ void fuel_fill(struct fuel_tank *tank, struct meter *meter, enum pmusim_level le
 
     struct fuel fuel = {{0, 0}};
     fuel_add(&fuel, fuel_instruction_lane(level), instructions);
-    fuel_add(&fuel, FUEL_MASK_CHANGES, allow_mask_changes ? FUEL_LANE_FULL : 0);
+    fuel_add(&fuel, FUEL_UNTAKEN, FUEL_LANE_FULL);
     for (size_t i = 0; i < EVENT_LANE_COUNT; i++) {
         fuel_add(&fuel, event_lanes[i].lane, amounts[i]);
     }
@@ -89,7 +89,7 @@ void fuel_settle(struct fuel_tank *tank, struct meter *meter)
     uint64_t loads = fuel_lane(&burnt, FUEL_LOADS);
     uint64_t stores = fuel_lane(&burnt, FUEL_STORES);
     count[PMUSIM_BRANCHES][level] += branches;
-    count[PMUSIM_TAKEN_BRANCHES][level] += branches - tank->untaken_branches;
+    count[PMUSIM_TAKEN_BRANCHES][level] += branches - fuel_lane(&burnt, FUEL_UNTAKEN);
     count[PMUSIM_CALLS][level] += fuel_lane(&burnt, FUEL_CALLS);
     count[PMUSIM_RETURNS][level] += fuel_lane(&burnt, FUEL_RETURNS);
     count[PMUSIM_LOADS][level] += loads;
@@ -98,5 +98,4 @@ void fuel_settle(struct fuel_tank *tank, struct meter *meter)
     uint64_t accesses = loads > stores ? loads : stores;
     meter_use(meter, accesses > instructions ? accesses - instructions : 0);
     tank->filled = tank->left;
-    tank->untaken_branches = 0;
 }

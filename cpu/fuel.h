@@ -17,7 +17,7 @@ enum fuel_lane {
     FUEL_STORES,
     FUEL_CALLS,
     FUEL_RETURNS,
-    FUEL_MASK_CHANGES, /* instructions that may mask or unmask interrupts */
+    FUEL_UNTAKEN, /* branches; a block's cost assumes that its branch is taken */
     FUEL_LANE_COUNT,
 };
 
@@ -34,7 +34,6 @@ struct fuel {
 
 struct fuel_tank {
     struct fuel left;
-    uint64_t untaken_branches; /* a cost assumes that the block's branch is taken */
     struct fuel filled;
     enum pmusim_level level;
 };
@@ -70,28 +69,31 @@ static inline void fuel_add_instruction(struct fuel *cost, enum pmusim_level lev
     fuel_add(cost, FUEL_STORES, stores);
 }
 
+static inline struct fuel fuel_sum(struct fuel first, struct fuel second)
+{
+    return (struct fuel){{first.words[0] + second.words[0], first.words[1] + second.words[1]}};
+}
+
+static inline bool fuel_fits(const struct fuel *left, const struct fuel *cost)
+{
+    return (((left->words[0] - cost->words[0]) | (left->words[1] - cost->words[1])) &
+            FUEL_BORROWS) == 0;
+}
+
 /* Takes `cost` out of the tank, unless it does not fit. */
 static inline bool fuel_burn(struct fuel_tank *tank, const struct fuel *cost)
 {
-    uint64_t low = tank->left.words[0] - cost->words[0];
-    uint64_t high = tank->left.words[1] - cost->words[1];
-    if (__builtin_expect(((low | high) & FUEL_BORROWS) != 0, 0)) {
+    if (__builtin_expect(!fuel_fits(&tank->left, cost), 0)) {
         return false;
     }
-    tank->left.words[0] = low;
-    tank->left.words[1] = high;
+    tank->left.words[0] -= cost->words[0];
+    tank->left.words[1] -= cost->words[1];
     return true;
-}
-
-static inline void fuel_refund(struct fuel_tank *tank, const struct fuel *cost)
-{
-    tank->left.words[0] += cost->words[0];
-    tank->left.words[1] += cost->words[1];
 }
 
 /* Fills a settled tank with as much as cannot use up any limit of an unspent meter. */
 void fuel_fill(struct fuel_tank *tank, struct meter *meter, enum pmusim_level level,
-               bool allow_mask_changes);
+               uint64_t most_instructions);
 
 /* Moves what has been burnt to the meter. */
 void fuel_settle(struct fuel_tank *tank, struct meter *meter);

@@ -15,6 +15,12 @@ static void tell_instruction(void *context, const struct pmusim_instruction *ins
     TELL_EACH(machine, instruction, observer->context, instruction)
 }
 
+static void tell_sequence(void *context, const struct pmusim_sequence *sequence)
+{
+    const struct pmusim *machine = context;
+    TELL_EACH(machine, sequence, observer->context, sequence)
+}
+
 static void tell_trap(void *context, const struct pmusim_trap *trap)
 {
     const struct pmusim *machine = context;
@@ -69,17 +75,22 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
     machine->observers[machine->observer_count++] = *observer;
     machine->next_alarm = 0;
 
-    /* The core calls a lone observer directly. */
     struct pmusim_observer *all = &machine->all_observers;
-    bool wants_instructions = all->instruction != NULL || observer->instruction != NULL;
-    machine->pmu_host.follows_branches = wants_instructions;
-    *all = machine->observer_count == 1
-               ? *observer
-               : (struct pmusim_observer){
-                     .context = machine,
-                     .instruction = wants_instructions ? tell_instruction : NULL,
-                     .trap = tell_trap,
-                 };
+    if (machine->observer_count == 1) { /* the core calls a lone observer directly */
+        *all = *observer;
+    } else {
+        bool is_first = observer->instruction != NULL && all->instruction == NULL;
+        const struct pmusim_observer *lone = is_first ? observer : all;
+        bool has_sequences = lone->sequence != NULL && (is_first || observer->instruction == NULL);
+        *all = (struct pmusim_observer){
+            .context = machine,
+            .instruction = lone->instruction != NULL ? tell_instruction : NULL,
+            .trap = tell_trap,
+            .sequence = has_sequences ? tell_sequence : NULL,
+            .signal = lone->signal,
+        };
+    }
+    machine->pmu_host.follows_branches = all->instruction != NULL;
     machine->core->ops->observe(machine->core, all);
     return true;
 }

@@ -143,7 +143,13 @@ void native_drop_code(struct native *native, uint32_t address);
 /* A conditional branch calls this when it is not taken. */
 static inline void native_note_untaken(struct native *native)
 {
-    native->tank.untaken_branches++;
+    fuel_add(&native->tank.left, FUEL_UNTAKEN, UINT64_MAX);
+}
+
+/* A number that changes when it does. */
+static inline uint64_t native_untaken_mark(const struct native *native)
+{
+    return fuel_lane(&native->tank.left, FUEL_UNTAKEN);
 }
 
 /* A conditional return calls this instead. It then counts as a plain branch. */

@@ -27,10 +27,10 @@ static uint64_t run_watched(struct native *native, const struct native_block *bl
     if (native->observer != NULL && native->observer->instruction != NULL) {
         return step_through(native, block);
     }
-    uint64_t untaken = native->tank.untaken_branches;
+    uint64_t untaken = native_untaken_mark(native);
     uint64_t next = block->ops->run(native, block->ops);
     if (!(next & OP_ABANDONED)) {
-        follow_block(native, block, native->tank.untaken_branches == untaken, (uint32_t)next);
+        follow_block(native, block, native_untaken_mark(native) == untaken, (uint32_t)next);
     }
     return next;
 }
@@ -43,11 +43,11 @@ run_whole(struct native *native, const struct native_block *block, bool watched,
     const uint64_t context = native->blocks.context;
     uint64_t next = 0;
     for (;;) {
-        uint64_t untaken = told ? native->tank.untaken_branches : 0;
+        uint64_t untaken = told ? native_untaken_mark(native) : 0;
         next = watched ? run_watched(native, block) : block->ops->run(native, block->ops);
         if (told && !(next & OP_ABANDONED) &&
             passages_run(&native->core.passages, &block->passage,
-                         native->tank.untaken_branches != untaken)) {
+                         native_untaken_mark(native) != untaken)) {
             passages_transfer(&native->core.passages, &block->passage, &native->tank, 0, next,
                               native->isa->stack_pointer(native));
         }
@@ -62,8 +62,8 @@ run_whole(struct native *native, const struct native_block *block, bool watched,
     native->state.pc = (uint32_t)next;
     native->core.last_pc = block->last_pc;
     if (next & OP_ABANDONED) {
-        struct fuel unused = blocks_cost_from(native, block, native->state.pc);
-        fuel_refund(&native->tank, &unused);
+        native->tank.left =
+            fuel_sum(native->tank.left, blocks_cost_from(native, block, native->state.pc));
         if (told) {
             native_passage_cut(native, block);
         }
@@ -84,7 +84,7 @@ static bool fill_and_burn(struct native *native, const struct native_block *bloc
         passages_need_steps(&native->core.passages)) {
         return false;
     }
-    fuel_fill(&native->tank, &native->meter, native->state.level, true);
+    fuel_fill(&native->tank, &native->meter, native->state.level, FUEL_LANE_FULL);
     return fuel_burn(&native->tank, &block->cost);
 }
 

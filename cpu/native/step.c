@@ -105,11 +105,11 @@ static uint64_t step(struct native *native, uint32_t pc, struct native_decoded *
     native->quick_pages = native->pages.none;
     native->core.last_pc = pc;
 
-    uint64_t untaken = native->tank.untaken_branches;
+    uint64_t untaken = native_untaken_mark(native);
     uint64_t next = decoded->ops[0].run(native, decoded->ops);
-    bool taken = instruction->flow != PMUSIM_FLOW_NONE && native->tank.untaken_branches == untaken;
+    bool taken = instruction->flow != PMUSIM_FLOW_NONE && native_untaken_mark(native) == untaken;
     if (native->is_exact) {
-        native->tank.untaken_branches = untaken;
+        fuel_add(&native->tank.left, FUEL_UNTAKEN, untaken - native_untaken_mark(native));
     }
     if (next & OP_ABANDONED) {
         timing_abandon(&native->timing);

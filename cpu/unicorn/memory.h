@@ -1,81 +1,89 @@
-/* Guest memory as Unicorn sees it: a virtual TLB that is filled from the core's own page walk.
+/* Guest memory, as far as the TLBs and the translations depend on it.
  *
- * A store is 30 to 50 times slower through a TLB entry that also allows execution, and only through
- * such an entry does Unicorn notice that code is being overwritten. So a page becomes code when it
- * is first fetched from, a code page is writable only through an executable entry, and no other
- * page gets one. */
+ * The guest always sees its current page tables and its current code, as if the chip had neither a
+ * TLB nor a prefetcher. So a run never depends on what the engine has cached. For that, a page that
+ * holds a translated instruction or a descriptor that has been walked is *watched*: no TLB lets
+ * generated code store to it, and a store to those very bytes drops what was derived from them. */
 #ifndef CPU_UNICORN_MEMORY_H
 #define CPU_UNICORN_MEMORY_H
 
-#include "cpu/unicorn/isa.h"
+#include "cpu/unicorn/code_cache.h"
 #include "pmusim/bus.h"
-#include "pmusim/error.h"
 
-enum { LEAD_IN_BYTES = 8 };
-
-struct memory {
-    uint8_t *page_states[PMUSIM_MAX_BANKS];
-    uint8_t *halt_page;
-    bool shows_halts; /* the TLB may hold that page */
-    bool probing;     /* at start-up */
-    bool dropping;    /* inside uc_ctl_remove_cache */
-
-    /* Unicorn's physical addresses above the guest's RAM. */
-    uint64_t device_window;
-    uint64_t halt_address;
-
-    /* With narrow addresses there is no room for a window onto everything. */
-    uint64_t device_pages[2]; /* what the device window shows, by the parity of the virtual page */
-    uint64_t spare_page;      /* a virtual page that Unicorn's TLB does not hold */
-    uint64_t dropped_page;    /* what that maps to while `dropping` */
-    bool escaping;
-
-    /* After STOP_REFUSED. */
-    const uint64_t *refused_address;
-    enum access_type refused_type;
-
-    bool admitting;
-
-    uint8_t *lead_in; /* the RAM just before the guarded block that is being stepped */
-    uint8_t saved_lead_in[LEAD_IN_BYTES];
-    uint32_t guarded_count;
+enum access_type {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_FETCH,
 };
 
-bool memory_open(struct engine *engine, struct pmusim_error *error);
+/* The first two are also the values of an `is_user`. */
+enum accessor {
+    AS_SUPERVISOR,
+    AS_USER,
+    AS_OBSERVER, /* may go anywhere, and sets no accessed or dirty bit */
+};
+
+enum { MAX_WALK_LEVELS = 4 };
+
+/* What a walk of the page tables has found. A page that can be reached at all can be read. */
+struct mapping {
+    uint64_t physical;
+    bool writable; /* with no further look at the page tables */
+    bool executable;
+    uint32_t descriptor_count;
+    struct descriptor {
+        uint8_t *bytes; /* in RAM */
+        uint8_t size;
+        uint8_t shift; /* it decides for an aligned range of 2^shift virtual bytes */
+    } descriptors[MAX_WALK_LEVELS];
+};
+
+static inline struct mapping identity_mapping(uint64_t address)
+{
+    return (struct mapping){.physical = address, .writable = true, .executable = true};
+}
+
+struct frame;
+struct watch;
+
+struct memory {
+    struct tlbs tlbs;
+    const struct pmusim_ram *ram;
+    struct code_cache *cache;
+    struct pmusim_known_pages *known; /* its epoch ends whenever a mapping does */
+    struct frame *frames[PMUSIM_MAX_BANKS];
+    struct watch *watches;
+};
+
+bool memory_open(struct memory *memory, const struct pmusim_ram *ram, struct code_cache *cache,
+                 struct pmusim_known_pages *known);
 void memory_close(struct memory *memory);
 
-/* Runs the refused instruction again, and lets its accesses through to devices and to its own
- * code. That takes a TLB flush, so a core does better to execute simple cases itself. */
-void memory_admit(struct engine *engine);
-void memory_end_admission(struct engine *engine);
+/* Forgets all mappings and all watches, as the code cache is emptied. */
+void memory_reset(struct memory *memory);
 
-/* Unicorn makes an unaligned store byte by byte, and starts the instruction again at the first byte
- * that falls in the running block. One that reads what it writes would then read its own first
- * bytes. So in a page that is being stored into, a block with such an instruction is guarded: it is
- * stepped, and the bytes before it are put back for a restart. The semantics suite's "unaligned"
- * sequences show this. */
-void memory_guard_block(struct engine *engine, struct block *block);
-void memory_save_lead_in(struct engine *engine, const struct block *block);
-void memory_restore_lead_in(struct engine *engine);
+/* The mappings of a virtual range have changed in every address space, other than by a store. */
+void memory_unmap(struct memory *memory, uint64_t start, uint64_t size);
 
-/* Drops the translations that hold the instruction at `pc`. False if that is not in RAM. */
-bool memory_drop_code_at(struct engine *engine, uint64_t pc);
+/* Enters a mapping of RAM in a TLB, unless the code cache is full. `bytes` is the host address of
+ * `address`. */
+void memory_map(struct memory *memory, struct tlb *tlb, uint64_t address, const uint8_t *bytes,
+                const struct mapping *mapping);
 
-/* Leaves Unicorn from a code hook, by having a fetch refused. In a delay slot, in an IT block and
- * at times after one, translated code does not look whether it has been asked to stop. */
-void memory_escape(struct engine *engine);
+/* Has the block dropped when any of its bytes is overwritten. */
+void memory_watch_block(struct memory *memory, struct block *block);
 
-void memory_flush_tlb(struct engine *engine);
+/* The rest take the host's address of a range of RAM within one page. */
 
-/* All translations have been dropped. */
-void memory_forget_code(struct engine *engine);
+uint64_t memory_physical(const struct memory *memory, const uint8_t *bytes);
+bool memory_is_watched(const struct memory *memory, const uint8_t *bytes);
+bool memory_holds_descriptors(const struct memory *memory, const uint8_t *bytes);
 
-/* The core's own physical accesses, within one page. Unicorn is told of any code overwritten. */
-uint64_t memory_load(struct engine *engine, uint64_t physical, uint32_t size);
-void memory_store(struct engine *engine, uint64_t physical, uint32_t size, uint64_t value);
-void memory_note_write(struct engine *engine, uint64_t physical, uint64_t size);
+/* Whether memory_note_store would drop anything. */
+bool memory_store_drops(const struct memory *memory, const uint8_t *bytes, uint32_t size);
+void memory_note_store(struct memory *memory, const uint8_t *bytes, uint32_t size);
 
-/* A page of RAM that may be written directly while the epoch of `known` lasts, or NULL. */
-uint8_t *memory_data_page(struct engine *engine, uint64_t physical);
+/* Sets accessed or dirty bits, which changes no mapping. */
+void memory_set_bits(struct memory *memory, uint8_t *byte, uint8_t bits);
 
 #endif

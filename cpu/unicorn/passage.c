@@ -1,14 +1,12 @@
 #include "cpu/unicorn/passage.h"
 
-enum { MAX_BLOCK_INSTRUCTIONS = 512 }; /* Unicorn's */
-
 static struct pmusim_site site_of(const struct block *block, const struct instruction *instruction)
 {
-    bool is_plain = has_fixed_accesses(instruction);
+    bool is_plain = (instruction->traits & TRAIT_PREDICATED) == 0;
     pmusim_event_set events =
         instruction->events & (is_plain ? STRETCH_EVENTS : STRETCH_EVENTS & EVENTS_WHEN_SKIPPED);
     return (struct pmusim_site){
-        block->pc + instruction->offset,
+        block_pc_of(block, instruction),
         events | PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
         is_plain ? instruction->loads : 0, is_plain ? instruction->stores : 0};
 }
@@ -29,44 +27,42 @@ void passage_describe(struct engine *engine, struct block *block)
     for (uint32_t i = 0; i < block->count; i++) {
         sites[i] = site_of(block, &block->instructions[i]);
     }
-    const struct instruction *last = &block->instructions[block->count - 1];
     struct pmusim_stretch_shape shape = {
-        .sites = sites, .count = block->count, .level = block->level};
-    if (last->traits & TRAIT_HOST) { /* it is only shown */
-        follower->make(follower, &(struct pmusim_stretch_shape){.sites = &sites[--shape.count],
-                                                                .count = 1,
-                                                                .level = block->level});
-    } else if (block->branch != NULL) {
+        .sites = sites, .count = block->count, .level = block->key.level};
+    const struct instruction *branch = block->branch;
+    block->passage = (struct passage){0};
+    if (branch != NULL) {
         shape.if_taken = PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES);
-        block->passage.flow = flow_of(last, block->branch_kind);
-        block->passage.return_pc = block->branch_pc + branch_span(block->branch);
-        block->passage.has_pushed = block->branch->stores != 0;
+        block->passage.flow = flow_of(block_last(block), branch->branch_kind);
+        block->passage.return_pc = block_pc_of(block, branch) + branch_span(branch);
+        block->passage.has_pushed = branch->stores != 0;
     }
-    block->passage.stretch = shape.count != 0 ? follower->make(follower, &shape) : NULL;
+    block->passage.stretch = follower->make(follower, &shape);
 }
 
 void passage_cut(struct engine *engine, const struct block *block, uint32_t index)
 {
     for (uint32_t i = 0; i < index; i++) {
         struct pmusim_site site = site_of(block, &block->instructions[i]);
-        passages_tell_site(&engine->core.passages, &site, block->level, 1);
+        passages_tell_site(&engine->core.passages, &site, block->key.level, 1);
     }
 }
 
 void passage_extra(struct engine *engine, const struct block *block,
                    const struct instruction *instruction, int64_t times)
 {
-    const struct pmusim_site site = {block->pc + instruction->offset,
+    const struct pmusim_site site = {block_pc_of(block, instruction),
                                      instruction->events & ~EVENTS_WHEN_SKIPPED, instruction->loads,
                                      instruction->stores};
-    passages_tell_site(&engine->core.passages, &site, block->level, times);
+    passages_tell_site(&engine->core.passages, &site, block->key.level, times);
 }
 
 void passage_step(struct engine *engine, const struct delayed_branch *branch, uint32_t span,
                   uint64_t next_pc)
 {
     const struct instruction *instruction = engine->instruction;
-    passages_tell_gain(&engine->core.passages, engine_instruction_pc(engine), engine->block->level);
+    passages_tell_gain(&engine->core.passages, engine_instruction_pc(engine),
+                       engine->block->key.level);
     const struct passage passage = {
         .return_pc = branch->pc + span,
         .flow = flow_of(instruction, branch->kind),

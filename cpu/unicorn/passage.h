@@ -4,13 +4,13 @@
 
 #include "cpu/unicorn/engine.h"
 
-/* For a block that has been decoded and priced. */
+/* For a block that has been decoded. A step is only shown, and never runs as a stretch. */
 void passage_describe(struct engine *engine, struct block *block);
 
 /* A whole block has been left before this instruction. */
 void passage_cut(struct engine *engine, const struct block *block, uint32_t index);
 
-/* What a block's cost leaves out of an instruction has been paid so many times, or refunded. */
+/* What a stretch leaves out of an instruction with TRAIT_PREDICATED has happened, or is undone. */
 void passage_extra(struct engine *engine, const struct block *block,
                    const struct instruction *instruction, int64_t times);
 

@@ -1,7 +1,7 @@
 /* Tells an observer of every instruction, as ground truth.
  *
- * It goes by the addresses and accesses that Unicorn reports and by the disassembler. It reads
- * neither the decoder's results nor the totals, so it can be used to check both. */
+ * It goes by the addresses and accesses that Unicorn's translator and the slow path report, and by
+ * the disassembler. It reads neither the decoder's results nor the totals, so it can check both. */
 #ifndef CPU_UNICORN_WITNESS_H
 #define CPU_UNICORN_WITNESS_H
 
@@ -10,11 +10,14 @@
 struct witness {
     bool active; /* the observer wants instructions */
     const struct pmusim_observer *observer;
+    struct engine *engine;
+    const struct isa *isa;
+    const struct timing *timing;
 
     bool has_record;
     struct pmusim_instruction record;
-    struct sighting *sighting; /* of the record's instruction, or else the one before */
-    uint32_t loads;            /* of the current iteration */
+    struct sighting sighting; /* of the record's instruction */
+    uint32_t loads;           /* of the current iteration */
     uint32_t stores;
     bool is_skipped; /* the instruction's condition fails */
 
@@ -22,25 +25,43 @@ struct witness {
     bool is_in_slot;
     struct sighting delayed;
     bool branch_is_skipped;
-    bool must_rejoin; /* the machine was changed from outside, and may be in another slot or none */
 };
 
-/* Call before running. It takes the machine at its word only after `must_rejoin`. */
-void witness_rejoin(struct engine *engine);
+/* The records of a block, as far as they are the same each time that it runs. */
+struct witness_plan {
+    struct pmusim_sequence sequence;
+    uint64_t notes[PMUSIM_SEQUENCE_NOTES];
+    struct sighting last;
+    bool goes_by_address;                /* its branch is judged by where it went */
+    struct pmusim_instruction records[]; /* and after them, the last again for an untaken branch */
+};
 
-/* The instruction at `pc` is about to run. Retires the one before it, if that is still open. */
-void witness_advance(struct engine *engine, const struct block *block, uint64_t pc);
+static inline size_t witness_plan_size(const struct block *block)
+{
+    return sizeof(struct witness_plan) + (block->count + 1) * sizeof(struct pmusim_instruction);
+}
 
-/* Opens the record again after witness_cut_short, for an instruction that the core takes over. */
-void witness_resume(struct witness *witness);
+/* Fills in `block->witnessed`, which is zeroed and has that size, after the translation. */
+void witness_plan(struct witness *witness, const struct block *block);
 
-void witness_load(struct witness *witness);
-void witness_store(struct witness *witness, uint64_t physical, uint32_t size, uint64_t value);
+/* A block has run to its end, or through its first `count` instructions. */
+void witness_block(struct witness *witness, const struct block *block, uint64_t next_pc,
+                   bool is_untaken);
+void witness_block_start(struct witness *witness, const struct block *block, uint32_t count);
+
+/* The next instruction is the delay slot of the branch at `pc`, or, if `is_pending` is false, no
+ * slot at all. This takes the engine at its word, where the witness has not seen the branch. */
+void witness_rejoin(struct witness *witness, bool is_pending, uint64_t pc, bool is_taken);
+
+/* The one instruction of this block is about to be stepped. */
+void witness_begin(struct witness *witness, const struct block *block);
+
+void witness_access(struct witness *witness, bool is_store, uint64_t physical, uint32_t size,
+                    uint64_t value);
 void witness_end_iteration(struct witness *witness);
-
-void witness_retire(struct engine *engine, uint64_t next_pc);
+void witness_retire(struct witness *witness, uint64_t next_pc);
 
 /* The instruction does not retire, and only its complete iterations count. */
-void witness_cut_short(struct engine *engine);
+void witness_cut_short(struct witness *witness);
 
 #endif

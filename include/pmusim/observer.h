@@ -42,6 +42,20 @@ struct pmusim_instruction {
     uint64_t store_value;
 };
 
+enum { PMUSIM_SEQUENCE_NOTES = 4 };
+
+/* Instructions that have retired one after another, at one level. */
+struct pmusim_sequence {
+    /* All but the last. These are the same each time that the sequence comes: none changes the flow
+     * or has met a timing model, and of a store only the size is set. */
+    const struct pmusim_instruction *instructions;
+    size_t count;
+    const struct pmusim_instruction *last;
+
+    /* For the observer to keep what it has worked out from `instructions`; zeros at first. */
+    uint64_t *notes;
+};
+
 enum pmusim_trap_kind {
     PMUSIM_TRAP_FAULT,     /* the instruction at `pc` did not retire, or a debug trap precedes it */
     PMUSIM_TRAP_CALL,      /* the instruction before asked for it */
@@ -186,6 +200,11 @@ struct pmusim_observer {
     /* Called between two steps, where the whole machine may be looked at: before the next one, and
      * then whenever pmusim_steps reaches the number that it returned. */
     uint64_t (*alarm)(void *context);
+
+    /* If only one observer has `instruction`, a core may call this in place of many of those calls,
+     * which is much faster. A store of the 32-bit value `signal` always comes by itself. */
+    void (*sequence)(void *context, const struct pmusim_sequence *sequence);
+    uint32_t signal;
 };
 
 #endif

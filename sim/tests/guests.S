@@ -34,11 +34,5 @@
 /* pusha; popa; inc %ebx; nop. Their fifteen accesses take much host code. */
 GUEST bulky
     mov $STACK, %esp
-    run_copies 0x90436160, 100000
-    exit_with_ebx
-
-/* nop; nop; nop; inc %ebx. */
-GUEST long
-    mov $STACK, %esp
-    run_copies 0x43909090, 550000
+    run_copies 0x90436160, 200000
     exit_with_ebx

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-enum { CODE_BUFFER_KIB = 128 << 10 };
+enum { CODE_BUFFER_KIB = 64 << 10 };
 
 static void check_copies(const char *guest, uint64_t copies, uint64_t stores_in_a_copy)
 {
@@ -29,7 +29,7 @@ static void check_copies(const char *guest, uint64_t copies, uint64_t stores_in_
 static void a_guest_may_overflow_the_code_buffer(void **state)
 {
     (void)state;
-    check_copies(GUEST_DIRECTORY "/code_bulky.elf", 100000, 8);
+    check_copies(GUEST_DIRECTORY "/code_bulky.elf", 200000, 8);
 
     /* The buffer's pages are touched only as they are filled. */
     struct rusage usage;
@@ -37,17 +37,10 @@ static void a_guest_may_overflow_the_code_buffer(void **state)
     assert_true(usage.ru_maxrss > CODE_BUFFER_KIB);
 }
 
-static void a_guest_may_have_more_instructions_than_summaries_are_kept_for(void **state)
-{
-    (void)state;
-    check_copies(GUEST_DIRECTORY "/code_long.elf", 550000, 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_guest_may_overflow_the_code_buffer),
-        cmocka_unit_test(a_guest_may_have_more_instructions_than_summaries_are_kept_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "tools/random/runner.h"
 
+#include "guest-tests/claims/pmusim-claims.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,6 +13,12 @@ static void pass_instruction(void *context, const struct pmusim_instruction *ins
 {
     const struct pmusim_observer *observer = context;
     observer->instruction(observer->context, instruction);
+}
+
+static void pass_sequence(void *context, const struct pmusim_sequence *sequence)
+{
+    const struct pmusim_observer *observer = context;
+    observer->sequence(observer->context, sequence);
 }
 
 static void pass_trap(void *context, const struct pmusim_trap *trap)
@@ -62,8 +70,11 @@ static bool open_machine(struct runner *runner, const struct guest *guest,
                          struct pmusim_error *error)
 {
     const struct pmusim_observer recorder = outcome_observer(&runner->outcome);
-    const struct pmusim_observer relay = {&runner->to_verifier, .instruction = pass_instruction,
-                                          .trap = pass_trap, .pmu = pass_pmu, .halt = pass_halt};
+    const struct pmusim_observer relay = {
+        &runner->to_verifier,      .instruction = pass_instruction,
+        .sequence = pass_sequence, .signal = PMUSIM_BELL,
+        .trap = pass_trap,         .pmu = pass_pmu,
+        .halt = pass_halt};
     runner_close(runner);
     runner->machine = create_machine(runner, guest, error);
     if (runner->machine == NULL || !pmusim_observe(runner->machine, &recorder, error) ||

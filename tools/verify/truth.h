@@ -49,6 +49,20 @@ static inline bool batch_add(struct batch *batch, const struct pmusim_instructio
     return true;
 }
 
+/* The same for instructions that have been added to `other`, which began with BATCH_MAX_ROOM. */
+static inline bool batch_merge(struct batch *batch, const struct batch *other)
+{
+    uint64_t size = BATCH_MAX_ROOM - other->room;
+    if (size > batch->room || other->level != batch->level) {
+        return false;
+    }
+    batch->room -= size;
+    batch->lanes += other->lanes;
+    batch->loads += other->loads;
+    batch->stores += other->stores;
+    return true;
+}
+
 /* `event` is one of BATCH_EVENTS. */
 static inline uint64_t batch_count(const struct batch *batch, uint32_t event)
 {

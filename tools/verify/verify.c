@@ -154,6 +154,42 @@ static void on_instruction(void *context, const struct pmusim_instruction *instr
     follow_branch(verifier, instruction);
 }
 
+/* A sequence's notes are the members of a batch of its fixed instructions. */
+enum { NOTE_ROOM, NOTE_LANES, NOTE_LOADS, NOTE_STORES };
+
+static OUT_OF_LINE void pass_sequence_singly(struct verifier *verifier,
+                                             const struct pmusim_sequence *sequence)
+{
+    struct batch sum = {.room = BATCH_MAX_ROOM, .level = sequence->last->level};
+    bool fits = true;
+    for (size_t i = 0; i < sequence->count; i++) {
+        fits = fits && batch_add(&sum, &sequence->instructions[i]);
+        on_instruction(verifier, &sequence->instructions[i]);
+    }
+    sequence->notes[NOTE_ROOM] = sum.room;
+    sequence->notes[NOTE_LANES] = fits ? sum.lanes : 0;
+    sequence->notes[NOTE_LOADS] = sum.loads;
+    sequence->notes[NOTE_STORES] = sum.stores;
+    on_instruction(verifier, sequence->last);
+}
+
+static void on_sequence(void *context, const struct pmusim_sequence *sequence)
+{
+    struct verifier *verifier = context;
+    const uint64_t *notes = sequence->notes;
+    const struct batch sum = {notes[NOTE_ROOM], notes[NOTE_LANES], notes[NOTE_LOADS],
+                              notes[NOTE_STORES], sequence->last->level};
+    if (sequence->count != 0) {
+        if (sum.lanes == 0 || !batch_merge(&verifier->batch, &sum)) {
+            pass_sequence_singly(verifier, sequence);
+            return;
+        }
+        verifier->retired += sequence->count - 1;
+        pass_instruction(verifier, &sequence->instructions[sequence->count - 1]);
+    }
+    on_instruction(verifier, sequence->last);
+}
+
 /* Traps. */
 
 static void on_trap(void *context, const struct pmusim_trap *trap)
@@ -331,6 +367,8 @@ struct pmusim_observer verifier_observer(struct verifier *verifier)
         .trap = on_trap,
         .pmu = on_pmu,
         .halt = on_halt,
+        .sequence = on_sequence,
+        .signal = PMUSIM_BELL,
     };
 }
 

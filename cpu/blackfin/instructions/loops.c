@@ -78,7 +78,7 @@ static uint64_t end_loop(struct native *native, const struct op *op)
 /* A branch that is taken wins over the loop, which is counted down all the same. */
 static uint64_t end_loop_with_branch(struct native *native, const struct op *op)
 {
-    uint64_t untaken = native->tank.untaken_branches;
+    uint64_t untaken = native_untaken_mark(native);
     uint64_t target = op_next(native, op);
     if ((target & OP_ABANDONED) != 0) {
         return target;
@@ -87,7 +87,7 @@ static uint64_t end_loop_with_branch(struct native *native, const struct op *op)
     if (op->b == PMUSIM_FLOW_CALL) {
         file_of(native)[BLACKFIN_RETS] = next;
     }
-    return native->tank.untaken_branches == untaken ? target : next;
+    return native_untaken_mark(native) == untaken ? target : next;
 }
 
 void blackfin_emit_loop_end(struct native_decoded *decoded)

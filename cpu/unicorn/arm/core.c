@@ -23,16 +23,24 @@ static uint32_t open_lines(struct core *core)
 static void run_instructions(struct arm_cpu *cpu)
 {
     struct engine *engine = &cpu->risc.engine;
-    enum engine_stop stop = risc_run(&cpu->risc);
-    cpu->accesses_as_user = false;
-    if (stop == STOP_HOST) {
+    switch (engine_run(engine)) {
+    case STOP_HOST:
         arm_execute(cpu);
-    } else if (stop == STOP_REFUSED) {
+        break;
+    case STOP_FAULT:
         arm_raise(cpu, cpu->fault);
-    } else if (stop == STOP_EXCEPTION) {
-        arm_raise_unicorns(cpu);
-    } else if (engine->stepping && engine->last_stepped != NULL) {
-        cpu->state.if_then = advance_if_then(cpu->state.if_then);
+        break;
+    case STOP_MISALIGNED: /* an exclusive access */
+        arm_raise(cpu, (struct arm_fault){EXCEPTION_DATA_ABORT,
+                                          FAULT_ALIGNMENT |
+                                              (engine->instruction->stores != 0 ? FAULT_WRITE : 0),
+                                          (uint32_t)engine->misaligned_address});
+        break;
+    case STOP_EXCEPTION:
+        arm_raise(cpu, (struct arm_fault){.exception = EXCEPTION_UNDEFINED});
+        break;
+    default:
+        break;
     }
 }
 
@@ -51,7 +59,7 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     } else {
         run_instructions(cpu);
     }
-    return cpu->risc.crashed ? CORE_CRASHED : CORE_RUNNING;
+    return cpu->risc.engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;
 }
 
 static void start(struct core *core, const struct core_start *where)
@@ -59,19 +67,14 @@ static void start(struct core *core, const struct core_start *where)
     struct arm_cpu *cpu = arm_of(core);
     arm_set_cpsr(cpu,
                  MODE_SUPERVISOR | PSR_A | PSR_I | PSR_F | (where->entry % 2 != 0 ? PSR_T : 0));
-    cpu->unicorn->general[ARM_PC] = (uint32_t)where->entry & ~1U;
+    cpu->general[ARM_PC] = (uint32_t)where->entry & ~1U;
     memcpy(cpu->command_line, where->command_line, sizeof cpu->command_line);
-}
-
-static uint64_t pc(struct core *core)
-{
-    return arm_of(core)->unicorn->general[ARM_PC];
 }
 
 static void restore(struct core *core, const void *state)
 {
     struct arm_cpu *cpu = arm_of(core);
-    risc_restore(core, state);
+    engine_restore(core, state);
     cpu->risc.swaps_data = (cpu->state.control & PSR_E) != 0;
 }
 
@@ -91,7 +94,7 @@ static const struct core_ops arm_ops = {
     .open_lines = open_lines,
     .waking_lines = waking_lines,
     .observe = engine_observe,
-    .pc = pc,
+    .pc = engine_pc,
     .read_virtual = risc_read_virtual,
     .write_virtual = risc_write_virtual,
     .map_virtual = risc_map_virtual,
@@ -100,7 +103,7 @@ static const struct core_ops arm_ops = {
     .registers = arm_register_table,
     .disassemble = arm_disassemble,
     .dump = core_dump,
-    .save = risc_save,
+    .save = engine_save,
     .restore = restore,
 };
 
@@ -115,18 +118,20 @@ struct core *arm_create(const void *model, const struct core_wiring *wiring,
     }
     struct core *core = &cpu->risc.engine.core;
     core->ops = &arm_ops;
-    cpu->risc.state = &cpu->state;
-    cpu->risc.state_size = sizeof cpu->state;
+    cpu->risc.engine.isa = &arm_isa;
+    cpu->risc.engine.state = &cpu->state;
+    cpu->risc.engine.state_size = sizeof cpu->state;
     cpu->capstones[0] = (struct capstone){.arch = CS_ARCH_ARM, .mode = CS_MODE_ARM};
     cpu->capstones[1] = (struct capstone){.arch = CS_ARCH_ARM, .mode = CS_MODE_THUMB};
-    if (risc_open(&cpu->risc, &arm_isa, UC_CPU_ARM_CORTEX_A9, wiring, error)) {
-        cpu->unicorn = arm_context_open(&cpu->risc, error);
-    }
-    if (cpu->unicorn == NULL) {
+    if (!engine_open(&cpu->risc.engine, &target_arm, UC_CPU_ARM_CORTEX_A9, wiring, error)) {
         destroy(core);
         return NULL;
     }
+    const struct arm_view *view = cpu->risc.engine.target->view;
+    cpu->general = view->general;
+    cpu->flags = view->flags;
     cpu->state.control = MODE_SUPERVISOR;
     arm_reset_cp15(cpu);
+    arm_configure(cpu);
     return core;
 }

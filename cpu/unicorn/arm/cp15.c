@@ -14,6 +14,7 @@ enum {
     CRM_TRANSLATE = 8,
 };
 
+/* REMAPS is for what a walk depends on, and the address space does not include. */
 enum { USER_READS = 1 << 0, USER_WRITES = 1 << 1, REMAPS = 1 << 2 };
 
 static const struct {
@@ -27,10 +28,10 @@ static const struct {
     [CP15_ACTLR] = {0x1001, 0, 0x3cf, 0},
     [CP15_CPACR] = {0x1002, 0, 0xc0f00000, 0},
     [CP15_NSACR] = {0x1012, 0, 0x0007cc00, 0},
-    [CP15_TTBR0] = {0x2000, REMAPS, UINT32_MAX, 0},
+    [CP15_TTBR0] = {0x2000, 0, UINT32_MAX, 0},
     [CP15_TTBR1] = {0x2001, REMAPS, UINT32_MAX, 0},
     [CP15_TTBCR] = {0x2002, REMAPS, 0x37, 0},
-    [CP15_DACR] = {0x3000, REMAPS, UINT32_MAX, 0},
+    [CP15_DACR] = {0x3000, 0, UINT32_MAX, 0},
     [CP15_DFSR] = {0x5000, 0, 0x1cff, 0},
     [CP15_IFSR] = {0x5001, 0, 0x140f, 0},
     [CP15_DFAR] = {0x6000, 0, UINT32_MAX, 0},
@@ -39,7 +40,7 @@ static const struct {
     [CP15_PRRR] = {0xa020, 0, UINT32_MAX, 0x00098aa4},
     [CP15_NMRR] = {0xa021, 0, UINT32_MAX, 0x44e048e0},
     [CP15_VBAR] = {0xc000, 0, 0xffffffe0, 0},
-    [CP15_CONTEXTIDR] = {0xd001, REMAPS, UINT32_MAX, 0},
+    [CP15_CONTEXTIDR] = {0xd001, 0, UINT32_MAX, 0},
     [CP15_TPIDRURW] = {0xd002, USER_READS | USER_WRITES, UINT32_MAX, 0},
     [CP15_TPIDRURO] = {0xd003, USER_READS, UINT32_MAX, 0},
     [CP15_TPIDRPRW] = {0xd004, 0, UINT32_MAX, 0},
@@ -138,10 +139,11 @@ static bool read_register(struct arm_cpu *cpu, uint32_t address, uint64_t *value
 
 static void translate_for_guest(struct arm_cpu *cpu, uint32_t operation, uint32_t address)
 {
-    struct mapping mapping;
-    bool succeeds = arm_walk(cpu, address, bit(operation, 0) ? ACCESS_WRITE : ACCESS_READ,
-                             !bit(operation, 1), &mapping);
-    cpu->state.cp15[CP15_PAR] = succeeds ? (uint32_t)mapping.physical & -(uint32_t)PAGE_BYTES
+    struct place place = {0};
+    bool succeeds =
+        access_translate(&cpu->risc.engine, address, bit(operation, 0) ? ACCESS_WRITE : ACCESS_READ,
+                         bit(operation, 1) ? AS_USER : AS_SUPERVISOR, &place);
+    cpu->state.cp15[CP15_PAR] = succeeds ? (uint32_t)place.physical & -(uint32_t)PAGE_BYTES
                                          : bits(cpu->fault.status, 3, 0) << 1 | 1;
 }
 
@@ -150,11 +152,9 @@ static void write_register(struct arm_cpu *cpu, enum cp15_register number, uint3
     uint32_t changed = (cpu->state.cp15[number] ^ value) & layout[number].writable;
     cpu->state.cp15[number] ^= changed;
     if (changed != 0 && (layout[number].rules & REMAPS)) {
-        memory_flush_tlb(&cpu->risc.engine);
+        memory_unmap(&cpu->risc.engine.memory, 0, UINT64_MAX);
     } else if (number == CP15_CPACR) {
-        uint32_t status = arm_cpsr(cpu);
-        arm_context_configure(&cpu->risc, true, cpu->state.cp15[number]);
-        arm_set_cpsr(cpu, status);
+        arm_configure(cpu);
     }
 }
 
@@ -175,9 +175,7 @@ static bool move_to(struct arm_cpu *cpu, uint32_t address, uint32_t value)
         bus->write(bus->context, PMUSIM_SPACE_REGISTER, address, sizeof value, value);
     } else if (number < CP15_REGISTER_COUNT) {
         write_register(cpu, number, value);
-    } else if (group == CRN_TLBS) {
-        memory_flush_tlb(&cpu->risc.engine);
-    } else if (bits(address, 7, 4) == CRM_TRANSLATE) {
+    } else if (group == CRN_CACHES && bits(address, 7, 4) == CRM_TRANSLATE) {
         translate_for_guest(cpu, address, value);
     }
     return true;
@@ -187,7 +185,7 @@ bool arm_execute_cp15(struct arm_cpu *cpu, uint32_t word)
 {
     uint32_t address = address_in(word);
     uint32_t number = bits(word, 15, 12);
-    uint32_t *general = cpu->unicorn->general;
+    uint32_t *general = cpu->general;
     uint64_t value = 0;
     if (!arm_is_privileged(cpu) && !user_may(cpu, address, bit(word, 20))) {
         return false;
@@ -212,7 +210,7 @@ void arm_maintain(struct engine *engine, uint64_t pc)
 {
     enum { ALL, BY_ADDRESS, BY_SET_AND_WAY };
     struct arm_cpu *cpu = arm_of(engine);
-    struct mapping mapping;
+    struct place place;
     uint32_t word = 0;
     arm_fetch(cpu, (uint32_t)pc, &word);
     uint32_t target = bits(word, 3, 0);
@@ -223,8 +221,8 @@ void arm_maintain(struct engine *engine, uint64_t pc)
     if (caches != 0 && (scope == ALL || scope == BY_SET_AND_WAY)) {
         timing_empty_caches(&engine->timing, caches);
     } else if (caches != 0 && scope == BY_ADDRESS &&
-               arm_walk(cpu, cpu->unicorn->general[bits(word, 15, 12)], ACCESS_READ, true,
-                        &mapping)) {
-        timing_drop_line(&engine->timing, caches, (uint32_t)mapping.physical);
+               access_translate(engine, cpu->general[bits(word, 15, 12)], ACCESS_READ,
+                                AS_SUPERVISOR, &place)) {
+        timing_drop_line(&engine->timing, caches, (uint32_t)place.physical);
     }
 }

@@ -3,8 +3,8 @@
 #define CPU_UNICORN_ARM_CPU_H
 
 #include "cpu/unicorn/arm/arm.h"
-#include "cpu/unicorn/arm/context.h"
 #include "cpu/unicorn/arm/decode.h"
+#include "cpu/unicorn/arm/layout.h"
 #include "cpu/unicorn/risc/capstone.h"
 
 enum arm_mode {
@@ -96,7 +96,6 @@ enum { BANK_COUNT = 6, FIRST_FIQ_REGISTER = 8 };
 
 struct arm_state {
     uint32_t control; /* CPSR's mode, masks and E */
-    uint32_t if_then;
     struct arm_bank {
         uint32_t sp;
         uint32_t lr;
@@ -111,10 +110,10 @@ struct arm_state {
 
 struct arm_cpu {
     struct risc risc;
-    struct arm_context *unicorn;
+    uint32_t *general; /* these two are Unicorn's */
+    struct arm_flags *flags;
     struct arm_state state;
-    struct arm_fault fault; /* why the last translation failed */
-    bool accesses_as_user;
+    struct arm_fault fault;       /* why the last translation failed */
     struct capstone capstones[2]; /* for ARM and for Thumb */
     char command_line[sizeof((struct core_start){0}.command_line)];
 };
@@ -138,6 +137,9 @@ static inline bool arm_is_privileged(const struct arm_cpu *cpu)
 bool arm_condition_holds(const struct arm_cpu *cpu, uint32_t condition);
 uint32_t arm_cpsr(const struct arm_cpu *cpu);
 
+/* Tells Unicorn what it translates by: the privilege, the byte order and CPACR. */
+void arm_configure(struct arm_cpu *cpu);
+
 /* A mode that the core lacks leaves the mode as it is. */
 void arm_set_cpsr(struct arm_cpu *cpu, uint32_t value);
 
@@ -145,7 +147,7 @@ void arm_set_cpsr(struct arm_cpu *cpu, uint32_t value);
 uint32_t *arm_spsr(struct arm_cpu *cpu, uint32_t mode);
 uint32_t *arm_banked(struct arm_cpu *cpu, uint32_t mode, uint32_t number);
 
-/* hooks.c */
+/* isa.c */
 extern const struct isa arm_isa;
 
 /* Reads the instruction at `address`, in the current state. Returns its size, or 0 if it cannot. */
@@ -161,17 +163,14 @@ bool arm_execute_cp15(struct arm_cpu *cpu, uint32_t word);
 void arm_maintain(struct engine *engine, uint64_t pc);
 
 /* mmu.c */
-bool arm_walk(struct arm_cpu *cpu, uint32_t address, enum access_type type, bool is_privileged,
-              struct mapping *mapping);
-bool arm_translate(struct engine *engine, uint64_t address, enum access_type type,
-                   struct mapping *mapping);
+bool arm_walk(struct engine *engine, uint64_t address, enum access_type type,
+              enum accessor accessor, struct mapping *mapping);
 
 /* semihosting.c */
 void arm_call_host(struct arm_cpu *cpu);
 
 /* traps.c: an exception is raised for the instruction at the PC, and taken in the next run. */
 void arm_raise(struct arm_cpu *cpu, struct arm_fault fault);
-void arm_raise_unicorns(struct arm_cpu *cpu);
 void arm_take_pending(struct arm_cpu *cpu);
 void arm_take_interrupt(struct arm_cpu *cpu, uint32_t line);
 

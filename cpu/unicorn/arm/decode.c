@@ -40,16 +40,6 @@ static struct instruction transfer(struct instruction instruction, bool is_load)
     return instruction;
 }
 
-static struct instruction single_transfer(struct instruction instruction, uint32_t word,
-                                          bool is_load)
-{
-    if (!bit(word, 24) && bit(word, 21)) {
-        instruction.operation = ARM_UNPRIVILEGED;
-        instruction.traits = TRAIT_PREPARE;
-    }
-    return transfer(instruction, is_load);
-}
-
 static const struct instruction ordinary;
 
 static struct instruction decode_without_condition(uint32_t word)
@@ -74,12 +64,13 @@ static struct instruction decode_extra(uint32_t word)
 {
     uint32_t form = bits(word, 6, 5);
     if (form != 0) {
-        return single_transfer(ordinary, word, bit(word, 20) || form == 2);
+        return transfer(ordinary, bit(word, 20) || form == 2);
     }
     if (!bit(word, 24)) {
         return ordinary;
     }
-    return bit(word, 23) ? transfer(ordinary, bit(word, 20))
+    const struct instruction exclusive = {.traits = bit(word, 20) ? 0 : TRAIT_EXCLUSIVE};
+    return bit(word, 23) ? transfer(exclusive, bit(word, 20))
                          : (struct instruction){.loads = 1, .stores = 1};
 }
 
@@ -132,9 +123,8 @@ static struct instruction decode_word_transfer(uint32_t word)
         return ordinary;
     }
     bool jumps = bit(word, 20) && bits(word, 15, 12) == ARM_PC;
-    return single_transfer(jumps ? jump(bits(word, 19, 16) == ARM_SP ? EVENT(RETURNS) : 0)
-                                 : ordinary,
-                           word, bit(word, 20));
+    return transfer(jumps ? jump(bits(word, 19, 16) == ARM_SP ? EVENT(RETURNS) : 0) : ordinary,
+                    bit(word, 20));
 }
 
 static struct instruction decode_multiple_transfer(uint32_t word)

@@ -9,10 +9,10 @@ enum { SEMIHOSTING_CALL = 0x123456, THUMB_SEMIHOSTING_CALL = 0xab };
 
 enum arm_operation {
     ARM_ORDINARY,
-    ARM_UNPRIVILEGED, /* ldrt and its like, which Unicorn executes */
-    ARM_UNFETCHABLE,
-    ARM_UNDEFINED,
     ARM_IF_THEN,
+
+    /* Executed by the core. */
+    ARM_UNDEFINED,
     ARM_MRS,
     ARM_MSR,
     ARM_CPS,

@@ -10,7 +10,7 @@ static const cs_insn *read_at(struct arm_cpu *cpu, uint64_t pc)
     size_t size = risc_read_virtual(core, pc, bytes, 4)   ? 4
                   : risc_read_virtual(core, pc, bytes, 2) ? 2
                                                           : 0;
-    return capstone_read(&cpu->capstones[cpu->unicorn->thumb], bytes, size, pc);
+    return capstone_read(&cpu->capstones[cpu->flags->thumb], bytes, size, pc);
 }
 
 uint32_t arm_disassemble(struct core *core, uint64_t pc, char *text, size_t size)
@@ -146,7 +146,7 @@ void arm_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
     *sighting = arm_sight(instruction);
     if (sighting->flow == PMUSIM_FLOW_TRAP && arm_is_privileged(cpu) &&
         instruction->detail->arm.operands[0].imm ==
-            (cpu->unicorn->thumb ? THUMB_SEMIHOSTING_CALL : SEMIHOSTING_CALL)) {
+            (cpu->flags->thumb ? THUMB_SEMIHOSTING_CALL : SEMIHOSTING_CALL)) {
         sighting->flow = PMUSIM_FLOW_NONE;
     }
 }

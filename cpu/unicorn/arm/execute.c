@@ -14,14 +14,14 @@ enum outcome { RETIRE, NOTHING, RAISE_UNDEFINED, RAISE_FAULT };
 void arm_retire(struct arm_cpu *cpu)
 {
     struct engine *engine = &cpu->risc.engine;
-    cpu->state.if_then = advance_if_then(cpu->state.if_then);
-    cpu->unicorn->general[ARM_PC] += engine->instruction->size;
-    engine_retire(engine, cpu->unicorn->general[ARM_PC]);
+    cpu->flags->if_then = advance_if_then(cpu->flags->if_then);
+    cpu->general[ARM_PC] += engine->instruction->size;
+    engine_retire(engine, cpu->general[ARM_PC]);
 }
 
 static uint32_t operand(const struct arm_cpu *cpu, uint32_t number)
 {
-    return cpu->unicorn->general[number] + (number == ARM_PC ? 2 * WORD : 0);
+    return cpu->general[number] + (number == ARM_PC ? 2 * WORD : 0);
 }
 
 static uint32_t rotate(uint32_t value, uint32_t amount)
@@ -41,7 +41,7 @@ static uint32_t second_operand(const struct arm_cpu *cpu, uint32_t word)
         value << amount,
         amount != 0 ? value >> amount : 0,
         (uint32_t)((int32_t)value >> (amount != 0 ? amount : 31)),
-        amount != 0 ? rotate(value, amount) : value >> 1 | cpu->unicorn->carry << 31,
+        amount != 0 ? rotate(value, amount) : value >> 1 | cpu->flags->carry << 31,
     };
     return results[bits(word, 6, 5)];
 }
@@ -54,8 +54,7 @@ static enum outcome read_status(struct arm_cpu *cpu, uint32_t word)
     if (bits(word, 15, 12) == ARM_PC || (bit(word, 22) && saved == NULL)) {
         return RAISE_UNDEFINED;
     }
-    cpu->unicorn->general[bits(word, 15, 12)] =
-        bit(word, 22) ? *saved : arm_cpsr(cpu) & PSR_KERNELS;
+    cpu->general[bits(word, 15, 12)] = bit(word, 22) ? *saved : arm_cpsr(cpu) & PSR_KERNELS;
     return RETIRE;
 }
 
@@ -95,8 +94,8 @@ static enum outcome change_state(struct arm_cpu *cpu, uint32_t word)
 static enum outcome return_to(struct arm_cpu *cpu, uint32_t pc, uint32_t status)
 {
     arm_set_cpsr(cpu, status);
-    cpu->unicorn->general[ARM_PC] = pc & ((status & PSR_T) ? ~1U : ~3U);
-    engine_retire(&cpu->risc.engine, cpu->unicorn->general[ARM_PC]);
+    cpu->general[ARM_PC] = pc & ((status & PSR_T) ? ~1U : ~3U);
+    engine_retire(&cpu->risc.engine, cpu->general[ARM_PC]);
     return NOTHING;
 }
 
@@ -108,7 +107,7 @@ static enum outcome compute_and_return(struct arm_cpu *cpu, uint32_t word)
     }
     uint32_t a = operand(cpu, bits(word, 19, 16));
     uint32_t b = second_operand(cpu, word);
-    uint32_t carry = cpu->unicorn->carry;
+    uint32_t carry = cpu->flags->carry;
     const uint32_t results[16] = {
         a & b,          a ^ b,          a - b,        b - a, a + b,  a + b + carry,
         a + ~b + carry, b + ~a + carry, [12] = a | b, b,     a & ~b, ~b,
@@ -158,7 +157,7 @@ static enum outcome transfer_banked(struct arm_cpu *cpu, uint32_t word)
         values[count] = *places[count];
         count += bit(word, i);
     }
-    if (!transfer(cpu, word, &cpu->unicorn->general[bits(word, 19, 16)], values, count)) {
+    if (!transfer(cpu, word, &cpu->general[bits(word, 19, 16)], values, count)) {
         return RAISE_FAULT;
     }
     for (uint32_t i = 0; bit(word, 20) && i < count; i++) {
@@ -174,7 +173,7 @@ static enum outcome store_return_state(struct arm_cpu *cpu, uint32_t word)
     if (saved == NULL || base == NULL) {
         return RAISE_UNDEFINED;
     }
-    uint32_t values[] = {cpu->unicorn->general[ARM_LR], *saved};
+    uint32_t values[] = {cpu->general[ARM_LR], *saved};
     return transfer(cpu, word, base, values, 2) ? RETIRE : RAISE_FAULT;
 }
 
@@ -184,7 +183,7 @@ static enum outcome load_return_state(struct arm_cpu *cpu, uint32_t word)
     if (!arm_is_privileged(cpu) || bits(word, 19, 16) == ARM_PC) {
         return RAISE_UNDEFINED;
     }
-    return transfer(cpu, word, &cpu->unicorn->general[bits(word, 19, 16)], values, 2)
+    return transfer(cpu, word, &cpu->general[bits(word, 19, 16)], values, 2)
                ? return_to(cpu, values[0], values[1])
                : RAISE_FAULT;
 }
@@ -203,12 +202,8 @@ static enum outcome call_supervisor(struct arm_cpu *cpu, uint32_t word)
 
 static enum outcome execute(struct arm_cpu *cpu, enum arm_operation operation, uint32_t encoding)
 {
-    uint32_t word = cpu->unicorn->thumb ? thumb_equivalent(encoding) : encoding;
+    uint32_t word = cpu->flags->thumb ? thumb_equivalent(encoding) : encoding;
     switch (operation) {
-    case ARM_IF_THEN:
-        arm_retire(cpu);
-        cpu->state.if_then = encoding & 0xff;
-        return NOTHING;
     case ARM_MRS:
         return read_status(cpu, word);
     case ARM_MSR:
@@ -224,8 +219,8 @@ static enum outcome execute(struct arm_cpu *cpu, enum arm_operation operation, u
     case ARM_SVC:
         return call_supervisor(cpu, word);
     case ARM_BKPT:
-        cpu->fault = (struct arm_fault){EXCEPTION_PREFETCH_ABORT, FAULT_DEBUG,
-                                        cpu->unicorn->general[ARM_PC]};
+        cpu->fault =
+            (struct arm_fault){EXCEPTION_PREFETCH_ABORT, FAULT_DEBUG, cpu->general[ARM_PC]};
         return RAISE_FAULT;
     case ARM_CP15:
         return arm_execute_cp15(cpu, word) ? NOTHING : RAISE_UNDEFINED;
@@ -246,8 +241,8 @@ void arm_execute(struct arm_cpu *cpu)
 {
     struct engine *engine = &cpu->risc.engine;
     uint32_t encoding = 0;
-    engine->core.last_pc = cpu->unicorn->general[ARM_PC];
-    if (arm_fetch(cpu, cpu->unicorn->general[ARM_PC], &encoding) == 0) {
+    engine->core.last_pc = cpu->general[ARM_PC];
+    if (arm_fetch(cpu, cpu->general[ARM_PC], &encoding) == 0) {
         arm_raise(cpu, cpu->fault);
         return;
     }

@@ -14,11 +14,14 @@ struct leaf {
     bool is_page;
 };
 
-static bool read_descriptor(const struct arm_cpu *cpu, uint32_t address, uint32_t *descriptor)
+static bool read_descriptor(const struct arm_cpu *cpu, uint32_t address, uint32_t *descriptor,
+                            struct mapping *mapping)
 {
-    const uint8_t *bytes =
-        pmusim_ram_at(&cpu->risc.engine.wiring.bus->ram, address, sizeof *descriptor);
+    uint8_t *bytes = pmusim_ram_at(&cpu->risc.engine.wiring.bus->ram, address, sizeof *descriptor);
     if (bytes != NULL) {
+        uint8_t shift = mapping->descriptor_count == 0 ? 20 : 12;
+        mapping->descriptors[mapping->descriptor_count++] =
+            (struct descriptor){bytes, sizeof *descriptor, shift};
         memcpy(descriptor, bytes, sizeof *descriptor);
         *descriptor =
             (cpu->state.cp15[CP15_SCTLR] & SCTLR_EE) ? __builtin_bswap32(*descriptor) : *descriptor;
@@ -34,11 +37,11 @@ static uint32_t join(uint32_t base, uint32_t address, uint32_t offset_bits)
 /* These return a fault status, or 0. */
 
 static uint32_t find_page(const struct arm_cpu *cpu, uint32_t table, uint32_t address,
-                          struct leaf *leaf)
+                          struct leaf *leaf, struct mapping *mapping)
 {
     uint32_t page = 0;
     leaf->is_page = true;
-    if (!read_descriptor(cpu, join(table, bits(address, 19, 12) << 2, 10), &page)) {
+    if (!read_descriptor(cpu, join(table, bits(address, 19, 12) << 2, 10), &page, mapping)) {
         return FAULT_FIRST_WALK + FOR_PAGE;
     }
     bool is_small = bit(page, 1);
@@ -48,7 +51,8 @@ static uint32_t find_page(const struct arm_cpu *cpu, uint32_t table, uint32_t ad
     return bits(page, 1, 0) != 0 ? 0 : FAULT_SECTION_TRANSLATION + FOR_PAGE;
 }
 
-static uint32_t find_leaf(const struct arm_cpu *cpu, uint32_t address, struct leaf *leaf)
+static uint32_t find_leaf(const struct arm_cpu *cpu, uint32_t address, struct leaf *leaf,
+                          struct mapping *mapping)
 {
     enum { TABLE = 1, SECTION = 2 };
     const uint32_t *cp15 = cpu->state.cp15;
@@ -60,12 +64,12 @@ static uint32_t find_leaf(const struct arm_cpu *cpu, uint32_t address, struct le
     if (bit(cp15[CP15_TTBCR], TTBCR_PD0 + is_upper)) {
         return FAULT_SECTION_TRANSLATION;
     }
-    if (!read_descriptor(cpu, place, &first)) {
+    if (!read_descriptor(cpu, place, &first, mapping)) {
         return FAULT_FIRST_WALK;
     }
     if (bits(first, 1, 0) == TABLE) {
         leaf->domain = bits(first, 8, 5);
-        return find_page(cpu, first, address, leaf);
+        return find_page(cpu, first, address, leaf, mapping);
     }
     if (bits(first, 1, 0) != SECTION) {
         return FAULT_SECTION_TRANSLATION;
@@ -79,15 +83,17 @@ static uint32_t find_leaf(const struct arm_cpu *cpu, uint32_t address, struct le
 }
 
 static uint32_t check_leaf(const struct arm_cpu *cpu, const struct leaf *leaf,
-                           enum access_type type, bool is_privileged, struct mapping *mapping)
+                           enum access_type type, enum accessor accessor, struct mapping *mapping)
 {
     /* A bit for each value of AP, for user mode and for the others. */
     static const uint8_t readable[] = {0xcc, 0xee};
     static const uint8_t writable[] = {0x08, 0x0e};
     uint32_t role = cpu->state.cp15[CP15_DACR] >> 2 * leaf->domain & 3;
     uint32_t for_page = leaf->is_page ? FOR_PAGE : 0;
-    *mapping = (struct mapping){leaf->physical, true, true};
-    if (cpu->risc.observing) {
+    bool is_privileged = accessor != AS_USER;
+    mapping->physical = leaf->physical;
+    mapping->writable = mapping->executable = true;
+    if (accessor == AS_OBSERVER) {
         return 0;
     }
     if ((cpu->state.cp15[CP15_SCTLR] & SCTLR_AFE) && !bit(leaf->permissions, 0)) {
@@ -105,16 +111,18 @@ static uint32_t check_leaf(const struct arm_cpu *cpu, const struct leaf *leaf,
     return is_allowed ? 0 : FAULT_SECTION_PERMISSION + for_page;
 }
 
-bool arm_walk(struct arm_cpu *cpu, uint32_t address, enum access_type type, bool is_privileged,
-              struct mapping *mapping)
+bool arm_walk(struct engine *engine, uint64_t wide_address, enum access_type type,
+              enum accessor accessor, struct mapping *mapping)
 {
+    struct arm_cpu *cpu = arm_of(engine);
+    uint32_t address = (uint32_t)wide_address;
     if (!(cpu->state.cp15[CP15_SCTLR] & SCTLR_M)) {
-        *mapping = (struct mapping){address, true, true};
+        *mapping = identity_mapping(address);
         return true;
     }
     struct leaf leaf = {0};
-    uint32_t status = find_leaf(cpu, address, &leaf);
-    status = status != 0 ? status : check_leaf(cpu, &leaf, type, is_privileged, mapping);
+    uint32_t status = find_leaf(cpu, address, &leaf, mapping);
+    status = status != 0 ? status : check_leaf(cpu, &leaf, type, accessor, mapping);
     if (status != 0 && type == ACCESS_FETCH) {
         cpu->fault = (struct arm_fault){EXCEPTION_PREFETCH_ABORT, status, address};
     } else if (status != 0) {
@@ -122,12 +130,4 @@ bool arm_walk(struct arm_cpu *cpu, uint32_t address, enum access_type type, bool
         cpu->fault = (struct arm_fault){EXCEPTION_DATA_ABORT, status, address};
     }
     return status == 0;
-}
-
-bool arm_translate(struct engine *engine, uint64_t address, enum access_type type,
-                   struct mapping *mapping)
-{
-    struct arm_cpu *cpu = arm_of(engine);
-    bool is_lowered = cpu->accesses_as_user && type != ACCESS_FETCH;
-    return arm_walk(cpu, (uint32_t)address, type, arm_is_privileged(cpu) && !is_lowered, mapping);
 }

@@ -17,7 +17,7 @@ static uint32_t bank_of(uint32_t mode)
 
 bool arm_condition_holds(const struct arm_cpu *cpu, uint32_t condition)
 {
-    const struct arm_context *flags = cpu->unicorn;
+    const struct arm_flags *flags = cpu->flags;
     bool zero = flags->not_zero == 0;
     bool less = bit(flags->negative ^ flags->overflow, 31);
     const bool tests[] = {
@@ -34,8 +34,8 @@ bool arm_condition_holds(const struct arm_cpu *cpu, uint32_t condition)
 
 uint32_t arm_cpsr(const struct arm_cpu *cpu)
 {
-    const struct arm_context *flags = cpu->unicorn;
-    uint32_t if_then = cpu->state.if_then;
+    const struct arm_flags *flags = cpu->flags;
+    uint32_t if_then = cpu->flags->if_then;
     return (flags->negative & 1U << 31) | (uint32_t)(flags->not_zero == 0) << 30 |
            flags->carry << 29 | flags->overflow >> 31 << 28 | flags->saturated << 27 |
            (if_then & 3) << 25 | flags->greater_or_equal << 16 | if_then >> 2 << 10 |
@@ -44,7 +44,7 @@ uint32_t arm_cpsr(const struct arm_cpu *cpu)
 
 static void change_banks(struct arm_cpu *cpu, uint32_t from, uint32_t to)
 {
-    uint32_t *general = cpu->unicorn->general;
+    uint32_t *general = cpu->general;
     struct arm_bank *banks = cpu->state.banks;
     banks[bank_of(from)].sp = general[ARM_SP];
     banks[bank_of(from)].lr = general[ARM_LR];
@@ -57,6 +57,17 @@ static void change_banks(struct arm_cpu *cpu, uint32_t from, uint32_t to)
     }
 }
 
+void arm_configure(struct arm_cpu *cpu)
+{
+    uc_engine *uc = cpu->risc.engine.target->uc;
+    const struct arm_flags flags = *cpu->flags;
+    uint32_t status =
+        (arm_is_privileged(cpu) ? MODE_SYSTEM : MODE_USER) | (cpu->state.control & PSR_E);
+    uc_reg_write(uc, UC_ARM_REG_C1_C0_2, &cpu->state.cp15[CP15_CPACR]);
+    uc_reg_write(uc, UC_ARM_REG_CPSR, &status);
+    *cpu->flags = flags;
+}
+
 void arm_set_cpsr(struct arm_cpu *cpu, uint32_t value)
 {
     uint32_t from = arm_mode(cpu);
@@ -67,13 +78,13 @@ void arm_set_cpsr(struct arm_cpu *cpu, uint32_t value)
     bool reconfigures =
         (from == MODE_USER) != (to == MODE_USER) || ((cpu->state.control ^ value) & PSR_E);
     cpu->state.control = (value & CONTROL_BITS & ~(uint32_t)PSR_MODE) | to;
-    cpu->state.if_then = (value & PSR_T) ? bits(value, 15, 10) << 2 | bits(value, 26, 25) : 0;
-    cpu->state.if_then = cpu->state.if_then % 16 != 0 ? cpu->state.if_then : 0;
+    cpu->flags->if_then = (value & PSR_T) ? bits(value, 15, 10) << 2 | bits(value, 26, 25) : 0;
+    cpu->flags->if_then = cpu->flags->if_then % 16 != 0 ? cpu->flags->if_then : 0;
     cpu->risc.swaps_data = (value & PSR_E) != 0;
     if (reconfigures) {
-        arm_context_configure(&cpu->risc, to != MODE_USER, cpu->state.cp15[CP15_CPACR]);
+        arm_configure(cpu);
     }
-    struct arm_context *flags = cpu->unicorn;
+    struct arm_flags *flags = cpu->flags;
     flags->negative = value & 1U << 31;
     flags->not_zero = !bit(value, 30);
     flags->carry = bit(value, 29);
@@ -102,5 +113,5 @@ uint32_t *arm_banked(struct arm_cpu *cpu, uint32_t mode, uint32_t number)
         number < ARM_SP) {
         return &cpu->state.other_high[number - FIRST_FIQ_REGISTER];
     }
-    return &cpu->unicorn->general[number];
+    return &cpu->general[number];
 }

@@ -36,13 +36,13 @@ uint64_t arm_read_register(struct core *core, uint32_t number)
     const uint32_t *saved = arm_spsr(cpu, arm_mode(cpu));
     uint64_t value = 0;
     if (number <= ARM_PC) {
-        value = cpu->unicorn->general[number];
+        value = cpu->general[number];
     } else if (number == ARM_CPSR) {
         value = arm_cpsr(cpu);
     } else if (number == ARM_SPSR) {
         value = saved != NULL ? *saved : 0;
     } else if (is_floating(number)) {
-        uc_reg_read(cpu->risc.engine.uc, unicorns_number(number), &value);
+        uc_reg_read(cpu->risc.engine.target->uc, unicorns_number(number), &value);
     } else if (number <= ARM_DFAR) {
         value = cpu->state.cp15[shown[number - ARM_SCTLR]];
     }
@@ -54,14 +54,14 @@ bool arm_write_register(struct core *core, uint32_t number, uint64_t value)
     struct arm_cpu *cpu = arm_of(core);
     uint32_t *saved = arm_spsr(cpu, arm_mode(cpu));
     if (number <= ARM_PC) {
-        cpu->unicorn->general[number] = (uint32_t)value & (number == ARM_PC ? ~1U : ~0U);
+        cpu->general[number] = (uint32_t)value & (number == ARM_PC ? ~1U : ~0U);
     } else if (number == ARM_CPSR) {
         arm_set_cpsr(cpu, (uint32_t)value);
     } else if (number == ARM_SPSR && saved != NULL) {
         *saved = (uint32_t)value;
     } else {
-        return is_floating(number) &&
-               uc_reg_write(cpu->risc.engine.uc, unicorns_number(number), &value) == UC_ERR_OK;
+        return is_floating(number) && uc_reg_write(cpu->risc.engine.target->uc,
+                                                   unicorns_number(number), &value) == UC_ERR_OK;
     }
     return true;
 }

@@ -22,8 +22,8 @@ enum { APPLICATION_EXIT = 0x20026, CONSOLE_HANDLE = 1 };
 static uint32_t parameter(struct arm_cpu *cpu, uint32_t index)
 {
     uint32_t value = 0;
-    risc_read_virtual(&cpu->risc.engine.core, cpu->unicorn->general[1] + index * sizeof value,
-                      &value, sizeof value);
+    risc_read_virtual(&cpu->risc.engine.core, cpu->general[1] + index * sizeof value, &value,
+                      sizeof value);
     return value;
 }
 
@@ -49,14 +49,14 @@ static uint32_t give_command_line(struct arm_cpu *cpu)
     bool is_given =
         length < parameter(cpu, 1) &&
         risc_write_virtual(core, parameter(cpu, 0), cpu->command_line, length + 1) &&
-        risc_write_virtual(core, cpu->unicorn->general[1] + sizeof length, &length, sizeof length);
+        risc_write_virtual(core, cpu->general[1] + sizeof length, &length, sizeof length);
     return is_given ? 0 : FAILURE;
 }
 
 void arm_call_host(struct arm_cpu *cpu)
 {
-    uint32_t *result = &cpu->unicorn->general[0];
-    uint32_t argument = cpu->unicorn->general[1];
+    uint32_t *result = &cpu->general[0];
+    uint32_t argument = cpu->general[1];
     switch (*result) {
     case SYS_OPEN:
         *result = open_console(cpu);

@@ -8,7 +8,7 @@
 #define ORDINARY (ALWAYS | 0x01a00000)
 #define UNDEFINED (ALWAYS | 0x01600070) /* one that the core raises the exception for */
 #define STORE (ALWAYS | 0x05800000)
-#define UNPRIVILEGED_STORE (ALWAYS | 0x04a00000)
+#define STORE_EXCLUSIVE (ALWAYS | 0x01800f90)
 #define STORE_MULTIPLE (ALWAYS | 0x08800000)
 #define MOVE_TO_PC (ALWAYS | 0x01a0f000)
 #define BX (ALWAYS | 0x012fff10)
@@ -96,7 +96,10 @@ static uint32_t narrow(uint32_t half)
 static uint32_t wide_multiple(uint32_t word)
 {
     uint32_t direction = bits(word, 24, 23);
-    if (bit(word, 22)) { /* doublewords, exclusives and table branches */
+    if ((word & 0xff700000) == 0xe8400000) {
+        return STORE_EXCLUSIVE;
+    }
+    if (bit(word, 22)) { /* doublewords, exclusive loads and table branches */
         return transfer(bit(word, 20)) | ((word & 0xfff000e0) == 0xe8d00000 ? ARM_PC << 12 : 0);
     }
     if (direction == 1 || direction == 2) {
@@ -156,8 +159,7 @@ static uint32_t wide_single(uint32_t word)
     if (is_load && bits(word, 15, 12) == ARM_PC && bits(word, 22, 21) != WORD_SIZE) { /* a hint */
         return ORDINARY;
     }
-    bool is_unprivileged = (word & 0x00800f00) == 0x0e00 && bits(word, 19, 16) != ARM_PC;
-    return (is_unprivileged ? UNPRIVILEGED_STORE : STORE) | (word & 0x001ff000);
+    return STORE | (word & 0x001ff000);
 }
 
 uint32_t thumb_equivalent(uint32_t encoding)

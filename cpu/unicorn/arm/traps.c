@@ -5,8 +5,6 @@
 
 #define HIGH_VECTORS 0xffff0000U
 
-enum { UNICORN_DATA_ABORT = 4 };
-
 static const struct {
     const char *name;
     enum arm_mode mode;
@@ -27,22 +25,6 @@ void arm_raise(struct arm_cpu *cpu, struct arm_fault fault)
     cpu->state.pending = fault;
 }
 
-/* The only abort that Unicorn raises is for a misaligned exclusive access. */
-void arm_raise_unicorns(struct arm_cpu *cpu)
-{
-    const struct engine *engine = &cpu->risc.engine;
-    uint32_t word = 0;
-    if (engine->exception != UNICORN_DATA_ABORT) {
-        arm_raise(cpu, (struct arm_fault){.exception = EXCEPTION_UNDEFINED});
-        return;
-    }
-    arm_fetch(cpu, cpu->unicorn->general[ARM_PC], &word);
-    uint32_t offset = cpu->unicorn->thumb && !bit(word, 23) ? bits(word, 7, 0) << 2 : 0;
-    arm_raise(cpu, (struct arm_fault){EXCEPTION_DATA_ABORT,
-                                      FAULT_ALIGNMENT | (bit(word, 20) ? 0 : FAULT_WRITE),
-                                      cpu->unicorn->general[bits(word, 19, 16)] + offset});
-}
-
 static bool is_abort(enum arm_exception exception)
 {
     return exception == EXCEPTION_PREFETCH_ABORT || exception == EXCEPTION_DATA_ABORT;
@@ -58,15 +40,15 @@ static void crash(struct arm_cpu *cpu, struct arm_fault fault, uint32_t vector)
     pmusim_fail(&cpu->risc.engine.core.crash,
                 "no handler for %s%s: its vector, 0x%08" PRIx32 ", %s",
                 exceptions[fault.exception].name, detail, vector,
-                cpu->unicorn->general[ARM_PC] == vector ? "is the instruction that raised it"
-                                                        : "holds no code; is VBAR set?");
-    cpu->risc.crashed = true;
+                cpu->general[ARM_PC] == vector ? "is the instruction that raised it"
+                                               : "holds no code; is VBAR set?");
+    cpu->risc.engine.has_crashed = true;
 }
 
 static void enter_handler(struct arm_cpu *cpu, struct arm_fault fault, struct pmusim_trap trap)
 {
     uint32_t *cp15 = cpu->state.cp15;
-    uint32_t *general = cpu->unicorn->general;
+    uint32_t *general = cpu->general;
     enum arm_mode mode = exceptions[fault.exception].mode;
     uint32_t vector =
         ((cp15[CP15_SCTLR] & SCTLR_V) ? HIGH_VECTORS : cp15[CP15_VBAR]) + 4 * fault.exception;
@@ -86,7 +68,7 @@ static void enter_handler(struct arm_cpu *cpu, struct arm_fault fault, struct pm
     trap.stack_pointer = general[ARM_SP];
 
     uint32_t status = arm_cpsr(cpu);
-    uint32_t link = general[ARM_PC] + exceptions[fault.exception].link_offsets[cpu->unicorn->thumb];
+    uint32_t link = general[ARM_PC] + exceptions[fault.exception].link_offsets[cpu->flags->thumb];
     arm_set_cpsr(cpu, (status & ~(uint32_t)(PSR_MODE | PSR_T | PSR_E | PSR_IT)) | mode |
                           exceptions[fault.exception].masks |
                           ((cp15[CP15_SCTLR] & SCTLR_TE) ? PSR_T : 0) |

@@ -32,21 +32,25 @@ static uint64_t wake_time(struct core *core)
 static void run_instructions(struct mips_cpu *cpu)
 {
     struct engine *engine = &cpu->risc.engine;
-    uint32_t word = 0;
-    if (cpu->unicorn.thread->pc % MIPS_INSTRUCTION_BYTES != 0 &&
-        !mips_fetch(cpu, cpu->unicorn.thread->pc, &word)) {
-        mips_raise(cpu, cpu->fault);
-        return;
-    }
-    enum engine_stop stop = risc_run(&cpu->risc);
-    if (stop == STOP_HOST) {
+    engine->pause_after_one = engine->delayed.is_pending; /* an interrupt may be waiting */
+    switch (engine_run(engine)) {
+    case STOP_HOST:
         mips_execute(cpu);
-    } else if (stop == STOP_REFUSED) {
+        break;
+    case STOP_FAULT:
         mips_raise(cpu, cpu->fault);
-    } else if (stop == STOP_EXCEPTION) {
+        break;
+    case STOP_MISALIGNED:
+        mips_raise(cpu, (struct mips_fault){.code = engine->instruction->stores != 0
+                                                        ? EXCEPTION_ADDRESS_STORE
+                                                        : EXCEPTION_ADDRESS_LOAD,
+                                            .address = (uint32_t)engine->misaligned_address});
+        break;
+    case STOP_EXCEPTION:
         mips_raise_unicorns(cpu);
-    } else if (engine->last_stepped != NULL && engine->took_branch) { /* that was a slot */
-        cpu->unicorn.thread->pc = (uint32_t)engine->delayed.target;
+        break;
+    default:
+        break;
     }
 }
 
@@ -73,7 +77,7 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
         meter_limit(&engine->meter, EVENT(CYCLES), state->compare_time - now);
         run_instructions(cpu);
     }
-    return cpu->risc.crashed ? CORE_CRASHED : CORE_RUNNING;
+    return cpu->risc.engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;
 }
 
 static void start(struct core *core, const struct core_start *where)
@@ -85,11 +89,6 @@ static void start(struct core *core, const struct core_start *where)
     for (size_t i = 0; i < sizeof where->arguments / sizeof where->arguments[0]; i++) {
         thread->general[REGISTER_A0 + i] = (uint32_t)where->arguments[i];
     }
-}
-
-static uint64_t pc(struct core *core)
-{
-    return mips_of(core)->unicorn.thread->pc;
 }
 
 static void destroy(struct core *core)
@@ -108,7 +107,7 @@ static const struct core_ops mips_ops = {
     .waking_lines = waking_lines,
     .wake_time = wake_time,
     .observe = engine_observe,
-    .pc = pc,
+    .pc = engine_pc,
     .read_virtual = risc_read_virtual,
     .write_virtual = risc_write_virtual,
     .map_virtual = risc_map_virtual,
@@ -117,8 +116,8 @@ static const struct core_ops mips_ops = {
     .registers = mips_register_table,
     .disassemble = mips_disassemble,
     .dump = core_dump,
-    .save = risc_save,
-    .restore = risc_restore,
+    .save = engine_save,
+    .restore = engine_restore,
 };
 
 struct core *mips_create(const void *model, const struct core_wiring *wiring,
@@ -132,15 +131,18 @@ struct core *mips_create(const void *model, const struct core_wiring *wiring,
     }
     struct core *core = &cpu->risc.engine.core;
     core->ops = &mips_ops;
-    cpu->risc.state = &cpu->state;
-    cpu->risc.state_size = sizeof cpu->state;
+    cpu->risc.swaps_data = wiring->is_big_endian;
+    cpu->risc.engine.isa = &mips_isa;
+    cpu->risc.engine.state = &cpu->state;
+    cpu->risc.engine.state_size = sizeof cpu->state;
     cpu->capstone.arch = CS_ARCH_MIPS;
     cpu->capstone.mode = CS_MODE_MIPS32 | (wiring->is_big_endian ? CS_MODE_BIG_ENDIAN : 0);
-    if (!risc_open(&cpu->risc, &mips_isa, UC_CPU_MIPS32_34KF, wiring, error) ||
-        !mips_context_open(&cpu->unicorn, &cpu->risc, error)) {
+    if (!engine_open(&cpu->risc.engine, wiring->is_big_endian ? &target_mips : &target_mipsel,
+                     UC_CPU_MIPS32_34KF, wiring, error)) {
         destroy(core);
         return NULL;
     }
+    cpu->unicorn = *(const struct mips_view *)cpu->risc.engine.target->view;
     mips_reset_cp0(cpu);
     return core;
 }

@@ -85,13 +85,11 @@ void mips_set_status(struct mips_cpu *cpu, uint32_t status)
     static const uint32_t modes[PMUSIM_LEVEL_COUNT] = {
         [PMUSIM_USER] = MODE_USER,
         [PMUSIM_SUPERVISOR] = MODE_SUPERVISOR,
-        [PMUSIM_EXCEPTION_LEVEL] = MODE_EXCEPTION_LEVEL,
     };
     cpu->state.cp0[CP0_STATUS] = status;
     *cpu->unicorn.mode =
-        modes[mips_level(cpu)] | MODE_COP1X | ((status & STATUS_ERL) ? MODE_ERROR_LEVEL : 0) |
-        ((status & STATUS_CU1) ? MODE_FPU : 0) | ((status & STATUS_FR) ? MODE_WIDE_FPU : 0) |
-        ((status & STATUS_MX) ? MODE_DSP : 0);
+        modes[mips_level(cpu)] | MODE_COP1X | ((status & STATUS_CU1) ? MODE_FPU : 0) |
+        ((status & STATUS_FR) ? MODE_WIDE_FPU : 0) | ((status & STATUS_MX) ? MODE_DSP : 0);
 }
 
 void mips_reset_cp0(struct mips_cpu *cpu)
@@ -136,8 +134,6 @@ void mips_write_cp0(struct mips_cpu *cpu, enum cp0_register number, uint32_t val
         mips_set_status(cpu, state->cp0[number]);
     } else if (number == CP0_WIRED) {
         state->cp0[CP0_RANDOM] = TLB_ENTRIES - 1;
-    } else if (number == CP0_ENTRYHI && (changed & ENTRYHI_ASID) != 0) {
-        memory_flush_tlb(&cpu->risc.engine);
     }
 }
 

@@ -2,8 +2,8 @@
 #ifndef CPU_UNICORN_MIPS_CPU_H
 #define CPU_UNICORN_MIPS_CPU_H
 
-#include "cpu/unicorn/mips/context.h"
 #include "cpu/unicorn/mips/decode.h"
+#include "cpu/unicorn/mips/layout.h"
 #include "cpu/unicorn/mips/mips.h"
 #include "cpu/unicorn/risc/capstone.h"
 
@@ -96,7 +96,7 @@ enum cp0_register {
     CP0_REGISTER_COUNT,
 };
 
-struct tlb_entry {
+struct mips_tlb_entry {
     uint32_t mask;
     uint32_t high;
     uint32_t low[2];
@@ -105,7 +105,7 @@ struct tlb_entry {
 
 struct mips_state {
     uint32_t cp0[CP0_REGISTER_COUNT];
-    struct tlb_entry tlb[TLB_ENTRIES];
+    struct mips_tlb_entry tlb[TLB_ENTRIES];
     uint64_t count_time;
     uint64_t compare_time; /* when Count next reaches Compare */
     uint32_t lines;        /* as the last run saw them */
@@ -117,7 +117,7 @@ struct mips_state {
 
 struct mips_cpu {
     struct risc risc;
-    struct mips_context unicorn;
+    struct mips_view unicorn;
     struct mips_state state;
     struct mips_fault fault; /* why the last translation failed */
     struct capstone capstone;
@@ -148,7 +148,7 @@ static inline void mips_set_register(struct mips_cpu *cpu, uint32_t number, uint
     cpu->unicorn.thread->general[number] = number != 0 ? value : 0;
 }
 
-/* hooks.c */
+/* isa.c */
 extern const struct isa mips_isa;
 
 /* False if the guest cannot fetch it. */
@@ -174,8 +174,9 @@ void mips_set_status(struct mips_cpu *cpu, uint32_t status);
 void mips_check_timer(struct mips_cpu *cpu, uint64_t now);
 
 /* tlb.c */
-bool mips_translate(struct engine *engine, uint64_t address, enum access_type type,
-                    struct mapping *mapping);
+uint64_t mips_address_space(struct engine *engine);
+bool mips_walk(struct engine *engine, uint64_t address, enum access_type type,
+               enum accessor accessor, struct mapping *mapping);
 void mips_read_tlb(struct mips_cpu *cpu);
 void mips_write_tlb(struct mips_cpu *cpu, uint32_t index);
 void mips_probe_tlb(struct mips_cpu *cpu);

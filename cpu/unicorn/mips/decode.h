@@ -31,7 +31,6 @@ enum mips_opcode {
 
 enum mips_operation {
     MIPS_ORDINARY,
-    MIPS_UNFETCHABLE,
     MIPS_BRANCH,
     MIPS_COP0,
     MIPS_CACHE,

@@ -11,12 +11,8 @@ enum { UHI_CODE = 1, UHI_EXIT = 1, UHI_WRITE = 5 };
 
 void mips_retire(struct mips_cpu *cpu)
 {
-    struct engine *engine = &cpu->risc.engine;
-    const struct delayed_branch *branch = &engine->delayed;
-    uint32_t *pc = &cpu->unicorn.thread->pc;
-    *pc = branch->is_pending && branch->is_taken ? (uint32_t)branch->target
-                                                 : *pc + MIPS_INSTRUCTION_BYTES;
-    engine_retire(engine, *pc);
+    cpu->unicorn.thread->pc += MIPS_INSTRUCTION_BYTES;
+    engine_retire(&cpu->risc.engine, cpu->unicorn.thread->pc);
 }
 
 uint32_t mips_operand_address(const struct mips_cpu *cpu, uint32_t word)
@@ -53,13 +49,12 @@ static bool store_conditional(struct mips_cpu *cpu, uint32_t word)
 {
     uint32_t address = mips_operand_address(cpu, word);
     uint32_t value = cpu->unicorn.thread->general[field_rt(word)];
-    struct mapping mapping;
+    struct place place;
     if (address % sizeof value != 0) {
         return refuse(cpu, EXCEPTION_ADDRESS_STORE, address);
     }
-    if (cpu->state.is_linked
-            ? !risc_store(&cpu->risc, address, value)
-            : !mips_translate(&cpu->risc.engine, address, ACCESS_WRITE, &mapping)) {
+    if (cpu->state.is_linked ? !risc_store(&cpu->risc, address, value)
+                             : !risc_translate(&cpu->risc, address, ACCESS_WRITE, &place)) {
         return false;
     }
     mips_set_register(cpu, field_rt(word), cpu->state.is_linked);
@@ -91,9 +86,8 @@ static bool read_hardware_register(struct mips_cpu *cpu, uint32_t word)
 
 static bool can_reach_operand(struct mips_cpu *cpu, uint32_t word)
 {
-    struct mapping mapping;
-    return mips_translate(&cpu->risc.engine, mips_operand_address(cpu, word), ACCESS_READ,
-                          &mapping);
+    struct place place;
+    return risc_translate(&cpu->risc, mips_operand_address(cpu, word), ACCESS_READ, &place);
 }
 
 static bool call_host(struct mips_cpu *cpu, uint32_t word)

@@ -61,7 +61,7 @@ bool mips_write_register(struct core *core, uint32_t number, uint64_t value)
         return true;
     }
     cpu->risc.engine.delayed.is_pending &= number != MIPS_PC || value == *place;
-    cpu->risc.engine.witness.must_rejoin = true;
     *place = (uint32_t)value;
+    engine_rejoin(&cpu->risc.engine);
     return true;
 }

@@ -11,9 +11,10 @@
 enum { LOW_GLOBAL = 1 << 0, LOW_VALID = 1 << 1, LOW_DIRTY = 1 << 2, LOW_FRAME_SHIFT = 6 };
 enum { UNMAPPED_BYTES = 0x20000000 };
 
-static const struct tlb_entry *find_entry(const struct mips_state *state, uint32_t address)
+static const struct mips_tlb_entry *find_entry(const struct mips_state *state, uint32_t address)
 {
-    for (const struct tlb_entry *entry = state->tlb; entry < state->tlb + TLB_ENTRIES; entry++) {
+    for (const struct mips_tlb_entry *entry = state->tlb; entry < state->tlb + TLB_ENTRIES;
+         entry++) {
         bool is_ours = (entry->low[0] & LOW_GLOBAL) ||
                        ((entry->high ^ state->cp0[CP0_ENTRYHI]) & ENTRYHI_ASID) == 0;
         if (((entry->high ^ address) & ENTRYHI_VPN2 & ~entry->mask) == 0 && is_ours &&
@@ -26,7 +27,7 @@ static const struct tlb_entry *find_entry(const struct mips_state *state, uint32
 
 static bool may_reach(const struct mips_cpu *cpu, uint32_t address)
 {
-    return address < KSEG0 || mips_is_kernel(cpu) || cpu->risc.observing ||
+    return address < KSEG0 || mips_is_kernel(cpu) ||
            (mips_level(cpu) == PMUSIM_SUPERVISOR && address >= KSSEG && address < KSEG3);
 }
 
@@ -36,7 +37,7 @@ static bool translate_mapped(struct mips_cpu *cpu, uint32_t address, enum access
     struct mips_fault fault = {.code =
                                    type == ACCESS_WRITE ? EXCEPTION_TLB_STORE : EXCEPTION_TLB_LOAD,
                                .address = address};
-    const struct tlb_entry *entry = find_entry(&cpu->state, address);
+    const struct mips_tlb_entry *entry = find_entry(&cpu->state, address);
     if (entry == NULL) {
         fault.refill = type == ACCESS_FETCH ? EVENT(FETCH_REFILLS) : EVENT(DATA_REFILLS);
         cpu->fault = fault;
@@ -54,14 +55,23 @@ static bool translate_mapped(struct mips_cpu *cpu, uint32_t address, enum access
     return false;
 }
 
-bool mips_translate(struct engine *engine, uint64_t wide_address, enum access_type type,
-                    struct mapping *mapping)
+uint64_t mips_address_space(struct engine *engine)
+{
+    const struct mips_cpu *cpu = mips_of(engine);
+    const uint32_t *cp0 = cpu->state.cp0;
+    return (cp0[CP0_ENTRYHI] & ENTRYHI_ASID) << 8 | (cp0[CP0_STATUS] & STATUS_ERL) |
+           (mips_level(cpu) == PMUSIM_SUPERVISOR);
+}
+
+bool mips_walk(struct engine *engine, uint64_t wide_address, enum access_type type,
+               enum accessor accessor, struct mapping *mapping)
 {
     struct mips_cpu *cpu = mips_of(engine);
     uint32_t address = (uint32_t)wide_address;
-    *mapping = (struct mapping){address, true, true};
-    if (!may_reach(cpu, address) ||
-        (type == ACCESS_FETCH && address % MIPS_INSTRUCTION_BYTES != 0)) {
+    *mapping = identity_mapping(address);
+    if (accessor == AS_OBSERVER) {
+        type = ACCESS_READ;
+    } else if (!may_reach(cpu, address)) {
         cpu->fault = (struct mips_fault){.code = type == ACCESS_WRITE ? EXCEPTION_ADDRESS_STORE
                                                                       : EXCEPTION_ADDRESS_LOAD,
                                          .address = address};
@@ -78,11 +88,17 @@ bool mips_translate(struct engine *engine, uint64_t wide_address, enum access_ty
 void mips_read_tlb(struct mips_cpu *cpu)
 {
     uint32_t *cp0 = cpu->state.cp0;
-    const struct tlb_entry *entry = &cpu->state.tlb[cp0[CP0_INDEX] % TLB_ENTRIES];
+    const struct mips_tlb_entry *entry = &cpu->state.tlb[cp0[CP0_INDEX] % TLB_ENTRIES];
     cp0[CP0_PAGEMASK] = entry->mask;
     cp0[CP0_ENTRYLO0] = entry->low[0];
     cp0[CP0_ENTRYLO1] = entry->low[1];
     mips_write_cp0(cpu, CP0_ENTRYHI, entry->high);
+}
+
+static void unmap(struct mips_cpu *cpu, const struct mips_tlb_entry *entry)
+{
+    memory_unmap(&cpu->risc.engine.memory, entry->high & ENTRYHI_VPN2,
+                 (uint64_t)(entry->mask | ~ENTRYHI_VPN2) + 1);
 }
 
 void mips_write_tlb(struct mips_cpu *cpu, uint32_t index)
@@ -93,19 +109,20 @@ void mips_write_tlb(struct mips_cpu *cpu, uint32_t index)
     /* A mask with holes is undefined. Filling them keeps every page in one piece. */
     uint32_t mask =
         cp0[CP0_PAGEMASK] != 0 ? UINT32_MAX >> __builtin_clz(cp0[CP0_PAGEMASK]) & ENTRYHI_VPN2 : 0;
-    cpu->state.tlb[index] = (struct tlb_entry){
+    unmap(cpu, &cpu->state.tlb[index]);
+    cpu->state.tlb[index] = (struct mips_tlb_entry){
         .mask = mask,
         .high = cp0[CP0_ENTRYHI] & ~mask,
         .low = {cp0[CP0_ENTRYLO0] & kept, cp0[CP0_ENTRYLO1] & kept},
         .is_used = true,
     };
-    memory_flush_tlb(&cpu->risc.engine);
+    unmap(cpu, &cpu->state.tlb[index]);
 }
 
 void mips_probe_tlb(struct mips_cpu *cpu)
 {
     struct mips_state *state = &cpu->state;
-    const struct tlb_entry *entry = find_entry(state, state->cp0[CP0_ENTRYHI]);
+    const struct mips_tlb_entry *entry = find_entry(state, state->cp0[CP0_ENTRYHI]);
     state->cp0[CP0_INDEX] =
         entry != NULL ? (uint32_t)(entry - state->tlb) : state->cp0[CP0_INDEX] | INDEX_NO_MATCH;
 }

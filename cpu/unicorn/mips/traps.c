@@ -17,19 +17,11 @@ void mips_raise(struct mips_cpu *cpu, struct mips_fault fault)
 
 void mips_raise_unicorns(struct mips_cpu *cpu)
 {
+    struct mips_fault fault = {0};
     uint32_t word = 0;
-    if (!mips_fetch(cpu, cpu->unicorn.thread->pc, &word)) {
-        return; /* the next run finds the fault, if the budget has room for it */
-    }
-    struct mips_fault fault = {.address = mips_operand_address(cpu, word)};
-    switch (mips_context_exception(&cpu->risc)) {
-    case UNICORN_ADDRESS_LOAD:
-        fault.code = EXCEPTION_ADDRESS_LOAD;
-        break;
-    case UNICORN_ADDRESS_STORE:
-        fault.code = EXCEPTION_ADDRESS_STORE;
-        break;
+    switch (cpu->risc.engine.exception.number) {
     case UNICORN_COPROCESSOR:
+        mips_fetch(cpu, cpu->unicorn.thread->pc, &word);
         fault.code = EXCEPTION_COPROCESSOR;
         fault.address = field_opcode(word) % 4 == OPCODE_COP2 % 4 ? 2 : 1;
         break;
@@ -87,7 +79,7 @@ static void crash(struct mips_cpu *cpu, const struct mips_fault *fault, uint32_t
     pmusim_fail(&cpu->risc.engine.core.crash,
                 "no handler for %s%s: its vector, 0x%08" PRIx32 ", %s", names[fault->code], address,
                 vector, reason);
-    cpu->risc.crashed = true;
+    cpu->risc.engine.has_crashed = true;
 }
 
 static void record_cause(struct mips_cpu *cpu, const struct mips_fault *fault)

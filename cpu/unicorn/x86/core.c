@@ -1,11 +1,9 @@
 /* The x86 core: decides at each stop whether a trap, Unicorn or the core itself goes next. */
+#include "cpu/unicorn/run.h"
+#include "cpu/unicorn/setup.h"
 #include "cpu/unicorn/x86/cpu.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-#define MASKED_EVENTS \
-    (PMUSIM_EVENT_BIT(PMUSIM_MASKED_CYCLES) | PMUSIM_EVENT_BIT(PMUSIM_MASKED_PENDING_CYCLES))
 
 static struct x86_cpu *cpu_of(struct core *core)
 {
@@ -33,75 +31,29 @@ static pmusim_event_set cycle_events(const struct x86_cpu *cpu, pmusim_event_set
     return PMUSIM_EVENT_BIT(PMUSIM_CYCLES) | (masked & wanted);
 }
 
-static bool is_within(const struct x86_segment *table, uint64_t address)
-{
-    return address - table->base <= table->limit;
-}
-
-/* Unicorn does not tell the TLB fill hook that an access is the CPU's own. */
-static bool is_descriptor_access(const struct x86_cpu *cpu, uint64_t address)
-{
-    const struct x86_registers *regs = cpu->regs;
-    return cpu->engine.instruction->operation == OPERATION_USES_DESCRIPTORS &&
-           (is_within(&regs->gdt, address) || is_within(&regs->ldt, address) ||
-            is_within(&regs->task, address));
-}
-
-/* Deals with a refused access, and returns true if Unicorn is to try the instruction again. */
-static bool resolve_refusal(struct x86_cpu *cpu)
-{
-    struct engine *engine = &cpu->engine;
-    uint64_t address = *engine->memory.refused_address;
-    cpu->reading_descriptors |= x86_cpl(cpu) == 3 && is_descriptor_access(cpu, address);
-
-    struct mapping mapping;
-    if (!x86_isa.translate(engine, address, engine->memory.refused_type, &mapping)) {
-        x86_raise(cpu, cpu->fault);
-        return false;
-    }
-    bool is_device = pmusim_ram_at(&engine->wiring.bus->ram, mapping.physical, 1) == NULL;
-    if (is_device && x86_move_device(cpu, mapping.physical)) {
-        return false;
-    }
-    memory_admit(engine);
-    return true;
-}
-
-static void raise_unicorns_exception(struct x86_cpu *cpu)
-{
-    uint32_t exception = cpu->engine.exception;
-    if (exception == VECTOR_DB) {
-        x86_end_single_step(cpu, cpu->engine.took_branch);
-    } else if (exception == EXCEPTION_INVALID_INSTRUCTION) {
-        x86_raise(cpu, (struct x86_fault){.vector = VECTOR_UD});
-    } else {
-        uint32_t error_code = context_take_error_code(&cpu->context);
-        x86_raise(cpu, (struct x86_fault){(uint8_t)exception, error_code, cpu->regs->cr[2]});
-    }
-}
-
 static void run_instructions(struct x86_cpu *cpu)
 {
-    struct engine *engine = &cpu->engine;
-    enum engine_stop stop = engine_run(engine);
-    while (stop == STOP_REFUSED && resolve_refusal(cpu)) {
-        stop = engine_run(engine);
-    }
-    if (engine->memory.admitting) {
-        memory_end_admission(engine);
-    }
-    cpu->reading_descriptors = false;
-
-    if (stop == STOP_HOST) {
+    const struct target_exception *exception = &cpu->engine.exception;
+    switch (engine_run(&cpu->engine)) {
+    case STOP_HOST:
         x86_execute(cpu);
-    } else if (stop == STOP_EXCEPTION) {
-        raise_unicorns_exception(cpu);
-    } else if (stop == STOP_BROKEN) {
-        cpu->crashed = true;
-    } else if (stop == STOP_PAUSED && engine->stepping && engine->last_stepped != NULL &&
-               engine->last_stepped->operation == OPERATION_STI && cpu->interrupts_were_enabled) {
-        /* Unicorn gives every sti a shadow; the chip, only one that sets IF. */
-        cpu->regs->mode &= ~MODE_SHADOW;
+        break;
+    case STOP_FAULT:
+        x86_raise(cpu, cpu->fault);
+        break;
+    case STOP_MISALIGNED:
+        x86_raise(cpu, (struct x86_fault){.vector = VECTOR_GP});
+        break;
+    case STOP_EXCEPTION:
+        if (exception->number == VECTOR_DB) {
+            x86_end_single_step(cpu, cpu->engine.took_branch);
+        } else {
+            x86_raise(cpu, (struct x86_fault){(uint8_t)exception->number, exception->error_code,
+                                              cpu->regs->cr[2]});
+        }
+        break;
+    default:
+        break;
     }
 }
 
@@ -122,47 +74,23 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
         engine->pause_on_mask_change = lines != 0 || (budget->wanted & MASKED_EVENTS) != 0;
         run_instructions(cpu);
     }
-    return cpu->crashed ? CORE_CRASHED : CORE_RUNNING;
-}
-
-static uint64_t pc(struct core *core)
-{
-    return x86_isa.pc(&cpu_of(core)->engine);
+    return cpu->engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;
 }
 
 static bool read_virtual(struct core *core, uint64_t address, void *bytes, size_t size)
 {
-    return x86_read_ram(cpu_of(core), address, ACCESS_READ, AS_OBSERVER, bytes, size) == size;
+    struct engine *engine = &cpu_of(core)->engine;
+    return access_read_ram(engine, address, ACCESS_READ, AS_OBSERVER, bytes, size) == size;
 }
 
 static bool write_virtual(struct core *core, uint64_t address, const void *bytes, size_t size)
 {
-    return x86_write_ram(cpu_of(core), address, bytes, size) == size;
+    return access_write_ram(&cpu_of(core)->engine, address, AS_SUPERVISOR, bytes, size) == size;
 }
 
 static uint32_t disassemble(struct core *core, uint64_t address, char *text, size_t size)
 {
     return x86_disassemble(cpu_of(core), address, text, size);
-}
-
-static void save(struct core *core, void *state)
-{
-    struct x86_cpu *cpu = cpu_of(core);
-    memcpy(state, &cpu->state, sizeof cpu->state);
-    uint8_t *context = (uint8_t *)state + sizeof cpu->state;
-    memcpy(context, cpu->regs, cpu->context.whole_size);
-    timing_save(&cpu->engine.timing, context + cpu->context.whole_size);
-}
-
-static void restore(struct core *core, const void *state)
-{
-    struct x86_cpu *cpu = cpu_of(core);
-    memcpy(&cpu->state, state, sizeof cpu->state);
-    const uint8_t *context = (const uint8_t *)state + sizeof cpu->state;
-    memcpy(cpu->regs, context, cpu->context.whole_size);
-    timing_restore(&cpu->engine.timing, context + cpu->context.whole_size);
-    cpu->crashed = false;
-    engine_flush(&cpu->engine);
 }
 
 static void destroy(struct core *core)
@@ -179,7 +107,7 @@ static const struct core_ops x86_ops = {
     .run = run,
     .open_lines = open_lines,
     .observe = engine_observe,
-    .pc = pc,
+    .pc = engine_pc,
     .read_virtual = read_virtual,
     .write_virtual = write_virtual,
     .map_virtual = x86_map,
@@ -188,8 +116,8 @@ static const struct core_ops x86_ops = {
     .registers = x86_register_table,
     .disassemble = disassemble,
     .dump = x86_dump,
-    .save = save,
-    .restore = restore,
+    .save = engine_save,
+    .restore = engine_restore,
 };
 
 struct core *x86_create(const void *model, const struct core_wiring *wiring,
@@ -203,14 +131,17 @@ struct core *x86_create(const void *model, const struct core_wiring *wiring,
     struct core *core = &cpu->engine.core;
     core->ops = &x86_ops;
     cpu->chip = model;
+    cpu->engine.isa = &x86_isa;
+    cpu->engine.state = &cpu->state;
+    cpu->engine.state_size = sizeof cpu->state;
     cpu->disassembler = x86_disassembler_open();
     if ((cpu->disassembler == NULL && !pmusim_fail(error, "out of memory")) ||
-        !engine_open(&cpu->engine, &x86_isa, cpu->chip->unicorn_model, wiring, error) ||
-        !context_open(&cpu->context, cpu->engine.uc, error)) {
+        !engine_open(&cpu->engine, &target_x86_64, cpu->chip->unicorn_model, wiring, error)) {
         destroy(core);
         return NULL;
     }
-    cpu->regs = cpu->context.registers;
-    core->state_size = sizeof cpu->state + cpu->context.whole_size + cpu->engine.timing.state_size;
+    const struct x86_view *view = cpu->engine.target->view;
+    cpu->regs = view->registers;
+    cpu->calls = view->calls;
     return core;
 }

@@ -2,11 +2,15 @@
 #ifndef CPU_UNICORN_X86_CPU_H
 #define CPU_UNICORN_X86_CPU_H
 
-#include "cpu/unicorn/engine.h"
+#include "cpu/unicorn/access.h"
 #include "cpu/unicorn/follow.h"
+#include "cpu/unicorn/retire.h"
+#include "cpu/unicorn/x86/architecture.h"
 #include "cpu/unicorn/x86/chips.h"
-#include "cpu/unicorn/x86/context.h"
+#include "cpu/unicorn/x86/layout.h"
 #include "cpu/unicorn/x86/summary.h"
+
+#include <unicorn/unicorn.h>
 
 struct x86_fault {
     uint8_t vector;
@@ -41,21 +45,11 @@ struct x86_disassembler;
 struct x86_cpu {
     struct engine engine;
     const struct x86_chip *chip;
-    struct x86_context context;
     struct x86_registers *regs;
+    struct x86_call_registers *calls;
     struct x86_state state;
     struct x86_disassembler *disassembler;
-
-    bool inside_unicorn;
-    bool crashed;
-    bool reading_descriptors; /* the admitted instruction has the supervisor's rights to them */
-    struct x86_fault fault;   /* why the last function that can fault returned false */
-
-    /* From before the last stepped instruction with TRAIT_PREPARE. */
-    uint64_t count_before;
-    uint64_t count_mask;
-    uint64_t flags_before;
-    bool interrupts_were_enabled;
+    struct x86_fault fault; /* why the last function that can fault returned false */
 };
 
 static inline struct x86_cpu *x86_of(struct engine *engine)
@@ -104,53 +98,27 @@ static inline bool x86_fault(struct x86_cpu *cpu, enum x86_vector vector, uint32
 
 void x86_start(struct core *core, const struct core_start *boot);
 
-/* hooks.c */
+/* isa.c */
 
 extern const struct isa x86_isa;
 
-/* flags.c */
-
-/* How a whole translation holds the flags at some point in its block. */
-enum x86_flags_form { FORM_AS_ENTERED, FORM_DIFFERENCE, FORM_RESULT, FORM_UNKNOWN };
-
-enum x86_flags_form x86_flags_after(enum x86_flags_form before, const struct x86_decoded *decoded);
-bool x86_flags_need_hook(enum x86_flags_form form, const struct x86_decoded *decoded);
-bool x86_flags_need_stepping(const struct x86_cpu *cpu, enum x86_flags_form form,
-                             const struct x86_decoded *decoded, uint8_t operation);
-
-/* The parts of the isa's `prepare` and `after_rewind`. */
-bool x86_prepare_flags(struct x86_cpu *cpu, const struct instruction *instruction);
-void x86_mend_flags(struct engine *engine, const struct instruction *instruction, bool continuing);
-
-/* EFLAGS, inside a code hook too. */
-uint64_t x86_current_flags(struct x86_cpu *cpu);
-
 /* mmu.c */
 
-enum x86_accessor {
-    AS_USER,
-    AS_SUPERVISOR,
-    AS_OBSERVER, /* may go anywhere, and sets no accessed or dirty bit */
-};
-
-static inline enum x86_accessor x86_accessor_for(uint32_t cpl)
+static inline enum accessor x86_accessor_for(uint32_t cpl)
 {
     return cpl == 3 ? AS_USER : AS_SUPERVISOR;
 }
 
-bool x86_translate(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
-                   enum x86_accessor accessor, struct mapping *mapping);
+/* Members of struct isa. */
+uint64_t x86_address_space(struct engine *engine);
+bool x86_walk(struct engine *engine, uint64_t linear, enum access_type type, enum accessor accessor,
+              struct mapping *mapping);
 
 /* Up to 8 bytes, to or from RAM or a device. */
-bool x86_load(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum x86_accessor accessor,
+bool x86_load(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accessor accessor,
               uint64_t *value);
-bool x86_store(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum x86_accessor accessor,
+bool x86_store(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accessor accessor,
                uint64_t value);
-
-/* Any number of bytes, in RAM only. These return how many they could reach. */
-size_t x86_read_ram(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
-                    enum x86_accessor accessor, void *bytes, size_t size);
-size_t x86_write_ram(struct x86_cpu *cpu, uint64_t linear, const void *bytes, size_t size);
 
 /* As `map_virtual` in struct core_ops. */
 uint8_t *x86_map(struct core *core, uint64_t linear, size_t size);
@@ -223,9 +191,6 @@ void x86_set_register(struct x86_cpu *cpu, uint32_t number, uint32_t size, uint6
 bool x86_execute_port(struct x86_cpu *cpu, const struct x86_decoded *decoded);
 bool x86_execute_port_string(struct x86_cpu *cpu, const struct x86_decoded *decoded);
 
-/* Executes the refused instruction, if it is a plain move to or from a device. */
-bool x86_move_device(struct x86_cpu *cpu, uint64_t physical);
-
 /* msr.c */
 
 void x86_reset_msrs(struct x86_cpu *cpu);
@@ -253,8 +218,8 @@ bool x86_write_register(struct core *core, uint32_t number, uint64_t value);
 
 void x86_dump(struct core *core, FILE *out);
 
-/* strings.c: the `repeat` of struct isa. */
-uint64_t x86_repeat(struct engine *engine, const struct instruction *instruction, uint64_t most,
-                    bool *is_done);
+/* strings.c: members of struct isa. */
+uint64_t x86_iterations_left(struct engine *engine, const struct instruction *instruction);
+uint64_t x86_repeat(struct engine *engine, const struct instruction *instruction, uint64_t most);
 
 #endif

@@ -44,7 +44,7 @@ static const cs_insn *disassemble(struct x86_cpu *cpu, uint64_t pc)
     }
     uint8_t bytes[X86_MAX_INSTRUCTION_BYTES];
     const uint8_t *next = bytes;
-    size_t size = x86_read_ram(cpu, pc, ACCESS_FETCH, AS_OBSERVER, bytes, sizeof bytes);
+    size_t size = access_read_ram(&cpu->engine, pc, ACCESS_FETCH, AS_OBSERVER, bytes, sizeof bytes);
     bool valid = *instruction != NULL && cs_disasm_iter(*handle, &next, &size, &pc, *instruction);
     return valid ? *instruction : NULL;
 }

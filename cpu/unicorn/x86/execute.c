@@ -163,15 +163,14 @@ static bool enter_kernel(struct x86_cpu *cpu, struct pmusim_trap *trap, uint32_t
 static bool execute_sysenter(struct x86_cpu *cpu, const struct x86_decoded *decoded)
 {
     struct x86_registers *regs = cpu->regs;
-    uint32_t selector = context_read_msr(&cpu->context, MSR_SYSENTER_CS) & SELECTOR_ERROR_BITS;
+    uint32_t selector = cpu->calls->sysenter_cs & SELECTOR_ERROR_BITS;
     if ((regs->cr[0] & CR0_PE) == 0 || selector == 0) {
         return x86_fault(cpu, VECTOR_GP, 0);
     }
     struct pmusim_trap trap = x86_begin_trap(cpu, PMUSIM_TRAP_CALL, 0, next_ip(cpu, decoded));
     regs->flags &= ~(FLAG_VM | FLAG_IF);
-    x86_set_register(cpu, RSP, (regs->mode & MODE_LONG) ? 8 : 4,
-                     context_read_msr(&cpu->context, MSR_SYSENTER_ESP));
-    return enter_kernel(cpu, &trap, selector, context_read_msr(&cpu->context, MSR_SYSENTER_EIP));
+    x86_set_register(cpu, RSP, (regs->mode & MODE_LONG) ? 8 : 4, cpu->calls->sysenter_esp);
+    return enter_kernel(cpu, &trap, selector, cpu->calls->sysenter_eip);
 }
 
 static bool execute_syscall(struct x86_cpu *cpu, const struct x86_decoded *decoded)
@@ -183,9 +182,9 @@ static bool execute_syscall(struct x86_cpu *cpu, const struct x86_decoded *decod
     struct pmusim_trap trap = x86_begin_trap(cpu, PMUSIM_TRAP_CALL, 0, next_ip(cpu, decoded));
     regs->general[RCX] = next_ip(cpu, decoded);
     regs->general[R11] = regs->flags & ~FLAG_RF;
-    regs->flags &= ~context_read_msr(&cpu->context, MSR_FMASK) | FLAG_ALWAYS;
-    uint32_t selector = (context_read_msr(&cpu->context, MSR_STAR) >> 32) & SELECTOR_ERROR_BITS;
-    return enter_kernel(cpu, &trap, selector, context_read_msr(&cpu->context, MSR_LSTAR));
+    regs->flags &= ~cpu->calls->fmask | FLAG_ALWAYS;
+    uint32_t selector = (cpu->calls->star >> 32) & SELECTOR_ERROR_BITS;
+    return enter_kernel(cpu, &trap, selector, cpu->calls->lstar);
 }
 
 /* Unicorn's own breakpoints would put host pointers in its context, and so in snapshots. */
@@ -218,45 +217,39 @@ static bool execute_move_debug(struct x86_cpu *cpu, const struct x86_decoded *de
 /* CR8 is the upper half of the local APIC's task priority. */
 static bool execute_move_priority(struct x86_cpu *cpu, const struct x86_decoded *decoded)
 {
-    const uint64_t apic_task_priority = 0xfee00080;
+    const struct place apic_task_priority = {.physical = 0xfee00080};
     uint64_t *reg = &cpu->regs->general[decoded->rm];
     bool is_write = decoded->opcode == (MAP_0F | 0x22);
     if (x86_cpl(cpu) != 0 || (is_write && *reg > 15)) {
         return x86_fault(cpu, VECTOR_GP, 0);
     }
     if (is_write) {
-        memory_store(&cpu->engine, apic_task_priority, 4, *reg << 4);
+        access_store(&cpu->engine, apic_task_priority, 4, *reg << 4);
     } else {
-        *reg = (memory_load(&cpu->engine, apic_task_priority, 4) >> 4) & 15;
+        *reg = (access_load(&cpu->engine, apic_task_priority, 4) >> 4) & 15;
     }
     x86_retire(cpu, decoded);
     return true;
 }
 
-/* The decoder could not read the instruction when its block was made. */
 static bool explain_unfetchable(struct x86_cpu *cpu)
 {
     uint8_t bytes[X86_MAX_INSTRUCTION_BYTES];
-    struct x86_decoded decoded;
-    struct mapping mapping;
+    struct place place;
     uint64_t pc = x86_pc(cpu);
-    enum x86_accessor accessor = x86_accessor_for(x86_cpl(cpu));
-    size_t available = x86_read_ram(cpu, pc, ACCESS_FETCH, accessor, bytes, sizeof bytes);
-
-    if (x86_decode(bytes, available, x86_code_size(cpu), &decoded)) {
-        engine_flush(&cpu->engine);
-        return true;
-    }
+    enum accessor accessor = x86_accessor_for(x86_cpl(cpu));
+    size_t available =
+        access_read_ram(&cpu->engine, pc, ACCESS_FETCH, accessor, bytes, sizeof bytes);
     if (available == sizeof bytes) {
         return x86_fault(cpu, VECTOR_GP, 0);
     }
-    if (!x86_translate(cpu, pc + available, ACCESS_FETCH, accessor, &mapping)) {
+    if (!access_translate(&cpu->engine, pc + available, ACCESS_FETCH, accessor, &place)) {
         return false;
     }
     pmusim_fail(&cpu->engine.core.crash,
                 "the guest ran into physical address 0x%" PRIx64 ", where there is no RAM",
-                mapping.physical);
-    cpu->crashed = true;
+                place.physical);
+    cpu->engine.has_crashed = true;
     return true;
 }
 

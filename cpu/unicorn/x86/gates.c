@@ -39,7 +39,6 @@ static void add_slot(struct frame *frame, uint64_t value)
 static void add_return_address(const struct x86_cpu *cpu, const struct x86_event *event,
                                struct frame *frame)
 {
-    /* Unicorn clears RF only at the ends of blocks, so its value would depend on the engine. */
     add_slot(frame, cpu->regs->flags & ~FLAG_RF);
     add_slot(frame, cpu->regs->segments[CS].selector);
     add_slot(frame, event->return_ip);

@@ -1,4 +1,4 @@
-/* Instructions that reach devices: port I/O, and moves to and from memory-mapped registers. */
+/* Port I/O. */
 #include "cpu/unicorn/x86/cpu.h"
 
 enum { TSS_IO_MAP = 0x66 };
@@ -69,25 +69,25 @@ static bool transfer_element(struct x86_cpu *cpu, const struct x86_decoded *deco
     uint32_t pointer = is_output ? RSI : RDI;
     uint64_t offset = cpu->regs->general[pointer] & x86_size_mask(decoded->address_size);
     uint64_t linear = x86_linear(cpu, is_output ? decoded->segment : ES, offset);
-    enum x86_accessor accessor = x86_accessor_for(x86_cpl(cpu));
+    enum accessor accessor = x86_accessor_for(x86_cpl(cpu));
     uint64_t value = 0;
     if (is_output) {
         if (!x86_load(cpu, linear, size, accessor, &value)) {
             return false;
         }
-        witness_load(&cpu->engine.witness);
+        witness_access(&cpu->engine.witness, false, 0, size, value);
         write_port(cpu, port, size, value);
     } else {
         /* A fault must come before the device gives up its data. */
-        struct mapping last;
-        struct mapping first;
-        if (!x86_translate(cpu, linear, ACCESS_WRITE, accessor, &first) ||
-            !x86_translate(cpu, linear + size - 1, ACCESS_WRITE, accessor, &last)) {
+        struct place last;
+        struct place first;
+        if (!access_translate(&cpu->engine, linear, ACCESS_WRITE, accessor, &first) ||
+            !access_translate(&cpu->engine, linear + size - 1, ACCESS_WRITE, accessor, &last)) {
             return false;
         }
         value = read_port(cpu, port, size);
         x86_store(cpu, linear, size, accessor, value);
-        witness_store(&cpu->engine.witness, first.physical, size, value);
+        witness_access(&cpu->engine.witness, true, first.physical, size, value);
     }
     offset = (cpu->regs->flags & FLAG_DF) ? offset - size : offset + size;
     x86_set_register(cpu, pointer, decoded->address_size, offset);
@@ -118,34 +118,5 @@ bool x86_execute_port_string(struct x86_cpu *cpu, const struct x86_decoded *deco
         witness_end_iteration(&cpu->engine.witness);
     }
     x86_retire(cpu, decoded);
-    return true;
-}
-
-bool x86_move_device(struct x86_cpu *cpu, uint64_t physical)
-{
-    struct engine *engine = &cpu->engine;
-    struct x86_decoded decoded;
-    x86_decode_at(cpu, x86_pc(cpu), &decoded);
-    uint32_t opcode = decoded.opcode & ~1U;
-    uint32_t size = (decoded.opcode & 1) ? decoded.operand_size : 1;
-    bool is_load = opcode == 0x8a || opcode == 0xa0;
-    bool is_store = opcode == 0x88 || opcode == 0xa2 || opcode == 0xc6;
-    bool is_high_byte = size == 1 && decoded.reg >= 4 && !decoded.has_rex;
-    if (!(is_load || is_store) || is_high_byte || size == 8 || physical % size != 0) {
-        return false;
-    }
-
-    engine->core.last_pc = x86_pc(cpu);
-    witness_resume(&engine->witness);
-    if (is_load) {
-        x86_set_register(cpu, decoded.reg, size, memory_load(engine, physical, size));
-        witness_load(&engine->witness);
-    } else {
-        uint64_t value = opcode == 0xc6 ? decoded.immediate : cpu->regs->general[decoded.reg];
-        value &= x86_size_mask(size);
-        memory_store(engine, physical, size, value);
-        witness_store(&engine->witness, physical, size, value);
-    }
-    x86_retire(cpu, &decoded);
     return true;
 }

@@ -42,7 +42,7 @@ void x86_reset_msrs(struct x86_cpu *cpu)
     }
 }
 
-/* Where an MSR's value is kept, if in the core's own memory. */
+/* Where an MSR's value is kept, if it is one of the core's. */
 static uint64_t *find_slot(struct x86_cpu *cpu, uint32_t number, bool *constant)
 {
     *constant = false;
@@ -51,6 +51,18 @@ static uint64_t *find_slot(struct x86_cpu *cpu, uint32_t number, bool *constant)
     }
     if (cpu->chip->has_long_mode && (number == MSR_FS_BASE || number == MSR_GS_BASE)) {
         return &cpu->regs->segments[number == MSR_FS_BASE ? FS : GS].base;
+    }
+    struct x86_call_registers *calls = cpu->calls;
+    uint64_t *const sysenter[] = {&calls->sysenter_cs, &calls->sysenter_esp, &calls->sysenter_eip};
+    uint64_t *const syscall[] = {&calls->star, &calls->lstar, &calls->cstar, &calls->fmask};
+    if (number >= MSR_SYSENTER_CS && number <= MSR_SYSENTER_EIP) {
+        return sysenter[number - MSR_SYSENTER_CS];
+    }
+    if (cpu->chip->has_long_mode && number >= MSR_STAR && number <= MSR_FMASK) {
+        return syscall[number - MSR_STAR];
+    }
+    if (cpu->chip->has_long_mode && number == MSR_KERNEL_GS_BASE) {
+        return &calls->kernel_gs_base;
     }
     uint64_t *slot = cpu->state.plain_msrs;
     for (size_t i = 0; i < PLAIN_RANGE_COUNT && plain_ranges[i].first <= number; i++) {
@@ -62,13 +74,6 @@ static uint64_t *find_slot(struct x86_cpu *cpu, uint32_t number, bool *constant)
         slot += range->count;
     }
     return NULL;
-}
-
-static bool is_unicorns(const struct x86_cpu *cpu, uint32_t number)
-{
-    return (number >= MSR_SYSENTER_CS && number <= MSR_SYSENTER_EIP) ||
-           (cpu->chip->has_long_mode &&
-            ((number >= MSR_STAR && number <= MSR_FMASK) || number == MSR_KERNEL_GS_BASE));
 }
 
 uint64_t x86_tsc(const struct x86_cpu *cpu)
@@ -86,8 +91,6 @@ bool x86_read_msr(struct x86_cpu *cpu, uint32_t number, uint64_t *value)
         *value = *slot;
     } else if (number == MSR_TSC) {
         *value = x86_tsc(cpu);
-    } else if (is_unicorns(cpu, number)) {
-        *value = context_read_msr(&cpu->context, number);
     } else {
         return bus->read(bus->context, PMUSIM_SPACE_REGISTER, number, 8, value) == PMUSIM_ACCESS_OK;
     }
@@ -105,7 +108,7 @@ bool x86_probe_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)
 {
     const struct pmusim_bus *bus = cpu->engine.wiring.bus;
     bool constant = false;
-    if (find_slot(cpu, number, &constant) == NULL && !is_unicorns(cpu, number)) {
+    if (find_slot(cpu, number, &constant) == NULL) {
         return number == MSR_TSC || bus->probe(bus->context, number, value) == PMUSIM_ACCESS_OK;
     }
     if (number == MSR_EFER) {
@@ -122,13 +125,10 @@ void x86_write_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)
     uint64_t *slot = find_slot(cpu, number, &constant);
     if (slot != NULL && number == MSR_EFER) {
         *slot = (value & ~EFER_LMA) | (*slot & EFER_LMA);
-        memory_flush_tlb(&cpu->engine);
     } else if (slot != NULL) {
-        *slot = constant ? *slot : value;
+        *slot = constant ? *slot : number == MSR_SYSENTER_CS ? (uint16_t)value : value;
     } else if (number == MSR_TSC) {
         cpu->state.tsc_offset = value - bus->now(bus->context);
-    } else if (is_unicorns(cpu, number)) {
-        context_write_msr(&cpu->context, number, value);
     } else {
         bus->write(bus->context, PMUSIM_SPACE_REGISTER, number, 8, value);
     }

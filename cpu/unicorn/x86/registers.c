@@ -53,7 +53,7 @@ const struct core_register x86_register_table[] = {
 static int read_unicorns(struct x86_cpu *cpu, uint32_t number, uint64_t halves[2])
 {
     int name = (int)(number - FIRST_UNICORN) / 2;
-    uc_reg_read(cpu->engine.uc, name, halves);
+    uc_reg_read(cpu->engine.target->uc, name, halves);
     return name;
 }
 
@@ -108,7 +108,7 @@ bool x86_write_register(struct core *core, uint32_t number, uint64_t value)
         uint64_t halves[2] = {0};
         int name = read_unicorns(cpu, number, halves);
         halves[number % 2] = value;
-        uc_reg_write(cpu->engine.uc, name, halves);
+        uc_reg_write(cpu->engine.target->uc, name, halves);
     } else {
         return false;
     }

@@ -14,7 +14,7 @@ enum { CODE_SELECTOR = 0x08, DATA_SELECTOR = 0x10 };
 
 static void set_entry(struct x86_cpu *cpu, uint64_t table, uint64_t index, uint64_t entry)
 {
-    memory_store(&cpu->engine, table + 8 * index, 8, entry);
+    access_store(&cpu->engine, access_place(&cpu->engine, table + 8 * index), 8, entry);
 }
 
 static void enter_long_mode(struct x86_cpu *cpu)
@@ -75,13 +75,12 @@ void x86_start(struct core *core, const struct core_start *boot)
         .mode = MODE_PROTECTED,
         .extra = regs->extra,
         .cr = {CR0_PE | CR0_ET},
-        .address_mask = regs->address_mask,
     };
     if (boot->is_64_bit) {
         enter_long_mode(cpu);
     }
     load_flat_segments(cpu, boot->is_64_bit ? DESCRIPTOR_LONG : DESCRIPTOR_BIG);
-    reset_fpu(cpu->engine.uc);
+    reset_fpu(cpu->engine.target->uc);
     cpu->state = (struct x86_state){.debug = {[6] = DR6_RESET, [7] = DR7_RESET}};
     x86_reset_msrs(cpu);
 }

@@ -8,18 +8,22 @@
 static uint8_t *find_elements(struct x86_cpu *cpu, enum x86_segment_register segment,
                               uint64_t offset, uint32_t size, uint64_t *count)
 {
-    struct mapping mapping;
+    struct engine *engine = &cpu->engine;
+    struct place place;
     uint64_t linear = x86_linear(cpu, segment, offset);
     uint64_t in_page = (PAGE_BYTES - linear % PAGE_BYTES) / size;
     *count = *count < in_page ? *count : in_page;
-    if (*count == 0 || !x86_translate(cpu, linear, segment == ES ? ACCESS_WRITE : ACCESS_READ,
-                                      x86_accessor_for(x86_cpl(cpu)), &mapping)) {
+    if (*count == 0 || !access_translate(engine, linear, segment == ES ? ACCESS_WRITE : ACCESS_READ,
+                                         x86_accessor_for(x86_cpl(cpu)), &place)) {
         return NULL;
     }
-    uint64_t page = mapping.physical - linear % PAGE_BYTES;
-    uint8_t *bytes = segment == ES ? memory_data_page(&cpu->engine, page)
-                                   : pmusim_ram_at(&cpu->engine.wiring.bus->ram, page, PAGE_BYTES);
-    return bytes != NULL ? bytes + linear % PAGE_BYTES : NULL;
+    /* An iteration may change a later one's mapping. And unless it is stepped, the instruction is
+     * fetched again if it is left unfinished. */
+    bool is_delicate =
+        segment == ES && place.bytes != NULL &&
+        (engine->is_in_blocks ? memory_is_watched(&engine->memory, place.bytes)
+                              : memory_holds_descriptors(&engine->memory, place.bytes));
+    return is_delicate ? NULL : place.bytes;
 }
 
 static void fill(uint8_t *to, uint64_t value, uint32_t size, uint64_t count)
@@ -35,7 +39,7 @@ static uint64_t do_page(struct x86_cpu *cpu, const struct instruction *instructi
                         uint64_t count)
 {
     uint64_t *general = cpu->regs->general;
-    uint32_t size = instruction->condition;
+    uint32_t size = instruction->condition % 16;
     bool copies = instruction->loads != 0;
     const uint8_t *from = copies ? find_elements(cpu, DS, general[RSI] & mask, size, &count) : NULL;
     uint8_t *to =
@@ -49,24 +53,25 @@ static uint64_t do_page(struct x86_cpu *cpu, const struct instruction *instructi
     } else {
         fill(to, general[RAX], size, count);
     }
+    memory_note_store(&cpu->engine.memory, to, (uint32_t)(size * count));
     general[RDI] = (general[RDI] + size * count) & mask;
     general[RCX] = (general[RCX] - count) & mask;
     return count;
 }
 
-uint64_t x86_repeat(struct engine *engine, const struct instruction *instruction, uint64_t most,
-                    bool *is_done)
+uint64_t x86_iterations_left(struct engine *engine, const struct instruction *instruction)
+{
+    return x86_of(engine)->regs->general[RCX] & x86_size_mask(instruction->condition / 16U);
+}
+
+uint64_t x86_repeat(struct engine *engine, const struct instruction *instruction, uint64_t most)
 {
     struct x86_cpu *cpu = x86_of(engine);
-    uint64_t mask = x86_size_mask(x86_code_size(cpu));
-    uint64_t wanted = cpu->regs->general[RCX] & mask;
+    uint64_t wanted = x86_iterations_left(engine, instruction);
     uint64_t done = 0;
     most = most < wanted ? most : wanted;
-    if ((cpu->regs->flags & FLAG_TF) == 0 && cpu->regs->direction > 0) {
-        for (uint64_t count = 1; count != 0 && done < most; done += count) {
-            count = do_page(cpu, instruction, mask, most - done);
-        }
+    for (uint64_t count = cpu->regs->direction > 0; count != 0 && done < most; done += count) {
+        count = do_page(cpu, instruction, x86_size_mask(x86_code_size(cpu)), most - done);
     }
-    *is_done = done == wanted && (cpu->regs->flags & FLAG_TF) == 0;
     return done;
 }

@@ -11,6 +11,8 @@
 #define CALL (EVENT(BRANCHES) | EVENT(CALLS))
 #define RETURN (EVENT(BRANCHES) | EVENT(RETURNS))
 
+#define FAR (TRAIT_STEPPED | TRAIT_MASKING)
+
 #define GROUP(number) (1U << (number))
 #define ANY 0xffU
 
@@ -28,12 +30,12 @@ static const struct row {
 } rows[] = {
     /* clang-format off */
     {0x006, 0x006, ANY, 0, 1, 0, 0, 0},                                   /* push es */
-    {0x007, 0x007, ANY, 1, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x007, 0x007, ANY, 1, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x00e, 0x00e, ANY, 0, 1, 0, 0, 0},                                   /* push cs */
     {0x016, 0x016, ANY, 0, 1, 0, 0, 0},                                   /* push ss */
-    {0x017, 0x017, ANY, 1, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x017, 0x017, ANY, 1, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x01e, 0x01e, ANY, 0, 1, 0, 0, 0},                                   /* push ds */
-    {0x01f, 0x01f, ANY, 1, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x01f, 0x01f, ANY, 1, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x050, 0x057, ANY, 0, 1, 0, 0, 0},                                   /* push */
     {0x058, 0x05f, ANY, 1, 0, 0, 0, 0},                                   /* pop */
     {0x060, 0x060, ANY, 0, 8, 0, 0, 0},                                   /* pusha */
@@ -45,70 +47,68 @@ static const struct row {
     {0x06c, 0x06d, ANY, 0, 1, 0, OPERATION_PORT_STRING, 0},               /* ins */
     {0x06e, 0x06f, ANY, 1, 0, 0, OPERATION_PORT_STRING, 0},               /* outs */
     {0x070, 0x07f, ANY, 0, 0, TRAIT_CONDITIONAL, 0, JUMP},                /* jcc */
-    {0x08e, 0x08e, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x08e, 0x08e, ANY, 0, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x08f, 0x08f, ANY, 1, 0, 0, 0, 0},                                   /* pop */
-    {0x09a, 0x09a, ANY, 0, 2, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, CALL},
-    {0x09c, 0x09c, ANY, 0, 1, 0, OPERATION_KEEPS_FLAGS, 0},               /* pushf */
+    {0x09a, 0x09a, ANY, 0, 2, FAR, 0, CALL},
+    {0x09c, 0x09c, ANY, 0, 1, 0, 0, 0},                                   /* pushf */
     {0x09d, 0x09d, ANY, 1, 0, TRAIT_MASKING, 0, 0},                       /* popf */
     {0x0a0, 0x0a1, ANY, 1, 0, 0, 0, 0},                                   /* mov */
     {0x0a2, 0x0a3, ANY, 0, 1, 0, 0, 0},
-    {0x0a4, 0x0a5, ANY, 1, 1, 0, OPERATION_KEEPS_FLAGS, 0},               /* movs */
+    {0x0a4, 0x0a5, ANY, 1, 1, 0, 0, 0},                                   /* movs */
     {0x0a6, 0x0a7, ANY, 2, 0, 0, 0, 0},                                   /* cmps */
-    {0x0aa, 0x0ab, ANY, 0, 1, 0, OPERATION_KEEPS_FLAGS, 0},               /* stos */
-    {0x0ac, 0x0ad, ANY, 1, 0, 0, OPERATION_KEEPS_FLAGS, 0},               /* lods */
+    {0x0aa, 0x0ab, ANY, 0, 1, 0, 0, 0},                                   /* stos */
+    {0x0ac, 0x0ad, ANY, 1, 0, 0, 0, 0},                                   /* lods */
     {0x0ae, 0x0af, ANY, 1, 0, 0, 0, 0},                                   /* scas */
     {0x0c2, 0x0c3, ANY, 1, 0, 0, 0, RETURN},
-    {0x0c4, 0x0c5, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x0c4, 0x0c5, ANY, 0, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x0c8, 0x0c8, ANY, 0, 1, 0, 0, 0},                                   /* enter */
     {0x0c9, 0x0c9, ANY, 1, 0, 0, 0, 0},                                   /* leave */
-    {0x0ca, 0x0cb, ANY, 2, 0, 0, OPERATION_USES_DESCRIPTORS, RETURN},
+    {0x0ca, 0x0cb, ANY, 2, 0, TRAIT_STEPPED, 0, RETURN},
     {0x0cc, 0x0cd, ANY, 0, 0, 0, OPERATION_INT, JUMP},
     {0x0ce, 0x0ce, ANY, 0, 0, 0, OPERATION_INT, 0},                       /* into */
-    {0x0cf, 0x0cf, ANY, 3, 0, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, JUMP}, /* iret */
+    {0x0cf, 0x0cf, ANY, 3, 0, FAR, 0, JUMP},                              /* iret */
     {0x0d7, 0x0d7, ANY, 1, 0, 0, 0, 0},                                   /* xlat */
-    {0x0e0, 0x0e1, ANY, 0, 0, TRAIT_CONDITIONAL | TRAIT_PREPARE, OPERATION_SKIPS_STORE, JUMP},
-    {0x0e2, 0x0e3, ANY, 0, 0, TRAIT_CONDITIONAL, 0, JUMP},                /* loop, jecxz */
+    {0x0e0, 0x0e3, ANY, 0, 0, TRAIT_CONDITIONAL, 0, JUMP},                /* loop, jecxz */
     {0x0e4, 0x0e7, ANY, 0, 0, 0, OPERATION_PORT, 0},
     {0x0e8, 0x0e8, ANY, 0, 1, 0, 0, CALL},
     {0x0e9, 0x0eb, ANY, 0, 0, 0, 0, JUMP},
-    {0x0ea, 0x0ea, ANY, 0, 0, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, 0},
+    {0x0ea, 0x0ea, ANY, 0, 0, FAR, 0, 0},
     {0x0ec, 0x0ef, ANY, 0, 0, 0, OPERATION_PORT, 0},
     {0x0f1, 0x0f1, ANY, 0, 0, 0, OPERATION_INT, JUMP},                    /* int1 */
     {0x0f4, 0x0f4, ANY, 0, 0, 0, OPERATION_HLT, 0},
     {0x0f6, 0x0f7, GROUP(4) | GROUP(5), 0, 0, 0, 0, EVENT(MULTIPLIES)},
     {0x0f6, 0x0f7, GROUP(6) | GROUP(7), 0, 0, 0, 0, EVENT(DIVIDES)},
     {0x0fa, 0x0fa, ANY, 0, 0, TRAIT_MASKING, 0, 0},                       /* cli */
-    {0x0fb, 0x0fb, ANY, 0, 0, TRAIT_MASKING | TRAIT_PREPARE, OPERATION_STI, 0},
+    {0x0fb, 0x0fb, ANY, 0, 0, TRAIT_MASKING, 0, 0},
     {0x0ff, 0x0ff, GROUP(2), 0, 1, 0, 0, CALL},
-    {0x0ff, 0x0ff, GROUP(3), 0, 2, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, CALL},
+    {0x0ff, 0x0ff, GROUP(3), 0, 2, FAR, 0, CALL},
     {0x0ff, 0x0ff, GROUP(4), 0, 0, 0, 0, JUMP},
-    {0x0ff, 0x0ff, GROUP(5), 0, 0, TRAIT_MASKING, OPERATION_USES_DESCRIPTORS, JUMP},
+    {0x0ff, 0x0ff, GROUP(5), 0, 0, FAR, 0, JUMP},
     {0x0ff, 0x0ff, GROUP(6), 0, 1, 0, 0, 0},                              /* push */
-    {0x100, 0x103, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, 0},          /* lldt, verr, lar... */
+    {0x100, 0x103, ANY, 0, 0, TRAIT_STEPPED, 0, 0},                       /* lldt, verr, lar... */
     {0x101, 0x101, GROUP(7), 0, 0, TRAIT_REMAPS, 0, 0},                   /* invlpg */
     {0x105, 0x105, ANY, 0, 0, 0, OPERATION_SYSCALL, JUMP},
-    {0x107, 0x107, ANY, 0, 0, TRAIT_MASKING, 0, JUMP},                    /* sysret */
+    {0x107, 0x107, ANY, 0, 0, FAR, 0, JUMP},                              /* sysret */
     {0x108, 0x109, ANY, 0, 0, TRAIT_MAINTAINS, 0, 0},                     /* invd, wbinvd */
     {0x121, 0x121, ANY, 0, 0, 0, OPERATION_MOVE_DEBUG, 0},
-    {0x122, 0x122, ANY, 0, 0, TRAIT_REMAPS, 0, 0},                        /* mov to CRn */
+    {0x122, 0x122, ANY, 0, 0, TRAIT_REMAPS | TRAIT_STEPPED, 0, 0},        /* mov to CRn */
     {0x123, 0x123, ANY, 0, 0, 0, OPERATION_MOVE_DEBUG, 0},
     {0x130, 0x130, ANY, 0, 0, 0, OPERATION_WRMSR, 0},
     {0x131, 0x131, ANY, 0, 0, 0, OPERATION_RDTSC, 0},
     {0x132, 0x132, ANY, 0, 0, 0, OPERATION_RDMSR, 0},
     {0x133, 0x133, ANY, 0, 0, 0, OPERATION_RDPMC, 0},
     {0x134, 0x134, ANY, 0, 0, 0, OPERATION_SYSENTER, JUMP},
-    {0x135, 0x135, ANY, 0, 0, 0, 0, JUMP},                                /* sysexit */
+    {0x135, 0x135, ANY, 0, 0, TRAIT_STEPPED, 0, JUMP},                    /* sysexit */
     {0x180, 0x18f, ANY, 0, 0, TRAIT_CONDITIONAL, 0, JUMP},                /* jcc */
     {0x1a0, 0x1a0, ANY, 0, 1, 0, 0, 0},                                   /* push fs */
-    {0x1a1, 0x1a1, ANY, 1, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x1a1, 0x1a1, ANY, 1, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x1a2, 0x1a2, ANY, 0, 0, 0, OPERATION_CPUID, 0},
     {0x1a8, 0x1a8, ANY, 0, 1, 0, 0, 0},                                   /* push gs */
-    {0x1a9, 0x1a9, ANY, 1, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
+    {0x1a9, 0x1a9, ANY, 1, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x1ae, 0x1ae, GROUP(7), 0, 0, TRAIT_MAINTAINS, 0, 0},                /* clflush, sfence */
     {0x1af, 0x1af, ANY, 0, 0, 0, 0, EVENT(MULTIPLIES)},                   /* imul */
-    {0x1b2, 0x1b2, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
-    {0x1b4, 0x1b5, ANY, 0, 0, 0, OPERATION_USES_DESCRIPTORS, EVENT(SEGMENT_LOADS)},
-    {0x1c7, 0x1c7, GROUP(1), 0, 0, TRAIT_PREPARE, OPERATION_SKIPS_STORE, 0},
+    {0x1b2, 0x1b2, ANY, 0, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
+    {0x1b4, 0x1b5, ANY, 0, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x1f7, 0x1f7, ANY, 0, 1, 0, 0, 0},                                   /* maskmovq */
     /* clang-format on */
 };
@@ -247,7 +247,8 @@ static uint8_t branch_kind(const struct x86_decoded *decoded, const struct instr
         bool is_backward = (decoded->immediate >> (8 * decoded->immediate_size - 1)) != 0;
         return BRANCH_CONDITIONAL | (is_backward ? BRANCH_HINTED_TAKEN : 0);
     }
-    if (branch->operation != OPERATION_PLAIN || decoded->opcode >= MAP_0F) {
+    if (branch->operation != OPERATION_PLAIN || (branch->traits & TRAIT_STEPPED) ||
+        decoded->opcode >= MAP_0F) {
         return BRANCH_UNPREDICTED;
     }
     return (uint8_t)(((branch->events & EVENT(CALLS)) ? BRANCH_CALL : 0) |
@@ -280,23 +281,19 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
         instruction.traits |= TRAIT_RESUMES; /* iret, sysret and sysexit */
     }
     if (is_string(decoded->opcode) && decoded->repeat != 0) {
-        instruction.traits |= TRAIT_REPEATS | TRAIT_PREPARE;
+        instruction.traits |= TRAIT_REPEATS;
+        instruction.condition = (uint8_t)(16 * decoded->address_size +
+                                          ((decoded->opcode & 1) ? decoded->operand_size : 1));
     }
     if (((decoded->opcode | 1) == 0xa5 || (decoded->opcode | 1) == 0xab) &&
         decoded->repeat == PREFIX_REP && decoded->segment == DS) {
-        instruction.traits |= TRAIT_BULK; /* movs and stos; the condition is an element's size */
-        instruction.condition = (decoded->opcode & 1) ? decoded->operand_size : 1;
-    }
-    if ((within(decoded->opcode, 0xc0, 0xc1) || within(decoded->opcode, 0xd0, 0xd3)) &&
-        decoded->in_memory && (decoded->group == 2 || decoded->group == 3)) {
-        instruction.traits |= TRAIT_PREPARE;
-        instruction.operation = OPERATION_ROTATES_CARRY;
+        instruction.traits |= TRAIT_BULK; /* movs and stos */
     }
     if ((instruction.traits & TRAIT_CONDITIONAL) != 0 && decoded->immediate == 0) {
         instruction.traits |= TRAIT_AMBIGUOUS;
     }
-    if (decoded->opcode == (MAP_0F | 0x01) && !decoded->in_memory) { /* swapgs is no invlpg */
-        instruction.traits &= (uint16_t)~TRAIT_REMAPS;
+    if (decoded->opcode == (MAP_0F | 0x01) && !decoded->in_memory && decoded->group == 7) {
+        instruction.traits = 0; /* swapgs is no invlpg */
     }
     if ((decoded->opcode & ~2) == (MAP_0F | 0x20) && decoded->reg == 8) {
         instruction.operation = OPERATION_MOVE_PRIORITY;
@@ -308,7 +305,7 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     if (instruction.events & EVENT(BRANCHES)) {
         instruction.branch_kind = branch_kind(decoded, &instruction);
     }
-    if (instruction.operation >= OPERATION_UNFETCHABLE) {
+    if (instruction.operation != OPERATION_PLAIN) {
         instruction.traits |= TRAIT_HOST;
     }
     return instruction;

@@ -2,21 +2,13 @@
 #ifndef CPU_UNICORN_X86_SUMMARY_H
 #define CPU_UNICORN_X86_SUMMARY_H
 
-#include "cpu/unicorn/block.h"
+#include "cpu/unicorn/instruction.h"
 #include "cpu/unicorn/x86/decode.h"
 
 enum x86_operation {
     OPERATION_PLAIN,
 
-    /* Executed by Unicorn. */
-    OPERATION_STI,
-    OPERATION_KEEPS_FLAGS,      /* pushf and the strings; see x86_mend_flags */
-    OPERATION_ROTATES_CARRY,    /* rcl and rcr, in memory */
-    OPERATION_SKIPS_STORE,      /* cmpxchg8b, cmpxchg16b, loope and loopne: see flags.c */
-    OPERATION_USES_DESCRIPTORS, /* reads them as the supervisor, from any ring */
-
     /* Executed by the core. */
-    OPERATION_UNFETCHABLE,
     OPERATION_UNDEFINED,
     OPERATION_CPUID,
     OPERATION_RDTSC,
@@ -33,7 +25,8 @@ enum x86_operation {
     OPERATION_MOVE_PRIORITY, /* to or from CR8 */
 };
 
-/* Leaves the offset zero. */
+/* Leaves the offset zero. The `condition` of an instruction with TRAIT_REPEATS is 16 times the size
+ * of an address, plus the size of an element. */
 struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_bit);
 
 #endif

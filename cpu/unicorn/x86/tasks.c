@@ -32,8 +32,8 @@ static bool read_task(struct x86_cpu *cpu, uint32_t selector, struct x86_segment
     }
     x86_fault(cpu, VECTOR_TS, error_code); /* unless the read gives a better reason */
     return task->limit >= sizeof *tss - 1 && cpu->regs->task.limit >= sizeof *tss - 1 &&
-           x86_read_ram(cpu, task->base, ACCESS_READ, AS_SUPERVISOR, tss, sizeof *tss) ==
-               sizeof *tss &&
+           access_read_ram(&cpu->engine, task->base, ACCESS_READ, AS_SUPERVISOR, tss,
+                           sizeof *tss) == sizeof *tss &&
            (tss->flags & FLAG_VM) == 0;
 }
 
@@ -49,7 +49,8 @@ static bool save_task(struct x86_cpu *cpu, uint64_t return_ip)
     }
     size_t first = offsetof(struct tss, ip);
     size_t size = offsetof(struct tss, ldt) - first;
-    return x86_write_ram(cpu, regs->task.base + first, (uint8_t *)&tss + first, size) == size;
+    return access_write_ram(&cpu->engine, regs->task.base + first, AS_SUPERVISOR,
+                            (uint8_t *)&tss + first, size) == size;
 }
 
 static bool load_segment(struct x86_cpu *cpu, uint32_t selector, uint32_t required,
@@ -113,6 +114,5 @@ bool x86_switch_task(struct x86_cpu *cpu, uint32_t selector, const struct x86_ev
     /* Unicorn keeps the busy bit clear in its copy of TR. */
     task.flags &= ~DESCRIPTOR_BUSY;
     cpu->regs->task = task;
-    memory_flush_tlb(&cpu->engine);
     return true;
 }

@@ -60,7 +60,7 @@ static void triple_fault(struct x86_cpu *cpu, const struct x86_event *chain, uin
     }
     const char *hint = cpu->regs->idt.limit == 0 ? "; the guest has no IDT" : "";
     pmusim_fail(&cpu->engine.core.crash, "triple fault: %s%s", text, hint);
-    cpu->crashed = true;
+    cpu->engine.has_crashed = true;
 }
 
 struct pmusim_trap x86_begin_trap(const struct x86_cpu *cpu, enum pmusim_trap_kind kind,

@@ -1,0 +1,251 @@
+#include "cpu/unicorn/access.h"
+
+enum { WIDEST_DEVICE_ACCESS = 4 };
+
+static bool allows(const struct memory *memory, const struct tlb_entry *entry, uint64_t page,
+                   enum access_type type)
+{
+    if (type == ACCESS_WRITE) {
+        return entry->write == page || (entry->write == page + TLB_WATCHED &&
+                                        memory_is_watched(memory, tlb_host_address(entry, page)));
+    }
+    return entry->read == page && (type == ACCESS_READ || entry->code != 0);
+}
+
+struct place access_place(const struct engine *engine, uint64_t physical)
+{
+    return (struct place){physical, pmusim_ram_at(engine->memory.ram, physical, 1)};
+}
+
+bool access_translate(struct engine *engine, uint64_t address, enum access_type type,
+                      enum accessor accessor, struct place *place)
+{
+    struct tlb *tlb = &access_tlbs(engine)[accessor == AS_USER];
+    const struct tlb_entry *entry = &tlb->entries[tlb_index_of(address)];
+    if (allows(&engine->memory, entry, address - address % PAGE_BYTES, type)) {
+        place->bytes = tlb_host_address(entry, address);
+        place->physical = memory_physical(&engine->memory, place->bytes);
+        return true;
+    }
+    struct mapping mapping;
+    mapping.descriptor_count = 0;
+    if (!engine->isa->walk(engine, address, type, accessor, &mapping)) {
+        return false;
+    }
+    *place = access_place(engine, mapping.physical);
+    if (place->bytes != NULL && accessor != AS_OBSERVER) {
+        memory_map(&engine->memory, tlb, address, place->bytes, &mapping);
+    }
+    return true;
+}
+
+uint64_t access_load(struct engine *engine, struct place place, uint32_t size)
+{
+    const struct pmusim_bus *bus = engine->wiring.bus;
+    uint64_t value = 0;
+    if (place.bytes != NULL) {
+        memcpy(&value, place.bytes, size);
+    } else {
+        engine->has_used_bus = true;
+        bus->read(bus->context, PMUSIM_SPACE_MEMORY, place.physical, size, &value);
+    }
+    return value;
+}
+
+void access_store(struct engine *engine, struct place place, uint32_t size, uint64_t value)
+{
+    const struct pmusim_bus *bus = engine->wiring.bus;
+    if (place.bytes != NULL) {
+        memcpy(place.bytes, &value, size);
+        memory_note_store(&engine->memory, place.bytes, size);
+    } else {
+        engine->has_used_bus = true;
+        bus->write(bus->context, PMUSIM_SPACE_MEMORY, place.physical, size, value);
+    }
+}
+
+size_t access_read_ram(struct engine *engine, uint64_t address, enum access_type type,
+                       enum accessor accessor, void *bytes, size_t size)
+{
+    size_t done = 0;
+    struct place place;
+    while (done < size && access_translate(engine, address + done, type, accessor, &place) &&
+           place.bytes != NULL) {
+        uint32_t part = size_in_page(address + done, size - done);
+        memcpy((uint8_t *)bytes + done, place.bytes, part);
+        done += part;
+    }
+    return done;
+}
+
+size_t access_write_ram(struct engine *engine, uint64_t address, enum accessor accessor,
+                        const void *bytes, size_t size)
+{
+    size_t done = 0;
+    struct place place;
+    while (done < size &&
+           access_translate(engine, address + done, ACCESS_WRITE, accessor, &place) &&
+           place.bytes != NULL) {
+        uint32_t part = size_in_page(address + done, size - done);
+        memcpy(place.bytes, (const uint8_t *)bytes + done, part);
+        memory_note_store(&engine->memory, place.bytes, part);
+        done += part;
+    }
+    return done;
+}
+
+void access_note(struct engine *engine, uint64_t address, struct place place, uint32_t size,
+                 bool is_store, uint64_t value)
+{
+    witness_access(&engine->witness, is_store, place.physical, size, value);
+    probes_note_access(&engine->core.probes, address, size, is_store);
+    if (engine->timing.state->models_memory && place.bytes != NULL) {
+        timing_queue(&engine->timing, (uint32_t)place.physical, size_in_page(address, size),
+                     is_store ? TIMING_STORE : 0);
+    }
+}
+
+/* Leaving the generated code. */
+
+static void locate(struct engine *engine, uintptr_t host_pc)
+{
+    const struct block *block = code_cache_block_at(&engine->cache, host_pc);
+    uintptr_t offset = host_pc - (uintptr_t)block->code;
+    uint32_t index = 0;
+    while (index < block->count && block->instructions[index].code_end < offset) {
+        index++;
+    }
+    if (index == block->count) {
+        uint32_t position = engine->target->state->position;
+        block = engine->cache.numbered[position / MAX_BLOCK_INSTRUCTIONS];
+        index = position % MAX_BLOCK_INSTRUCTIONS;
+    }
+    engine->block = block;
+    engine->instruction = &block->instructions[index];
+}
+
+void access_unwind(void *context, uintptr_t host_pc)
+{
+    struct engine *engine = context;
+    if (engine->is_in_blocks) {
+        locate(engine, host_pc);
+    }
+    engine->target->ops->restore(engine->target, engine->block, engine->instruction);
+    engine->is_unwound = true;
+}
+
+_Noreturn void access_give_up(struct engine *engine, enum engine_stop stop)
+{
+    engine->stop = stop;
+    siglongjmp(*engine->target->unwinding, 1);
+}
+
+_Noreturn static void give_up(struct engine *engine, const struct access *access,
+                              enum engine_stop stop)
+{
+    if (access->host_pc != 0) {
+        access_unwind(engine, access->host_pc);
+    }
+    access_give_up(engine, stop);
+}
+
+/* The slow path. */
+
+struct pieces {
+    struct place places[2];
+    uint32_t sizes[2]; /* the second is 0 unless the access crosses into another page */
+};
+
+static bool needs_step(struct engine *engine, const struct access *access, enum access_type type,
+                       const struct pieces *pieces)
+{
+    for (size_t i = 0; i < 2 && pieces->sizes[i] != 0; i++) {
+        const uint8_t *bytes = pieces->places[i].bytes;
+        if (bytes == NULL || (type == ACCESS_WRITE &&
+                              memory_store_drops(&engine->memory, bytes, pieces->sizes[i]))) {
+            return true;
+        }
+    }
+    /* A block knows nothing of the accesses that its helpers make. */
+    if (engine->mode & (MODE_LOGS_ACCESSES | MODE_WITNESSED)) {
+        locate(engine, access->host_pc);
+        return engine->instruction->calls_helper;
+    }
+    return false;
+}
+
+/* Translates both pages of an access before any of it is made. */
+static struct pieces resolve(struct engine *engine, const struct access *access,
+                             enum access_type type, uint64_t value)
+{
+    if ((access->address & (access->alignment - 1)) != 0) {
+        engine->misaligned_address = access->address;
+        give_up(engine, access, STOP_MISALIGNED);
+    }
+    uint32_t first = size_in_page(access->address, access->size);
+    struct pieces pieces = {.sizes = {first, access->size - first}};
+    uint64_t drops = engine->cache.drops;
+    if (!access_translate(engine, access->address, type, access->is_user, &pieces.places[0]) ||
+        (first != access->size && !access_translate(engine, access->address + first, type,
+                                                    access->is_user, &pieces.places[1]))) {
+        give_up(engine, access, STOP_FAULT);
+    }
+    if (!engine->is_in_blocks) {
+        access_note(engine, access->address, pieces.places[0], access->size, type == ACCESS_WRITE,
+                    value);
+    } else if (engine->cache.drops != drops || needs_step(engine, access, type, &pieces)) {
+        give_up(engine, access, STOP_NONE);
+    }
+    return pieces;
+}
+
+static uint64_t reverse_if(bool condition, uint64_t value, uint32_t size)
+{
+    return condition ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
+}
+
+/* The next part of an access that can be made at once. A device takes aligned words or bytes. */
+static uint32_t next_part(const struct pieces *pieces, uint32_t done, struct place *place)
+{
+    bool is_second = done >= pieces->sizes[0];
+    uint32_t offset = is_second ? done - pieces->sizes[0] : done;
+    uint32_t size = pieces->sizes[is_second];
+    *place = pieces->places[is_second];
+    place->physical += offset;
+    if (place->bytes != NULL) {
+        return size;
+    }
+    size = size < WIDEST_DEVICE_ACCESS ? size : WIDEST_DEVICE_ACCESS;
+    return pieces->sizes[1] == 0 && pieces->places[0].physical % size == 0 ? size : 1;
+}
+
+/* Both gather the bytes in the order of their addresses. A device's register is a number, which
+ * stands for its bytes in the order of the target. */
+
+uint64_t access_load_slowly(void *context, const struct access *access)
+{
+    struct engine *engine = context;
+    const struct pieces pieces = resolve(engine, access, ACCESS_READ, 0);
+    uint64_t bytes = 0;
+    for (uint32_t done = 0, size = 0; done < access->size; done += size) {
+        struct place place;
+        size = next_part(&pieces, done, &place);
+        bool is_reversed = place.bytes == NULL && engine->wiring.is_big_endian;
+        bytes |= reverse_if(is_reversed, access_load(engine, place, size), size) << 8 * done;
+    }
+    return reverse_if(access->is_big_endian, bytes, access->size);
+}
+
+void access_store_slowly(void *context, const struct access *access, uint64_t value)
+{
+    struct engine *engine = context;
+    const struct pieces pieces = resolve(engine, access, ACCESS_WRITE, value);
+    uint64_t bytes = reverse_if(access->is_big_endian, value, access->size);
+    for (uint32_t done = 0, size = 0; done < access->size; done += size) {
+        struct place place;
+        size = next_part(&pieces, done, &place);
+        bool is_reversed = place.bytes == NULL && engine->wiring.is_big_endian;
+        uint64_t part = bytes >> 8 * done & UINT64_MAX >> (64 - 8 * size);
+        access_store(engine, place, size, reverse_if(is_reversed, part, size));
+    }
+}

@@ -1,0 +1,57 @@
+/* The accesses that generated code does not make by itself: the core's, and the slow path. */
+#ifndef CPU_UNICORN_ACCESS_H
+#define CPU_UNICORN_ACCESS_H
+
+#include "cpu/unicorn/engine.h"
+
+/* Where a virtual address leads. */
+struct place {
+    uint64_t physical;
+    uint8_t *bytes; /* NULL unless it is RAM */
+};
+
+/* The TLBs of the guest's current address space. */
+static inline struct tlb *access_tlbs(struct engine *engine)
+{
+    uint64_t space = engine->isa->address_space(engine);
+    if (space != engine->memory.tlbs.space) {
+        tlbs_switch(&engine->memory.tlbs, space);
+        engine->core.known.epoch++;
+    }
+    return engine->memory.tlbs.current;
+}
+
+/* As the instruction set's `walk`, but through the TLB. */
+bool access_translate(struct engine *engine, uint64_t address, enum access_type type,
+                      enum accessor accessor, struct place *place);
+
+struct place access_place(const struct engine *engine, uint64_t physical);
+
+/* Any number of bytes, in RAM only. These return how many they could reach. */
+size_t access_read_ram(struct engine *engine, uint64_t address, enum access_type type,
+                       enum accessor accessor, void *bytes, size_t size);
+size_t access_write_ram(struct engine *engine, uint64_t address, enum accessor accessor,
+                        const void *bytes, size_t size);
+
+/* Up to 8 bytes within one page, to or from RAM or a device. In RAM they are little-endian. */
+uint64_t access_load(struct engine *engine, struct place place, uint32_t size);
+void access_store(struct engine *engine, struct place place, uint32_t size, uint64_t value);
+
+/* Tells the witness, the watchpoints and the cache model of an access that an instruction makes. */
+void access_note(struct engine *engine, uint64_t address, struct place place, uint32_t size,
+                 bool is_store, uint64_t value);
+
+/* For struct target_client. They give the instruction up if it faults, and also if it is in a block
+ * and has to be stepped: it reaches a device, or overwrites code or a page table. */
+uint64_t access_load_slowly(void *engine, const struct access *access);
+void access_store_slowly(void *engine, const struct access *access, uint64_t value);
+
+/* Sets the guest's state, and the engine's `block` and `instruction`, to the start of the
+ * instruction that is running at `host_pc`. If that is 0, it is the last to have called a helper.
+ */
+void access_unwind(void *engine, uintptr_t host_pc);
+
+/* Leaves the generated code for engine_run. With STOP_NONE, that steps the instruction. */
+_Noreturn void access_give_up(struct engine *engine, enum engine_stop stop);
+
+#endif

@@ -1,0 +1,129 @@
+#include "cpu/unicorn/retire.h"
+
+#include "cpu/unicorn/follow.h"
+#include "cpu/unicorn/passage.h"
+
+enum { ENDLESS_ITERATIONS = 1 << 24 };
+
+bool engine_should_break_off(const struct engine *engine, uint64_t iterations)
+{
+    return iterations > ENDLESS_ITERATIONS && atomic_load(engine->wiring.stop_requested);
+}
+
+void engine_count_iterations(struct engine *engine, uint64_t iterations)
+{
+    const struct instruction *instruction = engine->instruction;
+    if (instruction->loads != 0) {
+        meter_add(&engine->meter, engine->block->key.level, PMUSIM_EVENT_BIT(PMUSIM_LOADS),
+                  instruction->loads * iterations);
+    }
+    if (instruction->stores != 0) {
+        meter_add(&engine->meter, engine->block->key.level, PMUSIM_EVENT_BIT(PMUSIM_STORES),
+                  instruction->stores * iterations);
+    }
+}
+
+static bool was_taken(struct engine *engine, uint64_t pc, uint64_t next_pc)
+{
+    const struct instruction *branch = engine->instruction;
+    if (branch->traits & (TRAIT_PREDICATED | TRAIT_DELAYED)) {
+        return !engine->is_skipped;
+    }
+    if (branch->traits & TRAIT_AMBIGUOUS) {
+        return engine->isa->branch_was_taken(engine, pc);
+    }
+    return (branch->traits & TRAIT_CONDITIONAL) == 0 || next_pc != pc + branch->size;
+}
+
+static void model_maintenance(struct engine *engine, uint64_t pc)
+{
+    if (engine->instruction->traits & TRAIT_REMAPS) {
+        timing_empty_tlbs(&engine->timing);
+    }
+    if (engine->instruction->traits & TRAIT_MAINTAINS) {
+        engine->isa->maintain(engine, pc);
+    }
+}
+
+void engine_retire(struct engine *engine, uint64_t next_pc)
+{
+    const struct instruction *instruction = engine->instruction;
+    uint64_t pc = engine_instruction_pc(engine);
+    pmusim_event_set events =
+        instruction->events & (engine->is_skipped ? EVENTS_WHEN_SKIPPED : UINT64_MAX);
+    bool is_branch = (events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
+    struct delayed_branch branch = {.pc = pc, .kind = instruction->branch_kind};
+    uint32_t span = branch_span(instruction);
+    if (!engine->delayed.is_pending) {
+        branch.is_taken = is_branch && was_taken(engine, pc, next_pc);
+    } else if (is_branch) { /* the rest is for its delay slot to do */
+        is_branch = false;
+    } else {
+        branch = engine->delayed;
+        engine->delayed.is_pending = false;
+        is_branch = true;
+        span *= 2;
+        next_pc = branch.is_taken ? branch.target : next_pc;
+        engine->target->ops->set_pc(engine->target, next_pc);
+    }
+    engine->took_branch = branch.is_taken;
+    events |= (pmusim_event_set)engine->took_branch << PMUSIM_TAKEN_BRANCHES;
+    uint64_t uncounted = (instruction->traits & TRAIT_REPEATS) == 0 && !engine->is_skipped;
+    engine->is_skipped = false;
+    meter_retire(&engine->meter, engine->block->key.level, events, instruction->loads * uncounted,
+                 instruction->stores * uncounted);
+    engine->core.last_pc = pc;
+    if (engine->timing.state->models_memory) {
+        follow_accesses(engine);
+        model_maintenance(engine, pc);
+    }
+    bool mispredicted = is_branch && follow_prediction(engine, &branch, span, next_pc);
+    witness_retire(&engine->witness, next_pc);
+    timing_commit(&engine->timing, &engine->meter, engine->block->key.level);
+    if (engine->meter.budget.reports_branches && branch.is_taken && is_branch) {
+        follow_report(engine, &(struct pmusim_branch){
+                                  .from = branch.pc,
+                                  .to = next_pc,
+                                  .from_level = engine->block->key.level,
+                                  .to_level = engine->isa->level(engine),
+                                  .mispredicted = mispredicted,
+                              });
+    }
+    if (engine_is_followed(engine)) {
+        passage_step(engine, &branch, span, next_pc);
+    }
+}
+
+void engine_cut_short(struct engine *engine)
+{
+    timing_abandon(&engine->timing);
+    witness_cut_short(&engine->witness);
+    timing_commit(&engine->timing, &engine->meter, engine->block->key.level);
+    if (engine_is_followed(engine)) {
+        passages_tell_gain(&engine->core.passages, engine_instruction_pc(engine),
+                           engine->block->key.level);
+    }
+}
+
+void engine_count_trap(struct engine *engine, struct pmusim_trap *trap)
+{
+    bool asynchronous = trap->kind == PMUSIM_TRAP_INTERRUPT;
+    engine->witness.is_in_slot = false;
+    trap->events |= engine->meter.cycle_events |
+                    PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
+    meter_add(&engine->meter, trap->level, trap->events, 1);
+    if (engine_is_followed(engine)) {
+        passages_tell_gain(&engine->core.passages,
+                           trap->kind == PMUSIM_TRAP_CALL ? engine->core.last_pc : trap->pc,
+                           trap->level);
+    }
+    engine_report_trap(engine, trap);
+}
+
+void engine_report_trap(struct engine *engine, const struct pmusim_trap *trap)
+{
+    const struct pmusim_observer *observer = engine->witness.observer;
+    if (observer != NULL && observer->trap != NULL) {
+        observer->trap(observer->context, trap);
+    }
+}

@@ -1,0 +1,23 @@
+/* Counts what is not part of a block: a stepped instruction, one that the core executes, a trap. */
+#ifndef CPU_UNICORN_RETIRE_H
+#define CPU_UNICORN_RETIRE_H
+
+#include "cpu/unicorn/engine.h"
+
+/* After STOP_HOST, a core that executes the instruction tells the witness of each access, counts
+ * the iterations if it repeats, and then retires it or cuts it short. In a delay slot, retiring
+ * also moves the PC to the branch's target. */
+void engine_count_iterations(struct engine *engine, uint64_t iterations);
+void engine_retire(struct engine *engine, uint64_t next_pc);
+void engine_cut_short(struct engine *engine);
+
+/* A repeating instruction takes no interrupt until it ends. One that seems endless is broken off
+ * all the same if the machine is asked to stop. */
+bool engine_should_break_off(const struct engine *engine, uint64_t iterations);
+
+/* The core has entered a handler. The first adds to the trap's events, counts them and reports it.
+ */
+void engine_count_trap(struct engine *engine, struct pmusim_trap *trap);
+void engine_report_trap(struct engine *engine, const struct pmusim_trap *trap);
+
+#endif

@@ -1,0 +1,370 @@
+#include "cpu/unicorn/run.h"
+
+#include "cpu/unicorn/access.h"
+#include "cpu/unicorn/follow.h"
+#include "cpu/unicorn/log.h"
+#include "cpu/unicorn/passage.h"
+#include "cpu/unicorn/retire.h"
+#include "cpu/unicorn/translate.h"
+
+enum { MOST_BULK_ITERATIONS = 1 << 20 };
+
+static bool is_asked_to_stop(const struct engine *engine)
+{
+    return atomic_load_explicit(engine->wiring.stop_requested, memory_order_relaxed);
+}
+
+static bool must_pause(struct engine *engine)
+{
+    const struct probes *probes = &engine->core.probes;
+    return engine->meter.spent || engine->pause_after_one || is_asked_to_stop(engine) ||
+           probes->touched != NULL ||
+           (probes->set.breakpoint_count != 0 && probes_stop_at(probes, engine->isa->pc(engine)));
+}
+
+static void bind_tlbs(struct engine *engine, bool sees_accesses)
+{
+    const struct tlbs *tlbs = &engine->memory.tlbs;
+    struct tlb_entry *privileged = sees_accesses ? tlbs->empty : tlbs->current[0].entries;
+    if (privileged != engine->bound_tlb) {
+        engine->bound_tlb = privileged;
+        engine->target->ops->use_tlbs(engine->target, privileged,
+                                      sees_accesses ? tlbs->empty : tlbs->current[1].entries);
+    }
+}
+
+static uintptr_t enter(const struct engine *engine, const struct block *block)
+{
+    return engine->target->enter(engine->target->registers, block->entry);
+}
+
+/* Stepping. */
+
+static void count_iterations(struct engine *engine)
+{
+    uint64_t left = engine->isa->iterations_left(engine, engine->instruction);
+    engine_count_iterations(engine, engine->iterations - left);
+    engine->iterations = left;
+}
+
+static void end_iteration(struct engine *engine)
+{
+    witness_end_iteration(&engine->witness);
+    if (engine->timing.state->models_memory) {
+        follow_accesses(engine);
+    }
+}
+
+/* Each run of the code is one iteration. The step engine leaves all of them to Unicorn, and so
+ * checks the bulk path. Returns false if the instruction has been broken off. */
+static bool repeat(struct engine *engine)
+{
+    const struct instruction *instruction = engine->instruction;
+    bool is_bulk =
+        (instruction->traits & TRAIT_BULK) && !engine->sees_accesses && !engine->wiring.step_engine;
+    uint64_t wanted = engine->iterations = engine->isa->iterations_left(engine, instruction);
+    while (!engine_should_break_off(engine, wanted - engine->iterations)) {
+        if (is_bulk) {
+            engine->isa->repeat(engine, instruction, MOST_BULK_ITERATIONS);
+        }
+        enter(engine, engine->block);
+        count_iterations(engine);
+        if (engine->isa->pc(engine) != engine->block->key.pc) {
+            return true;
+        }
+        end_iteration(engine);
+    }
+    return false;
+}
+
+static enum engine_stop step(struct engine *engine, const struct block *block)
+{
+    struct target *target = engine->target;
+    const struct instruction *instruction = block->instructions;
+    engine->block = block;
+    engine->instruction = instruction;
+    engine->has_fetched = false;
+    engine->steps_due -= engine->steps_due != 0;
+    if (engine->witness.active) {
+        witness_begin(&engine->witness, block);
+    }
+    if (instruction->traits & TRAIT_HOST) {
+        return STOP_HOST;
+    }
+    engine->is_skipped = (instruction->traits & TRAIT_PREDICATED) &&
+                         !engine->isa->condition_holds(engine, instruction);
+    engine->has_used_bus = false;
+    bind_tlbs(engine, engine->sees_accesses);
+    target->ops->begin(target);
+    bool is_complete = true;
+    if (instruction->traits & TRAIT_REPEATS) {
+        is_complete = repeat(engine);
+    } else {
+        enter(engine, block);
+    }
+    target->ops->end(target);
+    if (!is_complete) {
+        engine_cut_short(engine);
+        return STOP_PAUSED;
+    }
+    engine_retire(engine, engine->isa->pc(engine));
+    bool pauses = engine->has_used_bus || must_pause(engine) ||
+                  ((instruction->traits & TRAIT_MASKING) && engine->pause_on_mask_change);
+    return pauses ? STOP_PAUSED : STOP_NONE;
+}
+
+static void abandon_step(struct engine *engine)
+{
+    bool repeats = (engine->instruction->traits & TRAIT_REPEATS) != 0;
+    uint64_t pc = engine->isa->pc(engine);
+    bool is_complete = engine->stop == STOP_EXCEPTION && engine->isa->is_trap != NULL &&
+                       engine->isa->is_trap(engine->exception.number);
+    engine->took_branch = false;
+    if (repeats) {
+        count_iterations(engine);
+    }
+    if (is_complete && !(repeats && pc == engine->block->key.pc)) {
+        engine_retire(engine, pc);
+        return;
+    }
+    if (is_complete) {
+        end_iteration(engine);
+    }
+    engine_cut_short(engine);
+}
+
+/* Whole blocks. */
+
+static void fill_budget(struct engine *engine)
+{
+    fuel_fill(&engine->tank, &engine->meter, engine->level,
+              (engine->mode & MODE_LOGS_ACCESSES) ? log_allowance(engine) : FUEL_LANE_FULL);
+    engine->target->state->budget = engine->tank.left;
+}
+
+/* Brings the totals up to date. Unless `left` is NULL, that block has been left after `count`
+ * instructions. */
+static void settle(struct engine *engine, const struct block *left, uint32_t count)
+{
+    struct target_state *state = engine->target->state;
+    if (count != 0) {
+        engine->core.last_pc = block_pc_of(left, &left->instructions[count - 1]);
+    } else if (state->last_block != 0) {
+        const struct block *last = engine->cache.numbered[state->last_block];
+        engine->core.last_pc = block_pc_of(last, block_last(last));
+    }
+    state->last_block = 0;
+    if (engine->mode & MODE_LOGS_ACCESSES) {
+        log_read(engine, left, count);
+    }
+    engine->tank.left = state->budget;
+    passages_settle(&engine->core.passages, &engine->tank, &engine->meter);
+}
+
+static void leave_blocks(struct engine *engine, const struct block *left, uint32_t count)
+{
+    settle(engine, left, count);
+    engine->is_in_blocks = false;
+    engine->target->ops->end(engine->target);
+}
+
+/* Takes back what the block has counted from `engine->instruction` on. */
+static void abandon_block(struct engine *engine)
+{
+    const struct block *block = engine->block;
+    const struct instruction *instruction = engine->instruction;
+    uint32_t done = (uint32_t)(instruction - block->instructions);
+    struct fuel *budget = &engine->target->state->budget;
+    *budget = fuel_sum(*budget, block_cost(block, done, block->count));
+    if (block->key.mode & MODE_WITNESSED) {
+        witness_block_start(&engine->witness, block, done);
+    }
+    if (block->key.mode & MODE_FOLLOWED) {
+        passage_cut(engine, block, done);
+        if (instruction->traits & TRAIT_PREDICATED) { /* it has met its condition */
+            passage_extra(engine, block, instruction, -1);
+        }
+    }
+    if (done != 0 && (instruction[-1].traits & TRAIT_DELAYED)) {
+        const struct delayed_branch *delayed = &engine->delayed;
+        engine->isa->resolve_delayed(engine, block_pc_of(block, instruction - 1));
+        witness_rejoin(&engine->witness, true, delayed->pc, delayed->is_taken);
+        fuel_add(budget, FUEL_UNTAKEN, UINT64_MAX); /* it is taken only with its slot */
+    }
+    leave_blocks(engine, block, done);
+    engine->steps_due = 1;
+}
+
+/* A short string instruction is common enough to be done without settling. Returns false if it has
+ * to be stepped after all. */
+static bool repeat_in_bulk(struct engine *engine, const struct block *block)
+{
+    const struct instruction *instruction = block->instructions;
+    struct fuel *budget = &engine->target->state->budget;
+    if (!(instruction->traits & TRAIT_BULK) || engine->core.probes.set.breakpoint_count != 0 ||
+        (engine->mode & ~(MODE_PREDICTS | MODE_REPORTS_BRANCHES)) != 0) {
+        return false;
+    }
+    uint64_t wanted = engine->isa->iterations_left(engine, instruction);
+    if (fuel_instructions(budget) == 0 || wanted > fuel_lane(budget, FUEL_LOADS) ||
+        wanted > fuel_lane(budget, FUEL_STORES)) {
+        return false;
+    }
+    uint64_t done = engine->isa->repeat(engine, instruction, wanted);
+    fuel_add(budget, FUEL_LOADS, -(done * instruction->loads));
+    fuel_add(budget, FUEL_STORES, -(done * instruction->stores));
+    if (done != wanted) {
+        return false;
+    }
+    fuel_add(budget, fuel_instruction_lane(engine->level), UINT64_MAX);
+    engine->target->ops->set_pc(engine->target, block->key.pc + instruction->size);
+    engine->target->state->last_block = block->number;
+    return true;
+}
+
+/* The budget ends inside the block. Returns the instructions that fit and one more, which is the
+ * only one that can use up a limit; or NULL if they are to be stepped. */
+static struct block *choose_prefix(struct engine *engine, struct block *block)
+{
+    struct fuel cost = {{0, 0}};
+    uint32_t count = 0;
+    for (; fuel_fits(&engine->tank.left, &cost); count++) {
+        cost = fuel_sum(cost, block_cost(block, count, count + 1));
+    }
+    count -= (block->instructions[count - 1].traits & TRAIT_DELAYED) != 0;
+    struct block *prefix = count > 1 ? translate_prefix(engine, block, count) : NULL;
+    if (prefix != NULL) {
+        engine->tank.filled = fuel_sum(engine->tank.filled, prefix->cost);
+    } else {
+        engine->steps_due = count != 0 ? count : 1;
+    }
+    return prefix;
+}
+
+/* The rest return the block to run next, or NULL to leave the blocks. */
+
+/* Looking for a block sets accessed bits, so it has to wait for an interrupt that is due. */
+static struct block *find_next(struct engine *engine, enum wanted_block wanted)
+{
+    return engine->meter.spent || !code_cache_has_room(&engine->cache)
+               ? NULL
+               : translate_find(engine, wanted);
+}
+
+static struct block *refill(struct engine *engine)
+{
+    settle(engine, NULL, 0);
+    struct block *block = is_asked_to_stop(engine) ? NULL : find_next(engine, WANT_WHOLE);
+    if (block == NULL) {
+        return NULL;
+    }
+    fill_budget(engine);
+    return block->kind == BLOCK_STEP || fuel_fits(&engine->tank.left, &block->cost)
+               ? block
+               : choose_prefix(engine, block);
+}
+
+/* Mends what has made the last block return. */
+static struct block *follow_exit(struct engine *engine, enum block_exit kind, void *pointer)
+{
+    struct link *link = kind == EXIT_LINK ? pointer : NULL;
+    bool is_far = link != NULL ? link->leaves_page : kind != EXIT_DONE;
+    struct block *next = find_next(engine, is_far ? WANT_FAR : WANT_WHOLE);
+    if (next == NULL) {
+        return NULL;
+    }
+    if (kind == EXIT_UNMAPPED && next != pointer) {
+        code_cache_unlink(&engine->cache, pointer);
+    }
+    if (next->kind == BLOCK_WHOLE && link != NULL) {
+        code_cache_link(&engine->cache, link, next);
+    } else if (next->kind == BLOCK_WHOLE && kind == EXIT_INDIRECT) {
+        *next->jump_slot = next->code;
+    }
+    return next;
+}
+
+static struct block *run_linked(struct engine *engine, const struct block *block)
+{
+    uintptr_t result = enter(engine, block);
+    enum block_exit kind = result & EXIT_MASK;
+    if (kind == EXIT_SIGNAL) {
+        access_unwind(engine, 0);
+        access_give_up(engine, STOP_NONE);
+    }
+    if (kind == EXIT_DONE && engine->pause_on_mask_change) {
+        engine->pause_after_one = true;
+        return NULL;
+    }
+    if (kind == EXIT_BUDGET || block->kind == BLOCK_PREFIX) {
+        return refill(engine);
+    }
+    return follow_exit(engine, kind, (void *)(result - kind)); /* NOLINT(*-no-int-to-ptr) */
+}
+
+static enum engine_stop run_blocks(struct engine *engine, struct block *block)
+{
+    bind_tlbs(engine, false);
+    fill_budget(engine);
+    engine->target->ops->begin(engine->target);
+    engine->is_in_blocks = true;
+    while (block != NULL && (block->kind != BLOCK_STEP || repeat_in_bulk(engine, block))) {
+        block =
+            block->kind == BLOCK_STEP ? find_next(engine, WANT_WHOLE) : run_linked(engine, block);
+    }
+    leave_blocks(engine, NULL, 0);
+    if (must_pause(engine)) {
+        return STOP_PAUSED;
+    }
+    return block != NULL ? step(engine, block) : STOP_NONE;
+}
+
+static enum engine_stop run_some(struct engine *engine)
+{
+    if (!code_cache_has_room(&engine->cache)) {
+        translate_flush(engine);
+    }
+    engine->level = engine->isa->level(engine);
+    access_tlbs(engine);
+    bool steps = engine->steps_all || engine->steps_due != 0 || engine->pause_after_one ||
+                 engine->delayed.is_pending || engine->meter.spent;
+    struct block *block = translate_find(engine, steps ? WANT_STEP : WANT_WHOLE);
+    if (block == NULL) {
+        return STOP_BROKEN;
+    }
+    return block->kind == BLOCK_STEP ? step(engine, block) : run_blocks(engine, block);
+}
+
+/* An instruction has been given up, by Unicorn or by the slow path. */
+static enum engine_stop recover(struct engine *engine)
+{
+    struct target *target = engine->target;
+    if (engine->stop == STOP_EXCEPTION) {
+        engine->exception = target->ops->take_exception(target);
+    }
+    if (!engine->is_in_blocks) {
+        target->ops->end(target);
+        abandon_step(engine);
+        return engine->stop;
+    }
+    if (!engine->is_unwound) {
+        access_unwind(engine, 0);
+    }
+    abandon_block(engine);
+    return engine->stop;
+}
+
+enum engine_stop engine_run(struct engine *engine)
+{
+    engine->steps_due = 0;
+    if (sigsetjmp(*engine->target->unwinding, 0) != 0 && recover(engine) != STOP_NONE) {
+        return engine->stop;
+    }
+    engine->stop = STOP_EXCEPTION; /* unless the slow path gives another reason */
+    engine->is_unwound = false;
+    enum engine_stop stop = STOP_NONE;
+    while (stop == STOP_NONE) {
+        stop = run_some(engine);
+    }
+    return stop;
+}

@@ -1,0 +1,124 @@
+#include "cpu/unicorn/setup.h"
+
+#include "cpu/unicorn/access.h"
+#include "cpu/unicorn/follow.h"
+#include "cpu/unicorn/log.h"
+#include "cpu/unicorn/translate.h"
+
+#include <stdlib.h>
+
+bool engine_open(struct engine *engine, const struct target_ops *target, int32_t model,
+                 const struct core_wiring *wiring, struct pmusim_error *error)
+{
+    const struct target_client client = {
+        .context = engine,
+        .load = access_load_slowly,
+        .store = access_store_slowly,
+        .unwind = access_unwind,
+        .follow = follow_block,
+        .follow_condition = follow_condition,
+        .timing = &engine->timing,
+        .passages = &engine->core.passages,
+        .observer = &engine->witness.observer,
+    };
+    engine->wiring = *wiring;
+    engine->meter.totals = &engine->core.totals;
+    engine->core.known.epoch = 1;
+    engine->witness =
+        (struct witness){.engine = engine, .isa = engine->isa, .timing = &engine->timing};
+    engine->log = malloc(LOG_WORDS * sizeof *engine->log);
+    engine->target = target->open(model, &client);
+    if (engine->log == NULL || engine->target == NULL ||
+        !timing_open(&engine->timing, wiring->timing, wiring->detailed_timing) ||
+        !code_cache_open(&engine->cache, engine->target) ||
+        !memory_open(&engine->memory, &wiring->bus->ram, &engine->cache, &engine->core.known)) {
+        return pmusim_fail(error, "out of memory");
+    }
+    *engine->target->state = (struct target_state){.log = engine->log};
+    engine->core.state_size = engine->state_size + sizeof engine->delayed +
+                              engine->target->registers_size + engine->timing.state_size;
+    return true;
+}
+
+void engine_close(struct engine *engine)
+{
+    memory_close(&engine->memory);
+    code_cache_close(&engine->cache);
+    timing_close(&engine->timing);
+    if (engine->target != NULL) {
+        engine->target->ops->close(engine->target);
+    }
+    free(engine->log);
+}
+
+void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget,
+                       pmusim_event_set cycle_events)
+{
+    const struct timing_state *models = engine->timing.state;
+    const struct witness *witness = &engine->witness;
+    bool is_watching = engine->core.probes.set.watchpoint_count != 0;
+    meter_start(&engine->meter, budget, cycle_events);
+    timing_want(&engine->timing, budget->wanted, engine->core.passages.events);
+    if (budget->wanted & PMUSIM_ON_DEMAND_EVENTS & ~engine->stepped_events) {
+        engine->stepped_events |= budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
+        translate_flush(engine);
+    }
+    engine->mode = (uint8_t)((models->predicts ? MODE_PREDICTS : 0) |
+                             (budget->reports_branches ? MODE_REPORTS_BRANCHES : 0) |
+                             (models->models_memory ? MODE_LOGS_ACCESSES : 0) |
+                             (engine_is_followed(engine) ? MODE_FOLLOWED : 0) |
+                             (witness->active ? MODE_WITNESSED : 0));
+    engine->sees_accesses = witness->active || models->models_memory || is_watching;
+    engine->steps_all =
+        engine->wiring.step_engine || engine->timing.detailed || budget->steps_by_branches ||
+        is_watching || passages_need_steps(&engine->core.passages) ||
+        (witness->active && (witness->observer->sequence == NULL || models->models_memory));
+}
+
+void engine_rejoin(struct engine *engine)
+{
+    const struct delayed_branch *delayed = &engine->delayed;
+    witness_rejoin(&engine->witness, delayed->is_pending, delayed->pc, delayed->is_taken);
+}
+
+void engine_observe(struct core *core, const struct pmusim_observer *observer)
+{
+    struct engine *engine = (struct engine *)core;
+    engine->witness.observer = observer;
+    engine->witness.active = observer->instruction != NULL;
+    translate_flush(engine);
+    engine_rejoin(engine);
+}
+
+uint64_t engine_pc(struct core *core)
+{
+    struct engine *engine = (struct engine *)core;
+    return engine->isa->pc(engine);
+}
+
+void engine_save(struct core *core, void *state)
+{
+    const struct engine *engine = (struct engine *)core;
+    uint8_t *next = mempcpy(state, engine->state, engine->state_size);
+    next = mempcpy(next, &engine->delayed, sizeof engine->delayed);
+    next = mempcpy(next, engine->target->registers, engine->target->registers_size);
+    timing_save(&engine->timing, next);
+}
+
+static const uint8_t *take(const uint8_t *next, void *part, size_t size)
+{
+    memcpy(part, next, size);
+    return next + size;
+}
+
+void engine_restore(struct core *core, const void *state)
+{
+    struct engine *engine = (struct engine *)core;
+    const uint8_t *next = take(state, engine->state, engine->state_size);
+    next = take(next, &engine->delayed, sizeof engine->delayed);
+    next = take(next, engine->target->registers, engine->target->registers_size);
+    timing_restore(&engine->timing, next);
+    engine->has_crashed = false;
+    translate_flush(engine);
+    engine_rejoin(engine);
+}

@@ -1,0 +1,119 @@
+/* Unicorn's translator for one instruction set. tcg/ implements this, and is compiled once for
+ * each.
+ *
+ * The patches leave Unicorn the guest's registers, the translation of instructions into host code,
+ * and the helpers that such code calls. The engine keeps the translations and runs them. */
+#ifndef CPU_UNICORN_TARGET_H
+#define CPU_UNICORN_TARGET_H
+
+#include "cpu/timing/timing.h"
+#include "cpu/unicorn/tlb.h"
+
+#include <setjmp.h>
+
+/* Generated code returns one of these, added to a pointer where one is named. */
+enum block_exit {
+    EXIT_INDIRECT, /* an indirect jump has not found its block */
+    EXIT_DONE,     /* the PC is set, and the mode may have changed */
+    EXIT_LINK,     /* a struct link that leads nowhere yet */
+    EXIT_BUDGET,   /* a block that does not fit */
+    EXIT_UNMAPPED, /* a block whose page is not in the TLB */
+    EXIT_SIGNAL,   /* the instruction of `state->position` is about to store the signal */
+    EXIT_MASK = 7,
+};
+
+/* An access that generated code cannot make inline, or that a helper makes. */
+struct access {
+    uint64_t address;
+    uint32_t size;
+    uint32_t alignment; /* that it must have */
+    bool is_user;
+    bool is_big_endian;
+    uintptr_t host_pc; /* in the generated code, or 0 */
+};
+
+/* What generated code and helpers call. The first three get `context`, and need not return. */
+struct target_client {
+    void *context;
+    uint64_t (*load)(void *context, const struct access *access);
+    void (*store)(void *context, const struct access *access, uint64_t value);
+    void (*unwind)(void *context, uintptr_t host_pc);
+
+    /* A block has run, and its mode needs more than the generated code does by itself. Of the
+     * general registers, only the stack pointer is up to date, and only for a follower or the
+     * witness. */
+    void (*follow)(const struct block *block, uint64_t next_pc, uint64_t is_untaken);
+
+    /* In MODE_FOLLOWED: the condition of an instruction with TRAIT_PREDICATED holds. */
+    void (*follow_condition)(const struct block *block, const struct instruction *instruction);
+
+    /* What the modes work on. */
+    const struct timing *timing;
+    const struct passages *passages;
+    const struct pmusim_observer *const *observer;
+};
+
+/* What generated code shares with the engine. */
+struct target_state {
+    struct fuel budget;
+    uint64_t *log;       /* its end: each block adds its own address, and then its sites' words */
+    uint32_t last_block; /* the number of the last that has completed an instruction */
+    uint32_t position;   /* the block's number times MAX_BLOCK_INSTRUCTIONS, plus the index, of the
+                            last instruction that has called a helper */
+};
+
+struct target {
+    const struct target_ops *ops;
+    struct uc_struct *uc; /* for Unicorn's own functions that read and write registers */
+    void *registers;      /* all of Unicorn's state, which has no pointers */
+    size_t registers_size;
+    const void *view; /* the parts of it that the core uses; see tcg/NAME.h */
+    struct target_state *state;
+    sigjmp_buf *unwinding; /* where an exception leaves the generated code for */
+    uintptr_t (*enter)(void *registers, const void *code);
+};
+
+struct target_exception {
+    uint32_t number; /* Unicorn's own */
+    uint32_t error_code;
+};
+
+struct target_ops {
+    /* NULL if the host is out of memory. */
+    struct target *(*open)(int32_t model, const struct target_client *client);
+    void (*close)(struct target *target);
+
+    /* Unicorn may hold registers in another form between these two, and runs code only then. */
+    void (*begin)(struct target *target);
+    void (*end)(struct target *target);
+
+    /* Sets the fields of the key that Unicorn knows. */
+    void (*read_key)(struct target *target, struct block_key *key);
+    void (*use_tlbs)(struct target *target, struct tlb_entry *privileged, struct tlb_entry *user);
+
+    /* Translates the block from a copy of its bytes, and returns how many instructions Unicorn made
+     * of it. Unless that is the block's count, the caller has to try again with so many. The
+     * block's `sites` has room for MAX_BLOCK_SITES. */
+    uint32_t (*translate)(struct target *target, struct block *block, const uint8_t *bytes,
+                          bool is_far);
+
+    /* Whether there is room for another block; and making room, which ends all translations. */
+    bool (*has_room)(struct target *target);
+    void (*forget_code)(struct target *target);
+
+    void (*link)(const struct link *link, const void *code);
+    void (*clear_jump_slot)(struct target *target, const void **slot);
+
+    void (*set_pc)(struct target *target, uint64_t pc);
+
+    /* Sets the state back to the start of an instruction that has been given up. */
+    void (*restore)(struct target *target, const struct block *block,
+                    const struct instruction *instruction);
+    struct target_exception (*take_exception)(struct target *target);
+};
+
+enum { MAX_BLOCK_SITES = 1024 };
+
+extern const struct target_ops target_x86_64, target_arm, target_mips, target_mipsel;
+
+#endif

@@ -1,0 +1,45 @@
+/* Unicorn's buffer, in three parts: the code that usually runs, the code that rarely does, and the
+ * constants and tables that both use. */
+#ifndef CPU_UNICORN_TCG_BUFFER_H
+#define CPU_UNICORN_TCG_BUFFER_H
+
+#include "cpu/unicorn/tcg/frontend.h"
+
+enum {
+    BUFFER_PART_BYTES = 64 << 20, /* of address space; pages are touched as they are used */
+    BUFFER_BYTES = 3 * BUFFER_PART_BYTES + (1 << 20),
+    JUMP_TABLE_SIZE = 1 << 16,
+    MAX_JUMP_TABLES = 64,
+    KNOWN_COSTS = 4096,
+};
+
+struct buffer {
+    TCGContext *tcg;
+    uint8_t *start;
+    uint8_t *hot;
+    uint8_t *data;
+
+    /* An indirect jump changes nothing of a block's key but the PC, so each other part of it has a
+     * table. A slot holds the code of a block, or else the exit. */
+    struct jump_table {
+        struct block_key key;
+        const void **slots;
+    } jump_tables[MAX_JUMP_TABLES];
+    uint32_t jump_table_count;
+
+    const struct fuel *costs[KNOWN_COSTS]; /* by their hash, so that blocks share them */
+};
+
+#define buffer_empty PER_TARGET(buffer_empty)
+#define buffer_has_room PER_TARGET(buffer_has_room)
+#define buffer_cost PER_TARGET(buffer_cost)
+#define buffer_jump_table PER_TARGET(buffer_jump_table)
+
+/* `tcg` and `start` have been set. */
+void buffer_empty(struct buffer *buffer);
+bool buffer_has_room(const struct buffer *buffer);
+
+const struct fuel *buffer_cost(struct buffer *buffer, struct fuel cost);
+const void **buffer_jump_table(struct buffer *buffer, const struct block_key *key);
+
+#endif

@@ -1,0 +1,410 @@
+/* A whole block that ends in a conditional branch comes out like this:
+ *
+ *   code:            leave unless the PC is the block's own        these two only if it has been
+ *   far_entry:       leave unless the TLB maps its page as before  reached from another page
+ *   entry:           budget -= cost; leave if a lane is negative
+ *                    the instructions
+ *                    if (condition) goto link 0
+ *                    budget -= one untaken branch; goto link 1
+ *
+ * Since the target of a jump checks its own page, links and jump tables stay valid whatever the
+ * guest does to its mappings. */
+#include "cpu/unicorn/tcg/emit.h"
+
+static TCGContext *tcg_of(const struct emitter *self)
+{
+    return self->observation.tcg;
+}
+
+static struct block *block_of(const struct emitter *self)
+{
+    return self->observation.block;
+}
+
+static void emit_exit(TCGContext *tcg, enum block_exit kind, const void *pointer)
+{
+    tcg_gen_op1i(tcg, INDEX_op_exit_tb, (uintptr_t)pointer + kind);
+}
+
+static void emit_store_state(TCGContext *tcg, intptr_t offset, uint32_t value)
+{
+    TCGv_i32 word = tcg_const_i32(tcg, (int32_t)value);
+    tcg_gen_st_i32(tcg, word, tcg->cpu_env, offset);
+    tcg_temp_free_i32(tcg, word);
+}
+
+/* A label that stays even if no op leads to it. TCG would look for the jump to one with one use. */
+static TCGLabel *new_entry(TCGContext *tcg)
+{
+    TCGLabel *label = gen_new_label(tcg);
+    label->refs = 2;
+    return label;
+}
+
+/* The budget. */
+
+static void emit_charge(struct emitter *self, struct fuel cost, bool is_refund)
+{
+    TCGContext *tcg = tcg_of(self);
+    if (tcg->tuned) {
+        tcg_gen_op1i(tcg, is_refund ? INDEX_op_budget_add : INDEX_op_budget_sub,
+                     (uintptr_t)buffer_cost(&self->buffer, cost));
+        return;
+    }
+    TCGv_i64 word = tcg_temp_new_i64(tcg);
+    for (intptr_t i = 0; i < 2; i++) {
+        tcg_gen_ld_i64(tcg, word, tcg->cpu_env, STATE(budget) + 8 * i);
+        tcg_gen_addi_i64(tcg, word, word, (int64_t)(is_refund ? cost.words[i] : -cost.words[i]));
+        tcg_gen_st_i64(tcg, word, tcg->cpu_env, STATE(budget) + 8 * i);
+    }
+    tcg_temp_free_i64(tcg, word);
+}
+
+static void emit_budget_check(TCGContext *tcg, TCGLabel *overdrawn)
+{
+    if (tcg->tuned) {
+        overdrawn->refs++;
+        tcg_gen_op1i(tcg, INDEX_op_budget_check, label_arg(overdrawn));
+        return;
+    }
+    TCGv_i64 low = tcg_temp_new_i64(tcg);
+    TCGv_i64 high = tcg_temp_new_i64(tcg);
+    tcg_gen_ld_i64(tcg, low, tcg->cpu_env, STATE(budget));
+    tcg_gen_ld_i64(tcg, high, tcg->cpu_env, STATE(budget) + 8);
+    tcg_gen_or_i64(tcg, low, low, high);
+    tcg_gen_andi_i64(tcg, low, low, (int64_t)FUEL_BORROWS);
+    tcg_gen_brcondi_i64(tcg, TCG_COND_NE, low, 0, overdrawn);
+}
+
+/* Unicorn's callbacks. */
+
+static uint64_t on_fetch(struct uc_runtime *runtime, uint64_t address, uint32_t operation)
+{
+    const struct emitter *self = (struct emitter *)runtime;
+    MemOp memop = get_memop(operation);
+    uint64_t value = 0;
+    for (uint32_t i = 0; i < memop_size(memop); i++) {
+        target_ulong offset = (target_ulong)(address + i - block_of(self)->key.pc);
+        uint64_t byte = offset < block_of(self)->size ? self->bytes[offset] : 0;
+        value = (memop & MO_BSWAP) ? value << 8 | byte : value | byte << 8 * i;
+    }
+    return value;
+}
+
+static void note_block(struct emitter *self)
+{
+    if (!self->notes_itself && block_of(self)->kind != BLOCK_STEP) {
+        emit_store_state(tcg_of(self), STATE(last_block), block_of(self)->number);
+    }
+}
+
+static void on_instruction(struct uc_runtime *runtime, uint64_t pc)
+{
+    struct emitter *self = (struct emitter *)runtime;
+    const struct block *block = block_of(self);
+    const struct instruction *instruction = &block->instructions[self->count];
+    self->disagrees |= (target_ulong)block_pc_of(block, instruction) != pc;
+
+    /* Before this, a fault would make the block before the one that has run last. */
+    bool cannot_fault = instruction == block->branch && (instruction->traits & TRAIT_CONDITIONAL) &&
+                        !(instruction->traits & TRAIT_PREDICATED);
+    if (self->count++ != 0 || (cannot_fault && block->count == 1)) {
+        note_block(self);
+        self->notes_itself = true;
+    }
+}
+
+static void emit_position(const struct emitter *self)
+{
+    emit_store_state(tcg_of(self), STATE(position),
+                     block_of(self)->number * MAX_BLOCK_INSTRUCTIONS + self->count - 1);
+}
+
+static void on_helper(struct uc_runtime *runtime)
+{
+    struct emitter *self = (struct emitter *)runtime;
+    block_of(self)->instructions[self->count - 1].calls_helper = true;
+    emit_position(self);
+}
+
+static void emit_signal_check(struct emitter *self, TCGTemp *value)
+{
+    TCGContext *tcg = tcg_of(self);
+    TCGv_i32 low = tcg_temp_new_i32(tcg);
+    if (value->type == TCG_TYPE_I64) {
+        tcg_gen_extrl_i64_i32(tcg, low, temp_tcgv_i64(tcg, value));
+    } else {
+        tcg_gen_mov_i32(tcg, low, temp_tcgv_i32(tcg, value));
+    }
+    self->signal = self->signal != NULL ? self->signal : gen_new_label(tcg);
+    emit_position(self);
+    tcg_gen_brcondi_i32(tcg, TCG_COND_EQ, low,
+                        (int32_t)(*self->observation.client->observer)->signal, self->signal);
+    tcg_temp_free_i32(tcg, low);
+}
+
+static void on_access(struct uc_runtime *runtime, TCGTemp *address, TCGTemp *value, uint32_t memop)
+{
+    struct emitter *self = (struct emitter *)runtime;
+    const struct block *block = block_of(self);
+    if (block->kind == BLOCK_STEP || !(block->key.mode & (MODE_LOGS_ACCESSES | MODE_WITNESSED))) {
+        return;
+    }
+    observe_emit_access(&self->observation, self->count - 1,
+                        (TCGv)temp_tcgv_i32(tcg_of(self), address), memop_size(memop),
+                        value != NULL);
+    if ((block->key.mode & MODE_WITNESSED) && value != NULL && memop_size(memop) == 4) {
+        emit_signal_check(self, value);
+    }
+}
+
+/* The block's cost has all that the instruction does if its condition holds. */
+static void on_condition(struct uc_runtime *runtime, bool holds)
+{
+    struct emitter *self = (struct emitter *)runtime;
+    const struct block *block = block_of(self);
+    const struct instruction *instruction = &block->instructions[self->count - 1];
+    if (block->kind == BLOCK_STEP || !(instruction->traits & TRAIT_PREDICATED)) {
+        return;
+    }
+    struct fuel cost = {{0, 0}};
+    fuel_add(&cost, FUEL_CALLS, (instruction->events >> PMUSIM_CALLS) & 1);
+    fuel_add(&cost, FUEL_RETURNS, (instruction->events >> PMUSIM_RETURNS) & 1);
+    fuel_add(&cost, FUEL_LOADS, instruction->loads);
+    fuel_add(&cost, FUEL_STORES, instruction->stores);
+    emit_charge(self, cost, !holds);
+    observe_emit_condition(&self->observation, self->count - 1, holds);
+}
+
+static void emit_edge(struct emitter *self, struct edge edge)
+{
+    if (block_of(self)->kind == BLOCK_STEP) {
+        return;
+    }
+    if (self->edge_count == MAX_EDGES) {
+        self->disagrees = true;
+        return;
+    }
+    note_block(self);
+    if (edge.is_untaken) {
+        struct fuel cost = {{0, 0}};
+        fuel_add(&cost, FUEL_UNTAKEN, 1);
+        emit_charge(self, cost, false);
+    }
+    self->edges[self->edge_count] = edge;
+    observe_emit_edge(&self->observation, &self->edges[self->edge_count++]);
+}
+
+static void on_goto(struct uc_runtime *runtime, int path, uint64_t pc)
+{
+    struct emitter *self = (struct emitter *)runtime;
+    TCGContext *tcg = tcg_of(self);
+    struct block *block = block_of(self);
+    emit_edge(self, (struct edge){.is_untaken = path == 1 && block->branch != NULL, .pc = pc});
+    if (block->kind != BLOCK_WHOLE || self->link_count == 2) {
+        frontend_gen_set_ip(tcg, pc - block->key.segment);
+        emit_exit(tcg, EXIT_DONE, NULL);
+        return;
+    }
+    uint32_t index = self->link_count++;
+    block->links[index].leaves_page = pc / PAGE_BYTES != block->key.pc / PAGE_BYTES;
+    self->stubs[index].label = new_entry(tcg);
+    self->stubs[index].pc = pc;
+    tcg_gen_goto_tb(tcg, index);
+}
+
+static void on_leave(struct uc_runtime *runtime)
+{
+    struct emitter *self = (struct emitter *)runtime;
+    emit_edge(self, (struct edge){.is_indirect = true});
+    emit_exit(tcg_of(self), EXIT_DONE, NULL);
+}
+
+static void on_goto_pc(struct uc_runtime *runtime)
+{
+    struct emitter *self = (struct emitter *)runtime;
+    TCGContext *tcg = tcg_of(self);
+    if (block_of(self)->kind != BLOCK_WHOLE) {
+        on_leave(runtime);
+        return;
+    }
+    emit_edge(self, (struct edge){.is_indirect = true});
+    TCGv_i64 offset = tcg_temp_new_i64(tcg);
+    TCGv_ptr code = tcg_temp_new_ptr(tcg);
+    frontend_gen_selector(tcg, offset);
+    tcg_gen_andi_i64(tcg, offset, offset, JUMP_TABLE_SIZE - 1);
+    tcg_gen_shli_i64(tcg, offset, offset, 3);
+    tcg_gen_trunc_i64_ptr(tcg, code, offset);
+    tcg_gen_addi_ptr(tcg, code, code,
+                     (intptr_t)buffer_jump_table(&self->buffer, &block_of(self)->key));
+    tcg_gen_ld_ptr(tcg, code, code, 0);
+    tcg_gen_op1i(tcg, INDEX_op_goto_ptr, tcgv_ptr_arg(tcg, code));
+}
+
+void emit_open(struct emitter *self)
+{
+    self->runtime.fetch = on_fetch;
+    self->runtime.gen_insn = on_instruction;
+    self->runtime.gen_access = on_access;
+    self->runtime.gen_helper = on_helper;
+    self->runtime.gen_condition = on_condition;
+    self->runtime.gen_goto = on_goto;
+    self->runtime.gen_goto_pc = on_goto_pc;
+    self->runtime.gen_exit = on_leave;
+}
+
+/* The start and the end of a block. */
+
+struct labels {
+    TCGLabel *far_entry; /* or NULL */
+    TCGLabel *entry;
+    TCGLabel *elsewhere;
+    TCGLabel *unmapped;
+    TCGLabel *overdrawn;
+};
+
+static void emit_page_check(TCGContext *tcg, uint64_t address, uint64_t tag, TCGLabel *unmapped)
+{
+    TCGv_ptr table = tcg_temp_new_ptr(tcg);
+    TCGv_i64 found = tcg_temp_new_i64(tcg);
+    tcg_gen_ld_ptr(tcg, table, tcg->cpu_env,
+                   TLB_MASK_TABLE_OFS(cpu_mmu_index(tcg->cpu->env_ptr, true)) +
+                       (intptr_t)offsetof(CPUTLBDescFast, table));
+    tcg_gen_ld_i64(tcg, found, table,
+                   (intptr_t)(tlb_index_of(address) * sizeof(struct tlb_entry) +
+                              offsetof(struct tlb_entry, code)));
+    tcg_gen_brcondi_i64(tcg, TCG_COND_NE, found, (int64_t)tag, unmapped);
+}
+
+static struct labels emit_entries(struct emitter *self, bool is_far)
+{
+    TCGContext *tcg = tcg_of(self);
+    const struct block *block = block_of(self);
+    struct labels labels = {is_far ? new_entry(tcg) : NULL, new_entry(tcg), gen_new_label(tcg),
+                            gen_new_label(tcg), gen_new_label(tcg)};
+    if (is_far) {
+        TCGv_i64 ip = tcg_temp_new_i64(tcg);
+        frontend_gen_get_ip(tcg, ip);
+        tcg_gen_brcondi_i64(tcg, TCG_COND_NE, ip, (int64_t)(block->key.pc - block->key.segment),
+                            labels.elsewhere);
+        gen_set_label(tcg, labels.far_entry);
+        emit_page_check(tcg, block->key.pc, block->page_tags[0], labels.unmapped);
+    }
+    gen_set_label(tcg, labels.entry);
+    if (block->second_page != NULL) {
+        emit_page_check(tcg, (target_ulong)(block->key.pc + block->size - 1), block->page_tags[1],
+                        labels.unmapped);
+    }
+    emit_charge(self, block->cost, false);
+    emit_budget_check(tcg, labels.overdrawn);
+    return labels;
+}
+
+/* TCG drops each of these that nothing leads to. */
+static void emit_refusals(struct emitter *self, const struct labels *labels)
+{
+    TCGContext *tcg = tcg_of(self);
+    const struct block *block = block_of(self);
+    gen_set_label(tcg, labels->overdrawn);
+    emit_charge(self, block->cost, true);
+    frontend_gen_set_ip(tcg, block->key.pc - block->key.segment);
+    emit_exit(tcg, EXIT_BUDGET, block);
+
+    gen_set_label(tcg, labels->unmapped);
+    frontend_gen_set_ip(tcg, block->key.pc - block->key.segment);
+    emit_exit(tcg, EXIT_UNMAPPED, block);
+
+    gen_set_label(tcg, labels->elsewhere);
+    emit_exit(tcg, EXIT_INDIRECT, NULL);
+}
+
+static void emit_cold_code(struct emitter *self, const struct labels *labels)
+{
+    TCGContext *tcg = tcg_of(self);
+    struct block *block = block_of(self);
+    tcg_emit_op(tcg, INDEX_op_cold);
+    if (block->kind == BLOCK_WHOLE) {
+        emit_refusals(self, labels);
+    }
+    for (uint32_t i = 0; i < self->link_count; i++) {
+        gen_set_label(tcg, self->stubs[i].label);
+        frontend_gen_set_ip(tcg, self->stubs[i].pc - block->key.segment);
+        emit_exit(tcg, EXIT_LINK, &block->links[i]);
+    }
+    for (uint32_t i = 0; i < self->edge_count; i++) {
+        if (self->edges[i].uncommon != NULL) {
+            observe_emit_uncommon(&self->observation, &self->edges[i]);
+        }
+    }
+    if (self->signal != NULL) {
+        gen_set_label(tcg, self->signal);
+        emit_exit(tcg, EXIT_SIGNAL, NULL);
+    }
+}
+
+static void record_addresses(struct emitter *self, const struct labels *labels,
+                             const uintptr_t *jump_offsets)
+{
+    const TCGContext *tcg = tcg_of(self);
+    struct block *block = block_of(self);
+    block->code = block->entry = self->buffer.hot;
+    if (labels->entry != NULL) {
+        block->entry = (const uint8_t *)labels->entry->u.value_ptr;
+    }
+    if (labels->far_entry != NULL) {
+        block->far_entry = labels->far_entry->u.value_ptr;
+        block->jump_slot = buffer_jump_table(&self->buffer, &block->key) +
+                           frontend_selector(&block->key) % JUMP_TABLE_SIZE;
+    }
+    for (uint32_t i = 0; i < self->link_count; i++) {
+        block->links[i].jump = jump_offsets[i] != 0 ? self->buffer.hot + jump_offsets[i] : NULL;
+        block->links[i].stub = self->stubs[i].label->u.value_ptr;
+    }
+    for (uint32_t i = 0; i < block->count; i++) {
+        block->instructions[i].code_end = tcg->gen_insn_end_off[i];
+        block->instructions[i].lazy_state = (uint8_t)tcg->gen_insn_data[i][1];
+    }
+}
+
+uint32_t emit_block(struct emitter *self, struct block *block, const uint8_t *bytes, bool is_far)
+{
+    TCGContext *tcg = tcg_of(self);
+    TranslationBlock unicorns = {.pc = (target_ulong)block->key.pc,
+                                 .cs_base = (target_ulong)block->key.segment,
+                                 .flags = block->key.flags,
+                                 .tc.ptr = self->buffer.hot};
+    if (block->instructions->traits & TRAIT_HOST) {
+        block->code = self->buffer.hot;
+        return block->count;
+    }
+    self->observation.block = block;
+    self->bytes = bytes;
+    self->count = self->edge_count = self->link_count = block->site_count = 0;
+    self->disagrees = self->notes_itself = false;
+    self->signal = NULL;
+
+    tcg_func_start(tcg);
+    struct labels labels = {0};
+    if (block->kind == BLOCK_WHOLE) {
+        labels = emit_entries(self, is_far);
+    }
+    gen_intermediate_code(tcg->cpu, &unicorns, (int)block->count);
+    if (self->count != block->count) {
+        return self->count;
+    }
+    if (self->disagrees || block->site_count > MAX_BLOCK_SITES) {
+        return block->count / 2;
+    }
+    emit_cold_code(self, &labels);
+
+    uintptr_t jump_offsets[2] = {0, 0};
+    tcg->tb_jmp_insn_offset = jump_offsets;
+    tcg->tb_jmp_reset_offset = unicorns.jmp_reset_offset;
+    int size = tcg_gen_code(tcg, &unicorns);
+    if (size < 0) {
+        return block->count / 2;
+    }
+    record_addresses(self, &labels, jump_offsets);
+    self->buffer.hot += size;
+    return block->count;
+}

@@ -1,0 +1,40 @@
+/* Translates a block: Unicorn emits the ops of its instructions, and this file those around them.
+ */
+#ifndef CPU_UNICORN_TCG_EMIT_H
+#define CPU_UNICORN_TCG_EMIT_H
+
+#include "cpu/unicorn/tcg/buffer.h"
+#include "cpu/unicorn/tcg/observe.h"
+
+enum { MAX_EDGES = 4 };
+
+struct emitter {
+    struct uc_runtime runtime; /* first, since Unicorn hands it to every callback */
+    struct buffer buffer;
+    struct observation observation;
+
+    /* Of the block being translated. */
+    const uint8_t *bytes;
+    uint32_t count;    /* of the instructions begun */
+    bool disagrees;    /* one of them is not where the decoder has it */
+    bool notes_itself; /* `last_block` has been set */
+    TCGLabel *signal;  /* or NULL */
+    struct edge edges[MAX_EDGES];
+    uint32_t edge_count;
+    struct {
+        TCGLabel *label;
+        uint64_t pc;
+    } stubs[2]; /* of its links */
+    uint32_t link_count;
+};
+
+#define emit_open PER_TARGET(emit_open)
+#define emit_block PER_TARGET(emit_block)
+
+/* Sets the callbacks with which Unicorn translates. */
+void emit_open(struct emitter *self);
+
+/* As `translate` in struct target_ops. */
+uint32_t emit_block(struct emitter *self, struct block *block, const uint8_t *bytes, bool is_far);
+
+#endif

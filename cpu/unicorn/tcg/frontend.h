@@ -1,0 +1,38 @@
+/* Unicorn's own headers, and what differs between its targets. Each of x86.h, arm.h and mips.h has:
+ *
+ *   FRONTEND_GLOBALS          the member of TCGContext that has the general registers
+ *   FRONTEND_PIN              the offset of one in env
+ *   FRONTEND_SP               the number of the stack pointer
+ *   FRONTEND_PINS             the general registers to keep in host registers, the busiest first
+ *   FRONTEND_JUMP_FLAGS       the flags of a block's key that an indirect jump may change
+ *   frontend_open             adjusts the CPU to the chip, and gives the core's view of it
+ *   frontend_gen_*_ip         emit a write and a read of the PC, less the segment's base
+ *   frontend_selector         a number whose low bits choose a block's slot in a jump table
+ *   frontend_gen_selector     emits the same for the block at the PC
+ *
+ * The others serve the members of struct target_ops that have their names. */
+#ifndef CPU_UNICORN_TCG_FRONTEND_H
+#define CPU_UNICORN_TCG_FRONTEND_H
+
+/* clang-format off */
+#include <qemu/osdep.h>
+#include <cpu.h>
+#include <exec/exec-all.h>
+#include <tcg/tcg-op.h>
+#include <uc_priv.h>
+/* clang-format on */
+
+#include "cpu/unicorn/target.h"
+
+#if defined(TARGET_I386)
+#include "cpu/unicorn/tcg/x86.h"
+#elif defined(TARGET_ARM)
+#include "cpu/unicorn/tcg/arm.h"
+#else
+#include "cpu/unicorn/tcg/mips.h"
+#endif
+
+/* The name that a function has in this target's copy of the code. */
+#define PER_TARGET(name) glue(name, UNICORN_ARCH_POSTFIX)
+
+#endif

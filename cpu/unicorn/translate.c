@@ -1,0 +1,257 @@
+#include "cpu/unicorn/translate.h"
+
+#include "cpu/unicorn/access.h"
+#include "cpu/unicorn/log.h"
+#include "cpu/unicorn/passage.h"
+
+#include <inttypes.h>
+
+enum { MOST_INSTRUCTION_BYTES = 16 };
+
+/* The bytes that a block is made of. */
+struct source {
+    const uint8_t *bytes;
+    size_t size;
+    uint8_t straddling[2 * MOST_INSTRUCTION_BYTES];
+};
+
+void translate_flush(struct engine *engine)
+{
+    memory_reset(&engine->memory);
+    code_cache_empty(&engine->cache);
+}
+
+static bool must_step(const struct engine *engine, const struct block *block,
+                      const struct instruction *instruction)
+{
+    uint32_t traits = TRAIT_HOST | TRAIT_STEPPED | TRAIT_REPEATS | TRAIT_AMBIGUOUS;
+    if (block->key.mode & MODE_LOGS_ACCESSES) {
+        traits |= TRAIT_MAINTAINS | TRAIT_REMAPS | TRAIT_EXCLUSIVE;
+        if (instruction->loads + instruction->stores > LOG_MOST_ACCESSES) {
+            return true;
+        }
+    }
+    if (block->key.mode & MODE_WITNESSED) { /* an observer may ask whether interrupts are masked */
+        traits |= TRAIT_MASKING | (instruction_is_branch(instruction) ? 0 : TRAIT_PREDICATED);
+    }
+    traits |= (engine->stepped_events & MASKED_EVENTS) ? TRAIT_MASKING : 0;
+    return (instruction->traits & traits) != 0 ||
+           (instruction->events & engine->stepped_events) != 0 ||
+           probes_break_within(&engine->core.probes, block_pc_of(block, instruction), 1);
+}
+
+/* Decodes the instruction after the block's last, and does not add it. */
+static bool decode_next(struct engine *engine, struct block *block, const struct source *source)
+{
+    struct instruction *next = &block->instructions[block->count];
+    bool is_whole =
+        block->size < source->size &&
+        engine->isa->decode(engine, source->bytes + block->size, source->size - block->size,
+                            block->count != 0 ? next - 1 : NULL, next);
+    next->offset = (uint16_t)block->size;
+    return is_whole;
+}
+
+/* Takes instructions up to the end of a branch or of one that masks, or up to one that has to be
+ * stepped. If the first is such a one, the block is a step. */
+static void decode(struct engine *engine, struct block *block, const struct source *source,
+                   uint32_t most)
+{
+    struct instruction *instructions = block->instructions;
+    bool is_in_slot = false;
+    block->count = block->size = 0;
+    block->branch = NULL;
+    while ((block->branch == NULL || is_in_slot) && block->count < most &&
+           decode_next(engine, block, source)) {
+        const struct instruction *next = &instructions[block->count];
+        if (must_step(engine, block, next) || (is_in_slot && instruction_is_branch(next))) {
+            break;
+        }
+        block->branch = instruction_is_branch(next) ? next : block->branch;
+        is_in_slot = (next->traits & TRAIT_DELAYED) != 0;
+        block->count++;
+        block->size += next->size;
+        if (next->traits & TRAIT_MASKING) {
+            break;
+        }
+    }
+    if (is_in_slot) { /* Unicorn cannot stop between a branch and its slot */
+        block->branch = NULL;
+        block->size -= instructions[--block->count].size;
+    }
+    if (block->count == 0 || block->key.is_step) {
+        instructions->traits |= (instructions->traits & TRAIT_DELAYED) ? TRAIT_HOST : 0;
+        block->kind = BLOCK_STEP;
+        block->branch = NULL;
+        block->count = 1;
+        block->size = instructions->size;
+    }
+}
+
+static void *keep(struct engine *engine, const void *bytes, size_t size)
+{
+    return memcpy(code_cache_allocate(&engine->cache, size), bytes, size);
+}
+
+/* `draft` has the key, the kind and the pages. */
+static struct block *make(struct engine *engine, const struct block *draft,
+                          const struct source *source, uint32_t most, bool is_far)
+{
+    struct instruction decoded[MAX_BLOCK_INSTRUCTIONS];
+    struct access_site sites[MAX_BLOCK_SITES];
+    struct block *block = keep(engine, draft, sizeof *draft);
+    block->engine = engine;
+    block->number = engine->cache.count + 1;
+    block->sites = sites;
+    do {
+        block->instructions = decoded;
+        decode(engine, block, source, most);
+        block->instructions = keep(engine, decoded, block->count * sizeof *decoded);
+        block->branch =
+            block->branch != NULL ? &block->instructions[block->branch - decoded] : NULL;
+        block->cost = block_cost(block, 0, block->count);
+        if (engine_is_followed(engine)) {
+            passage_describe(engine, block);
+        }
+        most = engine->target->ops->translate(engine->target, block, source->bytes, is_far);
+    } while (most != block->count && most != 0);
+
+    block->sites = keep(engine, sites, most != 0 ? block->site_count * sizeof *sites : 0);
+    if (most == 0) {
+        engine->has_crashed = true;
+        pmusim_fail(&engine->core.crash, "Unicorn cannot translate the instruction at 0x%" PRIx64,
+                    block->key.pc);
+        return NULL;
+    }
+    code_cache_add(&engine->cache, block);
+    if (engine->witness.active) {
+        block->witnessed = code_cache_allocate(&engine->cache, witness_plan_size(block));
+        witness_plan(&engine->witness, block);
+    }
+    if (block->kind != BLOCK_STEP && (block->key.mode & MODE_LOGS_ACCESSES)) {
+        log_plan(engine, block);
+    }
+    return block;
+}
+
+static uint32_t room_in_page(uint64_t pc)
+{
+    return PAGE_BYTES - (uint32_t)(pc % PAGE_BYTES);
+}
+
+static bool fetch(struct engine *engine, const struct block_key *key, uint64_t address,
+                  struct place *place)
+{
+    return access_translate(engine, address, ACCESS_FETCH, key->is_user, place) &&
+           place->bytes != NULL;
+}
+
+static struct block *unfetchable(struct engine *engine, const struct block_key *key)
+{
+    engine->unfetchable_instruction =
+        (struct instruction){.traits = TRAIT_HOST, .operation = OPERATION_UNFETCHABLE};
+    engine->unfetchable = (struct block){.key = *key,
+                                         .kind = BLOCK_STEP,
+                                         .count = 1,
+                                         .instructions = &engine->unfetchable_instruction};
+    return &engine->unfetchable;
+}
+
+/* The next page is looked at only if the first instruction reaches into it, so translating sets no
+ * accessed bit that running would not. */
+static struct block *make_new(struct engine *engine, const struct block_key *key,
+                              struct place place, bool is_far)
+{
+    struct block draft = {
+        .key = *key, .bytes = place.bytes, .page_tags = {tlb_code_tag(key->pc, place.physical)}};
+    struct source source = {place.bytes, room_in_page(key->pc), {0}};
+    struct instruction first;
+    uint32_t most = key->is_step ? 1 : MAX_BLOCK_INSTRUCTIONS;
+    if (!engine->isa->decode(engine, source.bytes, source.size, NULL, &first)) {
+        struct place second;
+        if (source.size > MOST_INSTRUCTION_BYTES ||
+            !fetch(engine, key, key->pc + source.size, &second)) {
+            return unfetchable(engine, key);
+        }
+        draft.second_page = second.bytes;
+        draft.page_tags[1] = tlb_code_tag(key->pc + source.size, second.physical);
+        memcpy(mempcpy(source.straddling, source.bytes, source.size), second.bytes,
+               MOST_INSTRUCTION_BYTES);
+        source.bytes = source.straddling;
+        source.size += MOST_INSTRUCTION_BYTES;
+        most = 1;
+        if (!engine->isa->decode(engine, source.bytes, source.size, NULL, &first)) {
+            return unfetchable(engine, key);
+        }
+    }
+    struct block *block = make(engine, &draft, &source, most, is_far);
+    if (block != NULL) {
+        memory_watch_block(&engine->memory, block);
+    }
+    return block;
+}
+
+static bool has_same_second_page(struct engine *engine, const struct block *block)
+{
+    struct place second;
+    return fetch(engine, &block->key, block->key.pc + room_in_page(block->key.pc), &second) &&
+           second.bytes == block->second_page && !block->is_dropped;
+}
+
+static inline bool serves(const struct block *block, enum wanted_block wanted)
+{
+    return block != NULL &&
+           (wanted != WANT_FAR || block->far_entry != NULL || block->kind == BLOCK_STEP);
+}
+
+__attribute__((noinline)) static struct block *
+find_slowly(struct engine *engine, const struct block_key *key, enum wanted_block wanted)
+{
+    struct place place;
+    if (!fetch(engine, key, key->pc, &place)) {
+        return unfetchable(engine, key);
+    }
+    struct block *block = code_cache_find(&engine->cache, key, place.bytes);
+    if (serves(block, wanted) &&
+        (block->second_page == NULL || has_same_second_page(engine, block))) {
+        return block;
+    }
+    if (block != NULL) {
+        code_cache_drop(&engine->cache, block);
+    }
+    return make_new(engine, key, place, wanted == WANT_FAR);
+}
+
+struct block *translate_find(struct engine *engine, enum wanted_block wanted)
+{
+    struct block_key key;
+    engine->target->ops->read_key(engine->target, &key);
+    key.level = (uint8_t)engine->level;
+    key.is_step = wanted == WANT_STEP;
+    key.mode = key.is_step ? 0 : engine->mode;
+
+    const struct tlb_entry *entry =
+        &engine->memory.tlbs.current[key.is_user].entries[tlb_index_of(key.pc)];
+    struct block *block = NULL;
+    if (entry->read == key.pc - key.pc % PAGE_BYTES && entry->code != 0) {
+        block = code_cache_find(&engine->cache, &key, tlb_host_address(entry, key.pc));
+    }
+    return serves(block, wanted) && block->second_page == NULL ? block
+                                                               : find_slowly(engine, &key, wanted);
+}
+
+/* A prefix needs no watch: it is dropped with its whole block, through which alone it is reached.
+ */
+struct block *translate_prefix(struct engine *engine, struct block *whole, uint32_t count)
+{
+    if (whole->prefixes == NULL) {
+        whole->prefixes = code_cache_allocate(&engine->cache, whole->count * sizeof(void *));
+    }
+    struct block **prefix = &whole->prefixes[count - 1];
+    if (*prefix == NULL && code_cache_has_room(&engine->cache)) {
+        const struct block draft = {.key = whole->key, .bytes = whole->bytes, .kind = BLOCK_PREFIX};
+        const struct source source = {whole->bytes, whole->size, {0}};
+        *prefix = make(engine, &draft, &source, count, false);
+    }
+    return *prefix;
+}
