@@ -65,7 +65,6 @@ add_library(pmusim_cpu STATIC
     unicorn/arm/traps.c
     unicorn/code_cache.c
     unicorn/follow.c
-    unicorn/log.c
     unicorn/memory.c
     unicorn/mips/branches.c
     unicorn/mips/core.c
@@ -77,6 +76,7 @@ add_library(pmusim_cpu STATIC
     unicorn/mips/registers.c
     unicorn/mips/tlb.c
     unicorn/mips/traps.c
+    unicorn/models.c
     unicorn/passage.c
     unicorn/retire.c
     unicorn/risc/capstone.c

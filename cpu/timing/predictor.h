@@ -78,23 +78,11 @@ static inline bool predictor_is_wrong(struct timing *timing, uint32_t kind, uint
     return predictor_table_is_wrong(timing, kind, pc, taken, target);
 }
 
-/* Whether a branch that is predicted right counts as nothing, and none changes the cycles. Then
- * predictor_is_wrong and predictor_count_mistake may stand in for timing_branch and its commit. */
+/* Whether a branch that is predicted right counts as nothing, and none changes the cycles. */
 static inline bool predictor_is_plain(const struct timing *timing)
 {
     return !timing->detailed && timing->config.cycles.taken_branch == 0 &&
            !timing->config.predictor.counts_hits;
-}
-
-static inline void predictor_count_mistake(const struct timing *timing, struct meter *meter,
-                                           enum pmusim_level level, uint32_t kind, bool taken)
-{
-    uint64_t(*count)[PMUSIM_LEVEL_COUNT] = meter->totals->count;
-    count[PMUSIM_MISPREDICTS][level]++;
-    count[PMUSIM_TAKEN_MISPREDICTS][level] += taken;
-    count[PMUSIM_RETURN_MISPREDICTS][level] += (kind & BRANCH_RETURN) != 0;
-    count[PMUSIM_BRANCH_STALLS][level] += timing->config.cycles.mispredict;
-    meter_use(meter, timing->config.cycles.mispredict | 1);
 }
 
 #endif

@@ -167,7 +167,7 @@ static bool needs_step(struct engine *engine, const struct access *access, enum 
         }
     }
     /* A block knows nothing of the accesses that its helpers make. */
-    if (engine->mode & (MODE_LOGS_ACCESSES | MODE_WITNESSED)) {
+    if (engine->mode & (MODE_MODELS_MEMORY | MODE_WITNESSED)) {
         locate(engine, access->host_pc);
         return engine->instruction->calls_helper;
     }

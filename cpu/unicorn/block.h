@@ -19,7 +19,7 @@ enum block_kind {
 enum block_mode {
     MODE_PREDICTS = 1U << 0,
     MODE_REPORTS_BRANCHES = 1U << 1,
-    MODE_LOGS_ACCESSES = 1U << 2,
+    MODE_MODELS_MEMORY = 1U << 2,
     MODE_FOLLOWED = 1U << 3,
     MODE_WITNESSED = 1U << 4,
 };
@@ -43,7 +43,8 @@ struct link {
     bool leaves_page;
 };
 
-/* An access that the translator has emitted. In MODE_LOGS_ACCESSES, each has a word of the log. */
+/* An access that the translator has emitted. In MODE_MODELS_MEMORY, it notes its address in a word.
+ */
 struct access_site {
     uint8_t instruction;
     uint8_t size; /* 0 stands for a condition: the word says whether it held */
@@ -51,12 +52,12 @@ struct access_site {
 };
 
 struct engine;
-struct fetch_plan;
 struct witness_plan;
 
 struct block {
     struct block_key key;
-    const uint8_t *bytes;       /* in the guest's RAM */
+    const uint8_t *bytes; /* in the guest's RAM */
+    uint64_t physical;
     const uint8_t *second_page; /* the same, if it straddles; else NULL */
     struct block *next;         /* in its hash bucket */
     enum block_kind kind;
@@ -85,7 +86,6 @@ struct block {
     struct passage passage;
     uint32_t site_count;
     struct access_site *sites;
-    struct fetch_plan *fetches;
     struct witness_plan *witnessed;
 };
 

@@ -29,6 +29,8 @@ enum engine_stop {
 /* The operation of an instruction with TRAIT_HOST that cannot be fetched, in every core. */
 enum { OPERATION_UNFETCHABLE = UINT8_MAX };
 
+enum { RECENT_PAGES = 64 };
+
 /* A branch that has retired, and takes effect when its delay slot has. */
 struct delayed_branch {
     uint64_t pc;
@@ -77,7 +79,14 @@ struct engine {
     uint32_t steps_due; /* before whole blocks are tried again */
     enum pmusim_level level;
     const struct tlb_entry *bound_tlb; /* the privileged one that generated code looks in */
-    uint64_t *log;
+
+    /* For models.c: what each set of the data TLB and cache has in the table of recent lines. */
+    struct recent_page {
+        uint64_t first_line;
+        uint64_t lines[2];
+    } recent_pages[RECENT_PAGES];
+    uint16_t recent_of_sets[RECENT_LINES];
+    uint64_t allowed_mistakes;
 
     struct meter meter;
     struct fuel_tank tank; /* while blocks run, what is left of it is in the target's state */

@@ -1,13 +1,13 @@
 #include "cpu/unicorn/follow.h"
 
-#include "cpu/unicorn/log.h"
+#include "cpu/unicorn/models.h"
 #include "cpu/unicorn/passage.h"
 
 void follow_accesses(struct engine *engine)
 {
     if (!engine->has_fetched) {
         engine->has_fetched = true;
-        log_model_fetch(engine, engine->block, engine->instruction);
+        models_fetch(engine, engine->block, 0, engine->instruction->size);
     }
     timing_apply_queue(&engine->timing);
 }
@@ -51,8 +51,8 @@ static void empty_budget(struct engine *engine)
     fuel_add(&engine->tank.filled, lane, -instructions);
 }
 
-static void tell_follower(struct engine *engine, const struct block *block, uint64_t next_pc,
-                          bool is_untaken)
+static inline void tell_follower(struct engine *engine, const struct block *block, uint64_t next_pc,
+                                 bool is_untaken)
 {
     const struct passages *passages = &engine->core.passages;
     if (passages_run(passages, &block->passage, is_untaken)) {
@@ -62,15 +62,18 @@ static void tell_follower(struct engine *engine, const struct block *block, uint
     }
 }
 
-void follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untaken)
+/* It is copied for the commonest modes, which `mode` is a constant for. */
+__attribute__((always_inline)) static inline void
+follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untaken, uint32_t mode)
 {
     struct engine *engine = block->engine;
     const struct instruction *branch = block->branch;
-    uint32_t mode = block->key.mode;
     uint64_t epoch = engine->core.known.epoch;
     struct pmusim_branch report = {
         .to = next_pc, .from_level = block->key.level, .to_level = block->key.level};
-    if (branch != NULL) {
+    bool has_mistakes =
+        (mode & MODE_PREDICTS) && engine->target->tables->mistakes >= MISTAKES_USED_UP;
+    if (branch != NULL && (mode & (MODE_PREDICTS | MODE_REPORTS_BRANCHES))) {
         report.from = block_pc_of(block, branch);
         report.mispredicted =
             (mode & MODE_PREDICTS) &&
@@ -80,7 +83,10 @@ void follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untak
     if (mode & MODE_WITNESSED) {
         witness_block(&engine->witness, block, next_pc, is_untaken);
     }
-    timing_commit(&engine->timing, &engine->meter, block->key.level);
+    if ((mode & MODE_PREDICTS) && (engine->timing.found != 0 || has_mistakes)) {
+        models_settle(engine);
+        models_allow_mistakes(engine);
+    }
     if ((mode & MODE_REPORTS_BRANCHES) && branch != NULL && !is_untaken) {
         follow_report(engine, &report);
     }
@@ -88,9 +94,33 @@ void follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untak
         tell_follower(engine, block, next_pc, is_untaken);
     }
     /* A record that the PMU has written may have changed a mapping. */
-    if (engine->meter.spent || engine->core.known.epoch != epoch) {
+    if ((mode & (MODE_PREDICTS | MODE_REPORTS_BRANCHES)) &&
+        (engine->meter.spent || engine->core.known.epoch != epoch)) {
         empty_budget(engine);
+        models_forget(engine);
     }
+}
+
+static void follow_followed(const struct block *block, uint64_t next_pc, uint64_t is_untaken)
+{
+    follow_block(block, next_pc, is_untaken, MODE_FOLLOWED);
+}
+
+static void follow_witnessed(const struct block *block, uint64_t next_pc, uint64_t is_untaken)
+{
+    follow_block(block, next_pc, is_untaken, MODE_WITNESSED);
+}
+
+static void follow_any(const struct block *block, uint64_t next_pc, uint64_t is_untaken)
+{
+    follow_block(block, next_pc, is_untaken, block->key.mode);
+}
+
+follow_function *follow_function_for(uint32_t mode)
+{
+    return mode == MODE_FOLLOWED    ? follow_followed
+           : mode == MODE_WITNESSED ? follow_witnessed
+                                    : follow_any;
 }
 
 void follow_condition(const struct block *block, const struct instruction *instruction)

@@ -17,7 +17,7 @@ void follow_report(struct engine *engine, const struct pmusim_branch *branch);
 void follow_trap(struct engine *engine, const struct pmusim_trap *trap);
 
 /* For struct target_client. */
-void follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untaken);
+follow_function *follow_function_for(uint32_t mode);
 void follow_condition(const struct block *block, const struct instruction *instruction);
 
 #endif

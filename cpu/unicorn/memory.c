@@ -80,10 +80,18 @@ void memory_close(struct memory *memory)
     tlbs_close(&memory->tlbs);
 }
 
+/* Ends the copies of TLB entries that generated code and the PMU keep. */
+static void forget_copies(struct memory *memory)
+{
+    memory->cache->target->state->stack_page = TLB_NO_PAGE;
+    memory->known->trace.description = NULL;
+    memory->known->epoch++;
+}
+
 static void drop_range(struct memory *memory, uint32_t tlbs, uint64_t start, uint64_t size)
 {
     tlbs_drop_range(&memory->tlbs, tlbs, start, size);
-    memory->known->epoch++;
+    forget_copies(memory);
 }
 
 void memory_unmap(struct memory *memory, uint64_t start, uint64_t size)
@@ -140,6 +148,7 @@ bool memory_holds_descriptors(const struct memory *memory, const uint8_t *bytes)
 
 static void drop_alias(struct memory *memory, struct frame *frame, size_t index)
 {
+    memory->cache->target->state->stack_page = TLB_NO_PAGE;
     tlbs_drop_writes(&memory->tlbs, frame->alias_tlbs[index], frame->aliases[index]);
     frame->alias_tlbs[index] = 0;
 }
@@ -171,7 +180,7 @@ static struct watch *watch_page(struct memory *memory, const uint8_t *bytes)
         frame->watch->patience = (uint32_t)FIRST_PATIENCE << frame->doublings;
         drop_alias(memory, frame, 0);
         drop_alias(memory, frame, 1);
-        memory->known->epoch++;
+        forget_copies(memory);
     }
     return frame->watch;
 }

@@ -2,7 +2,7 @@
 
 #include "cpu/unicorn/access.h"
 #include "cpu/unicorn/follow.h"
-#include "cpu/unicorn/log.h"
+#include "cpu/unicorn/models.h"
 #include "cpu/unicorn/passage.h"
 #include "cpu/unicorn/retire.h"
 #include "cpu/unicorn/translate.h"
@@ -35,6 +35,7 @@ static void bind_tlbs(struct engine *engine, bool sees_accesses)
 
 static uintptr_t enter(const struct engine *engine, const struct block *block)
 {
+    engine->target->state->stack_page = TLB_NO_PAGE;
     return engine->target->enter(engine->target->registers, block->entry);
 }
 
@@ -138,7 +139,10 @@ static void abandon_step(struct engine *engine)
 static void fill_budget(struct engine *engine)
 {
     fuel_fill(&engine->tank, &engine->meter, engine->level,
-              (engine->mode & MODE_LOGS_ACCESSES) ? log_allowance(engine) : FUEL_LANE_FULL);
+              (engine->mode & MODE_MODELS_MEMORY) ? models_allowance(engine) : FUEL_LANE_FULL);
+    if (engine->mode & MODE_PREDICTS) {
+        models_allow_mistakes(engine);
+    }
     engine->target->state->budget = engine->tank.left;
 }
 
@@ -154,8 +158,8 @@ static void settle(struct engine *engine, const struct block *left, uint32_t cou
         engine->core.last_pc = block_pc_of(last, block_last(last));
     }
     state->last_block = 0;
-    if (engine->mode & MODE_LOGS_ACCESSES) {
-        log_read(engine, left, count);
+    if (engine->mode & (MODE_PREDICTS | MODE_MODELS_MEMORY)) {
+        models_settle(engine);
     }
     engine->tank.left = state->budget;
     passages_settle(&engine->core.passages, &engine->tank, &engine->meter);
@@ -176,6 +180,9 @@ static void abandon_block(struct engine *engine)
     uint32_t done = (uint32_t)(instruction - block->instructions);
     struct fuel *budget = &engine->target->state->budget;
     *budget = fuel_sum(*budget, block_cost(block, done, block->count));
+    if ((block->key.mode & MODE_MODELS_MEMORY) && done != 0) {
+        models_run(block, done, false);
+    }
     if (block->key.mode & MODE_WITNESSED) {
         witness_block_start(&engine->witness, block, done);
     }
@@ -306,6 +313,10 @@ static enum engine_stop run_blocks(struct engine *engine, struct block *block)
 {
     bind_tlbs(engine, false);
     fill_budget(engine);
+    engine->core.known.trace.description = NULL;
+    if (engine->mode & MODE_MODELS_MEMORY) {
+        models_forget(engine);
+    }
     engine->target->ops->begin(engine->target);
     engine->is_in_blocks = true;
     while (block != NULL && (block->kind != BLOCK_STEP || repeat_in_bulk(engine, block))) {

@@ -2,10 +2,8 @@
 
 #include "cpu/unicorn/access.h"
 #include "cpu/unicorn/follow.h"
-#include "cpu/unicorn/log.h"
+#include "cpu/unicorn/models.h"
 #include "cpu/unicorn/translate.h"
-
-#include <stdlib.h>
 
 bool engine_open(struct engine *engine, const struct target_ops *target, int32_t model,
                  const struct core_wiring *wiring, struct pmusim_error *error)
@@ -15,10 +13,12 @@ bool engine_open(struct engine *engine, const struct target_ops *target, int32_t
         .load = access_load_slowly,
         .store = access_store_slowly,
         .unwind = access_unwind,
-        .follow = follow_block,
+        .follower_for = follow_function_for,
+        .model = models_run,
         .follow_condition = follow_condition,
         .timing = &engine->timing,
         .passages = &engine->core.passages,
+        .trace = &engine->core.known.trace,
         .observer = &engine->witness.observer,
     };
     engine->wiring = *wiring;
@@ -26,15 +26,14 @@ bool engine_open(struct engine *engine, const struct target_ops *target, int32_t
     engine->core.known.epoch = 1;
     engine->witness =
         (struct witness){.engine = engine, .isa = engine->isa, .timing = &engine->timing};
-    engine->log = malloc(LOG_WORDS * sizeof *engine->log);
     engine->target = target->open(model, &client);
-    if (engine->log == NULL || engine->target == NULL ||
+    if (engine->target == NULL ||
         !timing_open(&engine->timing, wiring->timing, wiring->detailed_timing) ||
         !code_cache_open(&engine->cache, engine->target) ||
         !memory_open(&engine->memory, &wiring->bus->ram, &engine->cache, &engine->core.known)) {
         return pmusim_fail(error, "out of memory");
     }
-    *engine->target->state = (struct target_state){.log = engine->log};
+    models_allow_mistakes(engine);
     engine->core.state_size = engine->state_size + sizeof engine->delayed +
                               engine->target->registers_size + engine->timing.state_size;
     return true;
@@ -48,7 +47,6 @@ void engine_close(struct engine *engine)
     if (engine->target != NULL) {
         engine->target->ops->close(engine->target);
     }
-    free(engine->log);
 }
 
 void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget,
@@ -65,7 +63,7 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
     }
     engine->mode = (uint8_t)((models->predicts ? MODE_PREDICTS : 0) |
                              (budget->reports_branches ? MODE_REPORTS_BRANCHES : 0) |
-                             (models->models_memory ? MODE_LOGS_ACCESSES : 0) |
+                             (models->models_memory ? MODE_MODELS_MEMORY : 0) |
                              (engine_is_followed(engine) ? MODE_FOLLOWED : 0) |
                              (witness->active ? MODE_WITNESSED : 0));
     engine->sees_accesses = witness->active || models->models_memory || is_watching;

@@ -32,6 +32,8 @@ struct access {
     uintptr_t host_pc; /* in the generated code, or 0 */
 };
 
+typedef void follow_function(const struct block *block, uint64_t next_pc, uint64_t is_untaken);
+
 /* What generated code and helpers call. The first three get `context`, and need not return. */
 struct target_client {
     void *context;
@@ -39,10 +41,13 @@ struct target_client {
     void (*store)(void *context, const struct access *access, uint64_t value);
     void (*unwind)(void *context, uintptr_t host_pc);
 
-    /* A block has run, and its mode needs more than the generated code does by itself. Of the
-     * general registers, only the stack pointer is up to date, and only for a follower or the
-     * witness. */
-    void (*follow)(const struct block *block, uint64_t next_pc, uint64_t is_untaken);
+    /* What to call when a block has run, and its mode needs more than the generated code does by
+     * itself. Of the general registers, only the stack pointer is up to date, and only for a
+     * follower or the witness. */
+    follow_function *(*follower_for)(uint32_t mode);
+
+    /* In MODE_MODELS_MEMORY: as models_run. */
+    void (*model)(const struct block *block, uint64_t count, uint64_t has_fetched);
 
     /* In MODE_FOLLOWED: the condition of an instruction with TRAIT_PREDICATED holds. */
     void (*follow_condition)(const struct block *block, const struct instruction *instruction);
@@ -50,16 +55,36 @@ struct target_client {
     /* What the modes work on. */
     const struct timing *timing;
     const struct passages *passages;
+    const struct pmusim_trace_window *trace;
     const struct pmusim_observer *const *observer;
 };
 
 /* What generated code shares with the engine. */
 struct target_state {
     struct fuel budget;
-    uint64_t *log;       /* its end: each block adds its own address, and then its sites' words */
+    uint64_t stack_page; /* a copy of a TLB entry's `write`, and of its addend */
+    uintptr_t stack_addend;
     uint32_t last_block; /* the number of the last that has completed an instruction */
     uint32_t position;   /* the block's number times MAX_BLOCK_INSTRUCTIONS, plus the index, of the
                             last instruction that has called a helper */
+};
+
+enum { MAX_BLOCK_SITES = 1024, RECENT_LINES = 512 };
+
+/* `mistakes` has three counts side by side: of taken branches, of returns, and of all. */
+#define MISTAKE_TAKEN UINT64_C(1)
+#define MISTAKE_RETURN (UINT64_C(1) << 20)
+#define MISTAKE (UINT64_C(1) << 40)
+#define MISTAKES_USED_UP (UINT64_C(1) << 63) /* from here on, the client has to predict */
+
+/* What generated code shares with models.c. */
+struct target_tables {
+    uint64_t mistakes;
+    uint64_t fetches;
+    uint64_t site_words[MAX_BLOCK_SITES]; /* of the block that is running */
+
+    /* The virtual lines to which a load, or a store, would change nothing in the cache model. */
+    uint64_t recent_lines[2][RECENT_LINES];
 };
 
 struct target {
@@ -69,6 +94,7 @@ struct target {
     size_t registers_size;
     const void *view; /* the parts of it that the core uses; see tcg/NAME.h */
     struct target_state *state;
+    struct target_tables *tables;
     sigjmp_buf *unwinding; /* where an exception leaves the generated code for */
     uintptr_t (*enter)(void *registers, const void *code);
 };
@@ -111,8 +137,6 @@ struct target_ops {
                     const struct instruction *instruction);
     struct target_exception (*take_exception)(struct target *target);
 };
-
-enum { MAX_BLOCK_SITES = 1024 };
 
 extern const struct target_ops target_x86_64, target_arm, target_mips, target_mipsel;
 

@@ -1,7 +1,7 @@
 #include "cpu/unicorn/translate.h"
 
 #include "cpu/unicorn/access.h"
-#include "cpu/unicorn/log.h"
+#include "cpu/unicorn/models.h"
 #include "cpu/unicorn/passage.h"
 
 #include <inttypes.h>
@@ -25,9 +25,9 @@ static bool must_step(const struct engine *engine, const struct block *block,
                       const struct instruction *instruction)
 {
     uint32_t traits = TRAIT_HOST | TRAIT_STEPPED | TRAIT_REPEATS | TRAIT_AMBIGUOUS;
-    if (block->key.mode & MODE_LOGS_ACCESSES) {
+    if (block->key.mode & MODE_MODELS_MEMORY) {
         traits |= TRAIT_MAINTAINS | TRAIT_REMAPS | TRAIT_EXCLUSIVE;
-        if (instruction->loads + instruction->stores > LOG_MOST_ACCESSES) {
+        if (instruction->loads + instruction->stores > MODELS_MOST_ACCESSES) {
             return true;
         }
     }
@@ -128,9 +128,6 @@ static struct block *make(struct engine *engine, const struct block *draft,
         block->witnessed = code_cache_allocate(&engine->cache, witness_plan_size(block));
         witness_plan(&engine->witness, block);
     }
-    if (block->kind != BLOCK_STEP && (block->key.mode & MODE_LOGS_ACCESSES)) {
-        log_plan(engine, block);
-    }
     return block;
 }
 
@@ -162,8 +159,10 @@ static struct block *unfetchable(struct engine *engine, const struct block_key *
 static struct block *make_new(struct engine *engine, const struct block_key *key,
                               struct place place, bool is_far)
 {
-    struct block draft = {
-        .key = *key, .bytes = place.bytes, .page_tags = {tlb_code_tag(key->pc, place.physical)}};
+    struct block draft = {.key = *key,
+                          .bytes = place.bytes,
+                          .physical = place.physical,
+                          .page_tags = {tlb_code_tag(key->pc, place.physical)}};
     struct source source = {place.bytes, room_in_page(key->pc), {0}};
     struct instruction first;
     uint32_t most = key->is_step ? 1 : MAX_BLOCK_INSTRUCTIONS;
@@ -249,7 +248,10 @@ struct block *translate_prefix(struct engine *engine, struct block *whole, uint3
     }
     struct block **prefix = &whole->prefixes[count - 1];
     if (*prefix == NULL && code_cache_has_room(&engine->cache)) {
-        const struct block draft = {.key = whole->key, .bytes = whole->bytes, .kind = BLOCK_PREFIX};
+        const struct block draft = {.key = whole->key,
+                                    .bytes = whole->bytes,
+                                    .physical = whole->physical,
+                                    .kind = BLOCK_PREFIX};
         const struct source source = {whole->bytes, whole->size, {0}};
         *prefix = make(engine, &draft, &source, count, false);
     }

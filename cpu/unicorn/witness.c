@@ -88,18 +88,9 @@ static void complete(struct witness *witness, uint64_t next_pc)
     witness->has_record = false;
 }
 
-/* Adds what differs from one run of the instruction to the next. */
-static inline void describe_state(const struct witness *witness, struct pmusim_instruction *record)
-{
-    if (record->flow > PMUSIM_FLOW_JUMP) {
-        record->stack_pointer = witness->isa->stack_pointer(witness->engine);
-    }
-    timing_describe(witness->timing, record);
-}
-
 static void tell(struct witness *witness)
 {
-    describe_state(witness, &witness->record);
+    witness_describe_state(witness, &witness->record);
     witness->observer->instruction(witness->observer->context, &witness->record);
 }
 
@@ -190,18 +181,6 @@ void witness_plan(struct witness *witness, const struct block *block)
     plan->records[last + 1] = rehearse(&again, block, last, true);
     plan->goes_by_address = scratch.sighting.conditional;
     plan->sequence = (struct pmusim_sequence){plan->records, last, NULL, plan->notes};
-}
-
-void witness_block(struct witness *witness, const struct block *block, uint64_t next_pc,
-                   bool is_untaken)
-{
-    struct witness_plan *plan = block->witnessed;
-    struct pmusim_instruction *last = &plan->records[plan->sequence.count];
-    last += plan->goes_by_address ? next_pc == last->return_pc : is_untaken;
-    last->next_pc = next_pc;
-    describe_state(witness, last);
-    plan->sequence.last = last;
-    witness->observer->sequence(witness->observer->context, &plan->sequence);
 }
 
 void witness_block_start(struct witness *witness, const struct block *block, uint32_t count)

@@ -44,9 +44,30 @@ static inline size_t witness_plan_size(const struct block *block)
 /* Fills in `block->witnessed`, which is zeroed and has that size, after the translation. */
 void witness_plan(struct witness *witness, const struct block *block);
 
-/* A block has run to its end, or through its first `count` instructions. */
-void witness_block(struct witness *witness, const struct block *block, uint64_t next_pc,
-                   bool is_untaken);
+/* Adds what differs from one run of the instruction to the next. */
+static inline void witness_describe_state(const struct witness *witness,
+                                          struct pmusim_instruction *record)
+{
+    if (record->flow > PMUSIM_FLOW_JUMP) {
+        record->stack_pointer = witness->isa->stack_pointer(witness->engine);
+    }
+    timing_describe(witness->timing, record);
+}
+
+/* A block has run to its end. */
+static inline void witness_block(struct witness *witness, const struct block *block,
+                                 uint64_t next_pc, bool is_untaken)
+{
+    struct witness_plan *plan = block->witnessed;
+    struct pmusim_instruction *last = &plan->records[plan->sequence.count];
+    last += plan->goes_by_address ? next_pc == last->return_pc : is_untaken;
+    last->next_pc = next_pc;
+    witness_describe_state(witness, last);
+    plan->sequence.last = last;
+    witness->observer->sequence(witness->observer->context, &plan->sequence);
+}
+
+/* It has run through its first `count` instructions. */
 void witness_block_start(struct witness *witness, const struct block *block, uint32_t count);
 
 /* The next instruction is the delay slot of the branch at `pc`, or, if `is_pending` is false, no

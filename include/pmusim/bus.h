@@ -42,7 +42,20 @@ struct pmusim_known_pages {
         uint64_t epoch;
         uint8_t *bytes;
     } pages[2];
+
+    /* Lets a core append to the Branch Trace Store by itself, for as long as the index stays in one
+     * page and short of the maximum and the threshold. The PMU opens it after storing a branch, and
+     * the core closes it whenever the epoch, the level or the PMU's registers may change. */
+    struct pmusim_trace_window {
+        uint8_t *description; /* the host address of the buffer's four fields; NULL if closed */
+        uint64_t page;        /* virtual */
+        uint8_t *bytes;       /* of that page */
+        uint32_t field_size;
+        uint32_t predicted; /* the third field of a record, unless it is mispredicted */
+    } trace;
 };
+
+enum { PMUSIM_TRACE_BASE, PMUSIM_TRACE_INDEX, PMUSIM_TRACE_MAXIMUM, PMUSIM_TRACE_THRESHOLD };
 
 /* The host address of a range within one of them, or NULL. */
 static inline uint8_t *pmusim_known_at(const struct pmusim_known_pages *known, uint64_t address,

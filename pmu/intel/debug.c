@@ -60,6 +60,7 @@ void debug_write_control(struct pmu *pmu, uint32_t index, uint64_t value)
     if (levels != debug->stored_levels) {
         debug->stored_levels = levels;
         store_begin(&debug->store, STORE_BTS);
+        store_offer_window(pmu, &debug->store, false);
         tell_levels(pmu, PMUSIM_RECORDER_MEMORY, levels);
     }
 }
@@ -96,8 +97,12 @@ bool debug_branch(struct pmu *pmu, void *model_state, const struct pmusim_branch
     if ((debug->control & DEBUGCTL_LBR) != 0) {
         push(pmu, debug, branch);
     }
-    return (debug->stored_levels & PMUSIM_LEVEL_BIT(branch->to_level)) != 0 &&
-           store_branch(pmu, &debug->store, branch);
+    if ((debug->stored_levels & PMUSIM_LEVEL_BIT(branch->to_level)) == 0) {
+        return false;
+    }
+    bool is_due = store_branch(pmu, &debug->store, branch);
+    store_offer_window(pmu, &debug->store, !is_due && (debug->control & DEBUGCTL_LBR) == 0);
+    return is_due;
 }
 
 void debug_advance(struct pmu *pmu)

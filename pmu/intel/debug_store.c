@@ -9,9 +9,16 @@
 
 /* A buffer's four fields in the save area. The counter's reset value follows the second buffer's.
  */
-enum { BASE, INDEX, MAXIMUM, THRESHOLD, DESCRIPTION_FIELDS };
+enum {
+    BASE = PMUSIM_TRACE_BASE,
+    INDEX = PMUSIM_TRACE_INDEX,
+    MAXIMUM = PMUSIM_TRACE_MAXIMUM,
+    THRESHOLD = PMUSIM_TRACE_THRESHOLD,
+    DESCRIPTION_FIELDS,
+};
 
 enum { BRANCH_FIELDS = 3, BRANCH_PREDICTED = 1 << 4, MAX_FIELDS = 18, ALIGNMENT = 4 };
+enum { PAGE_BYTES = 4096 };
 
 /* The x86 core's numbers for the registers of a sample: the flags, IP, AX, BX, CX, DX, SI, DI, BP,
  * SP, and in the wide layout R8 to R15. */
@@ -262,6 +269,24 @@ bool store_branch(struct pmu *pmu, struct debug_store *store, const struct pmusi
                       ? append(pmu, store, (struct entry){STORE_BTS, 8, BRANCH_FIELDS, 0, fields})
                       : append(pmu, store, (struct entry){STORE_BTS, 4, BRANCH_FIELDS, 0, fields});
     return is_due || store->buffers[STORE_BTS].fault != FAULT_NONE;
+}
+
+void store_offer_window(struct pmu *pmu, const struct debug_store *store, bool may_open)
+{
+    const struct pmu_host *host = pmu_host(pmu);
+    struct pmusim_trace_window *window = &host->known->trace;
+    *window =
+        (struct pmusim_trace_window){.field_size = store->field_size,
+                                     .predicted = store->marks_predicted ? BRANCH_PREDICTED : 0};
+    uint8_t *description =
+        pmusim_known_at(host->known, store->area, (uint64_t)store->field_size * DESCRIPTION_FIELDS);
+    if (may_open && description != NULL && !host->follows_branches &&
+        !store->buffers[STORE_BTS].signalled) {
+        memcpy(&window->page, description + (size_t)store->field_size * INDEX, store->field_size);
+        window->page -= window->page % PAGE_BYTES;
+        window->bytes = pmusim_known_at(host->known, window->page, PAGE_BYTES);
+        window->description = window->bytes != NULL ? description : NULL;
+    }
 }
 
 void store_sample(struct pmu *pmu, struct debug_store *store, uint32_t counter)

@@ -29,6 +29,9 @@ void store_begin(struct debug_store *store, enum store_buffer buffer);
 /* Returns true if store_settle has something to do. */
 bool store_branch(struct pmu *pmu, struct debug_store *store, const struct pmusim_branch *branch);
 
+/* Tells the core the format of a branch's record, and opens its window if it may and can. */
+void store_offer_window(struct pmu *pmu, const struct debug_store *store, bool may_open);
+
 /* Writes the core's registers down for `counter`, and reloads it. */
 void store_sample(struct pmu *pmu, struct debug_store *store, uint32_t counter);
 

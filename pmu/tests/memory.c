@@ -48,7 +48,7 @@ struct rig *memory_rig_create(const struct pmu_model *model)
     rig->host.read_virtual = read_virtual;
     rig->host.write_virtual = write_virtual;
     rig->host.map_virtual = map_virtual;
-    static const struct pmusim_known_pages none = {.epoch = 1};
+    static struct pmusim_known_pages none = {.epoch = 1};
     rig->host.known = &none;
     rig->host.pc = pc;
     rig->host.read_register = read_register;

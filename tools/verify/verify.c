@@ -140,7 +140,7 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
 }
 
 /* Does what on_any_instruction would, for the ordinary instructions that make up most of a run. */
-static void on_instruction(void *context, const struct pmusim_instruction *instruction)
+static inline void on_instruction(void *context, const struct pmusim_instruction *instruction)
 {
     struct verifier *verifier = context;
     if (!instruction->retired || (instruction->penalty_cycles | instruction->modelled) != 0 ||

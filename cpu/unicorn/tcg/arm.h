@@ -14,6 +14,7 @@ _Static_assert(offsetof(struct arm_flags, if_then) ==
 #define FRONTEND_PIN(number) offsetof(CPUARMState, regs[number])
 #define FRONTEND_PINS 0, 1, 2, 3, 13, 4, 5, 6, 7
 #define FRONTEND_SP 13
+#define FRONTEND_FP(env) ((env)->thumb ? 7 : 11)
 #define FRONTEND_JUMP_FLAGS (R_TBFLAG_AM32_THUMB_MASK | R_TBFLAG_AM32_CONDEXEC_MASK)
 
 typedef struct arm_view frontend_view;

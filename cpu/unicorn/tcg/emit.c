@@ -143,19 +143,51 @@ static void emit_signal_check(struct emitter *self, TCGTemp *value)
     tcg_temp_free_i32(tcg, low);
 }
 
-static void on_access(struct uc_runtime *runtime, TCGTemp *address, TCGTemp *value, uint32_t memop)
+/* The register from which the current instruction has computed an address; or else a temp. */
+static TCGTemp *base_of(TCGContext *tcg, TCGTemp *address)
+{
+    for (TCGOp *op = tcg_last_op(tcg); !address->temp_global && op->opc != INDEX_op_insn_start;
+         op = QTAILQ_PREV(op, link)) {
+        const TCGOpDef *definition = &tcg->tcg_op_defs[op->opc];
+        if (definition->nb_oargs == 1 && definition->nb_iargs != 0 &&
+            arg_temp(op->args[0]) == address) {
+            address = arg_temp(op->args[1]);
+        }
+    }
+    return address;
+}
+
+/* A guess, on which only the speed depends. A compiler may use the frame pointer for anything. */
+static bool is_on_stack(TCGContext *tcg, TCGTemp *address)
+{
+    const CPUArchState *env = tcg->cpu->env_ptr;
+    const target_ulong *general = (const target_ulong *)((const uint8_t *)env + FRONTEND_PIN(0));
+    TCGv base = (TCGv)temp_tcgv_i32(tcg, base_of(tcg, address));
+    return base == tcg->FRONTEND_GLOBALS[FRONTEND_SP] ||
+           (base == tcg->FRONTEND_GLOBALS[FRONTEND_FP(env)] &&
+            general[FRONTEND_FP(env)] - general[FRONTEND_SP] < PAGE_BYTES / 4);
+}
+
+static bool on_access(struct uc_runtime *runtime, TCGTemp *address, TCGTemp *value,
+                      uint32_t operation)
 {
     struct emitter *self = (struct emitter *)runtime;
+    TCGContext *tcg = tcg_of(self);
     const struct block *block = block_of(self);
-    if (block->kind == BLOCK_STEP || !(block->key.mode & (MODE_LOGS_ACCESSES | MODE_WITNESSED))) {
-        return;
+    uint32_t size = memop_size(get_memop(operation));
+    if (block->kind == BLOCK_STEP) {
+        return false;
     }
-    observe_emit_access(&self->observation, self->count - 1,
-                        (TCGv)temp_tcgv_i32(tcg_of(self), address), memop_size(memop),
-                        value != NULL);
-    if ((block->key.mode & MODE_WITNESSED) && value != NULL && memop_size(memop) == 4) {
+    bool is_stack =
+        frontend_is_user(get_mmuidx(operation)) == block->key.is_user && is_on_stack(tcg, address);
+    if (block->key.mode & (MODE_MODELS_MEMORY | MODE_WITNESSED)) {
+        observe_emit_access(&self->observation, self->count - 1, (TCGv)temp_tcgv_i32(tcg, address),
+                            size, value != NULL);
+    }
+    if ((block->key.mode & MODE_WITNESSED) && value != NULL && size == 4) {
         emit_signal_check(self, value);
     }
+    return is_stack;
 }
 
 /* The block's cost has all that the instruction does if its condition holds. */
@@ -332,9 +364,7 @@ static void emit_cold_code(struct emitter *self, const struct labels *labels)
         emit_exit(tcg, EXIT_LINK, &block->links[i]);
     }
     for (uint32_t i = 0; i < self->edge_count; i++) {
-        if (self->edges[i].uncommon != NULL) {
-            observe_emit_uncommon(&self->observation, &self->edges[i]);
-        }
+        observe_emit_uncommon(&self->observation, &self->edges[i]);
     }
     if (self->signal != NULL) {
         gen_set_label(tcg, self->signal);

@@ -2,7 +2,7 @@
  *
  *   FRONTEND_GLOBALS          the member of TCGContext that has the general registers
  *   FRONTEND_PIN              the offset of one in env
- *   FRONTEND_SP               the number of the stack pointer
+ *   FRONTEND_SP, FRONTEND_FP  the numbers of the stack pointer, and of any frame pointer
  *   FRONTEND_PINS             the general registers to keep in host registers, the busiest first
  *   FRONTEND_JUMP_FLAGS       the flags of a block's key that an indirect jump may change
  *   frontend_open             adjusts the CPU to the chip, and gives the core's view of it

@@ -25,6 +25,7 @@ _Static_assert((int)UNICORN_COPROCESSOR == EXCP_CpU && (int)UNICORN_OVERFLOW == 
 #define FRONTEND_PIN(number) offsetof(CPUMIPSState, active_tc.gpr[number])
 #define FRONTEND_PINS 2, 29, 1, 3, 4, 5, 6, 7, 16
 #define FRONTEND_SP 29
+#define FRONTEND_FP(env) 30
 #define FRONTEND_JUMP_FLAGS 0
 
 typedef struct mips_view frontend_view;

@@ -7,18 +7,27 @@ static TCGv_i64 constant(TCGContext *tcg, uint64_t value)
     return tcg_const_i64(tcg, (int64_t)value);
 }
 
-static TCGv_i64 load(TCGContext *tcg, TCGv_ptr base, size_t offset)
+static TCGv_i64 load(TCGContext *tcg, TCGv_ptr base, intptr_t offset, uint32_t size)
 {
     TCGv_i64 value = tcg_temp_new_i64(tcg);
-    tcg_gen_ld_i64(tcg, value, base, (intptr_t)offset);
+    (size == 4 ? tcg_gen_ld32u_i64 : tcg_gen_ld_i64)(tcg, value, base, offset);
     return value;
 }
 
-static void add_to(TCGContext *tcg, TCGv_ptr base, size_t offset, int64_t amount)
+/* A member of a struct at `base`. */
+#define LOAD(base, type, member) \
+    load(tcg, base, offsetof(struct type, member), sizeof((struct type *)NULL)->member)
+
+static void store(TCGContext *tcg, TCGv_i64 value, TCGv_ptr base, intptr_t offset, uint32_t size)
 {
-    TCGv_i64 value = load(tcg, base, offset);
-    tcg_gen_addi_i64(tcg, value, value, amount);
-    tcg_gen_st_i64(tcg, value, base, (intptr_t)offset);
+    (size == 4 ? tcg_gen_st32_i64 : tcg_gen_st_i64)(tcg, value, base, offset);
+}
+
+static void add_to(TCGContext *tcg, TCGv_ptr base, intptr_t offset, TCGv_i64 amount)
+{
+    TCGv_i64 value = load(tcg, base, offset, 8);
+    tcg_gen_add_i64(tcg, value, value, amount);
+    store(tcg, value, base, offset, 8);
 }
 
 static void call(TCGContext *tcg, void *function, TCGv_i64 first, TCGv_i64 second, TCGv_i64 third)
@@ -31,15 +40,33 @@ static void call(TCGContext *tcg, void *function, TCGv_i64 first, TCGv_i64 secon
     tcg_temp_free_i64(tcg, third);
 }
 
-/* The log. Its end moves only when a block has run, so each word has a fixed offset. */
-
-static void log_word(TCGContext *tcg, uint32_t index, TCGv_i64 word)
+/* Takes the detour unless the comparison holds. It frees both operands. */
+static void expect(TCGContext *tcg, struct detour *detour, TCGv_i64 value, TCGCond comparison,
+                   TCGv_i64 other)
 {
-    TCGv_ptr end = tcg_temp_new_ptr(tcg);
-    tcg_gen_ld_ptr(tcg, end, tcg->cpu_env, STATE(log));
-    tcg_gen_st_i64(tcg, word, end, index * (intptr_t)sizeof(uint64_t));
-    tcg_temp_free_ptr(tcg, end);
-    tcg_temp_free_i64(tcg, word);
+    if (detour->start == NULL) {
+        detour->start = gen_new_label(tcg);
+    }
+    tcg_gen_brcond_i64(tcg, tcg_invert_cond(comparison), value, other, detour->start);
+    tcg_temp_free_i64(tcg, value);
+    tcg_temp_free_i64(tcg, other);
+}
+
+static TCGv_i64 plus(TCGContext *tcg, TCGv_i64 value, uint64_t amount)
+{
+    TCGv_i64 sum = tcg_temp_new_i64(tcg);
+    tcg_gen_addi_i64(tcg, sum, value, (int64_t)amount);
+    return sum;
+}
+
+/* Access sites. */
+
+static void note_site(const struct observation *self, uint32_t site, TCGv_i64 word)
+{
+    if (site < MAX_BLOCK_SITES) {
+        store(self->tcg, word, self->tcg->cpu_env, TABLE(site_words) + 8 * (intptr_t)site, 8);
+    }
+    tcg_temp_free_i64(self->tcg, word);
 }
 
 static void add_site(struct block *block, struct access_site site)
@@ -54,21 +81,21 @@ void observe_emit_access(const struct observation *self, uint32_t index, TCGv ad
                          uint32_t size, bool is_store)
 {
     add_site(self->block, (struct access_site){(uint8_t)index, (uint8_t)size, is_store});
-    if (self->block->key.mode & MODE_LOGS_ACCESSES) {
+    if (self->block->key.mode & MODE_MODELS_MEMORY) {
         TCGv_i64 word = tcg_temp_new_i64(self->tcg);
         tcg_gen_extu_tl_i64(self->tcg, word, address);
-        log_word(self->tcg, self->block->site_count, word);
+        note_site(self, self->block->site_count - 1, word);
     }
 }
 
 void observe_emit_condition(const struct observation *self, uint32_t index, bool holds)
 {
     struct block *block = self->block;
-    if (block->key.mode & MODE_LOGS_ACCESSES) {
+    if (block->key.mode & MODE_MODELS_MEMORY) {
         if (!holds) {
             add_site(block, (struct access_site){.instruction = (uint8_t)index});
         }
-        log_word(self->tcg, block->site_count, constant(self->tcg, holds));
+        note_site(self, block->site_count - 1, constant(self->tcg, holds));
     }
     if ((block->key.mode & MODE_FOLLOWED) && holds) {
         call(self->tcg, self->client->follow_condition, constant(self->tcg, (uintptr_t)block),
@@ -76,7 +103,90 @@ void observe_emit_condition(const struct observation *self, uint32_t index, bool
     }
 }
 
-/* Edges. */
+/* The cache model. */
+
+static void expect_recent_code(const struct observation *self, struct edge *edge, TCGv_ptr state,
+                               const struct cache *cache, uint32_t address)
+{
+    intptr_t offset =
+        (intptr_t)cache_set(cache, address, false) - (intptr_t)self->client->timing->state;
+    expect(self->tcg, &edge->fetch, load(self->tcg, state, offset, 4), TCG_COND_EQ,
+           constant(self->tcg, cache_slot_for(cache, address)));
+}
+
+static void emit_fetches(const struct observation *self, struct edge *edge)
+{
+    TCGContext *tcg = self->tcg;
+    const struct timing *timing = self->client->timing;
+    uint32_t first = (uint32_t)self->block->physical;
+    uint32_t last = first + self->block->size - 1;
+    uint32_t shift = timing->instruction_cache.line_shift;
+    uint32_t group = timing->config.fetch_bytes;
+    TCGv_ptr state = tcg_const_ptr(tcg, timing->state);
+    expect_recent_code(self, edge, state, &timing->instruction_tlb, first);
+    for (uint32_t line = first >> shift; line <= last >> shift; line++) {
+        expect_recent_code(self, edge, state, &timing->instruction_cache, line << shift);
+    }
+    TCGv_i64 count = LOAD(state, timing_state, last_fetch);
+    tcg_gen_setcondi_i64(tcg, TCG_COND_NE, count, count, (int64_t)(first & -group) + 1);
+    add_to(tcg, tcg->cpu_env, TABLE(fetches), plus(tcg, count, last / group - first / group));
+    store(tcg, constant(tcg, (uint64_t)(last & -group) + 1), state,
+          offsetof(struct timing_state, last_fetch), 8);
+}
+
+static void expect_recent_data(const struct observation *self, struct edge *edge, uint32_t site)
+{
+    TCGContext *tcg = self->tcg;
+    const struct access_site *access = &self->block->sites[site];
+    uint32_t shift = self->client->timing->data_cache.line_shift;
+    TCGv_i64 address = load(tcg, tcg->cpu_env, TABLE(site_words) + 8 * (intptr_t)site, 8);
+    TCGv_i64 line = plus(tcg, address, access->size - 1U);
+    TCGv_ptr entry = tcg_temp_new_ptr(tcg);
+    tcg_gen_shri_i64(tcg, line, line, shift);
+    tcg_gen_shri_i64(tcg, address, address, shift - 3);
+    tcg_gen_andi_i64(tcg, address, address, 8 * (RECENT_LINES - 1));
+    tcg_gen_trunc_i64_ptr(tcg, entry, address);
+    tcg_gen_add_ptr(tcg, entry, entry, tcg->cpu_env);
+    expect(tcg, &edge->access,
+           load(tcg, entry, access->is_store ? TABLE(recent_lines[1]) : TABLE(recent_lines[0]), 8),
+           TCG_COND_EQ, line);
+    tcg_temp_free_i64(tcg, address);
+    tcg_temp_free_ptr(tcg, entry);
+}
+
+static void call_model(const struct observation *self, bool has_fetched)
+{
+    call(self->tcg, self->client->model, constant(self->tcg, (uintptr_t)self->block),
+         constant(self->tcg, self->block->count), constant(self->tcg, has_fetched));
+}
+
+static void emit_memory_model(const struct observation *self, struct edge *edge)
+{
+    TCGContext *tcg = self->tcg;
+    const struct block *block = self->block;
+    if (block->second_page != NULL || block->site_count > MAX_BLOCK_SITES) {
+        call_model(self, false);
+        return;
+    }
+    emit_fetches(self, edge);
+    for (uint32_t i = 0; i < block->site_count;) {
+        TCGLabel *skipped = gen_new_label(tcg);
+        uint32_t instruction = block->sites[i].instruction;
+        if (block->sites[i].size == 0) {
+            expect(tcg, &(struct detour){skipped, NULL},
+                   load(tcg, tcg->cpu_env, TABLE(site_words) + 8 * (intptr_t)i++, 8), TCG_COND_NE,
+                   constant(tcg, 0));
+        }
+        for (; i < block->site_count && block->sites[i].instruction == instruction; i++) {
+            expect_recent_data(self, edge, i);
+        }
+        gen_set_label(tcg, skipped);
+    }
+    edge->fetch.resume = edge->access.resume = gen_new_label(tcg);
+    gen_set_label(tcg, edge->fetch.resume);
+}
+
+/* The rest has one detour, so it makes all of its tests before it changes anything. */
 
 static TCGv_i64 next_pc(const struct observation *self, const struct edge *edge)
 {
@@ -95,18 +205,9 @@ static void call_follow(const struct observation *self, const struct edge *edge)
         tcg_gen_st_tl(tcg, tcg->FRONTEND_GLOBALS[FRONTEND_SP], tcg->cpu_env,
                       FRONTEND_PIN(FRONTEND_SP));
     }
-    call(self->tcg, self->client->follow, constant(self->tcg, (uintptr_t)self->block),
-         next_pc(self, edge), constant(self->tcg, edge->is_untaken));
-}
-
-/* Nothing may have been changed before the last of these. */
-static void expect(TCGContext *tcg, struct edge *edge, TCGv_i64 value, TCGv_i64 expected)
-{
-    if (edge->uncommon == NULL) {
-        edge->uncommon = gen_new_label(tcg);
-        edge->resume = gen_new_label(tcg);
-    }
-    tcg_gen_brcond_i64(tcg, TCG_COND_NE, value, expected, edge->uncommon);
+    call(tcg, self->client->follower_for(self->block->key.mode),
+         constant(tcg, (uintptr_t)self->block), next_pc(self, edge),
+         constant(tcg, edge->is_untaken));
 }
 
 /* The common case is a run on the same chain of calls as the last. */
@@ -114,96 +215,166 @@ static void emit_run(const struct observation *self, struct edge *edge)
 {
     TCGContext *tcg = self->tcg;
     TCGv_ptr stretch = tcg_const_ptr(tcg, self->block->passage.stretch);
-    TCGv_ptr follower = tcg_const_ptr(tcg, self->client->passages->follower);
-    expect(tcg, edge, load(tcg, stretch, offsetof(struct pmusim_stretch, path)),
-           load(tcg, follower, offsetof(struct pmusim_follower, path)));
-    add_to(tcg, stretch, offsetof(struct pmusim_stretch, runs), 1);
+    expect(tcg, &edge->follow, LOAD(stretch, pmusim_stretch, path), TCG_COND_EQ,
+           LOAD(tcg_const_ptr(tcg, self->client->passages->follower), pmusim_follower, path));
+    add_to(tcg, stretch, offsetof(struct pmusim_stretch, runs), constant(tcg, 1));
     if (edge->is_untaken) {
-        add_to(tcg, stretch, offsetof(struct pmusim_stretch, untaken), 1);
+        add_to(tcg, stretch, offsetof(struct pmusim_stretch, untaken), constant(tcg, 1));
     }
 }
 
-/* The common case is a counter that is saturated towards this outcome. */
-static void emit_direction(const struct observation *self, struct edge *edge, TCGv_ptr entry)
+/* The predictor. These do what predictor_is_wrong does, with no branch that the host could
+ * mispredict in its turn, and return 1 for a mistake and otherwise 0. */
+
+static TCGv_i64 emit_direction(const struct observation *self, TCGv_ptr entry, bool is_taken)
 {
     TCGContext *tcg = self->tcg;
     uint32_t history_bits = self->client->timing->config.predictor.history_bits;
-    TCGv_i64 history = load(tcg, entry, offsetof(struct predictor_entry, history));
-    TCGv_i64 counter = load(tcg, entry, offsetof(struct predictor_entry, counters));
-    tcg_gen_add_i64(tcg, history, history, history);
-    tcg_gen_shr_i64(tcg, counter, counter, history);
-    tcg_gen_andi_i64(tcg, counter, counter, STRONGLY_TAKEN);
-    expect(tcg, edge, counter, constant(tcg, edge->is_untaken ? 0 : STRONGLY_TAKEN));
-    tcg_gen_addi_i64(tcg, history, history, !edge->is_untaken);
-    tcg_gen_andi_i64(tcg, history, history, (1 << history_bits) - 1);
-    tcg_gen_st_i64(tcg, history, entry, offsetof(struct predictor_entry, history));
+    TCGv_i64 shift = LOAD(entry, predictor_entry, history);
+    tcg_gen_add_i64(tcg, shift, shift, shift);
+    TCGv_i64 value = plus(tcg, shift, is_taken);
+    tcg_gen_andi_i64(tcg, value, value, (1 << history_bits) - 1);
+    store(tcg, value, entry, offsetof(struct predictor_entry, history), 8);
+
+    /* The counter's distance from its strongest value for this direction. */
+    TCGv_i64 counters = LOAD(entry, predictor_entry, counters);
+    TCGv_i64 distance = tcg_temp_new_i64(tcg);
+    tcg_gen_shr_i64(tcg, distance, counters, shift);
+    tcg_gen_xori_i64(tcg, distance, distance, is_taken ? -1 : 0);
+    tcg_gen_andi_i64(tcg, distance, distance, STRONGLY_TAKEN);
+    tcg_gen_setcondi_i64(tcg, TCG_COND_NE, value, distance, 0);
+    tcg_gen_shl_i64(tcg, value, value, shift);
+    (is_taken ? tcg_gen_add_i64 : tcg_gen_sub_i64)(tcg, counters, counters, value);
+    store(tcg, counters, entry, offsetof(struct predictor_entry, counters), 8);
+    tcg_gen_shri_i64(tcg, distance, distance, 1);
+    return distance;
 }
 
-/* Pushes a call's return address, or pops one that is expected to be right. */
-static void emit_return_stack(const struct observation *self, struct edge *edge, bool is_call)
+/* Pushes a call's return address, or pops one. */
+static TCGv_i64 emit_return_stack(const struct observation *self, const struct edge *edge,
+                                  bool is_call)
 {
     TCGContext *tcg = self->tcg;
     const struct timing *timing = self->client->timing;
     const struct instruction *branch = self->block->branch;
     TCGv_ptr state = tcg_const_ptr(tcg, timing->state);
-    TCGv_i64 top = load(tcg, state, offsetof(struct timing_state, return_top));
-    TCGv_i64 offset = tcg_temp_new_i64(tcg);
+    TCGv_i64 top = plus(tcg, LOAD(state, timing_state, return_top), is_call);
     TCGv_ptr slot = tcg_temp_new_ptr(tcg);
-    tcg_gen_addi_i64(tcg, top, top, is_call);
-    tcg_gen_andi_i64(tcg, offset, top, timing->config.predictor.return_entries - 1);
-    tcg_gen_shli_i64(tcg, offset, offset, 3);
-    tcg_gen_trunc_i64_ptr(tcg, slot, offset);
+    store(tcg, plus(tcg, top, is_call ? 0 : UINT64_MAX), state,
+          offsetof(struct timing_state, return_top), 8);
+    tcg_gen_andi_i64(tcg, top, top, timing->config.predictor.return_entries - 1);
+    tcg_gen_shli_i64(tcg, top, top, 3);
+    tcg_gen_trunc_i64_ptr(tcg, slot, top);
     tcg_gen_add_ptr(tcg, slot, slot, state);
     if (is_call) {
-        tcg_gen_st_i64(tcg, constant(tcg, block_pc_of(self->block, branch) + branch_span(branch)),
-                       slot, offsetof(struct timing_state, returns));
-    } else {
-        expect(tcg, edge, load(tcg, slot, offsetof(struct timing_state, returns)),
-               next_pc(self, edge));
-        tcg_gen_subi_i64(tcg, top, top, 1);
+        store(tcg, constant(tcg, block_pc_of(self->block, branch) + branch_span(branch)), slot,
+              offsetof(struct timing_state, returns), 8);
+        return NULL;
     }
-    tcg_gen_st_i64(tcg, top, state, offsetof(struct timing_state, return_top));
+    tcg_gen_setcond_i64(tcg, TCG_COND_NE, top, LOAD(slot, timing_state, returns[0]),
+                        next_pc(self, edge));
+    return top;
 }
 
-/* Returns false if the branch has no common case. */
-static bool emit_prediction(const struct observation *self, struct edge *edge)
+static uint32_t kind_of(const struct observation *self)
+{
+    return self->block->branch->branch_kind & ~(uint32_t)BRANCH_HINTED_TAKEN;
+}
+
+static bool can_predict(const struct observation *self)
+{
+    const struct timing *timing = self->client->timing;
+    return predictor_is_plain(timing) && timing->config.predictor.entries != 0 &&
+           timing->config.predictor.return_entries != 0 &&
+           (!(kind_of(self) & BRANCH_CONDITIONAL) || kind_of(self) == BRANCH_CONDITIONAL);
+}
+
+/* The common case is a branch that has its entry. Returns NULL if it cannot be mispredicted. */
+static TCGv_i64 emit_prediction(const struct observation *self, struct edge *edge)
 {
     TCGContext *tcg = self->tcg;
-    const struct timing *timing = self->client->timing;
-    const struct instruction *branch = self->block->branch;
-    uint32_t kind = branch->branch_kind & ~(uint32_t)BRANCH_HINTED_TAKEN;
-    uint64_t pc = block_pc_of(self->block, branch);
-    if (!predictor_is_plain(timing) || timing->config.predictor.entries == 0 ||
-        timing->config.predictor.return_entries == 0 ||
-        ((kind & BRANCH_CONDITIONAL) && kind != BRANCH_CONDITIONAL)) {
-        return false;
-    }
-    if ((kind & (BRANCH_CONDITIONAL | BRANCH_INDIRECT)) && !(kind & BRANCH_RETURN)) {
-        TCGv_ptr entry = tcg_const_ptr(tcg, predictor_place(timing, pc));
-        expect(tcg, edge, load(tcg, entry, offsetof(struct predictor_entry, pc)),
-               constant(tcg, pc + 1));
-        if (kind == BRANCH_CONDITIONAL) {
-            emit_direction(self, edge, entry);
-        } else {
-            expect(tcg, edge, load(tcg, entry, offsetof(struct predictor_entry, target)),
-                   next_pc(self, edge));
+    uint32_t kind = kind_of(self);
+    uint64_t pc = block_pc_of(self->block, self->block->branch);
+    TCGv_ptr entry = tcg_const_ptr(tcg, predictor_place(self->client->timing, pc));
+    TCGv_i64 is_wrong = NULL;
+    if (kind & (BRANCH_CONDITIONAL | BRANCH_INDIRECT)) {
+        expect(tcg, &edge->follow, load(tcg, tcg->cpu_env, TABLE(mistakes), 8), TCG_COND_GE,
+               constant(tcg, 0));
+        if (!(kind & BRANCH_RETURN)) {
+            expect(tcg, &edge->follow, LOAD(entry, predictor_entry, pc), TCG_COND_EQ,
+                   constant(tcg, pc + 1));
         }
+        if (kind == BRANCH_CONDITIONAL) {
+            is_wrong = emit_direction(self, entry, !edge->is_untaken);
+        } else if (kind & BRANCH_RETURN) {
+            is_wrong = emit_return_stack(self, edge, false);
+        } else {
+            TCGv_i64 target = next_pc(self, edge);
+            is_wrong = LOAD(entry, predictor_entry, target);
+            tcg_gen_setcond_i64(tcg, TCG_COND_NE, is_wrong, is_wrong, target);
+            store(tcg, target, entry, offsetof(struct predictor_entry, target), 8);
+        }
+        TCGv_i64 amount = constant(tcg, MISTAKE + (edge->is_untaken ? 0 : MISTAKE_TAKEN) +
+                                            ((kind & BRANCH_RETURN) ? MISTAKE_RETURN : 0));
+        tcg_gen_mul_i64(tcg, amount, amount, is_wrong);
+        add_to(tcg, tcg->cpu_env, TABLE(mistakes), amount);
     }
-    if (kind & (BRANCH_CALL | BRANCH_RETURN)) {
-        emit_return_stack(self, edge, (kind & BRANCH_CALL) != 0);
+    if (kind & BRANCH_CALL) {
+        emit_return_stack(self, edge, true);
     }
-    return true;
+    return is_wrong;
+}
+
+/* The Branch Trace Store. */
+
+static TCGv_ptr as_pointer(TCGContext *tcg, TCGv_i64 value)
+{
+    TCGv_ptr pointer = tcg_temp_new_ptr(tcg);
+    tcg_gen_trunc_i64_ptr(tcg, pointer, value);
+    return pointer;
+}
+
+static void emit_traced_branch(const struct observation *self, struct edge *edge, bool predicts)
+{
+    TCGContext *tcg = self->tcg;
+    const struct pmusim_trace_window *format = self->client->trace;
+    uint32_t field = format->field_size;
+    uint32_t record = 3 * field;
+    TCGv_ptr window = tcg_const_ptr(tcg, format);
+    TCGv_i64 address = LOAD(window, pmusim_trace_window, description);
+    TCGv_ptr fields = as_pointer(tcg, address);
+    expect(tcg, &edge->follow, address, TCG_COND_NE, constant(tcg, 0));
+    TCGv_i64 index = load(tcg, fields, PMUSIM_TRACE_INDEX * field, field);
+    expect(tcg, &edge->follow, plus(tcg, index, 0), TCG_COND_GEU,
+           load(tcg, fields, PMUSIM_TRACE_BASE, field));
+    expect(tcg, &edge->follow, plus(tcg, index, 2 * record), TCG_COND_LEU,
+           load(tcg, fields, PMUSIM_TRACE_MAXIMUM * field, field));
+    expect(tcg, &edge->follow, plus(tcg, index, record), TCG_COND_LTU,
+           load(tcg, fields, PMUSIM_TRACE_THRESHOLD * field, field));
+    tcg_gen_sub_i64(tcg, index, index, LOAD(window, pmusim_trace_window, page));
+    expect(tcg, &edge->follow, plus(tcg, index, 0), TCG_COND_LEU,
+           constant(tcg, PAGE_BYTES - 2 * record));
+    tcg_gen_add_i64(tcg, index, index, LOAD(window, pmusim_trace_window, bytes));
+
+    TCGv_i64 is_wrong = predicts ? emit_prediction(self, edge) : NULL;
+    TCGv_i64 flags = constant(tcg, format->predicted);
+    if (is_wrong != NULL) {
+        tcg_gen_and_i64(tcg, flags, flags, plus(tcg, is_wrong, UINT64_MAX));
+    }
+    TCGv_i64 next = plus(tcg, load(tcg, fields, PMUSIM_TRACE_INDEX * field, field), record);
+    TCGv_ptr place = as_pointer(tcg, index);
+    store(tcg, constant(tcg, block_pc_of(self->block, self->block->branch)), place, 0, field);
+    store(tcg, next_pc(self, edge), place, field, field);
+    store(tcg, flags, place, 2 * field, field);
+    store(tcg, next, fields, PMUSIM_TRACE_INDEX * field, field);
 }
 
 void observe_emit_edge(const struct observation *self, struct edge *edge)
 {
-    TCGContext *tcg = self->tcg;
     const struct block *block = self->block;
-    uint32_t mode = block->key.mode & ~(uint32_t)MODE_LOGS_ACCESSES;
-    if (block->key.mode & MODE_LOGS_ACCESSES) {
-        log_word(tcg, 0, constant(tcg, (uintptr_t)block));
-        add_to(tcg, tcg->cpu_env, (size_t)STATE(log),
-               (block->site_count + 1) * (int64_t)sizeof(uint64_t));
+    uint32_t mode = block->key.mode & ~(uint32_t)MODE_MODELS_MEMORY;
+    if (block->key.mode & MODE_MODELS_MEMORY) {
+        emit_memory_model(self, edge);
     }
     if (block->branch == NULL) {
         mode &= MODE_FOLLOWED | MODE_WITNESSED;
@@ -211,19 +382,37 @@ void observe_emit_edge(const struct observation *self, struct edge *edge)
         mode &= ~(uint32_t)MODE_REPORTS_BRANCHES;
     }
 
-    if (mode == MODE_FOLLOWED && (block->passage.flow == PMUSIM_FLOW_NONE || edge->is_untaken)) {
+    bool predicts = (mode & MODE_PREDICTS) && can_predict(self);
+    mode &= predicts ? ~(uint32_t)MODE_PREDICTS : UINT32_MAX;
+    if (mode == MODE_REPORTS_BRANCHES && self->client->trace->field_size != 0) {
+        emit_traced_branch(self, edge, predicts);
+    } else if (mode == 0 && predicts) {
+        emit_prediction(self, edge);
+    } else if (mode == MODE_FOLLOWED && !predicts &&
+               (block->passage.flow == PMUSIM_FLOW_NONE || edge->is_untaken)) {
         emit_run(self, edge);
-    } else if (mode != 0 && (mode != MODE_PREDICTS || !emit_prediction(self, edge))) {
+    } else if (mode != 0) {
         call_follow(self, edge);
     }
-    if (edge->uncommon != NULL) {
-        gen_set_label(tcg, edge->resume);
+    if (edge->follow.start != NULL) {
+        edge->follow.resume = gen_new_label(self->tcg);
+        gen_set_label(self->tcg, edge->follow.resume);
     }
 }
 
 void observe_emit_uncommon(const struct observation *self, const struct edge *edge)
 {
-    gen_set_label(self->tcg, edge->uncommon);
-    call_follow(self, edge);
-    tcg_gen_br(self->tcg, edge->resume);
+    const struct detour *detours[] = {&edge->fetch, &edge->access, &edge->follow};
+    for (size_t i = 0; i < ARRAY_SIZE(detours); i++) {
+        if (detours[i]->start == NULL) {
+            continue;
+        }
+        gen_set_label(self->tcg, detours[i]->start);
+        if (detours[i] == &edge->follow) {
+            call_follow(self, edge);
+        } else {
+            call_model(self, detours[i] == &edge->access);
+        }
+        tcg_gen_br(self->tcg, detours[i]->resume);
+    }
 }

@@ -10,13 +10,25 @@
     ((intptr_t)offsetof(ArchCPU, neg.runtime) - (intptr_t)offsetof(ArchCPU, env) + \
      (intptr_t)offsetof(struct target_state, member))
 
+/* The same for struct target_tables. */
+#define TABLE(member)                                                                     \
+    ((intptr_t)offsetof(ArchCPU, neg.runtime_tables) - (intptr_t)offsetof(ArchCPU, env) + \
+     (intptr_t)offsetof(struct target_tables, member))
+
+/* Code for an uncommon case, which is emitted with the cold code. */
+struct detour {
+    TCGLabel *start; /* NULL if nothing leads to it */
+    TCGLabel *resume;
+};
+
 /* A way out of a block. */
 struct edge {
     bool is_indirect; /* the PC has been set; otherwise it is to be `pc` */
     bool is_untaken;
     uint64_t pc;
-    TCGLabel *uncommon; /* or NULL; observe_emit_uncommon has to follow */
-    TCGLabel *resume;
+    struct detour fetch;
+    struct detour access;
+    struct detour follow;
 };
 
 struct observation {
@@ -35,6 +47,7 @@ void observe_emit_access(const struct observation *self, uint32_t index, TCGv ad
                          uint32_t size, bool is_store);
 void observe_emit_condition(const struct observation *self, uint32_t index, bool holds);
 
+/* The first has to be followed by the second, in the cold code. */
 void observe_emit_edge(const struct observation *self, struct edge *edge);
 void observe_emit_uncommon(const struct observation *self, const struct edge *edge);
 

@@ -6,7 +6,9 @@ _Static_assert(sizeof(struct tlb_entry) == sizeof(CPUTLBEntry) &&
                    offsetof(struct tlb_entry, addend) == offsetof(CPUTLBEntry, addend) &&
                    TARGET_PAGE_SIZE == PAGE_BYTES,
                "the TLB");
-_Static_assert(sizeof(struct target_state) <= sizeof(struct uc_runtime_state), "the shared state");
+_Static_assert(sizeof(struct target_state) <= sizeof(struct uc_runtime_state) &&
+                   sizeof(struct target_tables) <= UC_RUNTIME_TABLE_WORDS * sizeof(uint64_t),
+               "the shared state");
 _Static_assert(TCG_TARGET_HAS_direct_jump &&TCG_TARGET_REG_BITS == 64, "a supported host");
 
 enum { MOST_PINS = 16, TLB_MASK = (TLB_SIZE - 1) * sizeof(struct tlb_entry) };
@@ -145,6 +147,7 @@ static struct target *open_target(int32_t model, const struct target_client *cli
         .registers_size = (size_t)uc->cpu_context_size,
         .view = &self->view,
         .state = (struct target_state *)&env_neg(self->env)->runtime,
+        .tables = (struct target_tables *)env_neg(self->env)->runtime_tables,
         .unwinding = &uc->jmp_bufs[0],
         .enter = tcg->code_gen_prologue,
     };

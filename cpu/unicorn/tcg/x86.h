@@ -23,6 +23,7 @@ _Static_assert(offsetof(struct x86_call_registers, kernel_gs_base) ==
 #define FRONTEND_PIN(number) offsetof(CPUX86State, regs[number])
 #define FRONTEND_PINS R_EAX, R_ESP, R_EDX, R_ECX, R_EBX, R_ESI, R_EDI, R_EBP, R_R8
 #define FRONTEND_SP R_ESP
+#define FRONTEND_FP(env) R_EBP
 #define FRONTEND_JUMP_FLAGS 0
 
 typedef struct x86_view frontend_view;
