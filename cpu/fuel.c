@@ -69,6 +69,7 @@ void fuel_fill(struct fuel_tank *tank, struct meter *meter, enum pmusim_level le
     struct fuel fuel = {{0, 0}};
     fuel_add(&fuel, fuel_instruction_lane(level), instructions);
     fuel_add(&fuel, FUEL_UNTAKEN, FUEL_LANE_FULL);
+#pragma GCC unroll 8 /* which keeps the lanes out of memory */
     for (size_t i = 0; i < EVENT_LANE_COUNT; i++) {
         fuel_add(&fuel, event_lanes[i].lane, amounts[i]);
     }

@@ -31,6 +31,7 @@ static bool allocate_ram(struct pmusim *machine, uint64_t memory, struct pmusim_
             return pmusim_fail(error, "the host cannot give the guest %" PRIu64 "M of memory",
                                ram->banks[i].size >> 20);
         }
+        madvise(bytes, ram->banks[i].size, MADV_HUGEPAGE);
         ram->banks[i].bytes = bytes;
     }
     return true;

@@ -3,6 +3,7 @@
 
 #include "common/number.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 /* What pmusim_run's limit counts. Traps are in it so that a loop of faults ends. */
@@ -161,7 +162,12 @@ static void print_report(struct pmusim *machine, enum pmusim_stop stop, uint64_t
 
 struct pmusim_result pmusim_run(struct pmusim *machine, uint64_t limit)
 {
+    /* The guest's floating point uses the host's, whatever rounding the caller has set for that. */
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     enum pmusim_stop stop = run_until_stop(machine, limit);
+    fesetenv(&callers);
     struct pmusim_result result = {stop, machine->state.exit_code, ""};
     free(machine->report);
     machine->report = NULL;

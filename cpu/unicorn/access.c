@@ -219,14 +219,27 @@ static uint32_t next_part(const struct pieces *pieces, uint32_t done, struct pla
     return pieces->sizes[1] == 0 && pieces->places[0].physical % size == 0 ? size : 1;
 }
 
+/* Most accesses that come here are a helper's, and would have hit the TLB. */
+static uint8_t *find_quickly(struct engine *engine, const struct access *access, bool is_store)
+{
+    return (access->address & (access->alignment - 1)) == 0
+               ? access_quickly(engine, access->address, access->size, is_store, access->is_user)
+               : NULL;
+}
+
 /* Both gather the bytes in the order of their addresses. A device's register is a number, which
  * stands for its bytes in the order of the target. */
 
 uint64_t access_load_slowly(void *context, const struct access *access)
 {
     struct engine *engine = context;
-    const struct pieces pieces = resolve(engine, access, ACCESS_READ, 0);
     uint64_t bytes = 0;
+    const uint8_t *ram = find_quickly(engine, access, false);
+    if (ram != NULL) {
+        access_copy(&bytes, ram, access->size);
+        return reverse_if(access->is_big_endian, bytes, access->size);
+    }
+    const struct pieces pieces = resolve(engine, access, ACCESS_READ, 0);
     for (uint32_t done = 0, size = 0; done < access->size; done += size) {
         struct place place;
         size = next_part(&pieces, done, &place);
@@ -239,8 +252,13 @@ uint64_t access_load_slowly(void *context, const struct access *access)
 void access_store_slowly(void *context, const struct access *access, uint64_t value)
 {
     struct engine *engine = context;
-    const struct pieces pieces = resolve(engine, access, ACCESS_WRITE, value);
     uint64_t bytes = reverse_if(access->is_big_endian, value, access->size);
+    uint8_t *ram = find_quickly(engine, access, true);
+    if (ram != NULL) {
+        access_copy(ram, &bytes, access->size);
+        return;
+    }
+    const struct pieces pieces = resolve(engine, access, ACCESS_WRITE, value);
     for (uint32_t done = 0, size = 0; done < access->size; done += size) {
         struct place place;
         size = next_part(&pieces, done, &place);

@@ -21,6 +21,30 @@ static inline struct tlb *access_tlbs(struct engine *engine)
     return engine->memory.tlbs.current;
 }
 
+/* The host address of an access that generated code could make inline, and that nobody has to see;
+ * or else NULL. */
+static inline uint8_t *access_quickly(struct engine *engine, uint64_t address, uint32_t size,
+                                      bool is_store, bool is_user)
+{
+    const struct tlb_entry *entry = &access_tlbs(engine)[is_user].entries[tlb_index_of(address)];
+    uint64_t page = (address + size - 1) / PAGE_BYTES * PAGE_BYTES;
+    return (is_store ? entry->write : entry->read) == page && !engine->sees_accesses
+               ? tlb_host_address(entry, address)
+               : NULL;
+}
+
+/* Copies up to 8 bytes. The sizes that matter need no call. */
+static inline void access_copy(void *to, const void *from, uint32_t size)
+{
+    if (size == 4) {
+        memcpy(to, from, 4);
+    } else if (size == 8) {
+        memcpy(to, from, 8);
+    } else {
+        memcpy(to, from, size);
+    }
+}
+
 /* As the instruction set's `walk`, but through the TLB. */
 bool access_translate(struct engine *engine, uint64_t address, enum access_type type,
                       enum accessor accessor, struct place *place);

@@ -6,6 +6,7 @@ enum {
     MAX_BLOCKS = 1 << 20,
     ARENA_BYTES = 256 << 20, /* of address space; pages are touched as they are used */
     MOST_BYTES_FOR_A_BLOCK = 1 << 20,
+    SMALL_GUEST_BYTES = 256 << 10, /* of the arena, which are not worth a huge page */
 };
 
 #define BUCKET_BYTES (sizeof(void *) << CODE_CACHE_BUCKET_BITS)
@@ -18,6 +19,8 @@ bool code_cache_open(struct code_cache *cache, struct target *target)
     if (space == MAP_FAILED) {
         return false;
     }
+    madvise(space + INDEX_BYTES + SMALL_GUEST_BYTES, ARENA_BYTES - SMALL_GUEST_BYTES,
+            MADV_HUGEPAGE);
     *cache = (struct code_cache){.target = target,
                                  .buckets = (struct block **)space,
                                  .numbered = (struct block **)(space + BUCKET_BYTES),

@@ -177,9 +177,9 @@ void witness_plan(struct witness *witness, const struct block *block)
         plan->records[i] = rehearse(&scratch, block, i, false);
     }
     struct witness again = scratch;
-    plan->records[last] = rehearse(&scratch, block, last, false);
-    plan->records[last + 1] = rehearse(&again, block, last, true);
-    plan->goes_by_address = scratch.sighting.conditional;
+    plan->lasts[0] = rehearse(&scratch, block, last, false);
+    plan->lasts[1] = rehearse(&again, block, last, true);
+    plan->fallthrough = scratch.sighting.conditional ? plan->lasts[1].return_pc : 0;
     plan->sequence = (struct pmusim_sequence){plan->records, last, NULL, plan->notes};
 }
 

@@ -32,13 +32,14 @@ struct witness_plan {
     struct pmusim_sequence sequence;
     uint64_t notes[PMUSIM_SEQUENCE_NOTES];
     struct sighting last;
-    bool goes_by_address;                /* its branch is judged by where it went */
-    struct pmusim_instruction records[]; /* and after them, the last again for an untaken branch */
+    uint64_t fallthrough;                /* if its branch is judged by where it went; else 0 */
+    struct pmusim_instruction lasts[2];  /* for a branch that is taken, and for one that is not */
+    struct pmusim_instruction records[]; /* of the others */
 };
 
 static inline size_t witness_plan_size(const struct block *block)
 {
-    return sizeof(struct witness_plan) + (block->count + 1) * sizeof(struct pmusim_instruction);
+    return sizeof(struct witness_plan) + (block->count - 1) * sizeof(struct pmusim_instruction);
 }
 
 /* Fills in `block->witnessed`, which is zeroed and has that size, after the translation. */
@@ -59,8 +60,8 @@ static inline void witness_block(struct witness *witness, const struct block *bl
                                  uint64_t next_pc, bool is_untaken)
 {
     struct witness_plan *plan = block->witnessed;
-    struct pmusim_instruction *last = &plan->records[plan->sequence.count];
-    last += plan->goes_by_address ? next_pc == last->return_pc : is_untaken;
+    struct pmusim_instruction *last =
+        &plan->lasts[plan->fallthrough != 0 ? next_pc == plan->fallthrough : is_untaken];
     last->next_pc = next_pc;
     witness_describe_state(witness, last);
     plan->sequence.last = last;

@@ -59,6 +59,9 @@ struct pmusim_follower {
                   pmusim_event_set events, const uint64_t *counts);
 
     void (*transfer)(struct pmusim_follower *follower, const struct pmusim_transfer *transfer);
+
+    /* While the follower keeps this set, the machine need not tell it of indirect jumps. */
+    bool ignores_jumps;
 };
 
 /* Sets the machine's one follower, between runs. */

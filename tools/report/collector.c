@@ -15,6 +15,7 @@ static struct path *caller_at(const struct collector *self, uint32_t depth)
 
 static void follow_stack(struct collector *self)
 {
+    self->follower.ignores_jumps = false;
     self->follower.path = self->caller = caller_at(self, self->stack.current.depth);
 }
 
@@ -63,6 +64,7 @@ static void transfer(struct pmusim_follower *follower, const struct pmusim_trans
     struct collector *self = (struct collector *)follower;
     if (transfer->flow == PMUSIM_FLOW_JUMP) {
         shadow_stack_jump(&self->stack, transfer->target);
+        follower->ignores_jumps = self->stack.jump_count == SHADOW_JUMPS;
         return;
     }
     if (transfer->stretch != NULL) {
@@ -173,8 +175,8 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
     profile_open(&self->profile, title);
     free(title);
     self->caller = self->profile.root;
-    self->follower = (struct pmusim_follower){self->caller, collector_make, collector_enter,
-                                              collector_count, transfer};
+    self->follower = (struct pmusim_follower){self->caller,    collector_make, collector_enter,
+                                              collector_count, transfer,       false};
     samples_open(&self->samples, machine, &self->profile, options->samples_by_timer);
     moments_open(&self->moments, machine, &self->profile.chart, events);
     shadow_stack_init(&self->stack, pmusim_steps(machine) == 0, moments_leave_handler,

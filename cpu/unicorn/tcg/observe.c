@@ -215,8 +215,14 @@ static void emit_run(const struct observation *self, struct edge *edge)
 {
     TCGContext *tcg = self->tcg;
     TCGv_ptr stretch = tcg_const_ptr(tcg, self->block->passage.stretch);
+    TCGv_ptr follower = tcg_const_ptr(tcg, self->client->passages->follower);
+    if (self->block->passage.flow == PMUSIM_FLOW_JUMP && !edge->is_untaken) {
+        TCGv_i64 ignores = tcg_temp_new_i64(tcg);
+        tcg_gen_ld8u_i64(tcg, ignores, follower, offsetof(struct pmusim_follower, ignores_jumps));
+        expect(tcg, &edge->follow, ignores, TCG_COND_NE, constant(tcg, 0));
+    }
     expect(tcg, &edge->follow, LOAD(stretch, pmusim_stretch, path), TCG_COND_EQ,
-           LOAD(tcg_const_ptr(tcg, self->client->passages->follower), pmusim_follower, path));
+           LOAD(follower, pmusim_follower, path));
     add_to(tcg, stretch, offsetof(struct pmusim_stretch, runs), constant(tcg, 1));
     if (edge->is_untaken) {
         add_to(tcg, stretch, offsetof(struct pmusim_stretch, untaken), constant(tcg, 1));
@@ -389,7 +395,7 @@ void observe_emit_edge(const struct observation *self, struct edge *edge)
     } else if (mode == 0 && predicts) {
         emit_prediction(self, edge);
     } else if (mode == MODE_FOLLOWED && !predicts &&
-               (block->passage.flow == PMUSIM_FLOW_NONE || edge->is_untaken)) {
+               (block->passage.flow <= PMUSIM_FLOW_JUMP || edge->is_untaken)) {
         emit_run(self, edge);
     } else if (mode != 0) {
         call_follow(self, edge);

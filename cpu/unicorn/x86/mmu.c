@@ -150,6 +150,12 @@ static bool translate_parts(struct x86_cpu *cpu, uint64_t linear, uint32_t size,
 bool x86_load(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accessor accessor,
               uint64_t *value)
 {
+    const uint8_t *ram = access_quickly(&cpu->engine, linear, size, false, accessor == AS_USER);
+    if (ram != NULL) {
+        *value = 0;
+        access_copy(value, ram, size);
+        return true;
+    }
     struct place parts[2] = {{0}};
     if (!translate_parts(cpu, linear, size, ACCESS_READ, accessor, parts)) {
         return false;
@@ -166,6 +172,11 @@ bool x86_load(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accessor
 bool x86_store(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accessor accessor,
                uint64_t value)
 {
+    uint8_t *ram = access_quickly(&cpu->engine, linear, size, true, accessor == AS_USER);
+    if (ram != NULL) {
+        access_copy(ram, &value, size);
+        return true;
+    }
     struct place parts[2] = {{0}};
     if (!translate_parts(cpu, linear, size, ACCESS_WRITE, accessor, parts)) {
         return false;
