@@ -91,6 +91,7 @@ test | fuzz | coverage)
     program python3 python3
     program xz xz-utils
     program lz4 lz4
+    program zstd zstd
     program git git
     packaging
     program callgrind_annotate valgrind

@@ -24,7 +24,7 @@ make_machine() {
     for tool in bash env dirname grep realpath; do
         ln -s "$(command -v "$tool")" bin/
     done
-    for tool in cc cmake ninja patch clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 \
+    for tool in cc cmake ninja patch clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 zstd \
         callgrind_annotate chromium chromedriver curl go dpkg-shlibdeps file git; do
         stand_in "$tool"
     done
