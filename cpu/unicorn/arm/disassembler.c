@@ -28,6 +28,12 @@ static enum pmusim_flow flow_of(const cs_insn *instruction)
 {
     const cs_arm *detail = &instruction->detail->arm;
     bool writes_pc = is_register(detail, 0, ARM_REG_PC);
+    /* Capstone 5 gives Thumb's eret and `subs pc, lr` an ID that Capstone 4 does not have. */
+    if (strncmp(instruction->mnemonic, "eret", strlen("eret")) == 0 ||
+        (strncmp(instruction->mnemonic, "subs", strlen("subs")) == 0 &&
+         strncmp(instruction->op_str, "pc,", strlen("pc,")) == 0)) {
+        return PMUSIM_FLOW_TRAP_RETURN;
+    }
     switch (instruction->id) {
     case ARM_INS_B:
     case ARM_INS_BXJ:
@@ -43,7 +49,6 @@ static enum pmusim_flow flow_of(const cs_insn *instruction)
         return is_register(detail, 0, ARM_REG_LR) ? PMUSIM_FLOW_RETURN : PMUSIM_FLOW_JUMP;
     case ARM_INS_SVC:
         return PMUSIM_FLOW_TRAP;
-    case ARM_INS_ERET:
     case ARM_INS_RFEDA:
     case ARM_INS_RFEDB:
     case ARM_INS_RFEIA:

@@ -40,15 +40,23 @@ static bool is_unpredictable(const cs_insn *theirs, const struct sighting *sight
     bool is_wide_arithmetic =
         is_thumb && theirs->size == 4 && !begins(theirs->mnemonic, "ld poptb ");
     return names_pc && (sighting->flow == PMUSIM_FLOW_NONE ||
+                        strncmp(theirs->mnemonic, "movw", strlen("movw")) == 0 ||
                         (is_wide_arithmetic && theirs->id != ARM_INS_SUB) ||
                         (is_wide_arithmetic && strncmp(theirs->op_str, "pc, lr, #", 9) != 0) ||
                         (is_wide_arithmetic && theirs->bytes[0] != 0xde));
+}
+
+/* Capstone 5 reads some unpredictable encodings as instructions of ARMv8-M. */
+static bool is_of_armv8_m(const char *name)
+{
+    return strncmp(name, "tt", strlen("tt")) == 0 || strstr(name, "xns") != NULL;
 }
 
 static bool agrees(const cs_insn *theirs, struct instruction ours, bool is_thumb)
 {
     struct sighting sighting = arm_sight(theirs);
     if (ours.operation == ARM_UNDEFINED || is_unpredictable(theirs, &sighting, is_thumb) ||
+        is_of_armv8_m(theirs->mnemonic) ||
         begins(theirs->mnemonic, "ldcstcmcrmrc") != (ours.operation == ARM_CP15)) {
         return true;
     }
