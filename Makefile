@@ -40,7 +40,7 @@ lint:
 	@tools/checks/lint.sh $(BUILD) $(JOBS)
 
 sanitize:
-	@$(CONFIGURE) test $(BUILD)-sanitize $(CHECKED) -DPMUSIM_SANITIZE=ON
+	@$(CONFIGURE) test $(BUILD)-sanitize $(CHECKED) -DPMUSIM_SANITIZE=ON -DPMUSIM_PORTABLE=ON
 	@$(call COMPILE,$(BUILD)-sanitize)
 	@$(call CTEST,$(BUILD)-sanitize) --label-regex host
 

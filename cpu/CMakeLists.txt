@@ -106,10 +106,8 @@ add_library(pmusim_cpu STATIC
     unicorn/x86/traps.c)
 target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE pmusim_avr32_isa Unicorn Capstone)
 
-add_subdirectory(unicorn/tcg)
 add_subdirectory(avr32)
 add_subdirectory(timing)
-add_subdirectory(unicorn/risc)
-add_subdirectory(unicorn/x86)
+add_subdirectory(unicorn)
 add_subdirectory(native)
 add_subdirectory(blackfin)

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Usage: unicorn.sh build [ARCHIVE] | edit DIRECTORY [ARCHIVE] | save DIRECTORY
+# Usage: unicorn.sh build [ARCHIVE] | edit DIRECTORY [ARCHIVE] | update DIRECTORY BUILD | save DIRECTORY
 #
 # build  builds the patched Unicorn once, and prints a prefix that has source/ and build/.
 # edit   makes a git repository of the release, tagged `release`, with a commit for each patch.
+# update builds such a repository in BUILD, as far as it has changed.
 # save   writes such a repository's commits back as the patch series.
 set -euo pipefail
 shopt -s nullglob
@@ -190,6 +191,13 @@ edit() {
     say "$tree has a commit for each patch; to write them back, run: $0 save $tree"
 }
 
+update() {
+    cmake -S "$1" -B "$2" "${options[@]}" -DCMAKE_C_FLAGS="$flags" >"$work/log" 2>&1 &&
+        cmake --build "$2" --target unicorn >"$work/log" 2>&1 && return
+    grep -A 4 -E 'error|Error' "$work/log" >&2
+    fail "building $1 failed"
+}
+
 # export_tree REVISION
 export_tree() {
     mkdir "$work/$1"
@@ -223,6 +231,6 @@ save() {
 }
 
 case ${1:-}/$# in
-build/[12] | edit/[23] | save/2) "$@" ;;
-*) fail "usage: unicorn.sh build [ARCHIVE] | edit DIRECTORY [ARCHIVE] | save DIRECTORY" ;;
+build/[12] | edit/[23] | update/3 | save/2) "$@" ;;
+*) fail "usage: unicorn.sh build [ARCHIVE] | edit DIRECTORY [ARCHIVE] | update DIRECTORY BUILD | save DIRECTORY" ;;
 esac
