@@ -276,7 +276,7 @@ static bool execute(struct x86_cpu *cpu)
         engine_cut_short(&cpu->engine);
         return explain_unfetchable(cpu);
     }
-    if (operation == OPERATION_UNDEFINED || decoded.locked) {
+    if (operation == OPERATION_UNDEFINED) {
         return x86_fault(cpu, VECTOR_UD, 0);
     }
     cpu->engine.core.last_pc = x86_pc(cpu);

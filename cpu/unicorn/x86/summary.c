@@ -166,10 +166,47 @@ static enum x86_operand_use operand_use(const struct x86_decoded *decoded, bool 
     return (enum x86_operand_use)by_group[decoded->group];
 }
 
+/* Only these may have a lock prefix, and only with their destination in memory. */
+static bool can_be_locked(const struct x86_decoded *decoded)
+{
+    switch (decoded->opcode) {
+    case 0x80: /* all but cmp */
+    case 0x81:
+    case 0x82:
+    case 0x83:
+        return decoded->group != 7;
+    case 0xf6: /* not, neg */
+    case 0xf7:
+        return decoded->group == 2 || decoded->group == 3;
+    case 0xfe: /* inc, dec */
+    case 0xff:
+        return decoded->group <= 1;
+    case MAP_0F | 0xba: /* bts, btr, btc */
+        return decoded->group >= 5;
+    case MAP_0F | 0xc7: /* cmpxchg8b */
+        return decoded->group == 1;
+    case 0x86: /* xchg */
+    case 0x87:
+    case MAP_0F | 0xab: /* bts, btr, btc */
+    case MAP_0F | 0xb3:
+    case MAP_0F | 0xbb:
+    case MAP_0F | 0xb0: /* cmpxchg */
+    case MAP_0F | 0xb1:
+    case MAP_0F | 0xc0: /* xadd */
+    case MAP_0F | 0xc1:
+        return true;
+    default: /* add to xor */
+        return decoded->opcode < 0x38 && decoded->use == USE_MODIFY;
+    }
+}
+
 /* Instructions of later chips and other vendors that Unicorn might run, and encodings that no
  * chip has. */
 static bool is_undefined(const struct x86_decoded *decoded, bool is_64_bit)
 {
+    if (decoded->locked && !(decoded->in_memory && can_be_locked(decoded))) {
+        return true;
+    }
     switch (decoded->opcode) {
     case 0xc4: /* VEX */
     case 0xc5:
@@ -301,6 +338,7 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     }
     if (is_undefined(decoded, is_64_bit)) {
         instruction.operation = OPERATION_UNDEFINED;
+        instruction.traits &= (uint16_t) ~(TRAIT_REPEATS | TRAIT_BULK);
     }
     if (instruction.events & EVENT(BRANCHES)) {
         instruction.branch_kind = branch_kind(decoded, &instruction);

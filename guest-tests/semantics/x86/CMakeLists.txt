@@ -34,6 +34,7 @@ foreach(arch x86 x86_64)
     x86_suite(core2 ${arch} ALSO_ON core2)
     x86_suite(branch_records ${arch} ALSO_ON ${${arch}_other_machines})
     x86_suite(paging ${arch} ALSO_ON ${${arch}_other_machines})
+    x86_suite(undefined ${arch})
     x86_suite(save_area ${arch} MISUSE
               SAYS "its save area is not mapped" "its buffer is not mapped" "is misaligned"
                    "leaves no room for a record" "its index is outside the buffer")
