@@ -184,16 +184,20 @@ static struct pieces resolve(struct engine *engine, const struct access *access,
     }
     uint32_t first = size_in_page(access->address, access->size);
     struct pieces pieces = {.sizes = {first, access->size - first}};
-    uint64_t drops = engine->cache.drops;
-    if (!access_translate(engine, access->address, type, access->is_user, &pieces.places[0]) ||
-        (first != access->size && !access_translate(engine, access->address + first, type,
-                                                    access->is_user, &pieces.places[1]))) {
-        give_up(engine, access, STOP_FAULT);
+    engine->marking = engine->is_in_blocks ? MARKING_BARRED : MARKING_ALLOWED;
+    bool is_mapped =
+        access_translate(engine, access->address, type, access->is_user, &pieces.places[0]) &&
+        (first == access->size || access_translate(engine, access->address + first, type,
+                                                   access->is_user, &pieces.places[1]));
+    bool needs_marking = engine->marking == MARKING_NEEDED;
+    engine->marking = MARKING_ALLOWED;
+    if (!is_mapped) {
+        give_up(engine, access, needs_marking ? STOP_NONE : STOP_FAULT);
     }
     if (!engine->is_in_blocks) {
         access_note(engine, access->address, pieces.places[0], access->size, type == ACCESS_WRITE,
                     value);
-    } else if (engine->cache.drops != drops || needs_step(engine, access, type, &pieces)) {
+    } else if (needs_step(engine, access, type, &pieces)) {
         give_up(engine, access, STOP_NONE);
     }
     return pieces;

@@ -86,7 +86,6 @@ void code_cache_drop(struct code_cache *cache, struct block *block)
         return;
     }
     block->is_dropped = true;
-    cache->drops++;
     struct block **place = code_cache_bucket(cache, &block->key, block->bytes);
     while (*place != block) {
         place = &(*place)->next;

@@ -15,7 +15,6 @@ struct code_cache {
     uint32_t count;
     uint8_t *arena; /* holds the blocks and all that they point to */
     size_t arena_used;
-    uint64_t drops; /* how many blocks have been dropped */
 };
 
 bool code_cache_open(struct code_cache *cache, struct target *target);

@@ -29,6 +29,14 @@ enum engine_stop {
 /* The operation of an instruction with TRAIT_HOST that cannot be fetched, in every core. */
 enum { OPERATION_UNFETCHABLE = UINT8_MAX };
 
+/* An instruction in a block may be given up and run again, and would then see the accessed and
+ * dirty bits of its first try. So only a step's accesses may set them. */
+enum marking {
+    MARKING_ALLOWED,
+    MARKING_BARRED,
+    MARKING_NEEDED, /* it was barred, and `walk` has failed for that reason alone */
+};
+
 /* A branch that has retired, and takes effect when its delay slot has. */
 struct delayed_branch {
     uint64_t pc;
@@ -73,6 +81,7 @@ struct engine {
     pmusim_event_set stepped_events; /* those without a lane that have ever been wanted */
 
     bool is_in_blocks;
+    enum marking marking;
     bool is_unwound;    /* `block` and `instruction` say where the generated code was */
     uint32_t steps_due; /* before whole blocks are tried again */
     enum pmusim_level level;

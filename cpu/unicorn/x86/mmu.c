@@ -100,6 +100,26 @@ static bool page_fault(struct x86_cpu *cpu, uint64_t linear, enum access_type ty
     return false;
 }
 
+/* Sets the accessed and dirty bits, or returns false if one is due and the engine bars that. */
+static bool mark(struct engine *engine, const struct mapping *mapping, uint32_t first,
+                 enum access_type type)
+{
+    for (uint32_t i = first; i < mapping->descriptor_count; i++) {
+        uint8_t *byte = mapping->descriptors[i].bytes;
+        bool is_dirtied = type == ACCESS_WRITE && i + 1 == mapping->descriptor_count;
+        uint8_t bits = ENTRY_ACCESSED | (is_dirtied ? ENTRY_DIRTY : 0);
+        if ((*byte & bits) == bits) {
+            continue;
+        }
+        if (engine->marking == MARKING_BARRED) {
+            engine->marking = MARKING_NEEDED;
+            return false;
+        }
+        memory_set_bits(&engine->memory, byte, bits);
+    }
+    return true;
+}
+
 bool x86_walk(struct engine *engine, uint64_t linear, enum access_type type, enum accessor accessor,
               struct mapping *mapping)
 {
@@ -128,11 +148,10 @@ bool x86_walk(struct engine *engine, uint64_t linear, enum access_type type, enu
         return page_fault(cpu, linear, type, accessor, walk.error_code);
     }
 
-    for (uint32_t i = walk.first_marked; i < mapping->descriptor_count; i++) {
-        memory_set_bits(&engine->memory, mapping->descriptors[i].bytes, ENTRY_ACCESSED);
+    if (!mark(engine, mapping, walk.first_marked, type)) {
+        return false;
     }
-    uint8_t *last = mapping->descriptors[mapping->descriptor_count - 1].bytes;
-    memory_set_bits(&engine->memory, last, type == ACCESS_WRITE ? ENTRY_DIRTY : 0);
+    const uint8_t *last = mapping->descriptors[mapping->descriptor_count - 1].bytes;
     mapping->writable = writable && (*last & ENTRY_DIRTY) != 0;
     return true;
 }
