@@ -35,12 +35,12 @@ static void on_signal(int number)
     errno = saved_errno;
 }
 
-/* Unicorn aborts on some code that no compiler makes. Nothing can be saved after that. */
+/* No guest should be able to cause this. Nothing can be saved after it. */
 static void on_failure(int number)
 {
     const char *text = number == SIGABRT
                            ? "pmusim: the emulator failed on this guest (abort), "
-                             "which may have run into bytes that are no code\n"
+                             "which is a bug in pmusim or Unicorn\n"
                            : "pmusim: the emulator failed on this guest (host fault), "
                              "which is a bug in pmusim or Unicorn\n";
     terminal_release();

@@ -1,5 +1,7 @@
 #include "tools/fuzz/fuzz.h"
 
+#include "pmusim/debug.h"
+
 #include <libelf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,16 +66,13 @@ int guest_of(const char *machine, const uint8_t *code, size_t size)
     return descriptor;
 }
 
-struct pmusim *machine_of(const char *machine, enum pmusim_engine engine, const uint8_t *code,
-                          size_t size)
+struct pmusim *machine_of(struct pmusim_options options, const uint8_t *code, size_t size)
 {
-    const struct pmusim_file file = {"guest", guest_of(machine, code, size)};
-    const struct pmusim_options options = {.guest = file.name,
-                                           .machine = machine,
-                                           .files = &file,
-                                           .file_count = 1,
-                                           .engine = engine,
-                                           .memory = 1 << 20};
+    const struct pmusim_file file = {"guest", guest_of(options.machine, code, size)};
+    options.guest = file.name;
+    options.files = &file;
+    options.file_count = 1;
+    options.memory = 1 << 20;
     struct pmusim_error error;
     struct pmusim *made = pmusim_create(&options, &error);
     if (made == NULL) {
@@ -82,4 +81,21 @@ struct pmusim *machine_of(const char *machine, enum pmusim_engine engine, const 
     }
     close(file.descriptor);
     return made;
+}
+
+bool machines_agree(struct pmusim *first, struct pmusim *second)
+{
+    struct pmusim_stats stats[2];
+    pmusim_stats(first, &stats[0]);
+    pmusim_stats(second, &stats[1]);
+    bool agree = pmusim_time(first) == pmusim_time(second) &&
+                 memcmp(&stats[0].totals, &stats[1].totals,
+                        PMUSIM_FIRST_ON_DEMAND_EVENT * sizeof stats[0].totals.count[0]) == 0;
+    struct pmusim_register found[2];
+    for (size_t i = 0;
+         pmusim_read_register(first, i, &found[0]) && pmusim_read_register(second, i, &found[1]);
+         i++) {
+        agree &= memcmp(found[0].value, found[1].value, sizeof found[0].value) == 0;
+    }
+    return agree;
 }

@@ -12,8 +12,10 @@ int file_of(const void *bytes, size_t size);
 /* The same for an ELF file that starts with these bytes as its code. */
 int guest_of(const char *machine, const uint8_t *code, size_t size);
 
-/* A machine with that guest and little memory. */
-struct pmusim *machine_of(const char *machine, enum pmusim_engine engine, const uint8_t *code,
-                          size_t size);
+/* A machine with that guest and little memory. `options` has to name the machine. */
+struct pmusim *machine_of(struct pmusim_options options, const uint8_t *code, size_t size);
+
+/* Whether two have the same time, totals and registers. */
+bool machines_agree(struct pmusim *first, struct pmusim *second);
 
 #endif

@@ -48,8 +48,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     send_lines(ends[1], bytes, size);
     shutdown(ends[1], SHUT_RDWR);
 
-    struct pmusim *machine = machine_of(machines[size % (sizeof machines / sizeof machines[0])],
-                                        PMUSIM_ENGINE_FAST, zeros, sizeof zeros);
+    struct pmusim *machine = machine_of(
+        (struct pmusim_options){.machine = machines[size % (sizeof machines / sizeof machines[0])]},
+        zeros, sizeof zeros);
     struct gdb_server *server = gdb_create(
         machine, &(struct gdb_options){.limit = LIMIT, .wait = is_ready, .on_stop = do_nothing},
         &(struct pmusim_error){0});

@@ -123,3 +123,21 @@ GUEST probe_then_misuse
 
 GUEST locked_register
     .byte 0xf0, 0x0f, 0xa3, 0xc0 /* lock bt %eax, %eax */
+
+/* Ring 3 calls ring 0, for which no TSS has a stack. */
+GUEST gate_without_tss
+    lgdt 2f
+    push $0x1b
+    push %esp
+    push $0x13
+    push $1f
+    lret
+1:  lcall $0x23, $0
+
+    .data
+2:  .word 0x27
+    .long 2b
+    .word 0
+    .quad 0x00cf9b000000ffff, 0x00cffb000000ffff, 0x00cff3000000ffff
+    .quad 0x0000ec0000080000 /* the gate */
+    .text

@@ -77,7 +77,7 @@ test_absent_pages_do_not_crowd_out_other_warnings() {
     expect_in err 'that makes 100 warnings' 'event 0x72'
 }
 
-test_a_cut_trace_is_no_test_and_an_abort_is_a_crash() {
+test_a_cut_trace_is_no_test_and_a_crash_can_be_expected() {
     guests hello locked_register
     pmusim run --record whole.trace hello.elf >out
     head -c -1 whole.trace >cut.trace

@@ -11,8 +11,8 @@ test_random_bytes_as_code_end_in_good_order() {
             "$build/tools/fuzz/pmusim-noise" "$machine" "$seed" >noise.elf
             status=0
             timeout -s KILL 20 pmusim run -m "$machine" --max-insns 20000 --memory 1M --stats stats.json noise.elf >out 2>err || status=$?
-            if grep 'the emulator failed' err && { [[ $machine =~ bf537|ap7000 ]] || ! grep -qF '(abort)' err; }; then
-                echo "$machine, seed $seed: the host process faulted"
+            if grep -E 'the emulator failed|cannot translate' err; then
+                echo "$machine, seed $seed: the fault is pmusim's, not the guest's"
                 exit 1
             fi
             if ((status != 126)) && ! jq -e '.exit.reason == "guest" or .exit.reason == "limit"' stats.json >/dev/null; then
@@ -24,10 +24,16 @@ test_random_bytes_as_code_end_in_good_order() {
     done
 }
 
-test_an_abort_inside_unicorn_is_a_crash_of_the_guest() {
+test_lock_on_a_register_is_undefined() {
     guests locked_register
     expect_status 126 pmusim run locked_register.elf
-    expect_in err 'pmusim: the emulator failed on this guest (abort)'
+    expect_in err 'triple fault: #UD'
+}
+
+test_a_call_gate_faults_without_a_tss() {
+    guests gate_without_tss
+    expect_status 126 pmusim run gate_without_tss.elf
+    expect_in err 'triple fault: #TS(0x0)'
 }
 
 run_cases
