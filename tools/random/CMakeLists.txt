@@ -15,6 +15,7 @@ add_library(pmusim_random STATIC
     x86/encode.c
     x86/flow.c
     x86/instructions.c
+    x86/mappings.c
     x86/runtime.c
     x86/snippets.c
     x86/tables.c)

@@ -112,3 +112,11 @@ void put_random(struct generator *generator, uint32_t address, uint32_t size)
         put(generator, address + offset, 4, random_value(generator));
     }
 }
+
+void put_copy(struct generator *generator, uint32_t copy, uint32_t original, uint32_t size)
+{
+    uint32_t base = generator->target->backend->address;
+    for (uint32_t i = 0; i < size; i++) {
+        generator->image[copy - base + i] ^= generator->image[original - base + i];
+    }
+}

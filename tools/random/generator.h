@@ -23,6 +23,7 @@ struct generator {
     uint32_t loop_depth;
     bool in_user_mode;
     bool in_function;
+    bool remaps_freely; /* half of the guests change any mapping at any time, with no flush */
 };
 
 /* C leaves the order of a call's arguments open, so make one choice in a statement, or the same
@@ -58,5 +59,9 @@ void put(struct generator *generator, uint32_t address, uint32_t size, uint64_t 
 void emit(struct generator *generator, uint32_t size, uint64_t value);
 
 void put_random(struct generator *generator, uint32_t address, uint32_t size);
+
+/* Copies finished code, for a guest that maps the copy in its place. Bits that are set at `copy`
+ * beforehand come out inverted, so that it shows which of the two runs. */
+void put_copy(struct generator *generator, uint32_t copy, uint32_t original, uint32_t size);
 
 #endif

@@ -157,7 +157,11 @@ bool guest_generate(struct guest *guest, const struct target *target, uint64_t s
         return pmusim_fail(error, "out of memory");
     }
     struct shape shape = {
-        .generator = {.target = target, .dice = dice_from(seed), .image = image, .state = state},
+        .generator = {.target = target,
+                      .dice = dice_from(seed),
+                      .image = image,
+                      .state = state,
+                      .remaps_freely = seed % 8 >= 4},
         .backend = backend,
     };
     emit_program(&shape, length);

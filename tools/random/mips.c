@@ -11,11 +11,15 @@
 #define CODE_LIMIT (BASE + 0x3800)
 #define DATA (BASE + 0x4000) /* pointers aim at the middle of its 4 KiB */
 #define STACK (BASE + 0x6000)
+#define CODE_COPY STACK
+#define END (CODE_COPY + (DATA - BASE))
+#define ALIAS 0x50000000U  /* of all RAM, in a guest that remaps freely */
 #define WINDOW 0x40000000U /* the refill handler maps each even page from here to DATA */
 
 enum { ZERO = 0, A0 = 4, A1, FIRST_DATA = 8, T9 = 25, K0, K1, SP = 29, RA = 31 };
 enum { JAL = 3, BNE = 5, ADDIU = 9, ORI = 13, XORI, LUI, BNEL = 21, LW = 35, SB = 40, SW = 43 };
 enum {
+    INDEX = 0,
     ENTRYLO0 = 2,
     PAGEMASK = 5,
     WIRED,
@@ -30,6 +34,10 @@ enum {
 };
 enum { NOP = 0, SYSCALL = 0xc, TLBWI = 0x42000002, TLBWR = 0x42000006, ERET = 0x42000018 };
 enum { STATUS_USER = 0x10, KERNEL_STATUS = 0x21008001, VALID_PAGE = 0x1e, LEAVE = 0x5ca1 };
+enum { PAGE = 0x1000 };
+
+/* Wired entries. Of two that match, the lower wins. */
+enum { ENTRY_CODE, ENTRY_WINDOW, ENTRY_ALIAS, ENTRY_RAM };
 
 static uint32_t low(uint32_t address)
 {
@@ -120,6 +128,13 @@ static void emit_handlers(struct generator *generator)
     word(generator, ERET);
 }
 
+static void write_entry(struct generator *generator, uint32_t index, uint32_t high)
+{
+    set_cp0(generator, A1, INDEX, 0, index);
+    set_cp0(generator, A1, ENTRYHI, 0, high);
+    word(generator, TLBWI);
+}
+
 static void set_up(struct generator *generator)
 {
     put_random(generator, DATA + 0x700, 0x200);
@@ -131,7 +146,12 @@ static void set_up(struct generator *generator)
     set_cp0(generator, A1, PAGEMASK, 0, 0x1fe000);
     set_cp0(generator, A1, ENTRYLO0, 0, VALID_PAGE | 1);
     set_cp0(generator, A1, ENTRYLO0 + 1, 0, 1);
-    word(generator, TLBWI);
+    if (generator->remaps_freely) {
+        write_entry(generator, ENTRY_ALIAS, ALIAS);
+        write_entry(generator, ENTRY_RAM, 0);
+    } else {
+        word(generator, TLBWI);
+    }
     to_cp0(generator, ZERO, PAGEMASK, 0);
     set_cp0(generator, A1, WIRED, 0, 62);
     set_cp0(generator, A1, STATUS, 0, KERNEL_STATUS);
@@ -156,6 +176,7 @@ static void end_program(struct generator *generator)
     immediate(generator, ORI, A0, ZERO, 0);
     immediate(generator, ORI, T9, ZERO, 1);
     word(generator, 0x7000007f); /* sdbbp 1 */
+    put_copy(generator, CODE_COPY, BASE, DATA - BASE);
 }
 
 /* Snippets. A pattern's register fields have bit 3 set, and their low bits left to chance. */
@@ -267,14 +288,40 @@ static void hop(struct generator *generator)
 
 static void rewrite(struct generator *generator)
 {
-    load(generator, A0, low(generator->here) + 16);
+    if (generator->remaps_freely) {
+        load(generator, A0, ALIAS + low(generator->here) + 12);
+    } else {
+        load(generator, A0, low(generator->here) + 16);
+    }
     immediate(generator, SB, FIRST_DATA, A0, generator->target->backend->is_big_endian ? 3 : 0);
-    immediate(generator, 1, 31, A0, 0); /* synci */
+    if (!generator->remaps_freely) {
+        immediate(generator, 1, 31, A0, 0); /* synci */
+    }
+    immediate(generator, ADDIU, FIRST_DATA, FIRST_DATA, 0);
+}
+
+/* The window or the pages that are running, in one of two address spaces, which it enters. */
+static void remap(struct generator *generator)
+{
+    bool is_code = !one_in(generator, 3);
+    uint32_t pair = generator->here & ~(2U * PAGE - 1);
+    for (uint32_t half = 0; half < 2; half++) {
+        uint32_t frame = is_code ? pair + half * PAGE : DATA;
+        frame += one_in(generator, 2) ? 0 : is_code ? CODE_COPY - BASE : PAGE;
+        set_cp0(generator, A1, ENTRYLO0 + half, 0, low(frame) >> 6 | VALID_PAGE);
+    }
+    write_entry(generator, is_code ? ENTRY_CODE : ENTRY_WINDOW,
+                (is_code ? low(pair) : WINDOW) | random_below(generator, 2));
+    put(generator, generator->here - BASE + CODE_COPY, 4, 0xff); /* the next one's immediate */
     immediate(generator, ADDIU, FIRST_DATA, FIRST_DATA, 0);
 }
 
 static void use_system(struct generator *generator)
 {
+    if (generator->remaps_freely && one_in(generator, 3)) {
+        remap(generator);
+        return;
+    }
     switch (random_below(generator, 5)) {
     case 0:
         from_cp0(generator, A1, COUNT, 0);
@@ -386,16 +433,16 @@ static void leave_user_mode(struct generator *generator)
     word(generator, SYSCALL);
 }
 
-#define BACKEND(big_endian)                                                                       \
-    {                                                                                             \
-        .elf_machine = EM_MIPS, .is_big_endian = (big_endian), .address = BASE,                   \
-        .physical = BASE - KSEG0, .size = STACK - BASE, .entry = START, .code_limit = CODE_LIMIT, \
-        .memory = 1 << 20, .state_size = sizeof(uint32_t), .set_up = set_up,                      \
-        .begin_program = begin_program, .end_program = end_program, .snippets = snippets,         \
-        .snippet_count = LENGTH(snippets), .begin_loop = begin_loop, .end_loop = end_loop,        \
-        .begin_if = begin_if, .end_if = end_if, .begin_function = begin_function,                 \
-        .end_function = end_function, .call = call, .enter_user_mode = enter_user_mode,           \
-        .leave_user_mode = leave_user_mode,                                                       \
+#define BACKEND(big_endian)                                                                     \
+    {                                                                                           \
+        .elf_machine = EM_MIPS, .is_big_endian = (big_endian), .address = BASE,                 \
+        .physical = BASE - KSEG0, .size = END - BASE, .entry = START, .code_limit = CODE_LIMIT, \
+        .memory = 1 << 20, .state_size = sizeof(uint32_t), .set_up = set_up,                    \
+        .begin_program = begin_program, .end_program = end_program, .snippets = snippets,       \
+        .snippet_count = LENGTH(snippets), .begin_loop = begin_loop, .end_loop = end_loop,      \
+        .begin_if = begin_if, .end_if = end_if, .begin_function = begin_function,               \
+        .end_function = end_function, .call = call, .enter_user_mode = enter_user_mode,         \
+        .leave_user_mode = leave_user_mode,                                                     \
     }
 
 const struct backend mips_backend = BACKEND(true);

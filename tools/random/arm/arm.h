@@ -14,7 +14,11 @@ enum {
     DATA = BASE + 0x3000, /* pointers aim at the middle of its 4 KiB */
     STACK = BASE + 0x3600,
     TABLE = BASE + 0x4000,
-    END = BASE + 0x6000, /* the table's upper half is empty, and beyond this */
+    OTHER_TABLE = BASE + 0x8000, /* a second address space, which runs the copy of the code */
+    PAGE_TABLE = BASE + 0xc000,  /* for the image, in place of its section */
+    OTHER_PAGE_TABLE = PAGE_TABLE + 0x400,
+    CODE_COPY = BASE + 0xd000,
+    END = BASE + 0x10000,
     WINDOW = 0x40000000, /* the abort handler maps it to BASE */
 };
 

@@ -140,9 +140,9 @@ static void write_pc(struct generator *generator)
 
 static void rewrite(struct generator *generator)
 {
-    arm_load(generator, POINTER, generator->here + 16);
+    uint32_t mapping = one_in(generator, 2) ? WINDOW : BASE;
+    arm_load(generator, POINTER, mapping + (generator->here + 12 - BASE));
     arm_either(generator, 0xe5c80000, 0xf8880000); /* strb r0, [r8] */
-    arm_either(generator, 0xf57ff06f, 0xf3bf8f6f); /* isb */
     arm_either(generator, 0xe2811000, 0x3100);     /* add r1, #0 */
 }
 
@@ -184,6 +184,7 @@ static void end_program(struct generator *generator)
     arm_load(generator, 0, 0x18);
     arm_load(generator, 1, 0x20026);
     arm_either(generator, 0xef123456, 0xdfab);
+    put_copy(generator, CODE_COPY, BASE, DATA - BASE);
 }
 
 /* It takes 4 bytes, and reaches 256 KiB. */

@@ -9,6 +9,7 @@ enum {
     INTERRUPT_PMU = 92
 };
 enum { OPEN_SECTION = 0xc02, WINDOW_ENTRY = TABLE + (WINDOW >> 18), COUNTERS_USED = 3 };
+enum { PAGE = 0x1000, IS_TABLE = 1, OPEN_PAGE = 0x32, BASE_ENTRY = TABLE + (BASE >> 18) };
 
 /* CP15's registers, as they lie in an instruction. */
 #define CP15(crn, crm, opc2) ((crn) << 16 | (opc2) << 5 | (crm))
@@ -90,8 +91,7 @@ static void emit_handlers(struct generator *generator)
           0xe21dd020,            /* ands sp, sp, #0x20 */
           0x115ed0b2,            /* ldrhne sp, [lr, #-2] */
           0xe35d0b3a,            /* cmp sp, #0xe800 */
-          0x228ee002,            /* addhs lr, lr, #2 */
-          0xee080f17); /* TLBIALL, as user mode's was skipped; a stale entry is unpredictable */
+          0x228ee002);           /* addhs lr, lr, #2 */
     begin_handler(generator, 3);
     WORDS(generator, 0xe1b0f00e); /* movs pc, lr */
 
@@ -127,11 +127,26 @@ static void emit_handlers(struct generator *generator)
           0xe8fd8001);           /* ldm sp!, {r0, pc}^ */
 }
 
+static void put_tables(struct generator *generator)
+{
+    for (uint32_t page = 0; page < (END - BASE) / PAGE; page++) {
+        uint32_t frame = BASE + page * PAGE;
+        put(generator, PAGE_TABLE + 4 * page, 4, frame | OPEN_PAGE);
+        put(generator, OTHER_PAGE_TABLE + 4 * page, 4,
+            (frame < DATA ? frame - BASE + CODE_COPY : frame) | OPEN_PAGE);
+    }
+    put(generator, BASE_ENTRY, 4,
+        generator->remaps_freely ? PAGE_TABLE | IS_TABLE : BASE | OPEN_SECTION);
+    put(generator, TABLE + (GIC >> 20 << 2), 4, GIC >> 20 << 20 | OPEN_SECTION);
+    put(generator, OTHER_TABLE + (BASE >> 18), 4, OTHER_PAGE_TABLE | IS_TABLE);
+    put(generator, OTHER_TABLE + (WINDOW >> 18), 4, PAGE_TABLE | IS_TABLE);
+    put(generator, OTHER_TABLE + (GIC >> 20 << 2), 4, GIC >> 20 << 20 | OPEN_SECTION);
+}
+
 void arm_set_up(struct generator *generator)
 {
     put_random(generator, DATA + 0x700, 0x200);
-    put(generator, TABLE + (BASE >> 18), 4, BASE | OPEN_SECTION);
-    put(generator, TABLE + (GIC >> 20 << 2), 4, GIC >> 20 << 20 | OPEN_SECTION);
+    put_tables(generator);
     emit_handlers(generator);
 
     generator->here = START;
@@ -171,6 +186,31 @@ void arm_set_up(struct generator *generator)
     generator->here = FUNCTIONS;
 }
 
+static void remap_freely(struct generator *generator)
+{
+    uint32_t page = (generator->here + 16 - BASE) / PAGE;
+    bool either = one_in(generator, 2);
+    switch (random_below(generator, 5)) {
+    case 0:
+        set_word(generator, POINTER, WINDOW_ENTRY, either ? OTHER_PAGE_TABLE | IS_TABLE : 0);
+        break;
+    case 1:
+        set_word(generator, POINTER, BASE_ENTRY,
+                 either ? PAGE_TABLE | IS_TABLE : BASE | OPEN_SECTION);
+        break;
+    case 2:
+        set_cp15(generator, SCRATCH, TTBR0, either ? TABLE : OTHER_TABLE);
+        break;
+    default: /* the page that is running */
+        set_word(generator, POINTER,
+                 (one_in(generator, 4) ? OTHER_PAGE_TABLE : PAGE_TABLE) + 4 * page,
+                 ((either ? BASE : CODE_COPY) + page * PAGE) | OPEN_PAGE);
+        break;
+    }
+    put(generator, generator->here - BASE + CODE_COPY, 1, 0xff); /* the next one's immediate */
+    arm_either(generator, 0xe2811000, 0x3100);                   /* add r1, #0 */
+}
+
 void arm_use_system(struct generator *generator)
 {
     static const uint32_t written[] = {PMSWINC, CONTEXTIDR};
@@ -190,8 +230,12 @@ void arm_use_system(struct generator *generator)
         break;
     case 3:
     case 4:
-        set_word(generator, POINTER, WINDOW_ENTRY, 0);
-        move_cp15(generator, 0, TLBIALL, false);
+        if (generator->remaps_freely) {
+            remap_freely(generator);
+        } else {
+            set_word(generator, POINTER, WINDOW_ENTRY, 0);
+            move_cp15(generator, 0, TLBIALL, false);
+        }
         break;
     default:
         program_counter(generator, random_below(generator, COUNTERS_USED));

@@ -49,6 +49,9 @@ enum {
     ROUTINE_OFFSET = 0xa00, /* of a small function in each page of data */
 
     /* Only with paging. */
+    OTHER_TABLES = IMAGE_END + PAGE, /* a second address space, which runs the copy of the code */
+    CODE_COPY = OTHER_TABLES + 4 * PAGE,
+    FILE_END = CODE_COPY + CODE_SIZE,
     CODE_ALIAS = 0x30000,
     WINDOW = 0x34000, /* onto one page of data or another */
     UNMAPPED = 0x38000,
@@ -151,7 +154,8 @@ uint32_t x86_free_register(struct generator *generator);
 
 void x86_put_descriptors(struct generator *generator);
 void x86_put_gate(struct generator *generator, uint32_t vector, uint32_t handler);
-uint32_t x86_put_page_tables(struct generator *generator); /* returns CR3 */
+void x86_put_page_tables(struct generator *generator);
+uint32_t x86_cr3(const struct generator *generator, bool is_other_space);
 uint32_t x86_page_entry(const struct generator *generator, uint32_t address);
 
 /* A list's entries are an MSR or an APIC register, and a value. A full list drops entries. */
@@ -181,6 +185,11 @@ void x86_float_instruction(struct generator *generator);
 
 /* An integer instruction on at most 4 bytes at `address`. Sets `operand_address`. */
 void x86_instruction_on(struct generator *generator, uint32_t address);
+
+/* mappings.c */
+
+void x86_change_mapping(struct generator *generator);
+void x86_use_page_tables(struct generator *generator); /* in any ring, with no flush */
 
 /* snippets.c */
 

@@ -163,7 +163,8 @@ static uint32_t emit_mode_switch(struct generator *generator)
         BYTES(generator, 0x0f, 0x30);
     }
     if (paging != PAGING_OFF) {
-        write_control_register(generator, 3, x86_put_page_tables(generator));
+        x86_put_page_tables(generator);
+        write_control_register(generator, 3, x86_cr3(generator, false));
         cr0 |= 1U << 31 | (one_in(generator, 4) ? 0 : WP);
     }
     write_control_register(generator, 0, cr0);
@@ -255,4 +256,5 @@ void x86_end_program(struct generator *generator)
     hash(generator, EAX);
     x86_emit_on_address(generator, 0x0fae, 0, FLOAT_STATE); /* fxsave */
     exit_with(generator, 0);
+    put_copy(generator, CODE_COPY, CODE, CODE_SIZE);
 }

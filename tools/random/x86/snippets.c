@@ -59,6 +59,7 @@ static void string_instruction(struct generator *generator)
 {
     static const uint8_t opcodes[] = {0xa4, 0xa6, 0xaa, 0xac, 0xae};
     static const uint8_t prefixes[] = {0xf3, 0xf3, 0xf2, 0x66};
+    x86_use_page_tables(generator);
     x86_emit_set(generator, ESI, x86_data_address(generator));
     x86_emit_set(generator, EDI, x86_data_address(generator));
     x86_emit_set(generator, ECX, random_below(generator, 20));
@@ -168,6 +169,7 @@ static void call_into_data(struct generator *generator)
 {
     uint32_t page = one_in(generator, 2) ? DATA : DEMAND_PAGE;
     page = has_paging(generator) && one_in(generator, 2) ? WINDOW : page;
+    x86_use_page_tables(generator);
     x86_emit_branch(generator, 0xe8, page + ROUTINE_OFFSET);
 }
 
@@ -211,26 +213,6 @@ static void wait_for_timer(struct generator *generator)
     x86_emit_opcode(generator, x86_guest(generator)->has_timer ? 0xfbf4 : 0xfb90); /* sti; hlt */
 }
 
-/* An entry is never changed without a flush, since the TLB is no part of the repeatable state.
- * Reading CR0 keeps user mode from getting that far. */
-static void change_mapping(struct generator *generator)
-{
-    x86_emit_on_register(generator, 0x0f20, 0, EAX);
-    if (!has_paging(generator)) {
-        return;
-    }
-    uint32_t page = one_in(generator, 2) ? WINDOW : DEMAND_PAGE;
-    uint32_t entry = x86_page_entry(generator, page);
-    x86_emit_on_address(generator, 0x81, page == WINDOW ? 6 : 4, entry); /* xor, and */
-    emit(generator, 4, page == WINDOW ? DATA ^ DEMAND_PAGE : ~(uint32_t)(PTE_PRESENT | PTE_USED));
-    if (one_in(generator, 2)) {
-        x86_emit_on_address(generator, 0x0f01, 7, page); /* invlpg */
-    } else {
-        x86_emit_on_register(generator, 0x0f20, 3, EAX);
-        x86_emit_on_register(generator, 0x0f22, 3, EAX);
-    }
-}
-
 static void far_call(struct generator *generator)
 {
     x86_emit_on_register(generator, 0x8c, 1, EAX); /* mov eax, cs */
@@ -267,5 +249,5 @@ const struct snippet x86_snippets[X86_SNIPPET_COUNT] = {
     {4, true, x86_reprogram_counters},
     {3, true, mask_interrupts},
     {1, true, wait_for_timer},
-    {4, true, change_mapping},
+    {4, true, x86_change_mapping},
 };

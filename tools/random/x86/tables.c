@@ -55,33 +55,52 @@ static void map(struct generator *generator, uint32_t address, uint64_t entry)
     put(generator, x86_page_entry(generator, address), entry_size(generator), entry);
 }
 
-uint32_t x86_put_page_tables(struct generator *generator)
-{
-    const uint32_t open = PTE_PRESENT | PTE_WRITABLE | PTE_USER;
-    enum paging paging = x86_guest(generator)->paging;
-    uint64_t no_execute = paging == PAGING_LONG && one_in(generator, 2) ? 1ULL << 63 : 0;
-    for (uint32_t address = IMAGE; address < IMAGE_END; address += PAGE) {
-        map(generator, address, address | open);
-    }
-    map(generator, GUARDED_PAGE, GUARDED_PAGE | no_execute | random_below(generator, open + 1));
-    map(generator, CODE_ALIAS, CODE | no_execute | open);
-    map(generator, CODE_ALIAS + PAGE, (CODE + PAGE) | no_execute | open);
-    map(generator, WINDOW, DATA | open);
+enum { PTE_OPEN = PTE_PRESENT | PTE_WRITABLE | PTE_USER, TO_OTHER = OTHER_TABLES - PAGE_TABLE };
 
-    /* One directory serves for the first gigabyte and for the APIC's. */
+/* One directory serves for the first gigabyte and for the APIC's. */
+static void put_upper_tables(struct generator *generator, uint32_t offset)
+{
     uint32_t size = entry_size(generator);
     uint32_t large_page = PAGE / size * PAGE;
-    put(generator, DIRECTORY, size, PAGE_TABLE | open);
-    put(generator, DIRECTORY + APIC / large_page % (PAGE / size) * size, size,
-        (APIC & -large_page) | PTE_LARGE | open);
-    if (paging == PAGING_32_BIT) {
-        return DIRECTORY;
+    uint32_t directory = DIRECTORY + offset;
+    put(generator, directory, size, (PAGE_TABLE + offset) | PTE_OPEN);
+    put(generator, directory + APIC / large_page % (PAGE / size) * size, size,
+        (APIC & -large_page) | PTE_LARGE | PTE_OPEN);
+    uint32_t rights = x86_is_long(generator) ? PTE_OPEN : PTE_PRESENT;
+    put(generator, POINTER_TABLE + offset, 8, directory | rights);
+    put(generator, POINTER_TABLE + offset + 3 * 8, 8, directory | rights);
+    put(generator, PML4 + offset, 8, (POINTER_TABLE + offset) | PTE_OPEN);
+}
+
+static void map_in_other(struct generator *generator, uint32_t address, uint32_t frame)
+{
+    put(generator, x86_page_entry(generator, address) + TO_OTHER, entry_size(generator),
+        frame | PTE_OPEN);
+}
+
+void x86_put_page_tables(struct generator *generator)
+{
+    uint64_t no_execute = x86_is_long(generator) && one_in(generator, 2) ? 1ULL << 63 : 0;
+    for (uint32_t address = IMAGE; address < IMAGE_END; address += PAGE) {
+        map(generator, address, address | PTE_OPEN);
     }
-    uint32_t rights = paging == PAGING_PAE ? PTE_PRESENT : open;
-    put(generator, POINTER_TABLE, 8, DIRECTORY | rights);
-    put(generator, POINTER_TABLE + 3 * 8, 8, DIRECTORY | rights);
-    put(generator, PML4, 8, POINTER_TABLE | open);
-    return paging == PAGING_PAE ? POINTER_TABLE : PML4;
+    map(generator, GUARDED_PAGE, GUARDED_PAGE | no_execute | random_below(generator, PTE_OPEN + 1));
+    map(generator, CODE_ALIAS, CODE | no_execute | PTE_OPEN);
+    map(generator, CODE_ALIAS + PAGE, (CODE + PAGE) | no_execute | PTE_OPEN);
+    map(generator, WINDOW, DATA | PTE_OPEN);
+    put_upper_tables(generator, 0);
+
+    put_copy(generator, OTHER_TABLES, PAGE_TABLE, PAGE);
+    map_in_other(generator, CODE + PAGE, CODE_COPY + PAGE);
+    map_in_other(generator, WINDOW, DEMAND_PAGE);
+    put_upper_tables(generator, TO_OTHER);
+}
+
+uint32_t x86_cr3(const struct generator *generator, bool is_other_space)
+{
+    static const uint32_t roots[] = {
+        [PAGING_32_BIT] = DIRECTORY, [PAGING_PAE] = POINTER_TABLE, [PAGING_LONG] = PML4};
+    return roots[x86_guest(generator)->paging] + (is_other_space ? TO_OTHER : 0);
 }
 
 uint32_t x86_begin_list(struct generator *generator)
