@@ -237,6 +237,74 @@ static void test_changing_code(void)
     tap_check(right, "code that is rewritten through another mapping counts as it now is");
 }
 
+/* The entry that maps `address`, or its low half. */
+static volatile uint32_t *entry_of(uintptr_t address)
+{
+    uintptr_t table = (uint32_t)space_entry(space, address, LEVEL_DIRECTORY) & ~(PAGE_SIZE - 1U);
+    uintptr_t size = space.format >= PAGING_PAE ? 8 : 4;
+    return (volatile uint32_t *)(table + address / PAGE_SIZE * size % PAGE_SIZE);
+}
+
+static void test_without_flush(void)
+{
+    volatile uint32_t *entry = entry_of(WINDOW);
+    map_window(PAGE_OPEN, PAGE_OPEN);
+    frames[1][8] = 40;
+    store(WINDOW);
+    *entry = (uint32_t)(uintptr_t)frames[1] | PAGE_OPEN;
+    tap_equal(load(WINDOW + 8), 43, "%s: a new mapping holds without invlpg", format_name);
+    store(WINDOW);
+    *entry &= ~(uint32_t)(PAGE_ACCESSED | PAGE_DIRTY);
+    load(WINDOW);
+    tap_equal(usage(WINDOW, LEVEL_PAGE), PAGE_ACCESSED, "a cleared accessed bit is set again");
+    store(WINDOW);
+    tap_equal(usage(WINDOW, LEVEL_PAGE), PAGE_ACCESSED | PAGE_DIRTY, "and so is a dirty bit");
+    *entry &= ~(uint32_t)PAGE_WRITABLE;
+    run(COUNT_KERNEL, store, WINDOW);
+    tap_check(faulted(store_pc, WINDOW, WAS_PRESENT | WAS_WRITE), "a right ends at once");
+
+    /* The second page of the window is the table that maps it. */
+    uintptr_t own = (uintptr_t)entry_of(WINDOW + PAGE_SIZE);
+    space_map(space, WINDOW + PAGE_SIZE, (void *)(own - own % PAGE_SIZE), PAGE_OPEN);
+    __asm__ volatile("orl $0, (%0)" : : "r"(WINDOW + PAGE_SIZE + own % PAGE_SIZE) : "memory", "cc");
+    tap_equal(usage(WINDOW + PAGE_SIZE, LEVEL_PAGE), PAGE_ACCESSED,
+              "an update of its own entry writes back what it read, under either engine");
+}
+
+/* Stores ECX where EAX points, and returns a number. */
+static void write_storing_code(uint8_t *code, uint8_t number)
+{
+    const uint8_t bytes[] = {0x89, 0x08, 0xB8, number, 0, 0, 0, RET};
+    memcpy(code, bytes, sizeof bytes);
+}
+
+static uint32_t run_storing_code(uintptr_t code, uintptr_t address, uint32_t value)
+{
+    __asm__ volatile("call *%2" : "+a"(address) : "c"(value), "r"(code) : "memory");
+    return (uint32_t)address;
+}
+
+static void test_running_page(void)
+{
+    map_window(PAGE_OPEN, PAGE_OPEN);
+    write_storing_code(frames[0], 1);
+    write_storing_code(frames[1], 2);
+    tap_equal(run_storing_code(WINDOW, (uintptr_t)entry_of(WINDOW),
+                               (uint32_t)(uintptr_t)frames[1] | PAGE_OPEN),
+              2, "%s: code that remaps its own page goes on in the new one", format_name);
+    tap_equal(run_storing_code(WINDOW, WINDOW + PAGE_SIZE + 3, 9), 9,
+              "a store through an alias changes the very next instruction");
+
+    /* Three nops end the page, after a ud2. */
+    map_window(PAGE_OPEN, PAGE_OPEN);
+    memcpy(frames[0] + PAGE_SIZE - 5, (const uint8_t[]){0x0F, 0x0B, NOP, NOP, NOP}, 5);
+    bool has_faulted =
+        attempt(COUNT_KERNEL, (guest_function *)(WINDOW + PAGE_SIZE - 5), 0, 0).faulted;
+    tap_check(has_faulted && usage(WINDOW, LEVEL_PAGE) == PAGE_ACCESSED &&
+                  usage(WINDOW + PAGE_SIZE, LEVEL_PAGE) == 0,
+              "a page that code stops short of is not marked as accessed");
+}
+
 static void test_format(enum paging_format format, const char *name)
 {
     format_name = name;
@@ -252,6 +320,8 @@ static void test_format(enum paging_format format, const char *name)
         test_no_execute();
     }
     test_changing_code();
+    test_without_flush();
+    test_running_page();
 }
 
 /* NOLINTEND(performance-no-int-to-ptr) */
