@@ -71,9 +71,10 @@ static const struct instruction_set x86 = {"penryn",
     "\xea\x20\x10\x00\x00\x18\x00" /* to the next, as 16-bit code */ \
     "\x31\xc0\x0f\x22\xc0"         /* CR0 = 0 */                     \
     "\xea\x00\x80\x00\x00"
-#define X86_LONG                                                  \
-    "\xb8\x00\x30\x00\x00\x0f\x22\xd8"                 /* CR3 */  \
-    "\xb9\x80\x00\x00\xc0\xb8\x01\x01\x00\x00\x0f\x30" /* EFER */ \
+#define X86_LONG                                                        \
+    "\xb8\x00\x30\x00\x00\x0f\x22\xd8"                 /* CR3 */        \
+    "\xb9\x80\x00\x00\xc0\xb8\x01\x01\x00\x00\x0f\x30" /* EFER */       \
+    "\xb9\x05\x00\x00\x00"                             /* mov ecx, 5 */ \
     "\xb8\x11\x00\x00\x80\x0f\x22\xc0"                 /* CR0 */
 
 /* The others. */
