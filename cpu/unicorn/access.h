@@ -67,13 +67,13 @@ void access_note(struct engine *engine, uint64_t address, struct place place, ui
 
 /* For struct target_client. They give the instruction up if it faults, and also if it is in a block
  * and has to be stepped: it reaches a device, or overwrites code or a page table. */
-uint64_t access_load_slowly(void *engine, const struct access *access);
-void access_store_slowly(void *engine, const struct access *access, uint64_t value);
+uint64_t access_load_slowly(void *context, const struct access *access);
+void access_store_slowly(void *context, const struct access *access, uint64_t value);
 
 /* Sets the guest's state, and the engine's `block` and `instruction`, to the start of the
  * instruction that is running at `host_pc`. If that is 0, it is the last to have called a helper.
  */
-void access_unwind(void *engine, uintptr_t host_pc);
+void access_unwind(void *context, uintptr_t host_pc);
 
 /* Leaves the generated code for engine_run. With STOP_NONE, that steps the instruction. */
 _Noreturn void access_give_up(struct engine *engine, enum engine_stop stop);

@@ -77,6 +77,12 @@ enum { MAX_BLOCK_SITES = 1024, RECENT_LINES = 512 };
 #define MISTAKE (UINT64_C(1) << 40)
 #define MISTAKES_USED_UP (UINT64_C(1) << 63) /* from here on, the client has to predict */
 
+static inline uint64_t mistake_of(uint32_t branch_kind, bool is_taken)
+{
+    return MISTAKE + (is_taken ? MISTAKE_TAKEN : 0) +
+           ((branch_kind & BRANCH_RETURN) ? MISTAKE_RETURN : 0);
+}
+
 /* What generated code shares with models.c. */
 struct target_tables {
     uint64_t mistakes;

@@ -90,7 +90,7 @@ static void complete(struct witness *witness, uint64_t next_pc)
 
 static void tell(struct witness *witness)
 {
-    witness_describe_state(witness, &witness->record);
+    witness_describe_state(witness, &witness->record, true);
     witness->observer->instruction(witness->observer->context, &witness->record);
 }
 

@@ -47,23 +47,25 @@ void witness_plan(struct witness *witness, const struct block *block);
 
 /* Adds what differs from one run of the instruction to the next. */
 static inline void witness_describe_state(const struct witness *witness,
-                                          struct pmusim_instruction *record)
+                                          struct pmusim_instruction *record, bool has_models)
 {
     if (record->flow > PMUSIM_FLOW_JUMP) {
         record->stack_pointer = witness->isa->stack_pointer(witness->engine);
     }
-    timing_describe(witness->timing, record);
+    if (has_models) {
+        timing_describe(witness->timing, record);
+    }
 }
 
 /* A block has run to its end. */
 static inline void witness_block(struct witness *witness, const struct block *block,
-                                 uint64_t next_pc, bool is_untaken)
+                                 uint64_t next_pc, bool is_untaken, bool has_models)
 {
     struct witness_plan *plan = block->witnessed;
     struct pmusim_instruction *last =
         &plan->lasts[plan->fallthrough != 0 ? next_pc == plan->fallthrough : is_untaken];
     last->next_pc = next_pc;
-    witness_describe_state(witness, last);
+    witness_describe_state(witness, last, has_models);
     plan->sequence.last = last;
     witness->observer->sequence(witness->observer->context, &plan->sequence);
 }

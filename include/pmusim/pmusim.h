@@ -14,7 +14,7 @@
 #define PMUSIM_VERSION "0.1.0"
 
 /* Raised whenever a change makes some guest give other results. Traces carry it. */
-#define PMUSIM_MODEL_REVISION 1
+#define PMUSIM_MODEL_REVISION 2
 
 /* The catalogue. Each look-up returns false past the last row. */
 

@@ -139,19 +139,27 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
     open_batch(verifier);
 }
 
-/* Does what on_any_instruction would, for the ordinary instructions that make up most of a run. */
-static inline void on_instruction(void *context, const struct pmusim_instruction *instruction)
+/* Does what on_any_instruction would, for the ordinary instructions that make up most of a run.
+ * Returns false for any other. */
+__attribute__((always_inline)) static inline bool
+pass_ordinary(struct verifier *verifier, const struct pmusim_instruction *instruction)
 {
-    struct verifier *verifier = context;
     if (!instruction->retired || (instruction->penalty_cycles | instruction->modelled) != 0 ||
         instruction->flow >= PMUSIM_FLOW_TRAP ||
         (uint32_t)instruction->store_value == PMUSIM_BELL ||
         !batch_add(&verifier->batch, instruction)) {
-        on_any_instruction(verifier, instruction);
-        return;
+        return false;
     }
     pass_instruction(verifier, instruction);
     follow_branch(verifier, instruction);
+    return true;
+}
+
+static void on_instruction(void *context, const struct pmusim_instruction *instruction)
+{
+    if (!pass_ordinary(context, instruction)) {
+        on_any_instruction(context, instruction);
+    }
 }
 
 /* A sequence's notes are the members of a batch of its fixed instructions. */
@@ -184,10 +192,15 @@ static void on_sequence(void *context, const struct pmusim_sequence *sequence)
             pass_sequence_singly(verifier, sequence);
             return;
         }
-        verifier->retired += sequence->count - 1;
-        pass_instruction(verifier, &sequence->instructions[sequence->count - 1]);
+        verifier->retired += sequence->count;
     }
-    on_instruction(verifier, sequence->last);
+    if (!pass_ordinary(verifier, sequence->last)) {
+        if (sequence->count != 0) {
+            verifier->retired--;
+            pass_instruction(verifier, &sequence->instructions[sequence->count - 1]);
+        }
+        on_any_instruction(verifier, sequence->last);
+    }
 }
 
 /* Traps. */

@@ -320,8 +320,7 @@ static TCGv_i64 emit_prediction(const struct observation *self, struct edge *edg
             tcg_gen_setcond_i64(tcg, TCG_COND_NE, is_wrong, is_wrong, target);
             store(tcg, target, entry, offsetof(struct predictor_entry, target), 8);
         }
-        TCGv_i64 amount = constant(tcg, MISTAKE + (edge->is_untaken ? 0 : MISTAKE_TAKEN) +
-                                            ((kind & BRANCH_RETURN) ? MISTAKE_RETURN : 0));
+        TCGv_i64 amount = constant(tcg, mistake_of(kind, !edge->is_untaken));
         tcg_gen_mul_i64(tcg, amount, amount, is_wrong);
         add_to(tcg, tcg->cpu_env, TABLE(mistakes), amount);
     }
