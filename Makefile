@@ -1,4 +1,4 @@
-# Each goal installs what it lacks, then drives CMake. docs/building.md has the details.
+# Each goal installs what it lacks, then drives CMake. docs/guide/building.md has the details.
 
 BUILD ?= build
 JOBS ?= $(shell nproc)
@@ -7,7 +7,7 @@ SECONDS ?= 600
 # For Unicorn, which CMake builds while it configures.
 export CMAKE_BUILD_PARALLEL_LEVEL = $(JOBS)
 
-CONFIGURE = tools/setup/configure.sh
+CONFIGURE = tools/dev/setup/configure.sh
 CHECKED = -DBUILD_TESTING=ON -DPMUSIM_WERROR=ON
 COMPILE = cmake --build $(1) --parallel $(JOBS)
 CTEST = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -37,7 +37,7 @@ test test-thorough:
 
 lint:
 	@$(CONFIGURE) lint $(BUILD) $(CHECKED)
-	@tools/checks/lint.sh $(BUILD) $(JOBS)
+	@tools/dev/checks/lint.sh $(BUILD) $(JOBS)
 
 sanitize:
 	@$(CONFIGURE) test $(BUILD)-sanitize $(CHECKED) -DPMUSIM_SANITIZE=ON -DPMUSIM_PORTABLE=ON
@@ -49,7 +49,7 @@ fuzz:
 	@$(call COMPILE,$(BUILD))
 	@CC=clang $(CONFIGURE) fuzz $(BUILD)-fuzz -DBUILD_TESTING=ON -DPMUSIM_SANITIZE=ON -DPMUSIM_FUZZ=ON
 	@$(call COMPILE,$(BUILD)-fuzz) --target fuzzers
-	@tools/fuzz/run.sh $(BUILD) $(BUILD)-fuzz $(SECONDS) $(JOBS)
+	@tools/dev/fuzz/run.sh $(BUILD) $(BUILD)-fuzz $(SECONDS) $(JOBS)
 
 coverage:
 	@$(CONFIGURE) coverage $(BUILD)-coverage -DBUILD_TESTING=ON -DPMUSIM_COVERAGE=ON
@@ -59,7 +59,7 @@ coverage:
 	    gcovr --filter $$part/ --exclude '.*/tests/' --fail-under-line 90 $(BUILD)-coverage || exit; done
 
 toolchains:
-	@tools/setup/toolchains.sh $(JOBS)
+	@tools/dev/setup/toolchains.sh $(JOBS)
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-fuzz $(BUILD)-coverage

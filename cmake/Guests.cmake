@@ -1,4 +1,4 @@
-# Builds guests and runs them as tests. Include this file from any directory; see docs/guests.md.
+# Builds guests and runs them as tests. Include this file from any directory; see docs/guide/guests.md.
 #
 # Guests are cross-compiled by custom commands, since CMake has one toolchain for each build.
 
@@ -236,7 +236,7 @@ function(_pmusim_add_guest_tests name guest_file machine runs)
 
     foreach(run IN LISTS runs)
         add_test(NAME ${name}/${run}
-                 COMMAND ${PROJECT_SOURCE_DIR}/tools/checks/guest_test.sh ${PROJECT_BINARY_DIR}
+                 COMMAND ${PROJECT_SOURCE_DIR}/tools/dev/checks/guest_test.sh ${PROJECT_BINARY_DIR}
                          ${test_file} ${run})
         set_tests_properties(${name}/${run} PROPERTIES LABELS guest TIMEOUT 300)
         if(run STREQUAL verify-step)
@@ -250,7 +250,7 @@ endfunction()
 #                   [MISUSE [SAYS text...]])
 #
 # Runs a guest through `pmusim test` with --lint and --strict, as the tests
-# "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". tools/checks/guest_test.sh says what the runs are.
+# "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". tools/dev/checks/guest_test.sh says what the runs are.
 # A guest that commits MISUSE on purpose may draw warnings of any kind, and has to draw those that it
 # SAYS. With ONCE, and on the machines of ALSO_ON, the step engine is not verified.
 function(pmusim_guest_test guest)

@@ -38,14 +38,25 @@ function(pmusim_linux_program name)
     set_target_properties(${name} PROPERTIES COMPILE_OPTIONS "${options}" LINK_OPTIONS "")
 endfunction()
 
+# pmusim_sources(VARIABLE DIRECTORY...) lists the C files in and below the directories, apart from
+# tests. So a new file needs no line in a CMakeLists.txt.
+function(pmusim_sources variable)
+    list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+    list(FILTER sources EXCLUDE REGEX "(^|/)tests/")
+    set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 # pmusim_unit_test(NAME LIBRARY...) builds tests/NAME.c and runs it as the test "MODULE/NAME".
+# NAME may begin with a subdirectory, which tests/ is then in.
 function(pmusim_unit_test name)
     if(NOT BUILD_TESTING)
         return()
     endif()
     file(RELATIVE_PATH module ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
     string(REPLACE "/" "_" target "${module}_${name}")
-    add_executable(${target} tests/${name}.c)
+    string(REGEX REPLACE "[^/]+$" "tests/\\0.c" source ${name})
+    add_executable(${target} ${source})
     target_link_libraries(${target} PRIVATE ${ARGN} PkgConfig::Cmocka)
     add_test(NAME ${module}/${name} COMMAND ${target})
     set_tests_properties(${module}/${name} PROPERTIES LABELS host TIMEOUT 300)

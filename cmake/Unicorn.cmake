@@ -5,7 +5,7 @@ set(PMUSIM_UNICORN_TREE "" CACHE PATH "A tree from `unicorn.sh edit`, in place o
 option(PMUSIM_PORTABLE "Leave out the code generation that is tuned for x86-64 hosts" OFF)
 
 file(GLOB patches CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cpu/unicorn/patches/*.patch)
-set(unicorn_script ${PROJECT_SOURCE_DIR}/tools/setup/unicorn.sh)
+set(unicorn_script ${PROJECT_SOURCE_DIR}/tools/dev/setup/unicorn.sh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${patches} ${unicorn_script})
 
 if(PMUSIM_UNICORN_TREE)

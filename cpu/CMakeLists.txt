@@ -1,113 +1,13 @@
-add_library(pmusim_cpu STATIC
-    avr32/core.c
-    avr32/decode.c
-    avr32/events.c
-    avr32/instructions/arithmetic.c
-    avr32/instructions/bits.c
-    avr32/instructions/dsp.c
-    avr32/instructions/flow.c
-    avr32/instructions/system.c
-    avr32/instructions/transfers.c
-    avr32/mmu.c
-    blackfin/bundle.c
-    blackfin/core.c
-    blackfin/decode.c
-    blackfin/disassembler.c
-    blackfin/dsp/accumulator.c
-    blackfin/dsp/alu.c
-    blackfin/dsp/fields.c
-    blackfin/dsp/multiply.c
-    blackfin/dsp/shift.c
-    blackfin/dsp/video.c
-    blackfin/events.c
-    blackfin/forms.c
-    blackfin/instructions/arithmetic.c
-    blackfin/instructions/conditions.c
-    blackfin/instructions/flow.c
-    blackfin/instructions/host.c
-    blackfin/instructions/loops.c
-    blackfin/instructions/moves.c
-    blackfin/instructions/stack.c
-    blackfin/instructions/system.c
-    blackfin/instructions/transfers.c
-    blackfin/mmrs.c
-    blackfin/protection.c
-    blackfin/registers.c
-    blackfin/syntax.c
-    blackfin/timer.c
-    blackfin/trace.c
-    core.c
-    fuel.c
-    meter.c
-    passages.c
-    native/blocks.c
-    native/native.c
-    native/pages.c
-    native/passage.c
-    native/run.c
-    native/step.c
-    timing/cache.c
-    timing/hierarchy.c
-    timing/predictor.c
-    timing/timing.c
-    unicorn/access.c
-    unicorn/arm/core.c
-    unicorn/arm/cp15.c
-    unicorn/arm/decode.c
-    unicorn/arm/disassembler.c
-    unicorn/arm/execute.c
-    unicorn/arm/isa.c
-    unicorn/arm/mmu.c
-    unicorn/arm/modes.c
-    unicorn/arm/registers.c
-    unicorn/arm/semihosting.c
-    unicorn/arm/thumb.c
-    unicorn/arm/traps.c
-    unicorn/code_cache.c
-    unicorn/follow.c
-    unicorn/memory.c
-    unicorn/mips/branches.c
-    unicorn/mips/core.c
-    unicorn/mips/cp0.c
-    unicorn/mips/decode.c
-    unicorn/mips/disassembler.c
-    unicorn/mips/execute.c
-    unicorn/mips/isa.c
-    unicorn/mips/registers.c
-    unicorn/mips/tlb.c
-    unicorn/mips/traps.c
-    unicorn/models.c
-    unicorn/passage.c
-    unicorn/retire.c
-    unicorn/risc/capstone.c
-    unicorn/risc/risc.c
-    unicorn/run.c
-    unicorn/setup.c
-    unicorn/tlb.c
-    unicorn/translate.c
-    unicorn/witness.c
-    unicorn/x86/chips.c
-    unicorn/x86/core.c
-    unicorn/x86/decode.c
-    unicorn/x86/disassembler.c
-    unicorn/x86/dump.c
-    unicorn/x86/execute.c
-    unicorn/x86/gates.c
-    unicorn/x86/io.c
-    unicorn/x86/isa.c
-    unicorn/x86/mmu.c
-    unicorn/x86/msr.c
-    unicorn/x86/registers.c
-    unicorn/x86/segments.c
-    unicorn/x86/start.c
-    unicorn/x86/strings.c
-    unicorn/x86/summary.c
-    unicorn/x86/tasks.c
-    unicorn/x86/traps.c)
+pmusim_sources(sources core interpreter isa timing unicorn)
+list(FILTER sources EXCLUDE REGEX "^(unicorn/tcg|isa/avr32/encoding)/") # these have their own targets
+add_library(pmusim_cpu STATIC ${sources})
 target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE pmusim_avr32_isa Unicorn Capstone)
 
-add_subdirectory(avr32)
+add_subdirectory(interpreter)
 add_subdirectory(timing)
 add_subdirectory(unicorn)
-add_subdirectory(native)
-add_subdirectory(blackfin)
+file(GLOB lists CONFIGURE_DEPENDS isa/*/CMakeLists.txt)
+foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH directory)
+    add_subdirectory(${directory})
+endforeach()

@@ -1,5 +1,5 @@
-add_library(pmusim_loader STATIC
-    elf.c file.c identify.c image.c linux.c multiboot.c multiboot_header.c sizes.c lines.c symbols.c yamon.c)
+pmusim_sources(sources boot formats symbols)
+add_library(pmusim_loader STATIC ${sources})
 target_link_libraries(pmusim_loader PUBLIC pmusim_common PRIVATE PkgConfig::Elf)
 
 if(NOT BUILD_TESTING)

@@ -1,28 +1,8 @@
 add_subdirectory(devices)
 add_subdirectory(boards)
 
-add_library(pmusim STATIC
-    boot_pc.c
-    boot_malta.c
-    boot_plain.c
-    boot_vexpress.c
-    chip.c
-    debug.c
-    inspect.c
-    link.c
-    machine.c
-    machines.c
-    observers.c
-    pages.c
-    parts.c
-    run.c
-    saved.c
-    setup.c
-    skid.c
-    snapshot.c
-    timings.c
-    warnings.c
-    wiring.c)
+pmusim_sources(sources machine machines snapshot)
+add_library(pmusim STATIC ${sources})
 target_link_libraries(pmusim PUBLIC pmusim_cpu pmusim_pmu pmusim_loader pmusim_boards pmusim_common
                       PRIVATE PkgConfig::XxHash)
 

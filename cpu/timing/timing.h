@@ -1,4 +1,5 @@
-/* The timing models of one core: caches, TLBs and a branch predictor. docs/timing.md defines them.
+/* The timing models of one core: caches, TLBs and a branch predictor. docs/reference/timing.md
+ * defines them.
  *
  * A core queues an instruction's accesses as they happen. If the instruction completes, it reports
  * the fetch, then the queue, then the branch, and calls timing_commit. It does so only for the
@@ -6,7 +7,7 @@
 #ifndef CPU_TIMING_TIMING_H
 #define CPU_TIMING_TIMING_H
 
-#include "cpu/meter.h"
+#include "cpu/core/counting.h"
 #include "cpu/timing/cache.h"
 #include "pmusim/observer.h"
 

@@ -1,6 +1,4 @@
-add_subdirectory(risc)
 add_subdirectory(tcg)
-add_subdirectory(x86)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT PMUSIM_PORTABLE)
     pmusim_unit_test(patches_test pmusim_cpu Capstone Unicorn)

@@ -4,7 +4,7 @@
 #ifndef CPU_UNICORN_BLOCK_H
 #define CPU_UNICORN_BLOCK_H
 
-#include "cpu/passages.h"
+#include "cpu/core/following.h"
 #include "cpu/unicorn/instruction.h"
 
 enum { PAGE_BYTES = 4096, MAX_BLOCK_INSTRUCTIONS = 128 };

@@ -8,8 +8,8 @@
 #ifndef CPU_UNICORN_ENGINE_H
 #define CPU_UNICORN_ENGINE_H
 
-#include "cpu/core.h"
-#include "cpu/unicorn/witness.h"
+#include "cpu/core/core.h"
+#include "cpu/unicorn/reporter.h"
 
 /* Why the engine has stopped. In every case the totals and the guest's state are exact. All but the
  * first two and the last are about `instruction`, which has not retired. */

@@ -1,8 +1,8 @@
 #include "cpu/unicorn/follow.h"
 
 #include "cpu/timing/predictor.h"
+#include "cpu/unicorn/follower.h"
 #include "cpu/unicorn/models.h"
-#include "cpu/unicorn/passage.h"
 
 void follow_accesses(struct engine *engine)
 {

@@ -1,7 +1,7 @@
 #include "cpu/unicorn/retire.h"
 
 #include "cpu/unicorn/follow.h"
-#include "cpu/unicorn/passage.h"
+#include "cpu/unicorn/follower.h"
 
 enum { ENDLESS_ITERATIONS = 1 << 24 };
 

@@ -2,8 +2,8 @@
 
 #include "cpu/unicorn/access.h"
 #include "cpu/unicorn/follow.h"
+#include "cpu/unicorn/follower.h"
 #include "cpu/unicorn/models.h"
-#include "cpu/unicorn/passage.h"
 #include "cpu/unicorn/retire.h"
 #include "cpu/unicorn/translate.h"
 

@@ -95,10 +95,10 @@ struct target_tables {
 
 struct target {
     const struct target_ops *ops;
-    struct uc_struct *uc; /* for Unicorn's own functions that read and write registers */
-    void *registers;      /* all of Unicorn's state, which has no pointers */
+    struct uc_struct *uc;
+    void *registers; /* all of Unicorn's state, which has no pointers */
     size_t registers_size;
-    const void *view; /* the parts of it that the core uses; see tcg/NAME.h */
+    const void *view; /* the parts of it that the core uses; see registers/NAME.h */
     struct target_state *state;
     struct target_tables *tables;
     sigjmp_buf *unwinding; /* where an exception leaves the generated code for */
@@ -135,6 +135,10 @@ struct target_ops {
 
     void (*link)(const struct link *link, const void *code);
     void (*clear_jump_slot)(struct target *target, const void **slot);
+
+    /* For the registers that are not in `view`, by Unicorn's numbers for them. */
+    void (*read_register)(struct target *target, int32_t number, void *value);
+    void (*write_register)(struct target *target, int32_t number, const void *value);
 
     void (*set_pc)(struct target *target, uint64_t pc);
 

@@ -1,8 +1,8 @@
 #include "cpu/unicorn/translate.h"
 
 #include "cpu/unicorn/access.h"
+#include "cpu/unicorn/follower.h"
 #include "cpu/unicorn/models.h"
-#include "cpu/unicorn/passage.h"
 
 #include <inttypes.h>
 

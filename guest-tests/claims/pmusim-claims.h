@@ -3,7 +3,7 @@
  * Copy this header into any guest. It needs only <stdint.h>, and works on every instruction set,
  * word size and byte order, at any privilege level, and in stripped files. A claim is a few dozen
  * stores to the caller's own stack, so it is reentrant, and does nothing without --verify, under
- * another emulator or on hardware. docs/verify.md has examples and the exact rules. */
+ * another emulator or on hardware. docs/guide/verify.md has examples and the exact rules. */
 #ifndef PMUSIM_CLAIMS_H
 #define PMUSIM_CLAIMS_H
 

@@ -1,4 +1,4 @@
-/* Two ways in which a sampling profiler misleads, for docs/profiles.md. It runs on a Core 2.
+/* Two ways in which a sampling profiler misleads, for docs/guide/profiles.md. It runs on a Core 2.
  *
  *   case=resonance [jitter=N] [seed=N]   a period that keeps step with a loop
  *   case=skid [precise=1]                mispredicts at the very end of a function */

@@ -1,4 +1,4 @@
-# Guests that make claims. The tests in tools/verify run them and look at the verdicts.
+# Guests that make claims. The tests in tools/analysis/verify run them and look at the verdicts.
 if(NOT BUILD_TESTING)
     return()
 endif()

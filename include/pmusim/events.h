@@ -1,4 +1,5 @@
-/* The vocabulary that cores count in and counters select from. docs/counting.md defines it. */
+/* The vocabulary that cores count in and counters select from. docs/reference/counting.md defines
+ * it. */
 #ifndef PMUSIM_EVENTS_H
 #define PMUSIM_EVENTS_H
 
@@ -45,7 +46,8 @@ enum pmusim_event {
     PMUSIM_MASKED_CYCLES,         /* with maskable interrupts disabled */
     PMUSIM_MASKED_PENDING_CYCLES, /* the same, while one is waiting */
 
-    /* From the branch predictor of docs/timing.md, which starts when one of them is wanted. */
+    /* From the branch predictor of docs/reference/timing.md, which starts when one of them is
+       wanted. */
     PMUSIM_MISPREDICTS,
     PMUSIM_TAKEN_MISPREDICTS,
     PMUSIM_RETURN_MISPREDICTS,

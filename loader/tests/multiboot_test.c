@@ -1,5 +1,5 @@
 /* Offsets and flags here are those of the Multiboot Specification, version 0.6.96. */
-#include "loader/multiboot.h"
+#include "loader/boot/multiboot.h"
 #include "loader/tests/rig.h"
 
 #include <stdio.h>

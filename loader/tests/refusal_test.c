@@ -1,5 +1,5 @@
 /* Files that do not load, and what is said about them. */
-#include "loader/symbols.h"
+#include "loader/symbols/symbols.h"
 #include "loader/tests/rig.h"
 
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #ifndef LOADER_TESTS_RIG_H
 #define LOADER_TESTS_RIG_H
 
-#include "loader/image.h"
-#include "loader/sizes.h"
+#include "loader/formats/image.h"
+#include "loader/formats/sizes.h"
 
 #include <elf.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* The offsets and lines here are those of symbols.S. */
-#include "loader/symbols.h"
+#include "loader/symbols/symbols.h"
 #include "loader/tests/rig.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* The AT32AP7000's devices. docs/ap7000.md has the map. */
+/* The AT32AP7000's devices. docs/machines/ap7000.md has the map. */
 #ifndef SIM_BOARDS_AP7000_H
 #define SIM_BOARDS_AP7000_H
 

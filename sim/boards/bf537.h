@@ -1,4 +1,4 @@
-/* The peripherals of an ADSP-BF537. See docs/bf537.md. */
+/* The peripherals of an ADSP-BF537. See docs/machines/bf537.md. */
 #ifndef SIM_BOARDS_BF537_H
 #define SIM_BOARDS_BF537_H
 

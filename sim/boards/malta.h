@@ -1,4 +1,5 @@
-/* The ISA devices of a MIPS Malta, where QEMU's boot code leaves them. See docs/mips34k.md. */
+/* The ISA devices of a MIPS Malta, where QEMU's boot code leaves them. See
+ * docs/machines/mips34k.md. */
 #ifndef SIM_BOARDS_MALTA_H
 #define SIM_BOARDS_MALTA_H
 

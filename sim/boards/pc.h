@@ -1,4 +1,4 @@
-/* The PC board of every x86 machine. docs/pc-board.md describes it. */
+/* The PC board of every x86 machine. docs/machines/pc-board.md describes it. */
 #ifndef SIM_BOARDS_PC_H
 #define SIM_BOARDS_PC_H
 

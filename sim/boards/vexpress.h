@@ -1,4 +1,4 @@
-/* A Versatile Express with one Cortex-A9, as QEMU lays it out. See docs/cortex-a9.md. */
+/* A Versatile Express with one Cortex-A9, as QEMU lays it out. See docs/machines/cortex-a9.md. */
 #ifndef SIM_BOARDS_VEXPRESS_H
 #define SIM_BOARDS_VEXPRESS_H
 

@@ -1,6 +1,6 @@
 /* How MIPS and ARM guests are loaded, and what they are told. */
 #include "loader/tests/rig.h"
-#include "sim/machines.h"
+#include "sim/machines/machines.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* avr32cc: C and assembly to an AVR32 ELF file. docs/avr32cc.md is its manual. */
+/* avr32cc: C and assembly to an AVR32 ELF file. docs/reference/avr32cc.md is its manual. */
 #include "tools/avr32cc/assembler/assembler.h"
 #include "tools/avr32cc/clang.h"
 #include "tools/avr32cc/compiler/compiler.h"

@@ -1,23 +1,15 @@
 add_library(pmusim_commands STATIC
-    command.c
     command_list.c
     command_run.c
     console.c
     guest_run.c
-    message.c
     missing_instructions.c
     observers.c
-    output.c
     profiling.c
-    progress.c
     recording.c
     run_options.c
-    signals.c
-    stats.c
-    terminal.c
-    text.c
-    values.c)
-target_link_libraries(pmusim_commands PUBLIC pmusim pmusim_trace PRIVATE pmusim_gdb pmusim_lint pmusim_report pmusim_verify
+    stats.c)
+target_link_libraries(pmusim_commands PUBLIC pmusim pmusim_support pmusim_trace PRIVATE pmusim_gdb pmusim_lint pmusim_report pmusim_verify
                                                             PkgConfig::Jansson)
 
 add_executable(pmusim_cli main.c)

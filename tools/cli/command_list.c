@@ -1,7 +1,7 @@
 /* pmusim list */
 #include "pmusim/pmusim.h"
-#include "tools/cli/command.h"
-#include "tools/cli/values.h"
+#include "tools/support/command.h"
+#include "tools/support/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* pmusim run */
 #include "tools/cli/guest_run.h"
-#include "tools/cli/message.h"
-#include "tools/cli/status.h"
+#include "tools/support/message.h"
+#include "tools/support/status.h"
 #include "tools/trace/trace.h"
 
 static bool create_machine(struct guest_source *source, const struct pmusim_options *options,

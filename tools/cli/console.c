@@ -1,9 +1,9 @@
 #include "tools/cli/console.h"
 
-#include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/signals.h"
-#include "tools/cli/terminal.h"
+#include "tools/support/message.h"
+#include "tools/support/output.h"
+#include "tools/support/signals.h"
+#include "tools/support/terminal.h"
 
 #include <errno.h>
 #include <poll.h>

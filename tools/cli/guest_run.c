@@ -2,14 +2,14 @@
 
 #include "common/number.h"
 #include "tools/cli/console.h"
-#include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/progress.h"
-#include "tools/cli/signals.h"
 #include "tools/cli/stats.h"
-#include "tools/cli/status.h"
 #include "tools/gdb/connection.h"
 #include "tools/gdb/server.h"
+#include "tools/support/message.h"
+#include "tools/support/output.h"
+#include "tools/support/progress.h"
+#include "tools/support/signals.h"
+#include "tools/support/status.h"
 
 #include <inttypes.h>
 #include <poll.h>

@@ -1,8 +1,8 @@
 /* The pmusim program: picks a command. */
 #include "pmusim/pmusim.h"
-#include "tools/cli/command.h"
-#include "tools/cli/message.h"
-#include "tools/cli/status.h"
+#include "tools/support/command.h"
+#include "tools/support/message.h"
+#include "tools/support/status.h"
 
 #include <errno.h>
 #include <fcntl.h>

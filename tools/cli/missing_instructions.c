@@ -1,8 +1,8 @@
 #include "tools/cli/missing_instructions.h"
 
 #include "pmusim/debug.h"
-#include "tools/cli/message.h"
-#include "tools/cli/text.h"
+#include "tools/support/message.h"
+#include "tools/support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

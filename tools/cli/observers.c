@@ -1,10 +1,10 @@
 #include "tools/cli/observers.h"
 
+#include "tools/analysis/lint/lint.h"
+#include "tools/analysis/verify/verify.h"
 #include "tools/cli/missing_instructions.h"
 #include "tools/cli/profiling.h"
 #include "tools/cli/recording.h"
-#include "tools/lint/lint.h"
-#include "tools/verify/verify.h"
 
 #include <assert.h>
 #include <stdlib.h>

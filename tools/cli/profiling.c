@@ -1,7 +1,7 @@
 #include "tools/cli/profiling.h"
 
-#include "tools/cli/message.h"
-#include "tools/report/writers.h"
+#include "tools/analysis/report/writers.h"
+#include "tools/support/message.h"
 
 #include <stdlib.h>
 #include <unistd.h>

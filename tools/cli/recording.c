@@ -1,8 +1,8 @@
 #include "tools/cli/recording.h"
 
-#include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/text.h"
+#include "tools/support/message.h"
+#include "tools/support/output.h"
+#include "tools/support/text.h"
 #include "tools/trace/recorder.h"
 
 #include <errno.h>

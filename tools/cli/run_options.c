@@ -1,7 +1,7 @@
 #include "tools/cli/run_options.h"
 
-#include "tools/cli/values.h"
-#include "tools/report/writers.h"
+#include "tools/analysis/report/writers.h"
+#include "tools/support/values.h"
 
 #include <stdlib.h>
 #include <string.h>

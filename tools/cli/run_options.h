@@ -3,8 +3,8 @@
 #define TOOLS_CLI_RUN_OPTIONS_H
 
 #include "pmusim/pmusim.h"
-#include "tools/cli/command.h"
-#include "tools/report/collector.h"
+#include "tools/analysis/report/collector.h"
+#include "tools/support/command.h"
 
 struct run_options {
     struct pmusim_options machine; /* all but the console and the log */

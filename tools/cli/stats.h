@@ -1,9 +1,9 @@
-/* The stats file. docs/command-line.md gives its format. */
+/* The stats file. docs/reference/command-line.md gives its format. */
 #ifndef TOOLS_CLI_STATS_H
 #define TOOLS_CLI_STATS_H
 
 #include "pmusim/pmusim.h"
-#include "tools/cli/output.h"
+#include "tools/support/output.h"
 
 struct stats_exit {
     enum pmusim_stop stop;

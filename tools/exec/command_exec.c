@@ -1,13 +1,13 @@
 /* pmusim exec */
 #include "tools/cli/guest_run.h"
-#include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/status.h"
 #include "tools/exec/delivery.h"
 #include "tools/exec/input.h"
 #include "tools/exec/kernel.h"
 #include "tools/exec/returns.h"
 #include "tools/exec/streams.h"
+#include "tools/support/message.h"
+#include "tools/support/output.h"
+#include "tools/support/status.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "tools/exec/input.h"
 
-#include "tools/cli/message.h"
-#include "tools/cli/signals.h"
 #include "tools/exec/messages.h"
+#include "tools/support/message.h"
+#include "tools/support/signals.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,9 +1,9 @@
 #include "tools/exec/kernel.h"
 
-#include "tools/cli/embed.h"
-#include "tools/cli/message.h"
-#include "tools/cli/output.h"
 #include "tools/exec/cache.h"
+#include "tools/support/embed.h"
+#include "tools/support/message.h"
+#include "tools/support/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

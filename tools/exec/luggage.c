@@ -1,6 +1,6 @@
 #include "tools/exec/luggage.h"
 
-#include "tools/cli/output.h"
+#include "tools/support/output.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #define TOOLS_EXEC_LUGGAGE_H
 
 #include "guest-tests/agent/protocol.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 struct item {
     char *path; /* in the guest, from the root and through no link */

@@ -1,4 +1,4 @@
-/* Works out what a command needs from the host. docs/linux.md gives the rules. */
+/* Works out what a command needs from the host. docs/guide/linux.md gives the rules. */
 #ifndef TOOLS_EXEC_NEEDS_H
 #define TOOLS_EXEC_NEEDS_H
 

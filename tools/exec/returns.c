@@ -1,8 +1,8 @@
 #include "tools/exec/returns.h"
 
-#include "tools/cli/message.h"
-#include "tools/cli/output.h"
 #include "tools/exec/delivery.h"
+#include "tools/support/message.h"
+#include "tools/support/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

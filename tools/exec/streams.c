@@ -1,9 +1,9 @@
 #include "tools/exec/streams.h"
 
-#include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/text.h"
 #include "tools/exec/messages.h"
+#include "tools/support/message.h"
+#include "tools/support/output.h"
+#include "tools/support/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

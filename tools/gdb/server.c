@@ -1,9 +1,9 @@
 #include "tools/gdb/server.h"
 
-#include "tools/cli/status.h"
 #include "tools/gdb/connection.h"
 #include "tools/gdb/monitor.h"
 #include "tools/gdb/registers.h"
+#include "tools/support/status.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

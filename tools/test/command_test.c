@@ -1,10 +1,10 @@
 /* pmusim test */
-#include "tools/cli/command.h"
-#include "tools/cli/message.h"
 #include "tools/cli/run_options.h"
-#include "tools/cli/signals.h"
-#include "tools/cli/status.h"
-#include "tools/cli/values.h"
+#include "tools/support/command.h"
+#include "tools/support/message.h"
+#include "tools/support/signals.h"
+#include "tools/support/status.h"
+#include "tools/support/values.h"
 #include "tools/test/junit.h"
 #include "tools/test/runner.h"
 

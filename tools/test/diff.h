@@ -2,7 +2,7 @@
 #ifndef TOOLS_TEST_DIFF_H
 #define TOOLS_TEST_DIFF_H
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 #include "tools/test/tolerance.h"
 
 /* Adds the start of a unified diff to `lines`, and nothing if the two texts agree. */

@@ -1,7 +1,7 @@
 #include "tools/test/document.h"
 
-#include "tools/cli/output.h"
-#include "tools/cli/text.h"
+#include "tools/support/output.h"
+#include "tools/support/text.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 #include "tools/test/job.h"
 
-#include "tools/cli/message.h"
-#include "tools/cli/status.h"
+#include "tools/support/message.h"
+#include "tools/support/status.h"
 
 #include <errno.h>
 #include <fcntl.h>

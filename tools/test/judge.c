@@ -1,8 +1,8 @@
 #include "tools/test/judge.h"
 
 #include "common/number.h"
-#include "tools/cli/message.h"
-#include "tools/cli/status.h"
+#include "tools/support/message.h"
+#include "tools/support/status.h"
 #include "tools/test/diff.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_TEST_JUNIT_H
 #define TOOLS_TEST_JUNIT_H
 
-#include "tools/cli/output.h"
+#include "tools/support/output.h"
 #include "tools/test/find.h"
 #include "tools/test/result.h"
 

@@ -1,6 +1,6 @@
 #include "tools/test/runner.h"
 
-#include "tools/cli/signals.h"
+#include "tools/support/signals.h"
 #include "tools/test/judge.h"
 #include "tools/test/traces.h"
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_TEST_TAP_H
 #define TOOLS_TEST_TAP_H
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 
 enum check_state { CHECK_PASSED, CHECK_FAILED, CHECK_SKIPPED, CHECK_STATE_COUNT };
 

@@ -2,8 +2,8 @@
 
 #include "pmusim/pmusim.h"
 #include "tools/cli/guest_run.h"
-#include "tools/cli/message.h"
-#include "tools/cli/status.h"
+#include "tools/support/message.h"
+#include "tools/support/status.h"
 #include "tools/trace/trace.h"
 
 #include <stdlib.h>

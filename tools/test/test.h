@@ -1,8 +1,8 @@
-/* One test: a test file, or a guest that has none. docs/testing.md gives the format. */
+/* One test: a test file, or a guest that has none. docs/guide/testing.md gives the format. */
 #ifndef TOOLS_TEST_TEST_H
 #define TOOLS_TEST_TEST_H
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 #include "tools/test/document.h"
 #include "tools/test/tolerance.h"
 

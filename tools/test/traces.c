@@ -1,7 +1,7 @@
 #include "tools/test/traces.h"
 
 #include "common/directories.h"
-#include "tools/cli/output.h"
+#include "tools/support/output.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* pmusim replay */
 #include "common/number.h"
 #include "tools/cli/guest_run.h"
-#include "tools/cli/message.h"
-#include "tools/cli/output.h"
-#include "tools/cli/status.h"
 #include "tools/exec/streams.h"
+#include "tools/support/message.h"
+#include "tools/support/output.h"
+#include "tools/support/status.h"
 #include "tools/trace/print.h"
 #include "tools/trace/replay.h"
 

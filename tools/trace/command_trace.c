@@ -1,9 +1,9 @@
 /* pmusim trace */
 #include "common/number.h"
-#include "tools/cli/command.h"
-#include "tools/cli/message.h"
-#include "tools/cli/status.h"
-#include "tools/cli/values.h"
+#include "tools/support/command.h"
+#include "tools/support/message.h"
+#include "tools/support/status.h"
+#include "tools/support/values.h"
 #include "tools/trace/commands.h"
 #include "tools/trace/print.h"
 

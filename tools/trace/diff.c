@@ -1,7 +1,7 @@
 /* pmusim trace diff */
 #include "common/number.h"
 #include "pmusim/debug.h"
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 #include "tools/trace/commands.h"
 #include "tools/trace/print.h"
 #include "tools/trace/replay.h"

@@ -1,7 +1,7 @@
 /* pmusim trace dump */
 #include "pmusim/debug.h"
-#include "tools/cli/message.h"
-#include "tools/cli/status.h"
+#include "tools/support/message.h"
+#include "tools/support/status.h"
 #include "tools/trace/commands.h"
 #include "tools/trace/print.h"
 #include "tools/trace/replay.h"

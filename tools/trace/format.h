@@ -1,4 +1,4 @@
-/* The records and chunks of a trace file. docs/traces.md specifies them. */
+/* The records and chunks of a trace file. docs/guide/traces.md specifies them. */
 #ifndef TOOLS_TRACE_FORMAT_H
 #define TOOLS_TRACE_FORMAT_H
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_TRACE_PRINT_H
 #define TOOLS_TRACE_PRINT_H
 
-#include "tools/cli/text.h"
+#include "tools/support/text.h"
 #include "tools/trace/trace.h"
 
 /* Each prints one line. `machine` gives the symbols, and may be NULL. */

@@ -1,4 +1,4 @@
-/* Every expected value follows from the geometry and the rules in docs/timing.md. */
+/* Every expected value follows from the geometry and the rules in docs/reference/timing.md. */
 #include "cpu/timing/timing.h"
 
 #include <setjmp.h>

@@ -2,7 +2,7 @@
 #ifndef CPU_UNICORN_TCG_ARM_H
 #define CPU_UNICORN_TCG_ARM_H
 
-#include "cpu/unicorn/arm/layout.h"
+#include "cpu/unicorn/registers/arm.h"
 
 _Static_assert(offsetof(struct arm_flags, if_then) ==
                    offsetof(CPUARMState, condexec_bits) - offsetof(CPUARMState, CF),

@@ -2,7 +2,7 @@
 #ifndef CPU_UNICORN_TCG_MIPS_H
 #define CPU_UNICORN_TCG_MIPS_H
 
-#include "cpu/unicorn/mips/layout.h"
+#include "cpu/unicorn/registers/mips.h"
 
 _Static_assert(offsetof(struct mips_thread, dsp_control) == offsetof(TCState, DSPControl),
                "a thread's registers");

@@ -207,6 +207,16 @@ static void clear_jump_slot(struct target *target, const void **slot)
     *slot = target->uc->tcg_ctx->code_gen_epilogue;
 }
 
+static void read_register(struct target *target, int32_t number, void *value)
+{
+    uc_reg_read(target->uc, number, value);
+}
+
+static void write_register(struct target *target, int32_t number, const void *value)
+{
+    uc_reg_write(target->uc, number, value);
+}
+
 static void set_pc(struct target *target, uint64_t pc)
 {
     frontend_set_pc(target->registers, pc);
@@ -237,6 +247,8 @@ const struct target_ops PER_TARGET(target) = {
     .forget_code = forget_code,
     .link = link_to,
     .clear_jump_slot = clear_jump_slot,
+    .read_register = read_register,
+    .write_register = write_register,
     .set_pc = set_pc,
     .restore = restore,
     .take_exception = take_exception,

@@ -2,7 +2,7 @@
 #ifndef CPU_UNICORN_TCG_X86_H
 #define CPU_UNICORN_TCG_X86_H
 
-#include "cpu/unicorn/x86/layout.h"
+#include "cpu/unicorn/registers/x86.h"
 
 #define SAME_PLACE(ours, theirs) \
     _Static_assert(offsetof(struct x86_registers, ours) == offsetof(CPUX86State, theirs), #ours)

@@ -1,10 +1,10 @@
 /* The patches that only make the generated code faster are tested by the code that comes out. */
+#include "cpu/isa/arm/arm.h"
+#include "cpu/isa/mips/mips.h"
+#include "cpu/isa/x86/x86.h"
 #include "cpu/timing/config.h"
 #include "cpu/unicorn/access.h"
-#include "cpu/unicorn/arm/arm.h"
-#include "cpu/unicorn/mips/mips.h"
 #include "cpu/unicorn/translate.h"
-#include "cpu/unicorn/x86/x86.h"
 
 #include <capstone/capstone.h>
 #include <setjmp.h>

@@ -5,7 +5,7 @@
 #include "kernel/trace.h"
 #include "runtime/trap.h"
 
-/* The fields have AVM's names. docs/avm.md says what each type keeps in them. */
+/* The fields have AVM's names. docs/reference/avm.md says what each type keeps in them. */
 struct trace_record {
     uint8_t type;
     uint8_t core_id : 2, tc_id : 3, cpu_id : 3;

@@ -41,7 +41,7 @@ foreach(arch x86 x86_64)
 endforeach()
 x86_suite(long_mode x86_64 ALSO_ON core2)
 
-# Each machine's geometry, from docs/timing.md.
+# Each machine's geometry, from docs/reference/timing.md.
 foreach(row "p6 32 16 4 256 8 0 64 4" "pentium-m 64 32 8 2048 8 1 128 4"
             "netburst 64 8 4 512 8 1 64 4" "core2 64 32 8 4096 16 1 256 5"
             "penryn 64 32 8 6144 24 1 256 5")

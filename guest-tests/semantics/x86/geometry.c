@@ -1,5 +1,5 @@
 /* Strided walks and branch patterns, measured through the counters, give what the rules and the
- * sizes in docs/timing.md predict. The sizes come on the command line. */
+ * sizes in docs/reference/timing.md predict. The sizes come on the command line. */
 #include "runtime/arguments.h"
 #include "semantics/x86/probe.h"
 

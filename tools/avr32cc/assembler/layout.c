@@ -1,6 +1,6 @@
 /* Addresses and bytes. An instruction starts at its shortest and only ever grows, so passes over
  * the program come to an end. */
-#include "cpu/avr32/isa/isa.h"
+#include "cpu/isa/avr32/encoding/isa.h"
 #include "tools/avr32cc/assembler/program.h"
 
 #include <elf.h>

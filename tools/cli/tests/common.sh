@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # For end-to-end tests. The including script's argument is the build directory.
 
-# shellcheck source=tools/checks/cases.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../checks/cases.sh"
+# shellcheck source=tools/dev/checks/cases.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../dev/checks/cases.sh"
 
 build=$1
 PATH=$build:$PATH

@@ -185,7 +185,7 @@ test_verify_says_what_it_checked_or_what_was_wrong() {
 }
 
 test_lint_fails_a_run_only_under_strict() {
-    local wrong=$build/tools/lint/x86/lint_masked_lvtpc.elf
+    local wrong=$build/tools/analysis/lint/x86/lint_masked_lvtpc.elf
     expect_status 0 pmusim run -m p6 --strict "$wrong"
     expect_lines err
     expect_status 0 pmusim run -m p6 --lint "$wrong"
@@ -229,7 +229,7 @@ test_the_manual_has_every_option() {
         expect_status 0 pmusim "${page%:*}" --help
         mapfile -t options < <(sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p' out | grep -vx -e --help)
         ((${#options[@]} > 0))
-        expect_in "$docs/${page#*:}.md" "${options[@]}"
+        expect_in "$docs"/*/"${page#*:}.md" "${options[@]}"
     done
 }
 

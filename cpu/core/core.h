@@ -1,0 +1,128 @@
+/* The interface of a core: it executes instructions and keeps the totals. */
+#ifndef CPU_CORE_CORE_H
+#define CPU_CORE_CORE_H
+
+#include "cpu/core/following.h"
+#include "cpu/core/probes.h"
+#include "pmusim/bus.h"
+#include "pmusim/error.h"
+#include "pmusim/observer.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+struct core;
+struct timing_config;
+
+/* What a core is wired to. The pointers outlive it. */
+struct core_wiring {
+    const struct pmusim_bus *bus;
+    const struct pmusim_log *log;
+    const atomic_bool *stop_requested;  /* polled often enough for Ctrl-C */
+    const struct timing_config *timing; /* the chip's caches, TLBs and predictor */
+    bool detailed_timing;               /* their penalties are added to the cycles */
+    bool step_engine;
+    bool is_big_endian; /* the guest is; for a chip that can be either */
+};
+
+/* Where the guest starts, and what its boot protocol puts in registers. */
+struct core_start {
+    uint64_t entry;
+    uint64_t arguments[4];
+    bool is_64_bit;
+    uint64_t stack_pointer;
+    char command_line[1024]; /* for a guest that asks for it by semihosting */
+};
+
+enum core_status {
+    CORE_RUNNING, /* time to look at the devices and make a new budget */
+    CORE_HALTED,  /* waiting, and none of the lines wakes it */
+    CORE_CRASHED, /* for good; see `crash` */
+};
+
+/* A row of the registers that a debugger shows and a trace's checkpoints hash. One of more than 8
+ * bytes has two numbers, the first for its low half. */
+struct core_register {
+    const char *name; /* in lower case; NULL ends a table */
+    uint16_t number;
+    uint8_t size;  /* in bytes, up to 16 */
+    uint8_t count; /* of a row of several, whose names end in `first`, `first` + 1...; else 0 */
+    uint8_t first;
+};
+
+struct core_ops {
+    void (*destroy)(struct core *core);
+    void (*start)(struct core *core, const struct core_start *start);
+
+    /* Takes an interrupt from `lines` or runs instructions. Returns, at the latest, when the
+     * budget is spent or after an instruction that used the bus. It may return earlier. */
+    enum core_status (*run)(struct core *core, const struct pmusim_budget *budget, uint32_t lines);
+
+    /* The lines that the core would take at this instruction boundary. */
+    uint32_t (*open_lines)(struct core *core);
+
+    /* The lines that would end a halt, taken or not. NULL if they are the open ones. */
+    uint32_t (*waking_lines)(struct core *core);
+
+    /* While halted: the virtual time at which a timer inside the core will wake it, or UINT64_MAX.
+     * NULL if the core has no such timer. */
+    uint64_t (*wake_time)(struct core *core);
+
+    /* Sends instructions and traps to `observer`, which outlives the core. It is also called when
+     * the core has been given a follower. */
+    void (*observe)(struct core *core, const struct pmusim_observer *observer);
+
+    uint64_t (*pc)(struct core *core);
+
+    /* Access RAM through the guest's current mappings, and return false in place of a fault. */
+    bool (*read_virtual)(struct core *core, uint64_t address, void *bytes, size_t size);
+    bool (*write_virtual)(struct core *core, uint64_t address, const void *bytes, size_t size);
+
+    /* The same for one that comes often: the host address of writable RAM, good until the core
+     * next runs, or NULL if the two functions above have to be used. */
+    uint8_t *(*map_virtual)(struct core *core, uint64_t address, size_t size);
+
+    /* By the numbering that the core's own header gives. */
+    uint64_t (*read_register)(struct core *core, uint32_t number);
+
+    /* Between runs. Returns false if the register cannot be given that value from outside. */
+    bool (*write_register)(struct core *core, uint32_t number, uint64_t value);
+
+    /* Reading these changes nothing, and gives the same under both engines. */
+    const struct core_register *registers;
+
+    /* Writes an instruction as text, in the current mode. Returns its size, or 0 if it cannot be
+     * read. */
+    uint32_t (*disassemble)(struct core *core, uint64_t pc, char *text, size_t size);
+
+    /* Prints the registers and the instructions at the PC, in indented lines. */
+    void (*dump)(struct core *core, FILE *out);
+
+    /* The state is `state_size` bytes without pointers. `restore` also forgets everything that
+     * was derived from RAM, which the caller has replaced. */
+    void (*save)(struct core *core, void *state);
+    void (*restore)(struct core *core, const void *state);
+};
+
+/* The first member of every core's own struct. */
+struct core {
+    const struct core_ops *ops;
+    size_t state_size;
+    struct pmusim_totals totals;
+    uint64_t last_pc;                /* see pmusim_last_pc */
+    struct pmusim_error crash;       /* may have several lines */
+    struct pmusim_known_pages known; /* what `map_virtual` has given out */
+    struct probes probes;
+    struct passages passages;
+};
+
+/* For `dump`: every register of 4 bytes, and the instructions from the PC on. */
+void core_print_registers(struct core *core, FILE *out);
+void core_print_code(struct core *core, FILE *out);
+void core_dump(struct core *core, FILE *out); /* both */
+
+/* `model` is the core's own description of the chip, from the machine's table row. */
+typedef struct core *core_factory(const void *model, const struct core_wiring *wiring,
+                                  struct pmusim_error *error);
+
+#endif

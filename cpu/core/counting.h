@@ -1,0 +1,80 @@
+/* Adds events to a core's totals, and notices when they use up a limit of the budget. */
+#ifndef CPU_CORE_COUNTING_H
+#define CPU_CORE_COUNTING_H
+
+#include "pmusim/events.h"
+
+struct meter {
+    struct pmusim_totals *totals;
+    pmusim_event_set cycle_events; /* what every cycle counts as */
+    bool spent;
+    uint64_t slack; /* no limit is used up unless some event happens more often than this */
+    struct pmusim_budget budget;       /* what was left of it at the last meter_reckon, */
+    uint64_t marks[PMUSIM_MAX_LIMITS]; /* and each limit's total then */
+};
+
+void meter_start(struct meter *meter, const struct pmusim_budget *budget,
+                 pmusim_event_set cycle_events);
+
+/* Adds a limit of the core's own to the budget. */
+void meter_limit(struct meter *meter, pmusim_event_set events, uint64_t remaining);
+
+/* Brings the limits up to date with the totals. */
+void meter_reckon(struct meter *meter);
+
+/* How many members of `events` a limit counts at this level. */
+static inline uint64_t meter_weight(const struct pmusim_limit *limit, enum pmusim_level level,
+                                    pmusim_event_set events)
+{
+    uint64_t weight = 0;
+    if (limit->levels & PMUSIM_LEVEL_BIT(level)) {
+        for (events &= limit->events; events != 0; events &= events - 1) {
+            weight++;
+        }
+    }
+    return weight;
+}
+
+/* Totals have been raised, none by more than `most`. */
+static inline void meter_use(struct meter *meter, uint64_t most)
+{
+    if (__builtin_expect(most <= meter->slack, 1)) {
+        meter->slack -= most;
+    } else {
+        meter_reckon(meter);
+    }
+}
+
+/* Each of `events` has happened `amount` more times. */
+static inline void meter_add(struct meter *meter, enum pmusim_level level, pmusim_event_set events,
+                             uint64_t amount)
+{
+    for (; events != 0; events &= events - 1) {
+        meter->totals->count[__builtin_ctzll(events)][level] += amount;
+    }
+    meter_use(meter, amount);
+}
+
+/* Counts one instruction: its `events`, its accesses and its cycle. This equals three calls of
+ * meter_add, but has no branch that depends on the instruction, which makes it much faster. */
+static inline void meter_retire(struct meter *meter, enum pmusim_level level,
+                                pmusim_event_set events, uint64_t loads, uint64_t stores)
+{
+    uint64_t(*count)[PMUSIM_LEVEL_COUNT] = meter->totals->count;
+    events |= meter->cycle_events;
+    count[PMUSIM_INSTRUCTIONS][level]++;
+    count[PMUSIM_CYCLES][level]++;
+    count[PMUSIM_BRANCHES][level] += (events >> PMUSIM_BRANCHES) & 1;
+    count[PMUSIM_TAKEN_BRANCHES][level] += (events >> PMUSIM_TAKEN_BRANCHES) & 1;
+    count[PMUSIM_CALLS][level] += (events >> PMUSIM_CALLS) & 1;
+    count[PMUSIM_RETURNS][level] += (events >> PMUSIM_RETURNS) & 1;
+    count[PMUSIM_LOADS][level] += loads;
+    count[PMUSIM_STORES][level] += stores;
+    pmusim_event_set others = events & meter->budget.wanted & -PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS);
+    for (; others != 0; others &= others - 1) {
+        count[__builtin_ctzll(others)][level]++;
+    }
+    meter_use(meter, 1 | loads | stores);
+}
+
+#endif

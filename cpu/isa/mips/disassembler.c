@@ -1,0 +1,91 @@
+/* MIPS through Capstone: text for reports, and the witness's second opinion on each instruction. */
+#include "cpu/isa/mips/cpu.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const cs_insn *read_at(struct mips_cpu *cpu, uint64_t pc)
+{
+    uint8_t bytes[MIPS_INSTRUCTION_BYTES];
+    return risc_read_virtual(&cpu->risc.engine.core, pc, bytes, sizeof bytes)
+               ? capstone_read(&cpu->capstone, bytes, sizeof bytes, pc)
+               : NULL;
+}
+
+uint32_t mips_disassemble(struct core *core, uint64_t pc, char *text, size_t size)
+{
+    return capstone_print(read_at(mips_of(core), pc), text, size);
+}
+
+/* Instructions by Capstone's names for them. */
+static const struct {
+    const char *names;
+    struct sighting sighting;
+} classes[] = {
+    {" b ", {.flow = PMUSIM_FLOW_JUMP}},
+    {" j ", {.flow = PMUSIM_FLOW_JUMP, .events = EVENT(DIRECT_BRANCHES)}},
+    {" beq beql beqz beqzl bne bnel bnez bnezl blez blezl bgtz bgtzl bltz bltzl bgez bgezl "
+     "bc1f bc1fl bc1t bc1tl bposge32 ",
+     {.flow = PMUSIM_FLOW_JUMP, .condition = 1}},
+    {" jr jr.hb ", {.flow = PMUSIM_FLOW_JUMP, .events = EVENT(INDIRECT_JUMPS)}},
+    {" bal ", {.flow = PMUSIM_FLOW_CALL}},
+    {" jal ", {.flow = PMUSIM_FLOW_CALL, .events = EVENT(DIRECT_BRANCHES)}},
+    {" bltzal bltzall bgezal bgezall ", {.flow = PMUSIM_FLOW_CALL, .condition = 1}},
+    {" jalr jalr.hb ", {.flow = PMUSIM_FLOW_CALL, .events = EVENT(INDIRECT_JUMPS)}},
+    {" syscall ", {.flow = PMUSIM_FLOW_TRAP}},
+    {" eret ", {.flow = PMUSIM_FLOW_TRAP_RETURN}},
+    {" nop ssnop ehb ", {.events = EVENT(NO_OPERATIONS)}},
+    {" mul mult multu madd maddu msub msubu ", {.events = EVENT(MULTIPLIES)}},
+    {" div divu ", {.events = EVENT(DIVIDES)}},
+    {" pref prefx ", {.events = EVENT(PREFETCHES)}},
+    {" sc ", {.events = EVENT(STORE_CONDITIONALS), .rule = ACCESSES_STATED, .stated_stores = 1}},
+};
+
+static bool is_floating(const cs_insn *instruction)
+{
+    for (const char *next = instruction->op_str; (next = strstr(next, "$f")) != NULL; next++) {
+        if (isdigit((unsigned char)next[2])) {
+            return true;
+        }
+    }
+    return strstr(instruction->mnemonic, "c1") != NULL ||
+           strcmp(instruction->mnemonic, "prefx") == 0;
+}
+
+/* Whether it links, and where it goes, depend on the registers that it names. */
+static void refine_register_jump(const cs_mips *detail, struct sighting *sighting)
+{
+    if (detail->op_count == 2 && detail->operands[0].reg == MIPS_REG_ZERO) {
+        sighting->flow = PMUSIM_FLOW_JUMP;
+    }
+    if (sighting->flow == PMUSIM_FLOW_JUMP &&
+        detail->operands[detail->op_count - 1].reg == MIPS_REG_RA) {
+        *sighting = (struct sighting){.flow = PMUSIM_FLOW_RETURN, .events = EVENT(RETURNS)};
+    }
+}
+
+struct sighting mips_sight(const cs_insn *instruction)
+{
+    struct sighting sighting = {0};
+    char name[sizeof instruction->mnemonic + 2];
+    snprintf(name, sizeof name, " %s ", instruction != NULL ? instruction->mnemonic : "?");
+    for (size_t i = 0; instruction != NULL && i < sizeof classes / sizeof classes[0]; i++) {
+        sighting = strstr(classes[i].names, name) != NULL ? classes[i].sighting : sighting;
+    }
+    if (sighting.events & EVENT(INDIRECT_JUMPS)) {
+        refine_register_jump(&instruction->detail->mips, &sighting);
+    }
+    sighting.size = MIPS_INSTRUCTION_BYTES;
+    sighting.is_delayed = sighting.flow != PMUSIM_FLOW_NONE && sighting.flow < PMUSIM_FLOW_TRAP;
+    sighting.events |=
+        EVENT(INSTRUCTIONS) | EVENT(CYCLES) | (sighting.is_delayed ? EVENT(BRANCHES) : 0) |
+        (sighting.flow == PMUSIM_FLOW_CALL ? EVENT(CALLS) : 0) |
+        (instruction != NULL && is_floating(instruction) ? EVENT(FLOAT_OPERATIONS)
+                                                         : EVENT(INTEGER_INSTRUCTIONS));
+    return sighting;
+}
+
+void mips_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
+{
+    *sighting = mips_sight(read_at(mips_of(engine), pc));
+}

@@ -1,0 +1,147 @@
+/* The x86 core: decides at each stop whether a trap, Unicorn or the core itself goes next. */
+#include "cpu/isa/x86/cpu.h"
+#include "cpu/unicorn/run.h"
+#include "cpu/unicorn/setup.h"
+
+#include <stdlib.h>
+
+static struct x86_cpu *cpu_of(struct core *core)
+{
+    return (struct x86_cpu *)core;
+}
+
+static uint32_t open_lines(struct core *core)
+{
+    struct x86_cpu *cpu = cpu_of(core);
+    const struct x86_registers *regs = cpu->regs;
+    if (cpu->state.pending != PENDING_NOTHING || (regs->mode & MODE_SHADOW) != 0) {
+        return 0;
+    }
+    return ((regs->flags & FLAG_IF) ? PMUSIM_LINE_IRQ : 0) |
+           ((regs->extra & EXTRA_NMI_BLOCKED) ? 0 : PMUSIM_LINE_NMI);
+}
+
+static pmusim_event_set cycle_events(const struct x86_cpu *cpu, pmusim_event_set wanted,
+                                     uint32_t lines)
+{
+    pmusim_event_set masked = 0;
+    if ((cpu->regs->flags & FLAG_IF) == 0) {
+        masked = (lines & PMUSIM_LINE_IRQ) ? MASKED_EVENTS : PMUSIM_EVENT_BIT(PMUSIM_MASKED_CYCLES);
+    }
+    return PMUSIM_EVENT_BIT(PMUSIM_CYCLES) | (masked & wanted);
+}
+
+static void run_instructions(struct x86_cpu *cpu)
+{
+    const struct target_exception *exception = &cpu->engine.exception;
+    switch (engine_run(&cpu->engine)) {
+    case STOP_HOST:
+        x86_execute(cpu);
+        break;
+    case STOP_FAULT:
+        x86_raise(cpu, cpu->fault);
+        break;
+    case STOP_MISALIGNED:
+        x86_raise(cpu, (struct x86_fault){.vector = VECTOR_GP});
+        break;
+    case STOP_EXCEPTION:
+        if (exception->number == VECTOR_DB) {
+            x86_end_single_step(cpu, cpu->engine.took_branch);
+        } else {
+            x86_raise(cpu, (struct x86_fault){(uint8_t)exception->number, exception->error_code,
+                                              cpu->regs->cr[2]});
+        }
+        break;
+    default:
+        break;
+    }
+}
+
+static enum core_status run(struct core *core, const struct pmusim_budget *budget, uint32_t lines)
+{
+    struct x86_cpu *cpu = cpu_of(core);
+    struct engine *engine = &cpu->engine;
+    engine_set_budget(engine, budget, cycle_events(cpu, budget->wanted, lines));
+    uint32_t due = lines & open_lines(core);
+    if (cpu->state.pending != PENDING_NOTHING) {
+        x86_take_pending(cpu);
+    } else if (due != 0) {
+        x86_take_interrupt(cpu, (due & PMUSIM_LINE_NMI) ? PMUSIM_LINE_NMI : PMUSIM_LINE_IRQ);
+    } else if (cpu->state.halted) {
+        return CORE_HALTED;
+    } else {
+        engine->pause_after_one = lines != 0 && (cpu->regs->mode & MODE_SHADOW) != 0;
+        engine->pause_on_mask_change = lines != 0 || (budget->wanted & MASKED_EVENTS) != 0;
+        run_instructions(cpu);
+    }
+    return cpu->engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;
+}
+
+static bool read_virtual(struct core *core, uint64_t address, void *bytes, size_t size)
+{
+    struct engine *engine = &cpu_of(core)->engine;
+    return access_read_ram(engine, address, ACCESS_READ, AS_OBSERVER, bytes, size) == size;
+}
+
+static bool write_virtual(struct core *core, uint64_t address, const void *bytes, size_t size)
+{
+    return access_write_ram(&cpu_of(core)->engine, address, AS_SUPERVISOR, bytes, size) == size;
+}
+
+static uint32_t disassemble(struct core *core, uint64_t address, char *text, size_t size)
+{
+    return x86_disassemble(cpu_of(core), address, text, size);
+}
+
+static void destroy(struct core *core)
+{
+    struct x86_cpu *cpu = cpu_of(core);
+    x86_disassembler_close(cpu->disassembler);
+    engine_close(&cpu->engine);
+    free(cpu);
+}
+
+static const struct core_ops x86_ops = {
+    .destroy = destroy,
+    .start = x86_start,
+    .run = run,
+    .open_lines = open_lines,
+    .observe = engine_observe,
+    .pc = engine_pc,
+    .read_virtual = read_virtual,
+    .write_virtual = write_virtual,
+    .map_virtual = x86_map,
+    .read_register = x86_read_register,
+    .write_register = x86_write_register,
+    .registers = x86_register_table,
+    .disassemble = disassemble,
+    .dump = x86_dump,
+    .save = engine_save,
+    .restore = engine_restore,
+};
+
+struct core *x86_create(const void *model, const struct core_wiring *wiring,
+                        struct pmusim_error *error)
+{
+    struct x86_cpu *cpu = calloc(1, sizeof *cpu);
+    if (cpu == NULL) {
+        pmusim_fail(error, "out of memory");
+        return NULL;
+    }
+    struct core *core = &cpu->engine.core;
+    core->ops = &x86_ops;
+    cpu->chip = model;
+    cpu->engine.isa = &x86_isa;
+    cpu->engine.state = &cpu->state;
+    cpu->engine.state_size = sizeof cpu->state;
+    cpu->disassembler = x86_disassembler_open();
+    if ((cpu->disassembler == NULL && !pmusim_fail(error, "out of memory")) ||
+        !engine_open(&cpu->engine, &target_x86_64, cpu->chip->unicorn_model, wiring, error)) {
+        destroy(core);
+        return NULL;
+    }
+    const struct x86_view *view = cpu->engine.target->view;
+    cpu->regs = view->registers;
+    cpu->calls = view->calls;
+    return core;
+}

@@ -1,0 +1,122 @@
+/* Port I/O. */
+#include "cpu/isa/x86/cpu.h"
+
+enum { TSS_IO_MAP = 0x66 };
+
+static uint32_t port_size(const struct x86_decoded *decoded)
+{
+    return (decoded->opcode & 1) == 0 ? 1 : decoded->operand_size == 2 ? 2 : 4;
+}
+
+static bool check_permission(struct x86_cpu *cpu, uint32_t port, uint32_t size)
+{
+    const struct x86_registers *regs = cpu->regs;
+    if (x86_cpl(cpu) <= ((regs->flags >> FLAG_IOPL_SHIFT) & 3) && (regs->flags & FLAG_VM) == 0) {
+        return true;
+    }
+    uint64_t map = 0;
+    uint64_t denied = 0;
+    if (x86_system_type(regs->task.flags) < TYPE_TSS || regs->task.limit < TSS_IO_MAP + 1) {
+        return x86_fault(cpu, VECTOR_GP, 0);
+    }
+    if (!x86_load(cpu, regs->task.base + TSS_IO_MAP, 2, AS_SUPERVISOR, &map)) {
+        return false;
+    }
+    if (map + port / 8 + 1 > regs->task.limit) {
+        return x86_fault(cpu, VECTOR_GP, 0);
+    }
+    if (!x86_load(cpu, regs->task.base + map + port / 8, 2, AS_SUPERVISOR, &denied)) {
+        return false;
+    }
+    return ((denied >> (port % 8)) & ((1U << size) - 1)) == 0 || x86_fault(cpu, VECTOR_GP, 0);
+}
+
+static uint64_t read_port(struct x86_cpu *cpu, uint32_t port, uint32_t size)
+{
+    const struct pmusim_bus *bus = cpu->engine.wiring.bus;
+    uint64_t value = 0;
+    bus->read(bus->context, PMUSIM_SPACE_PORT, port, size, &value);
+    return value;
+}
+
+static void write_port(struct x86_cpu *cpu, uint32_t port, uint32_t size, uint64_t value)
+{
+    const struct pmusim_bus *bus = cpu->engine.wiring.bus;
+    bus->write(bus->context, PMUSIM_SPACE_PORT, port, size, value & x86_size_mask(size));
+}
+
+bool x86_execute_port(struct x86_cpu *cpu, const struct x86_decoded *decoded)
+{
+    uint32_t size = port_size(decoded);
+    uint32_t port =
+        (uint16_t)(decoded->immediate_size != 0 ? decoded->immediate : cpu->regs->general[RDX]);
+    if (!check_permission(cpu, port, size)) {
+        return false;
+    }
+    if (decoded->opcode & 2) {
+        write_port(cpu, port, size, cpu->regs->general[RAX]);
+    } else {
+        x86_set_register(cpu, RAX, size, read_port(cpu, port, size));
+    }
+    x86_retire(cpu, decoded);
+    return true;
+}
+
+static bool transfer_element(struct x86_cpu *cpu, const struct x86_decoded *decoded, uint32_t port)
+{
+    bool is_output = (decoded->opcode & 2) != 0;
+    uint32_t size = port_size(decoded);
+    uint32_t pointer = is_output ? RSI : RDI;
+    uint64_t offset = cpu->regs->general[pointer] & x86_size_mask(decoded->address_size);
+    uint64_t linear = x86_linear(cpu, is_output ? decoded->segment : ES, offset);
+    enum accessor accessor = x86_accessor_for(x86_cpl(cpu));
+    uint64_t value = 0;
+    if (is_output) {
+        if (!x86_load(cpu, linear, size, accessor, &value)) {
+            return false;
+        }
+        witness_access(&cpu->engine.witness, false, 0, size, value);
+        write_port(cpu, port, size, value);
+    } else {
+        /* A fault must come before the device gives up its data. */
+        struct place last;
+        struct place first;
+        if (!access_translate(&cpu->engine, linear, ACCESS_WRITE, accessor, &first) ||
+            !access_translate(&cpu->engine, linear + size - 1, ACCESS_WRITE, accessor, &last)) {
+            return false;
+        }
+        value = read_port(cpu, port, size);
+        x86_store(cpu, linear, size, accessor, value);
+        witness_access(&cpu->engine.witness, true, first.physical, size, value);
+    }
+    offset = (cpu->regs->flags & FLAG_DF) ? offset - size : offset + size;
+    x86_set_register(cpu, pointer, decoded->address_size, offset);
+    return true;
+}
+
+bool x86_execute_port_string(struct x86_cpu *cpu, const struct x86_decoded *decoded)
+{
+    uint32_t port = (uint16_t)cpu->regs->general[RDX];
+    if (!check_permission(cpu, port, port_size(decoded))) {
+        return false;
+    }
+    if (decoded->repeat == 0 && !transfer_element(cpu, decoded, port)) {
+        return false;
+    }
+    uint64_t count =
+        decoded->repeat == 0 ? 0 : cpu->regs->general[RCX] & x86_size_mask(decoded->address_size);
+    for (uint64_t done = 0; done < count; done++) {
+        if (engine_should_break_off(&cpu->engine, done)) {
+            engine_cut_short(&cpu->engine);
+            return true;
+        }
+        if (!transfer_element(cpu, decoded, port)) {
+            return false;
+        }
+        x86_set_register(cpu, RCX, decoded->address_size, count - done - 1);
+        engine_count_iterations(&cpu->engine, 1);
+        witness_end_iteration(&cpu->engine.witness);
+    }
+    x86_retire(cpu, decoded);
+    return true;
+}

@@ -1,0 +1,122 @@
+/* x86's answers to the Unicorn engine. */
+#include "cpu/isa/x86/cpu.h"
+
+static uint64_t pc(struct engine *engine)
+{
+    return x86_pc(x86_of(engine));
+}
+
+static uint64_t stack_pointer(struct engine *engine)
+{
+    return x86_stack_pointer(x86_of(engine));
+}
+
+static enum pmusim_level level(struct engine *engine)
+{
+    return x86_level(x86_of(engine));
+}
+
+static bool decode(struct engine *engine, const uint8_t *bytes, size_t available,
+                   const struct instruction *previous, struct instruction *instruction)
+{
+    (void)previous;
+    const struct x86_cpu *cpu = x86_of(engine);
+    uint8_t code_size = x86_code_size(cpu);
+    struct x86_decoded decoded;
+    available = available < X86_MAX_INSTRUCTION_BYTES ? available : X86_MAX_INSTRUCTION_BYTES;
+    if (!x86_decode(bytes, available, code_size, &decoded)) {
+        return false;
+    }
+    *instruction = x86_summarize(&decoded, code_size == 8);
+    if (decoded.address_size != code_size || code_size == 2) {
+        instruction->traits &= (uint16_t)~TRAIT_BULK;
+    }
+    /* In both cases Unicorn leaves after the instruction, and does not say which way it has gone.
+     */
+    if ((cpu->regs->flags & FLAG_TF) ||
+        ((cpu->regs->mode & MODE_SHADOW) &&
+         (instruction_is_branch(instruction) || (instruction->traits & TRAIT_REPEATS)))) {
+        instruction->traits = (instruction->traits & (uint16_t)~TRAIT_BULK) | TRAIT_STEPPED;
+    }
+    return true;
+}
+
+static bool condition_holds(uint64_t flags, uint32_t condition)
+{
+    static const uint64_t tested[8] = {
+        FLAG_OF, FLAG_CF, FLAG_ZF, FLAG_CF | FLAG_ZF, FLAG_SF, FLAG_PF, 0, FLAG_ZF,
+    };
+    bool less = ((flags & FLAG_SF) != 0) != ((flags & FLAG_OF) != 0);
+    bool holds = (flags & tested[condition / 2]) != 0 || (condition >= 12 && less);
+    return holds != (condition & 1);
+}
+
+static bool branch_was_taken(struct engine *engine, uint64_t address)
+{
+    struct x86_cpu *cpu = x86_of(engine);
+    struct x86_decoded decoded;
+    x86_decode_at(cpu, address, &decoded);
+    uint64_t flags = cpu->regs->flags;
+    bool count_is_zero = (cpu->regs->general[RCX] & x86_size_mask(decoded.address_size)) == 0;
+    switch (decoded.opcode) {
+    case 0xe0: /* loopne */
+        return !count_is_zero && (flags & FLAG_ZF) == 0;
+    case 0xe1: /* loope */
+        return !count_is_zero && (flags & FLAG_ZF) != 0;
+    case 0xe2: /* loop */
+        return !count_is_zero;
+    case 0xe3: /* jecxz */
+        return count_is_zero;
+    default:
+        return condition_holds(flags, decoded.opcode & 15);
+    }
+}
+
+static uint64_t operand_address(const struct x86_cpu *cpu, uint64_t address,
+                                const struct x86_decoded *decoded)
+{
+    const uint64_t *general = cpu->regs->general;
+    uint64_t offset = (uint64_t)(int64_t)decoded->displacement;
+    if (decoded->base != X86_NO_REGISTER) {
+        offset += decoded->base == X86_NEXT_IP ? address + decoded->size : general[decoded->base];
+    }
+    if (decoded->index != X86_NO_REGISTER) {
+        offset += general[decoded->index] * decoded->scale;
+    }
+    return x86_linear(cpu, decoded->segment, offset & x86_size_mask(decoded->address_size));
+}
+
+static void maintain(struct engine *engine, uint64_t address)
+{
+    struct x86_cpu *cpu = x86_of(engine);
+    struct x86_decoded decoded;
+    struct place place;
+    x86_decode_at(cpu, address, &decoded);
+    if (decoded.opcode != (MAP_0F | 0xae)) {
+        timing_empty_caches(&engine->timing, TIMING_ALL_CACHES);
+    } else if (decoded.in_memory && decoded.address_size != 2 &&
+               access_translate(&cpu->engine, operand_address(cpu, address, &decoded), ACCESS_READ,
+                                AS_OBSERVER, &place)) {
+        timing_drop_line(&engine->timing, TIMING_ALL_CACHES, (uint32_t)place.physical);
+    }
+}
+
+static bool is_trap(uint32_t exception)
+{
+    return exception == VECTOR_DB;
+}
+
+const struct isa x86_isa = {
+    .pc = pc,
+    .stack_pointer = stack_pointer,
+    .level = level,
+    .address_space = x86_address_space,
+    .walk = x86_walk,
+    .decode = decode,
+    .classify = x86_classify,
+    .iterations_left = x86_iterations_left,
+    .repeat = x86_repeat,
+    .branch_was_taken = branch_was_taken,
+    .maintain = maintain,
+    .is_trap = is_trap,
+};

@@ -1,0 +1,135 @@
+/* The MSRs that belong to the core. The bus has the PMU's and the local APIC's. */
+#include "cpu/isa/x86/cpu.h"
+
+#define MSR_TSC 0x10U
+#define MSR_EFER 0xc0000080U
+#define MSR_FS_BASE 0xc0000100U
+#define MSR_GS_BASE 0xc0000101U
+#define MSR_KERNEL_GS_BASE 0xc0000102U
+
+/* MSRs that start-up code expects to find, and that have no effect here. */
+static const struct plain_range {
+    uint32_t first;
+    uint32_t count;
+    bool constant;
+    uint64_t reset_value;
+} plain_ranges[] = {
+    {0x000, 2, true, 0},                   /* P5_MC_ADDR, P5_MC_TYPE */
+    {0x017, 1, true, 0},                   /* PLATFORM_ID */
+    {0x02a, 1, false, 0},                  /* EBL_CR_POWERON */
+    {0x079, 1, true, 0},                   /* BIOS_UPDT_TRIG */
+    {0x08b, 1, true, 0},                   /* BIOS_SIGN_ID */
+    {0x0fe, 1, true, 0x508},               /* MTRRCAP */
+    {0x179, 1, true, 0},                   /* MCG_CAP: no banks */
+    {0x17a, 1, false, 0},                  /* MCG_STATUS */
+    {0x200, 16, false, 0},                 /* variable MTRRs */
+    {0x250, 1, false, 0},                  /* fixed MTRRs */
+    {0x258, 2, false, 0},                  /* fixed MTRRs */
+    {0x268, 8, false, 0},                  /* fixed MTRRs */
+    {0x277, 1, false, 0x0007040600070406}, /* PAT */
+    {0x2ff, 1, false, 0x806},              /* MTRR_DEF_TYPE: enabled, write-back */
+};
+
+enum { PLAIN_RANGE_COUNT = sizeof plain_ranges / sizeof plain_ranges[0] };
+
+void x86_reset_msrs(struct x86_cpu *cpu)
+{
+    uint64_t *slot = cpu->state.plain_msrs;
+    for (size_t i = 0; i < PLAIN_RANGE_COUNT; i++) {
+        for (uint32_t j = 0; j < plain_ranges[i].count; j++) {
+            *slot++ = plain_ranges[i].reset_value;
+        }
+    }
+}
+
+/* Where an MSR's value is kept, if it is one of the core's. */
+static uint64_t *find_slot(struct x86_cpu *cpu, uint32_t number, bool *constant)
+{
+    *constant = false;
+    if (cpu->chip->has_long_mode && number == MSR_EFER) {
+        return &cpu->regs->efer;
+    }
+    if (cpu->chip->has_long_mode && (number == MSR_FS_BASE || number == MSR_GS_BASE)) {
+        return &cpu->regs->segments[number == MSR_FS_BASE ? FS : GS].base;
+    }
+    struct x86_call_registers *calls = cpu->calls;
+    uint64_t *const sysenter[] = {&calls->sysenter_cs, &calls->sysenter_esp, &calls->sysenter_eip};
+    uint64_t *const syscall[] = {&calls->star, &calls->lstar, &calls->cstar, &calls->fmask};
+    if (number >= MSR_SYSENTER_CS && number <= MSR_SYSENTER_EIP) {
+        return sysenter[number - MSR_SYSENTER_CS];
+    }
+    if (cpu->chip->has_long_mode && number >= MSR_STAR && number <= MSR_FMASK) {
+        return syscall[number - MSR_STAR];
+    }
+    if (cpu->chip->has_long_mode && number == MSR_KERNEL_GS_BASE) {
+        return &calls->kernel_gs_base;
+    }
+    uint64_t *slot = cpu->state.plain_msrs;
+    for (size_t i = 0; i < PLAIN_RANGE_COUNT && plain_ranges[i].first <= number; i++) {
+        const struct plain_range *range = &plain_ranges[i];
+        if (number - range->first < range->count) {
+            *constant = range->constant;
+            return slot + (number - range->first);
+        }
+        slot += range->count;
+    }
+    return NULL;
+}
+
+uint64_t x86_tsc(const struct x86_cpu *cpu)
+{
+    const struct pmusim_bus *bus = cpu->engine.wiring.bus;
+    return bus->now(bus->context) + cpu->state.tsc_offset;
+}
+
+bool x86_read_msr(struct x86_cpu *cpu, uint32_t number, uint64_t *value)
+{
+    const struct pmusim_bus *bus = cpu->engine.wiring.bus;
+    bool constant = false;
+    const uint64_t *slot = find_slot(cpu, number, &constant);
+    if (slot != NULL) {
+        *value = *slot;
+    } else if (number == MSR_TSC) {
+        *value = x86_tsc(cpu);
+    } else {
+        return bus->read(bus->context, PMUSIM_SPACE_REGISTER, number, 8, value) == PMUSIM_ACCESS_OK;
+    }
+    return true;
+}
+
+static bool accepts_efer(const struct x86_registers *regs, uint64_t value)
+{
+    bool changes_mode = ((value ^ regs->efer) & EFER_LME) != 0;
+    return (value & ~(EFER_SCE | EFER_LME | EFER_LMA | EFER_NXE)) == 0 &&
+           !(changes_mode && (regs->cr[0] & CR0_PG) != 0);
+}
+
+bool x86_probe_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)
+{
+    const struct pmusim_bus *bus = cpu->engine.wiring.bus;
+    bool constant = false;
+    if (find_slot(cpu, number, &constant) == NULL) {
+        return number == MSR_TSC || bus->probe(bus->context, number, value) == PMUSIM_ACCESS_OK;
+    }
+    if (number == MSR_EFER) {
+        return accepts_efer(cpu->regs, value);
+    }
+    bool is_address = number == MSR_LSTAR || number >= MSR_FS_BASE;
+    return !is_address || x86_is_canonical(value);
+}
+
+void x86_write_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)
+{
+    const struct pmusim_bus *bus = cpu->engine.wiring.bus;
+    bool constant = false;
+    uint64_t *slot = find_slot(cpu, number, &constant);
+    if (slot != NULL && number == MSR_EFER) {
+        *slot = (value & ~EFER_LMA) | (*slot & EFER_LMA);
+    } else if (slot != NULL) {
+        *slot = constant ? *slot : number == MSR_SYSENTER_CS ? (uint16_t)value : value;
+    } else if (number == MSR_TSC) {
+        cpu->state.tsc_offset = value - bus->now(bus->context);
+    } else {
+        bus->write(bus->context, PMUSIM_SPACE_REGISTER, number, 8, value);
+    }
+}

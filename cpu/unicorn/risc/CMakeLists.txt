@@ -1,2 +1,0 @@
-pmusim_unit_test(arm_decode_test pmusim_cpu Capstone Unicorn)
-pmusim_unit_test(mips_decode_test pmusim_cpu Capstone Unicorn)

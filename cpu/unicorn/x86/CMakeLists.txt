@@ -1,1 +1,0 @@
-pmusim_unit_test(decode_test pmusim_cpu Capstone)

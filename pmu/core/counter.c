@@ -1,0 +1,189 @@
+#include "pmu/core/counter.h"
+
+#define CYCLES PMUSIM_EVENT_BIT(PMUSIM_CYCLES)
+
+/* Events that last as long as their instruction does, penalty cycles included. */
+static const pmusim_event_set durations = CYCLES | PMUSIM_EVENT_BIT(PMUSIM_MASKED_CYCLES) |
+                                          PMUSIM_EVENT_BIT(PMUSIM_MASKED_PENDING_CYCLES);
+
+/* Events of which an instruction or a trap has one or none. Leaving one out only costs speed. */
+static const pmusim_event_set singular =
+    PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_BRANCHES) |
+    PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES) | PMUSIM_EVENT_BIT(PMUSIM_CALLS) |
+    PMUSIM_EVENT_BIT(PMUSIM_RETURNS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) |
+    PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS);
+
+static uint64_t least_events(const struct pmusim_counter_settings *settings)
+{
+    return settings->threshold != 0 ? settings->threshold : 1;
+}
+
+static uint64_t most_events(pmusim_event_set events)
+{
+    bool bounded = (events & ~(singular | durations)) == 0;
+    return bounded ? (uint64_t)__builtin_popcountll(events) : UINT64_MAX;
+}
+
+static void choose_method(struct counter *counter)
+{
+    const struct pmusim_counter_settings *settings = &counter->settings;
+    uint64_t most = most_events(settings->events);
+    bool out_of_reach = least_events(settings) > most;
+
+    counter->source = settings->events;
+    if (settings->events == 0 || settings->levels == 0 || (out_of_reach && !settings->invert)) {
+        counter->method = COUNTER_STILL;
+    } else if (settings->threshold == 0 && !settings->edge) {
+        counter->method = COUNTER_SUM;
+    } else if (settings->edge || (most > 1 && !out_of_reach)) {
+        counter->method = COUNTER_PER_CYCLE;
+    } else if (out_of_reach) {
+        counter->method = COUNTER_SUM;
+        counter->source = CYCLES;
+    } else {
+        counter->method = settings->invert ? COUNTER_COMPLEMENT : COUNTER_SUM;
+    }
+}
+
+static uint64_t source_total(const struct counter *counter, const struct pmusim_totals *totals)
+{
+    uint64_t total = pmusim_total(totals, counter->source, counter->settings.levels);
+    if (counter->source == counter->settings.events) {
+        total -= pmusim_total(totals, counter->settings.excluded, counter->settings.levels);
+    }
+    if (counter->method == COUNTER_COMPLEMENT) {
+        return pmusim_total(totals, CYCLES, counter->settings.levels) - total;
+    }
+    return total;
+}
+
+void counter_configure(struct counter *counter, const struct pmusim_counter_settings *settings,
+                       const struct pmusim_totals *totals)
+{
+    if (settings->divider != counter->settings.divider) {
+        counter->undivided = 0;
+    }
+    counter->settings = *settings;
+    choose_method(counter);
+    if (counter->method == COUNTER_STILL) {
+        return;
+    }
+    counter->seen = source_total(counter, totals);
+    counter->seen_own_cycles = pmusim_total(totals, CYCLES, settings->levels);
+    counter->seen_cycles = pmusim_total(totals, CYCLES, PMUSIM_ALL_LEVELS);
+    counter->condition_held = false;
+}
+
+static uint64_t value_mask(const struct counter *counter)
+{
+    return (UINT64_C(1) << counter->settings.width) - 1;
+}
+
+static uint64_t top_bit(const struct counter *counter)
+{
+    return value_mask(counter) / 2 + 1;
+}
+
+void counter_load(struct counter *counter, uint64_t value)
+{
+    counter->value = value & value_mask(counter);
+    counter->undivided = 0;
+}
+
+/* Returns how much `total` has grown since it was last seen. */
+static uint64_t take(uint64_t *seen, uint64_t total)
+{
+    uint64_t growth = total - *seen;
+    *seen = total;
+    return growth;
+}
+
+/* Applies threshold, invert and edge to a run of cycles that have `events` each. */
+static uint64_t count_cycles(struct counter *counter, uint64_t cycles, uint64_t events)
+{
+    if (cycles == 0) {
+        return 0;
+    }
+    bool held_before = counter->condition_held;
+    counter->condition_held =
+        (events >= least_events(&counter->settings)) != counter->settings.invert;
+    if (!counter->condition_held) {
+        return 0;
+    }
+    if (counter->settings.edge) {
+        return held_before ? 0 : 1;
+    }
+    return cycles;
+}
+
+/* What has passed is at most one instruction or trap: penalty cycles, then the one that ends it. */
+static uint64_t count_step(struct counter *counter, const struct pmusim_totals *totals)
+{
+    uint64_t cycles = take(&counter->seen_cycles, pmusim_total(totals, CYCLES, PMUSIM_ALL_LEVELS));
+    if (cycles == 0) {
+        return 0;
+    }
+    uint64_t events = take(&counter->seen, source_total(counter, totals));
+    uint64_t own_cycles =
+        take(&counter->seen_own_cycles, pmusim_total(totals, CYCLES, counter->settings.levels));
+    if (own_cycles == 0) {
+        counter->condition_held = false;
+        return 0;
+    }
+    if ((counter->source & ~durations) == 0) {
+        return count_cycles(counter, own_cycles, events / own_cycles);
+    }
+    uint64_t counts = count_cycles(counter, own_cycles - 1, 0);
+    return counts + count_cycles(counter, 1, events);
+}
+
+struct counter_progress counter_catch_up(struct counter *counter,
+                                         const struct pmusim_totals *totals)
+{
+    const struct pmusim_counter_settings *settings = &counter->settings;
+    uint64_t counts = 0;
+    if (counter->method == COUNTER_PER_CYCLE) {
+        counts = count_step(counter, totals);
+    } else if (counter->method != COUNTER_STILL) {
+        counts = take(&counter->seen, source_total(counter, totals));
+    }
+    if (settings->divider > 1) {
+        uint64_t events = counter->undivided + counts;
+        counts = events / settings->divider;
+        counter->undivided = events % settings->divider;
+    }
+
+    /* With its top bit flipped, a counter that overflows on setting that bit wraps instead. */
+    uint64_t flip = settings->top_bit_is_flag ? top_bit(counter) : 0;
+    uint64_t sum = (counter->value ^ flip) + counts;
+    uint64_t rest = sum & value_mask(counter);
+    counter->value = rest ^ flip;
+    return (struct counter_progress){counts, sum >> settings->width, rest};
+}
+
+bool counter_top_bit(const struct counter *counter)
+{
+    return (counter->value & top_bit(counter)) != 0;
+}
+
+uint64_t counter_headroom(const struct counter *counter)
+{
+    uint64_t mask = value_mask(counter) >> (counter->settings.top_bit_is_flag ? 1 : 0);
+    return mask - (counter->value & mask) + 1;
+}
+
+void counter_budget(const struct counter *counter, uint64_t counts, struct pmusim_budget *budget)
+{
+    const struct pmusim_counter_settings *settings = &counter->settings;
+    budget->wanted |= settings->events | settings->excluded;
+    if (counter->method == COUNTER_PER_CYCLE) {
+        pmusim_budget_add(budget, CYCLES, PMUSIM_ALL_LEVELS, 1);
+        return;
+    }
+
+    /* A complement grows no faster than the cycles, nor a difference than its first term, so their
+     * limits come early or on time. */
+    pmusim_event_set events = counter->method == COUNTER_SUM ? counter->source : CYCLES;
+    uint64_t divider = settings->divider > 1 ? settings->divider : 1;
+    pmusim_budget_add(budget, events, settings->levels, counts * divider - counter->undivided);
+}

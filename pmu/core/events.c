@@ -1,0 +1,115 @@
+/* Looks events up in a chip's table. */
+#include "pmu/core/instance.h"
+
+#include <inttypes.h>
+
+enum { EVENT_NUMBER = 0xFF };
+
+const struct pmu_event pmu_unmodelled_mask = {.name = "with this mask",
+                                              .fidelity = PMUSIM_NOT_MODELLED};
+
+const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index)
+{
+    if (model->parent != NULL) {
+        if (index < model->parent->event_count) {
+            return &model->parent->events[index];
+        }
+        index -= model->parent->event_count;
+    }
+    return index < model->event_count ? &model->events[index] : NULL;
+}
+
+const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t code)
+{
+    for (; model != NULL; model = model->parent) {
+        for (size_t i = 0; i < model->event_count; i++) {
+            if (model->events[i].code == code) {
+                return &model->events[i];
+            }
+        }
+    }
+    return NULL;
+}
+
+static const struct pmu_event *find_event(const struct pmu_model *model,
+                                          const struct pmu_setup *setup)
+{
+    uint32_t code = setup->settings.event_code;
+    const struct pmu_event *event =
+        setup->event != NULL ? setup->event : pmu_find_event(model, code);
+    return event != NULL ? event : pmu_find_event(model, code & EVENT_NUMBER);
+}
+
+static bool fits(const struct pmu_event *event, uint32_t counter)
+{
+    return event->counters == 0 || (event->counters >> counter & 1) != 0;
+}
+
+static void reject(struct pmu_setup *setup, enum pmusim_idle idle, const char *cause,
+                   const char *remedy)
+{
+    setup->settings.idle = idle;
+    setup->cause = cause;
+    setup->remedy = remedy;
+}
+
+const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_t counter,
+                                          struct pmu_setup *setup)
+{
+    struct pmusim_counter_settings *settings = &setup->settings;
+    pmusim_event_set excluded = settings->excluded;
+    settings->events = 0;
+    settings->excluded = 0;
+    if (settings->idle == PMUSIM_IDLE_UNPROGRAMMED) {
+        return NULL;
+    }
+
+    /* Drivers park a counter by taking its levels away, and leave any number in its event field. */
+    const struct pmu_event *event = find_event(model, setup);
+    if (settings->levels == 0) {
+        return event;
+    }
+
+    if (event == NULL) {
+        reject(setup, PMUSIM_IDLE_UNKNOWN_EVENT, "the chip has no such event",
+               "choose one from `pmusim list events`");
+    } else if (!fits(event, counter)) {
+        reject(setup, PMUSIM_IDLE_UNKNOWN_EVENT, "the chip cannot count that event on this counter",
+               "use another counter");
+    } else if (event->fidelity == PMUSIM_NOT_MODELLED) {
+        reject(setup, PMUSIM_IDLE_UNMODELLED_EVENT, "pmusim does not model that event",
+               "choose another from `pmusim list events`");
+    } else if (settings->idle == PMUSIM_IDLE_NONE) {
+        settings->events = event->events;
+        settings->excluded = excluded;
+    }
+    return event;
+}
+
+/* The machine passes on each text once, so a text holds nothing that varies for one event. */
+void pmu_warn_of_event(const struct pmusim_log *log, uint32_t counter,
+                       const struct pmusim_counter_settings *settings,
+                       const struct pmu_event *event)
+{
+    if (settings->idle != PMUSIM_IDLE_UNKNOWN_EVENT &&
+        settings->idle != PMUSIM_IDLE_UNMODELLED_EVENT) {
+        return;
+    }
+    if (event == NULL) {
+        pmusim_warn(log, PMUSIM_WARNING_GUEST,
+                    "event 0x%02" PRIX32 " does not exist on this chip and counts nothing; "
+                    "see `pmusim list events`",
+                    settings->event_code & EVENT_NUMBER);
+    } else if (!fits(event, counter)) {
+        pmusim_warn(log, PMUSIM_WARNING_GUEST,
+                    "event 0x%02" PRIX32 " (%s) does not exist on counter %" PRIu32
+                    " and counts nothing there; use counter %d",
+                    event->code, event->name, counter, __builtin_ctz(event->counters));
+    } else {
+        pmusim_warn(log, PMUSIM_WARNING_UNMODELLED,
+                    "event 0x%02" PRIX32 " (%s) is not modelled and counts nothing; "
+                    "see `pmusim list events`",
+                    event == &pmu_unmodelled_mask ? settings->event_code : event->code,
+                    event->name);
+    }
+}

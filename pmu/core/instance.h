@@ -1,0 +1,51 @@
+/* A PMU's own data, shared by the files that make up the common code. Models use pmu/core/model.h.
+ */
+#ifndef PMU_CORE_INSTANCE_H
+#define PMU_CORE_INSTANCE_H
+
+#include "pmu/core/counter.h"
+#include "pmu/core/model.h"
+
+/* Each uint32_t is a set with a bit for each counter. */
+struct pmu_state {
+    struct counter counters[PMU_MAX_COUNTERS];
+    char event_names[PMU_MAX_COUNTERS][64]; /* copies, since a snapshot holds no pointer */
+    pmusim_event_set selected; /* the modelled events that any counter has ever been set to */
+    uint32_t moving;
+    uint32_t interrupting;
+    uint32_t flags;
+    uint32_t late_interrupts; /* due on the next count */
+    uint32_t awaited;         /* the model is to be called on the next count */
+    bool line;                /* of a chip that holds a level */
+};
+
+/* The last two members are the snapshot. */
+struct pmu {
+    const struct pmu_model *model;
+    const struct pmu_host *host;
+    bool observed; /* false during reset and peeks */
+    struct pmu_state state;
+    uint64_t model_state[];
+};
+
+static inline void pmu_record(const struct pmu *pmu, const struct pmusim_pmu_record *record)
+{
+    if (pmu->observed) {
+        pmu->host->record(pmu->host->context, record);
+    }
+}
+
+/* Makes a level output agree with the flags and the interrupt enables. */
+void pmu_update_line(struct pmu *pmu);
+
+/* Fills in `events` from the table, or says why the counter cannot count its event. Returns the
+ * event's row, if it has one. */
+const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_t counter,
+                                          struct pmu_setup *setup);
+
+/* Warns if pmu_resolve_event found such a reason. */
+void pmu_warn_of_event(const struct pmusim_log *log, uint32_t counter,
+                       const struct pmusim_counter_settings *settings,
+                       const struct pmu_event *event);
+
+#endif

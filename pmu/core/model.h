@@ -1,0 +1,107 @@
+/* What a chip's file provides, and what the shared code does for it.
+ *
+ * A model turns register values into counter settings. The shared code counts, keeps the overflow
+ * flags, drives the interrupt line and tells the observers. Every counter is up to date whenever
+ * it calls the model. */
+#ifndef PMU_CORE_MODEL_H
+#define PMU_CORE_MODEL_H
+
+#include "pmu/core/pmu.h"
+
+enum { PMU_MAX_COUNTERS = 18 };
+
+#define PMU_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+struct pmu_register {
+    enum pmusim_space space;
+    uint32_t address;
+    const char *name;
+    uint32_t index; /* passed to the two functions, so that like registers can share them */
+    uint64_t (*read)(struct pmu *pmu, uint32_t index); /* changes nothing; NULL refuses all */
+    void (*write)(struct pmu *pmu, uint32_t index, uint64_t value); /* NULL refuses every write */
+    uint64_t reserved; /* bits that are dropped from a write, with a warning */
+    uint64_t refused;  /* bits that make a write fault */
+};
+
+enum pmu_signal {
+    PMU_SIGNAL_PULSE, /* one for each overflow of a counter that interrupts */
+    PMU_SIGNAL_LEVEL, /* held while a counter that interrupts has its flag set */
+};
+
+struct pmu_model {
+    const struct pmu_register *registers;
+    size_t register_count;
+    const struct pmu_event *events;
+    size_t event_count;
+    const struct pmu_model *parent; /* whose events it has as well; may be NULL */
+    const void *variant;            /* for code that serves several chips; see pmu_variant */
+    enum pmu_signal signal;
+    size_t state_size; /* of the model's own state, which has no pointers and starts as zeros */
+
+    /* Sets up every counter. Observers are not told of what it does. */
+    void (*reset)(struct pmu *pmu);
+
+    /* For what a chip does on overflow besides its flag and its interrupt, such as freezing or
+     * starting other counters. May be NULL. */
+    void (*overflow)(struct pmu *pmu, uint32_t counter);
+
+    /* See pmu_await_count. */
+    void (*awaited_count)(struct pmu *pmu, uint32_t counter);
+
+    /* For a chip that records branches; any may be NULL. `budget` asks for the branches. `branch`
+     * is the exception to the rule above: whatever needs the counters waits for `advance`, which
+     * ends every pmu_advance. */
+    void (*budget)(const void *model_state, struct pmusim_budget *budget);
+    bool (*branch)(struct pmu *pmu, void *model_state, const struct pmusim_branch *branch);
+    void (*advance)(struct pmu *pmu);
+    void (*debug_trap)(struct pmu *pmu);
+};
+
+/* A counter's control registers, decoded. */
+struct pmu_setup {
+    /* All but `events`, which come from the table. `idle` is only what the control bits say: an
+     * event that cannot be counted is found, and warned of, by pmu_set_up. */
+    struct pmusim_counter_settings settings;
+    const char *cause; /* of `idle`, as in struct pmusim_pmu_record */
+    const char *remedy;
+    const struct pmu_event *event; /* the row, if the model has chosen one itself */
+};
+
+void *pmu_model_state(struct pmu *pmu);
+const struct pmu_host *pmu_host(const struct pmu *pmu);
+
+/* For warnings. It drops them while the PMU is only being looked at. */
+const struct pmusim_log *pmu_log(const struct pmu *pmu);
+const void *pmu_variant(const struct pmu *pmu);
+
+/* The row with exactly this code, or NULL. */
+const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t code);
+
+/* Stands for a unit mask that changes an event's meaning, and has no row. */
+extern const struct pmu_event pmu_unmodelled_mask;
+
+/* Tells the observers of something that the shared code does not see. */
+void pmu_tell(const struct pmu *pmu, const struct pmusim_pmu_record *record);
+
+/* Does nothing if the settings stay the same. A unit mask without a row of its own is ignored. */
+void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup);
+
+const struct pmusim_counter_settings *pmu_settings(const struct pmu *pmu, uint32_t counter);
+
+/* A read or a write by the guest. These fit struct pmu_register. */
+uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter);
+void pmu_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value);
+
+/* One count that the guest asks for, as with ARM's software increment. It may overflow. */
+void pmu_increment_counter(struct pmu *pmu, uint32_t counter);
+
+/* Overflow flags, with a bit for each counter. */
+uint32_t pmu_flags(const struct pmu *pmu);
+void pmu_clear_flags(struct pmu *pmu, uint32_t counters);
+
+/* Called from `overflow`, has `awaited_count` called on the counter's first count after that
+ * overflow, unless it is written first. Precise sampling takes its record there. */
+void pmu_await_count(struct pmu *pmu, uint32_t counter);
+void pmu_end_wait(struct pmu *pmu, uint32_t counter);
+
+#endif

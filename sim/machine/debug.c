@@ -1,0 +1,131 @@
+/* Registers, the PMU's state and probes, for debuggers and traces. */
+#include "pmusim/debug.h"
+
+#include "sim/machine/machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint16_t pmusim_elf_machine(const struct pmusim *machine)
+{
+    return image_target(machine->image).elf_machine;
+}
+
+/* Returns the register's row, and leaves in `index` its place in that row. */
+static const struct core_register *find_row(const struct core *core, size_t *index)
+{
+    for (const struct core_register *row = core->ops->registers; row != NULL && row->name != NULL;
+         row++) {
+        size_t count = row->count != 0 ? row->count : 1;
+        if (*index < count) {
+            return row;
+        }
+        *index -= count;
+    }
+    return NULL;
+}
+
+static uint32_t half_count(const struct core_register *row)
+{
+    return row->size > sizeof(uint64_t) ? 2 : 1;
+}
+
+bool pmusim_read_register(struct pmusim *machine, size_t index, struct pmusim_register *found)
+{
+    struct core *core = machine->core;
+    const struct core_register *row = find_row(core, &index);
+    if (row == NULL) {
+        return false;
+    }
+    *found = (struct pmusim_register){.size = row->size};
+    snprintf(found->name, sizeof found->name, row->count != 0 ? "%s%u" : "%s", row->name,
+             (uint8_t)(row->first + index));
+    uint32_t number = row->number + (uint32_t)index * half_count(row);
+    for (uint32_t half = 0; half < half_count(row); half++) {
+        found->value[half] = core->ops->read_register(core, number + half);
+    }
+    return true;
+}
+
+bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t value[2])
+{
+    struct core *core = machine->core;
+    const struct core_register *row = find_row(core, &index);
+    bool is_written = row != NULL;
+    for (uint32_t half = 0; is_written && half < half_count(row); half++) {
+        uint32_t number = row->number + (uint32_t)index * half_count(row) + half;
+        is_written = core->ops->read_register(core, number) == value[half] ||
+                     core->ops->write_register(core, number, value[half]);
+    }
+    return is_written;
+}
+
+uint32_t pmusim_disassemble(struct pmusim *machine, uint64_t address, char *text, size_t size)
+{
+    return machine->core->ops->disassemble(machine->core, address, text, size);
+}
+
+bool pmusim_read_counter(const struct pmusim *machine, size_t index, struct pmusim_counter *found)
+{
+    return pmu_peek_counter(machine->pmu, index, found);
+}
+
+bool pmusim_read_pmu_register(struct pmusim *machine, size_t index,
+                              struct pmusim_pmu_register *found)
+{
+    return pmu_peek_register(machine->pmu, index, found);
+}
+
+static bool are_equal(const struct pmusim_probes *first, const struct pmusim_probes *second)
+{
+    bool are_same = first->breakpoint_count == second->breakpoint_count &&
+                    first->watchpoint_count == second->watchpoint_count &&
+                    memcmp(first->breakpoints, second->breakpoints,
+                           first->breakpoint_count * sizeof first->breakpoints[0]) == 0;
+    for (size_t i = 0; are_same && i < first->watchpoint_count; i++) {
+        const struct pmusim_watchpoint *one = &first->watchpoints[i];
+        const struct pmusim_watchpoint *other = &second->watchpoints[i];
+        are_same = one->address == other->address && one->size == other->size &&
+                   one->on_load == other->on_load && one->on_store == other->on_store;
+    }
+    return are_same;
+}
+
+static bool are_within_limits(const struct pmusim_probes *probes)
+{
+    bool fit = probes->breakpoint_count <= PMUSIM_MAX_BREAKPOINTS &&
+               probes->watchpoint_count <= PMUSIM_MAX_WATCHPOINTS;
+    for (size_t i = 0; fit && i < probes->watchpoint_count; i++) {
+        uint32_t size = probes->watchpoints[i].size;
+        fit = size != 0 && size <= PMUSIM_MAX_WATCHED_BYTES;
+    }
+    return fit;
+}
+
+bool pmusim_set_probes(struct pmusim *machine, const struct pmusim_probes *probes,
+                       struct pmusim_error *error)
+{
+    struct core *core = machine->core;
+    if (!are_within_limits(probes)) {
+        return pmusim_fail(
+            error, "a machine takes %d breakpoints, and %d watchpoints of 1 to %d bytes",
+            PMUSIM_MAX_BREAKPOINTS, PMUSIM_MAX_WATCHPOINTS, PMUSIM_MAX_WATCHED_BYTES);
+    }
+    if (are_equal(probes, &core->probes.set)) {
+        return true;
+    }
+    void *state = malloc(core->state_size);
+    if (state == NULL) {
+        return pmusim_fail(error, "out of memory");
+    }
+    core->probes = (struct probes){.set = *probes};
+    core->ops->save(core, state);
+    core->ops->restore(core, state); /* for its forgetting of code and mappings */
+    free(state);
+    return true;
+}
+
+const struct pmusim_watchpoint *pmusim_touched_watchpoint(const struct pmusim *machine)
+{
+    return machine->core->probes.touched;
+}

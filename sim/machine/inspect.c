@@ -1,0 +1,103 @@
+/* Looking at a machine from outside. */
+#include "loader/symbols/symbols.h"
+#include "sim/machine/machine.h"
+
+#include <elf.h>
+#include <string.h>
+
+void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats)
+{
+    *stats = (struct pmusim_stats){
+        .machine = machine->type->name,
+        .totals = machine->core->totals,
+        .halted_cycles = machine->state.halted_cycles,
+        .overflows = machine->state.overflows,
+        .pmu_interrupts = machine->state.pmu_interrupts,
+        .warnings = machine->warnings.count + machine->absences.count,
+    };
+}
+
+uint64_t pmusim_time(const struct pmusim *machine)
+{
+    return machine_now(machine);
+}
+
+uint64_t pmusim_clock_hz(const struct pmusim *machine)
+{
+    return machine->type->platform->clock_hz;
+}
+
+uint64_t pmusim_pc(struct pmusim *machine)
+{
+    return machine->core->ops->pc(machine->core);
+}
+
+uint64_t pmusim_last_pc(struct pmusim *machine)
+{
+    return machine->core->last_pc;
+}
+
+bool pmusim_interrupt_due(struct pmusim *machine)
+{
+    uint32_t lines = machine->board->lines(machine->board_state);
+    return lines != 0 && (lines & machine->core->ops->open_lines(machine->core)) != 0;
+}
+
+bool pmusim_read_physical(struct pmusim *machine, uint64_t address, void *bytes, size_t size)
+{
+    const uint8_t *ram = pmusim_ram_at(&machine->bus.ram, address, size);
+    if (ram != NULL) {
+        memcpy(bytes, ram, size);
+    }
+    return ram != NULL;
+}
+
+bool pmusim_read_virtual(struct pmusim *machine, uint64_t address, void *bytes, size_t size)
+{
+    return machine->core->ops->read_virtual(machine->core, address, bytes, size);
+}
+
+bool pmusim_write_virtual(struct pmusim *machine, uint64_t address, const void *bytes, size_t size)
+{
+    return machine->core->ops->write_virtual(machine->core, address, bytes, size);
+}
+
+void pmusim_print_registers(struct pmusim *machine, FILE *out)
+{
+    machine->core->ops->dump(machine->core, out);
+}
+
+uint64_t pmusim_code_address(const struct pmusim *machine, uint64_t pointer)
+{
+    return image_target(machine->image).elf_machine == EM_ARM ? pointer & ~UINT64_C(1) : pointer;
+}
+
+bool pmusim_is_linux(const struct pmusim *machine)
+{
+    return image_is_linux(machine->image);
+}
+
+bool pmusim_is_big_endian(const struct pmusim *machine)
+{
+    return image_target(machine->image).is_big_endian;
+}
+
+bool pmusim_symbol_at(struct pmusim *machine, uint64_t address, struct pmusim_symbol *symbol)
+{
+    return symbols_at(machine->image, address, symbol);
+}
+
+bool pmusim_symbol_named(struct pmusim *machine, const char *name, struct pmusim_symbol *symbol)
+{
+    return symbols_named(machine->image, name, symbol);
+}
+
+void pmusim_describe_address(struct pmusim *machine, uint64_t address, char *text, size_t size)
+{
+    symbols_describe(machine->image, address, text, size);
+}
+
+bool pmusim_source_line(struct pmusim *machine, uint64_t address, const char **path, uint32_t *line)
+{
+    return symbols_line_at(machine->image, address, path, line);
+}

@@ -1,0 +1,152 @@
+/* Making a machine and taking it apart. */
+#include "sim/machine/machine.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { MEMORY_GRANULE = 4096, LINUX_MEMORY = 512 << 20 };
+
+static bool allocate_ram(struct pmusim *machine, uint64_t memory, struct pmusim_error *error)
+{
+    const struct platform *platform = machine->type->platform;
+    struct pmusim_ram *ram = &machine->bus.ram;
+    *ram = platform->ram;
+    if (memory != 0) {
+        if (memory < platform->least_memory || memory > platform->most_memory ||
+            memory % MEMORY_GRANULE != 0) {
+            return pmusim_fail(error,
+                               "machine %s cannot have %" PRIu64 " bytes of memory; it takes a "
+                               "multiple of 4K from %" PRIu64 "M to %" PRIu64 "M",
+                               machine->type->name, memory, platform->least_memory >> 20,
+                               platform->most_memory >> 20);
+        }
+        ram->banks[0].size = memory;
+    }
+    for (uint32_t i = 0; i < ram->bank_count; i++) {
+        /* The host supplies a zeroed page when the guest first touches it. */
+        void *bytes = mmap(NULL, ram->banks[i].size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (bytes == MAP_FAILED) {
+            return pmusim_fail(error, "the host cannot give the guest %" PRIu64 "M of memory",
+                               ram->banks[i].size >> 20);
+        }
+        madvise(bytes, ram->banks[i].size, MADV_HUGEPAGE);
+        ram->banks[i].bytes = bytes;
+    }
+    return true;
+}
+
+static bool make_parts(struct pmusim *machine, const struct pmusim_options *options,
+                       struct pmusim_error *error)
+{
+    const struct machine_type *type = machine->type;
+    const struct core_wiring wiring = {
+        .bus = &machine->bus,
+        .log = &machine->log,
+        .stop_requested = &machine->stop_requested,
+        .timing = type->timing,
+        .detailed_timing = options->detailed_timing,
+        .step_engine = options->engine == PMUSIM_ENGINE_STEP,
+        .is_big_endian = image_target(machine->image).is_big_endian,
+    };
+    machine->board = type->platform->board;
+    machine_wire(machine, &options->console);
+    machine->core = type->platform->create_core(type->core_model, &wiring, error);
+    if (machine->core == NULL) {
+        return false;
+    }
+    machine->pmu_host.totals = &machine->core->totals;
+    machine->pmu_host.known = &machine->core->known;
+    if (options->no_wrap_interrupt && type->silent_pmu == NULL) {
+        return pmusim_fail(error, "--no-wrap-interrupt is only for bf537; on %s, the guest decides",
+                           type->name);
+    }
+    machine->pmu =
+        pmu_create(options->no_wrap_interrupt ? type->silent_pmu : type->pmu, &machine->pmu_host);
+    machine->board_state = calloc(1, machine->board->state_size);
+    if (machine->pmu == NULL || machine->board_state == NULL) {
+        return pmusim_fail(error, "out of memory");
+    }
+    machine->board->reset(machine->board_state, machine_board_host(machine), type->board_config);
+    return true;
+}
+
+static bool build(struct pmusim *machine, const struct pmusim_options *options,
+                  struct pmusim_error *error)
+{
+    if (options->skid_min > options->skid_max) {
+        return pmusim_fail(error, "the skid range %" PRIu32 "..%" PRIu32 " is backwards",
+                           options->skid_min, options->skid_max);
+    }
+    machine->state.skid = (struct skid){
+        .least = options->skid_min, .most = options->skid_max, .random = options->seed};
+    machine->ignore_msrs = options->ignore_msrs;
+    machine->link = options->link;
+    machine->warnings.destination = machine->absences.destination = options->log;
+    machine->log = (struct pmusim_log){&machine->warnings, warnings_add};
+
+    machine->image = image_open(options->files, options->file_count, options->guest, error);
+    if (machine->image == NULL) {
+        return false;
+    }
+    machine->type = machine_type_for(machine->image, options->machine, error);
+    struct core_start start = {0};
+    uint64_t memory =
+        options->memory == 0 && image_is_linux(machine->image) ? LINUX_MEMORY : options->memory;
+    if (machine->type == NULL || !allocate_ram(machine, memory, error) ||
+        !machine->type->platform->boot(machine->image, options, &machine->log, &machine->bus.ram,
+                                       &start, error) ||
+        !make_parts(machine, options, error)) {
+        return false;
+    }
+    machine->core->ops->start(machine->core, &start);
+    if (!setup_keep(&machine->setup, options, machine->image)) {
+        return pmusim_fail(error, "out of memory");
+    }
+    machine->setup.options.machine = machine->type->name;
+    machine->setup.options.memory = machine->bus.ram.banks[0].size;
+    return true;
+}
+
+const struct pmusim_options *pmusim_setup(const struct pmusim *machine)
+{
+    return &machine->setup.options;
+}
+
+struct pmusim *pmusim_create(const struct pmusim_options *options, struct pmusim_error *error)
+{
+    struct pmusim *machine = calloc(1, sizeof *machine);
+    if (machine == NULL) {
+        pmusim_fail(error, "out of memory");
+    } else if (!build(machine, options, error)) {
+        pmusim_destroy(machine);
+        machine = NULL;
+    }
+    return machine;
+}
+
+void pmusim_destroy(struct pmusim *machine)
+{
+    if (machine == NULL) {
+        return;
+    }
+    if (machine->core != NULL) {
+        machine->core->ops->destroy(machine->core);
+    }
+    pmu_destroy(machine->pmu);
+    free(machine->board_state);
+    for (uint32_t i = 0; i < machine->bus.ram.bank_count; i++) {
+        const struct pmusim_bank *bank = &machine->bus.ram.banks[i];
+        if (bank->bytes != NULL) {
+            munmap(bank->bytes, bank->size);
+        }
+    }
+    setup_free(&machine->setup);
+    image_close(machine->image);
+    warnings_clear(&machine->warnings);
+    warnings_clear(&machine->absences);
+    free(machine->link_buffer);
+    free(machine->report);
+    free(machine);
+}

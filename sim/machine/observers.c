@@ -1,0 +1,110 @@
+/* Hands what happens to each of the machine's observers. */
+#include "sim/machine/machine.h"
+
+#define TELL_EACH(machine, callback, ...)                                  \
+    for (uint32_t i = 0; i < (machine)->observer_count; i++) {             \
+        const struct pmusim_observer *observer = &(machine)->observers[i]; \
+        if (observer->callback != NULL) {                                  \
+            observer->callback(__VA_ARGS__);                               \
+        }                                                                  \
+    }
+
+static void tell_instruction(void *context, const struct pmusim_instruction *instruction)
+{
+    const struct pmusim *machine = context;
+    TELL_EACH(machine, instruction, observer->context, instruction)
+}
+
+static void tell_sequence(void *context, const struct pmusim_sequence *sequence)
+{
+    const struct pmusim *machine = context;
+    TELL_EACH(machine, sequence, observer->context, sequence)
+}
+
+static void tell_trap(void *context, const struct pmusim_trap *trap)
+{
+    const struct pmusim *machine = context;
+    TELL_EACH(machine, trap, observer->context, trap)
+}
+
+void machine_tell_pmu(struct pmusim *machine, const struct pmusim_pmu_record *record)
+{
+    TELL_EACH(machine, pmu, observer->context, record)
+}
+
+void machine_tell_halt(struct pmusim *machine)
+{
+    TELL_EACH(machine, halt, observer->context)
+}
+
+void machine_tell_output(struct pmusim *machine, uint8_t byte)
+{
+    TELL_EACH(machine, output, observer->context, byte)
+}
+
+void machine_tell_input(struct pmusim *machine, bool idle, int32_t answer)
+{
+    TELL_EACH(machine, input, observer->context, idle, answer)
+}
+
+void machine_tell_exchange(struct pmusim *machine, const struct pmusim_exchange *exchange)
+{
+    TELL_EACH(machine, exchange, observer->context, exchange)
+}
+
+void machine_ring_alarms(struct pmusim *machine, uint64_t steps)
+{
+    machine->next_alarm = PMUSIM_NO_LIMIT;
+    for (uint32_t i = 0; i < machine->observer_count; i++) {
+        const struct pmusim_observer *observer = &machine->observers[i];
+        uint64_t *alarm = &machine->alarms[i];
+        if (*alarm <= steps) {
+            *alarm = observer->alarm != NULL ? observer->alarm(observer->context) : PMUSIM_NO_LIMIT;
+            *alarm = *alarm > steps ? *alarm : steps + 1;
+        }
+        machine->next_alarm = *alarm < machine->next_alarm ? *alarm : machine->next_alarm;
+    }
+}
+
+bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observer,
+                    struct pmusim_error *error)
+{
+    if (machine->observer_count == PMUSIM_MAX_OBSERVERS) {
+        return pmusim_fail(error, "a machine takes at most %d observers", PMUSIM_MAX_OBSERVERS);
+    }
+    machine->observers[machine->observer_count++] = *observer;
+    machine->next_alarm = 0;
+
+    struct pmusim_observer *all = &machine->all_observers;
+    if (machine->observer_count == 1) { /* the core calls a lone observer directly */
+        *all = *observer;
+    } else {
+        bool is_first = observer->instruction != NULL && all->instruction == NULL;
+        const struct pmusim_observer *lone = is_first ? observer : all;
+        bool has_sequences = lone->sequence != NULL && (is_first || observer->instruction == NULL);
+        *all = (struct pmusim_observer){
+            .context = machine,
+            .instruction = lone->instruction != NULL ? tell_instruction : NULL,
+            .trap = tell_trap,
+            .sequence = has_sequences ? tell_sequence : NULL,
+            .signal = lone->signal,
+        };
+    }
+    machine->pmu_host.follows_branches = all->instruction != NULL;
+    machine->core->ops->observe(machine->core, all);
+    return true;
+}
+
+void pmusim_follow(struct pmusim *machine, struct pmusim_follower *follower)
+{
+    struct core *core = machine->core;
+    core->passages =
+        (struct passages){.follower = follower, .totals = &core->totals, .bus = &machine->bus};
+    passages_add_events(&core->passages, STRETCH_EVENTS);
+    core->ops->observe(core, &machine->all_observers);
+}
+
+void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events)
+{
+    passages_add_events(&machine->core->passages, events);
+}

@@ -1,0 +1,18 @@
+/* A machine's own copy of its options; see pmusim_setup. */
+#ifndef SIM_MACHINE_SETUP_H
+#define SIM_MACHINE_SETUP_H
+
+#include "loader/formats/image.h"
+
+struct setup {
+    struct pmusim_options options;
+    char *append;
+    char **modules;
+};
+
+/* For an image that has been loaded. False when out of memory; it needs setup_free either way. */
+bool setup_keep(struct setup *setup, const struct pmusim_options *options,
+                const struct image *image);
+void setup_free(struct setup *setup);
+
+#endif

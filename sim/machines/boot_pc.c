@@ -1,0 +1,59 @@
+/* Starting a guest on a PC: by Linux's protocol, by Multiboot, or as a plain ELF. */
+#include "loader/boot/linux.h"
+#include "loader/boot/multiboot.h"
+#include "sim/devices/acpi.h"
+#include "sim/machines/machines.h"
+
+#include <elf.h>
+
+enum { ACPI_TABLES = 0xe0000 };
+
+static bool boot_linux(const struct image *image, const struct pmusim_options *options,
+                       const struct pmusim_ram *ram, struct core_start *start,
+                       struct pmusim_error *error)
+{
+    if (options->module_count > 1) {
+        return pmusim_fail(error, "%s: Linux takes one initrd; join several with cat",
+                           image_path(image));
+    }
+    struct linux_request request = {
+        options->append, options->module_count != 0 ? options->modules[0] : NULL, ACPI_TABLES};
+    struct linux_start loaded;
+    if (!linux_load(image, &request, ram, &loaded, error)) {
+        return false;
+    }
+    acpi_write_tables(ram->banks[0].bytes + ACPI_TABLES, ACPI_TABLES);
+    *start = (struct core_start){
+        .entry = loaded.entry, .arguments[2] = loaded.parameters, .is_64_bit = loaded.is_64_bit};
+    return true;
+}
+
+bool boot_pc(const struct image *image, const struct pmusim_options *options,
+             const struct pmusim_log *log, const struct pmusim_ram *ram, struct core_start *start,
+             struct pmusim_error *error)
+{
+    if (image_is_linux(image)) {
+        return boot_linux(image, options, ram, start, error);
+    }
+    if (multiboot_has_header(image)) {
+        struct multiboot_request request = {
+            .append = options->append,
+            .modules = options->modules,
+            .module_count = options->module_count,
+            .log = log,
+        };
+        struct multiboot_start loaded = {0};
+        bool is_loaded = multiboot_load(image, &request, ram, &loaded, error);
+        *start = (struct core_start){.entry = loaded.entry,
+                                     .arguments = {MULTIBOOT_BOOT_MAGIC, loaded.information}};
+        return is_loaded;
+    }
+    if (options->append != NULL || options->module_count != 0) {
+        return pmusim_fail(error,
+                           "%s: has no Multiboot header, so it cannot be given a command line or "
+                           "modules",
+                           image_path(image));
+    }
+    start->is_64_bit = image_target(image).elf_machine == EM_X86_64;
+    return image_load(image, ram, &start->entry, error);
+}

@@ -1,0 +1,17 @@
+/* The caches, TLBs and predictor of each chip. docs/reference/timing.md has the models. */
+#ifndef SIM_MACHINES_TIMINGS_H
+#define SIM_MACHINES_TIMINGS_H
+
+#include "cpu/timing/config.h"
+
+extern const struct timing_config mips_34k_timing;
+extern const struct timing_config cortex_a9_timing;
+extern const struct timing_config pentium_3_timing;
+extern const struct timing_config pentium_m_timing;
+extern const struct timing_config pentium_4_timing;
+extern const struct timing_config core_2_timing;
+extern const struct timing_config penryn_timing;
+extern const struct timing_config ap7000_timing;
+extern const struct timing_config bf537_timing;
+
+#endif

@@ -1,0 +1,116 @@
+/* A counter that is programmed and never counts.
+ *
+ * Being idle is no mistake: drivers program a counter before they start it, and leave it programmed
+ * when they stop it. So the verdict waits until the settings are gone without having had a turn. */
+#include "tools/analysis/lint/rules.h"
+
+#include <inttypes.h>
+
+static void report(struct lint *lint, uint32_t counter)
+{
+    struct idle_counter *idle = &lint->idle[counter];
+    uint32_t code = idle->settings.event_code;
+    char name[64] = "";
+    if (idle->name != NULL) {
+        snprintf(name, sizeof name, " (%s)", idle->name);
+    }
+    lint_report(lint,
+                &(struct lint_report){LINT_NEVER_COUNTS, idle->place,
+                                      (uint64_t)counter << 32 | code, idle->remedy},
+                "counter %" PRIu32 " is set to event 0x%02" PRIX32 "%s but never counts: %s",
+                counter, code, name, idle->cause);
+    idle->waiting = false;
+}
+
+static void end_wait(struct lint *lint, uint32_t counter, bool results_were_expected)
+{
+    if (lint->idle[counter].waiting && results_were_expected) {
+        report(lint, counter);
+    }
+    lint->idle[counter].waiting = false;
+}
+
+/* Stopping a counter only ever takes something away from its settings. */
+static bool adds_nothing(const struct pmusim_counter_settings *before,
+                         const struct pmusim_counter_settings *after)
+{
+    return after->event_code == before->event_code && (after->levels & ~before->levels) == 0 &&
+           (before->interrupts || !after->interrupts);
+}
+
+/* A guest also stops a counter that it wrongly believes to be running. The finding then stays with
+ * the write that was meant to start it. */
+static bool is_stop(const struct idle_counter *idle, const struct pmusim_counter_settings *settings)
+{
+    if (idle->waiting) {
+        return adds_nothing(&idle->settings, settings) &&
+               (settings->idle == idle->settings.idle || settings->levels == 0);
+    }
+    return idle->has_had_turn && adds_nothing(&idle->turn, settings);
+}
+
+static void start_wait(struct lint *lint, const struct pmusim_pmu_record *record)
+{
+    struct idle_counter *idle = &lint->idle[record->counter];
+    idle->read = idle->read && idle->waiting;
+    idle->waiting = true;
+    idle->cleared = false;
+    idle->settings = *record->settings;
+    idle->place = lint_here(lint);
+    idle->name = record->name;
+    idle->cause = record->cause;
+    idle->remedy = record->remedy;
+}
+
+static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
+{
+    const struct pmusim_counter_settings *settings = record->settings;
+    struct idle_counter *idle = &lint->idle[record->counter];
+
+    if (settings->idle == PMUSIM_IDLE_UNPROGRAMMED) {
+        /* A driver may stop by clearing the control register, and only then read the count. */
+        idle->has_had_turn = false;
+        idle->cleared = true;
+        if (idle->read || idle->settings.interrupts) {
+            end_wait(lint, record->counter, true);
+        }
+        return;
+    }
+    if (idle->cleared || settings->event_code != idle->settings.event_code) {
+        end_wait(lint, record->counter, idle->read);
+    }
+
+    /* An event that is not modelled is not the guest's mistake, and the machine warns of it. */
+    if (lint_is_running(settings) || settings->idle == PMUSIM_IDLE_UNMODELLED_EVENT) {
+        idle->waiting = false;
+        idle->has_had_turn = true;
+        idle->turn = *settings;
+    } else if (!is_stop(idle, settings)) {
+        start_wait(lint, record);
+
+        /* No enable bit can help here. But 0 may be a field that has yet to be filled in. */
+        if (settings->idle == PMUSIM_IDLE_UNKNOWN_EVENT && settings->event_code != 0) {
+            report(lint, record->counter);
+            idle->has_had_turn = true;
+            idle->turn = *settings;
+        }
+    }
+}
+
+void lint_idle_record(struct lint *lint, const struct pmusim_pmu_record *record)
+{
+    if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
+        set_up(lint, record);
+    } else if (record->action == PMUSIM_PMU_COUNTER_READ) {
+        lint->idle[record->counter].read = true;
+    } else if (record->action == PMUSIM_PMU_COUNTER_WRITE && lint->idle[record->counter].cleared) {
+        end_wait(lint, record->counter, lint->idle[record->counter].read);
+    }
+}
+
+void lint_idle_finish(struct lint *lint)
+{
+    for (uint32_t counter = 0; counter < LINT_COUNTERS; counter++) {
+        end_wait(lint, counter, !lint->idle[counter].cleared || lint->idle[counter].read);
+    }
+}

@@ -1,0 +1,105 @@
+/* Interrupts from the PMU that follow each other with no instruction of the guest between them.
+ *
+ * They all interrupt the same PC, but so do those of a loop whose length divides the period. What
+ * tells the two apart is whether the handler's return was the last instruction to run. */
+#include "tools/analysis/lint/rules.h"
+
+#include <inttypes.h>
+
+enum { STALLS_TO_REPORT = 16, TINY_PERIOD = 32 };
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+static uint64_t instructions_at(const struct lint *lint, enum pmusim_level level)
+{
+    return lint->view.total(lint->view.context, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS),
+                            PMUSIM_LEVEL_BIT(level));
+}
+
+static bool has_stood_still(const struct lint *lint, const struct pmusim_trap *trap)
+{
+    const struct progress *progress = &lint->progress;
+    if (!progress->watching || trap->pc != progress->first.pc ||
+        trap->stack_pointer != progress->first.stack_pointer) {
+        return false;
+    }
+
+    if (!progress->requested_anew) {
+        return true;
+    }
+
+    /* No handler runs in user mode, so there the totals tell. */
+    if (trap->level == PMUSIM_USER) {
+        return instructions_at(lint, PMUSIM_USER) == progress->level_instructions;
+    }
+
+    /* Elsewhere there are only signs of a return, each of which a loop can show too: one that
+     * disables interrupts, one that is entered at the interrupted PC, one that calls a function. */
+    uint64_t predecessor = lint->view.last_pc(lint->view.context);
+    bool had_to_wait = lint_now(lint) != progress->raised;
+    bool came_from_handler =
+        distance(predecessor, trap->handler_pc) < distance(predecessor, trap->pc);
+    if (predecessor != progress->first_predecessor) {
+        return had_to_wait || came_from_handler;
+    }
+    return had_to_wait && came_from_handler && progress->counter != LINT_NO_COUNTER &&
+           lint->periods[progress->counter] <= TINY_PERIOD;
+}
+
+static void report(struct lint *lint, const struct pmusim_trap *trap)
+{
+    uint32_t counter = lint->progress.counter;
+    struct lint_report report = {LINT_NO_PROGRESS, {trap->pc, lint_now(lint)}, counter, NULL};
+    if (counter == LINT_NO_COUNTER) {
+        report.remedy = "the handler must clear the overflow flag";
+        lint_report(lint, &report,
+                    "the guest makes no progress: the PMU's interrupt is still requested when its "
+                    "handler returns");
+    } else {
+        report.remedy = "use a longer period, or stop the counter while the handler runs";
+        lint_report(lint, &report,
+                    "the guest makes no progress: counter %" PRIu32 ", with a period of %" PRIu64
+                    ", overflows again before its handler returns",
+                    counter, lint->periods[counter]);
+    }
+}
+
+void lint_progress_record(struct lint *lint, const struct pmusim_pmu_record *record)
+{
+    if (record->action == PMUSIM_PMU_INTERRUPT_RAISED) {
+        lint->progress.requested_anew = true;
+        lint->progress.raised = lint_now(lint);
+        lint->progress.counter = record->counter;
+    }
+}
+
+void lint_progress_trap(struct lint *lint, const struct pmusim_trap *trap)
+{
+    struct progress *progress = &lint->progress;
+    if (!trap->from_pmu) {
+        /* A timer can tick while the guest stands still. */
+        if (trap->kind != PMUSIM_TRAP_INTERRUPT || trap->pc != progress->first.pc) {
+            progress->watching = false;
+        }
+        return;
+    }
+    if (!has_stood_still(lint, trap)) {
+        progress->watching = true;
+        progress->first = *trap;
+        progress->first_predecessor = lint->view.last_pc(lint->view.context);
+        progress->level_instructions = instructions_at(lint, trap->level);
+        progress->stalls = 0;
+    } else if (++progress->stalls == STALLS_TO_REPORT) {
+        report(lint, trap);
+    }
+    progress->requested_anew = false;
+    progress->counter = LINT_NO_COUNTER;
+}
+
+void lint_progress_halt(struct lint *lint)
+{
+    lint->progress.watching = false;
+}

@@ -1,0 +1,133 @@
+/* Callgrind's format, with a line for each instruction and for each pair of caller and callee. */
+#include "tools/analysis/report/writers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct callgrind {
+    const struct profile *profile;
+    FILE *out;
+    struct map numbers; /* of the names that have been written */
+};
+
+/* Every name has a number before it, so none can be taken for one. */
+static void write_name(struct callgrind *self, const char *key, const char *name)
+{
+    name = name != NULL ? name : "???";
+    void **place = map_place(&self->numbers, (uintptr_t)name, 0);
+    bool is_new = *place == NULL;
+    if (is_new) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        *place = (void *)self->numbers.used;
+    }
+    fprintf(self->out, "%s=(%" PRIuPTR ")%s%s\n", key, (uintptr_t)*place, is_new ? " " : "",
+            is_new ? name : "");
+}
+
+static void write_counts(const struct callgrind *self, const uint64_t *counts)
+{
+    for (uint32_t i = 0; i < self->profile->column_count; i++) {
+        fprintf(self->out, " %" PRIu64, counts[i]);
+    }
+    fputc('\n', self->out);
+}
+
+static void write_costs(struct callgrind *self, const struct function *function)
+{
+    static const uint64_t zeros[MAX_COLUMNS];
+    const char *file = function->file;
+    write_name(self, "fl", file);
+    write_name(self, "fn", function->name);
+    for (size_t i = 0; i < function->site_count; i++) {
+        const struct site *site = function->sites[i];
+        if (memcmp(site->self, zeros, self->profile->column_count * sizeof zeros[0]) == 0) {
+            continue;
+        }
+        if (site->file != NULL && site->file != file) {
+            write_name(self, "fi", file = site->file);
+        }
+        fprintf(self->out, "0x%" PRIx64 " %" PRIu32, site->pc, site->line);
+        write_counts(self, site->self);
+    }
+    if (function->site_count == 0) {
+        fprintf(self->out, "0x%" PRIx64 " 0", function->address);
+        write_counts(self, function->self);
+    }
+    if (file != function->file) {
+        write_name(self, "fe", function->file);
+    }
+}
+
+static uint64_t arc_of(const struct path *path)
+{
+    return path->depth > 1 ? (uint64_t)path->parent->function->index << 32 | path->function->index
+                           : UINT64_MAX;
+}
+
+static int compare_arcs(const void *left, const void *right)
+{
+    uint64_t a = arc_of(*(const struct path *const *)left);
+    uint64_t b = arc_of(*(const struct path *const *)right);
+    return a < b ? -1 : a > b;
+}
+
+/* Writes the paths from `first` on that have its caller and its callee, and returns the next. */
+static struct path **write_arc(struct callgrind *self, struct path **first)
+{
+    const struct function *caller = (*first)->parent->function;
+    const struct function *callee = (*first)->function;
+    uint64_t counts[MAX_COLUMNS] = {0};
+    uint64_t calls = 0;
+    uint64_t return_pc = 0;
+    struct path **next = first;
+    for (; *next != NULL && arc_of(*next) == arc_of(*first); next++) {
+        calls += (*next)->calls;
+        return_pc = (*next)->return_pc > return_pc ? (*next)->return_pc : return_pc;
+        for (uint32_t i = 0; i < self->profile->column_count; i++) {
+            counts[i] += (*next)->total[i];
+        }
+    }
+    struct site call = {.pc = caller->address, .line = caller->line};
+    for (size_t i = 0; i < caller->site_count && caller->sites[i]->pc < return_pc; i++) {
+        call.pc = caller->sites[i]->pc;
+        call.line = caller->sites[i]->file == caller->file ? caller->sites[i]->line : call.line;
+    }
+    write_name(self, "cfl", callee->file);
+    write_name(self, "cfn", callee->name);
+    /* Readers drop an arc without calls, which is what a tail call leaves. */
+    fprintf(self->out, "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n0x%" PRIx64 " %" PRIu32,
+            calls != 0 ? calls : 1, callee->address, callee->line, call.pc, call.line);
+    write_counts(self, counts);
+    return next;
+}
+
+void write_callgrind(const struct profile *profile, FILE *out)
+{
+    struct callgrind self = {.profile = profile, .out = out};
+    fprintf(
+        out,
+        "# callgrind format\nversion: 1\ncreator: pmusim\ncmd: %s\npositions: instr line\nevents:",
+        profile->title);
+    for (uint32_t i = 0; i < profile->column_count; i++) {
+        fprintf(out, " %s", profile->columns[i]);
+    }
+    fputs("\nsummary:", out);
+    write_counts(&self, profile->root->total);
+
+    struct path **paths = must(calloc(profile->path_count + 1, sizeof(struct path *)));
+    for (size_t i = 0; i < profile->path_count; i++) {
+        paths[i] = profile->paths[i];
+    }
+    qsort(paths, profile->path_count, sizeof(struct path *), compare_arcs);
+    struct path **next = paths;
+    for (size_t i = 0; i < profile->function_count; i++) {
+        fputc('\n', out);
+        write_costs(&self, profile->functions[i]);
+        while (*next != NULL && (*next)->parent->function == profile->functions[i]) {
+            next = write_arc(&self, next);
+        }
+    }
+    free(paths);
+    map_free(&self.numbers);
+}

@@ -1,0 +1,245 @@
+/* Follows the chain of calls, and hands what the machine tells to the parts that keep it. */
+#include "tools/analysis/report/collecting.h"
+
+#include <stdlib.h>
+
+/* The chain of calls. */
+
+/* Of the function that runs with so many frames. */
+static struct path *caller_at(const struct collector *self, uint32_t depth)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return depth != 0 ? (struct path *)self->stack.current.frames[depth - 1].note
+                      : self->profile.root;
+}
+
+static void follow_stack(struct collector *self)
+{
+    self->follower.ignores_jumps = false;
+    self->follower.path = self->caller = caller_at(self, self->stack.current.depth);
+}
+
+/* The stack may have turned out to be another than was thought, as after a longjmp. */
+static struct path *path_below_top(struct collector *self)
+{
+    struct path *caller = caller_at(self, self->stack.current.depth - 1);
+    return caller == self->caller ? self->running
+                                  : profile_callee(&self->profile, caller, self->running->function);
+}
+
+static void note_call(struct collector *self, struct shadow_frame *frame, struct path *caller,
+                      struct function *function)
+{
+    struct path *callee = profile_callee(&self->profile, caller, function);
+    frame->note = (uintptr_t)caller;
+    if (callee->calls++ == 0 || frame->return_pc < callee->return_pc) {
+        callee->return_pc = frame->return_pc;
+    }
+}
+
+static void follow_call(struct collector *self, const struct pmusim_transfer *call)
+{
+    self->call.next_pc = call->target;
+    self->call.return_pc = call->return_pc;
+    self->call.stack_pointer = call->stack_pointer;
+    self->call.stores = call->has_pushed;
+    struct shadow_frame *frame = shadow_stack_call(&self->stack, &self->call, call->time);
+    struct stretch *stretch = (struct stretch *)call->stretch;
+    if (frame == NULL) {
+        return;
+    }
+    bool is_known = stretch != NULL && stretch->callee != NULL && stretch->target == call->target;
+    struct function *function =
+        is_known ? stretch->callee
+                 : collector_function_of(self, collector_site_at(self, call->target), call->target);
+    if (stretch != NULL) {
+        stretch->target = call->target;
+        stretch->callee = function;
+    }
+    note_call(self, frame, path_below_top(self), function);
+}
+
+static void transfer(struct pmusim_follower *follower, const struct pmusim_transfer *transfer)
+{
+    struct collector *self = (struct collector *)follower;
+    if (transfer->flow == PMUSIM_FLOW_JUMP) {
+        shadow_stack_jump(&self->stack, transfer->target);
+        follower->ignores_jumps = self->stack.jump_count == SHADOW_JUMPS;
+        return;
+    }
+    if (transfer->stretch != NULL) {
+        self->running = ((struct stretch *)transfer->stretch)->path;
+    }
+    moments_note(&self->moments, transfer->time, self->running);
+    if (transfer->flow == PMUSIM_FLOW_CALL) {
+        follow_call(self, transfer);
+    } else if (transfer->flow == PMUSIM_FLOW_RETURN) {
+        shadow_stack_return(&self->stack, transfer->target, transfer->stack_pointer);
+    } else {
+        shadow_stack_trap_return(&self->stack, transfer->target, transfer->stack_pointer);
+    }
+    follow_stack(self);
+}
+
+/* An exception is part of the code that causes it. An interrupt starts a chain of its own. */
+static struct path *caller_of_handler(struct collector *self, const struct pmusim_trap *trap,
+                                      bool samples)
+{
+    if (trap->kind != PMUSIM_TRAP_INTERRUPT) {
+        return path_below_top(self);
+    }
+    struct path *path = profile_callee(
+        &self->profile, self->profile.root,
+        profile_function(&self->profile, samples ? "[profiler's interrupt]" : "[interrupt]", 0));
+    path->is_in_handler = samples;
+    return path;
+}
+
+static void on_trap(void *context, const struct pmusim_trap *trap)
+{
+    struct collector *self = context;
+    bool is_timer = self->options.samples_by_timer && trap->kind == PMUSIM_TRAP_INTERRUPT &&
+                    !trap->from_pmu && trap->vector == self->options.timer_vector;
+    if (trap->from_pmu || is_timer) {
+        struct site *site = collector_site_at(self, trap->pc);
+        collector_running_function(self, site);
+        samples_interrupt(&self->samples, site, is_timer);
+    }
+    moments_note_trap(&self->moments, self->running);
+    struct shadow_frame *frame = shadow_stack_trap(&self->stack, trap, pmusim_time(self->machine));
+    if (frame != NULL) {
+        note_call(self, frame, caller_of_handler(self, trap, trap->from_pmu || is_timer),
+                  collector_function_of(self, collector_site_at(self, trap->handler_pc),
+                                        trap->handler_pc));
+    }
+    follow_stack(self);
+}
+
+static void on_halt(void *context)
+{
+    struct collector *self = context;
+    moments_note_halt(&self->moments, self->running);
+}
+
+static void on_pmu(void *context, const struct pmusim_pmu_record *record)
+{
+    struct collector *self = context;
+    struct site *site = NULL;
+    if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
+        collector_take_runs(self);
+    } else if (record->action == PMUSIM_PMU_SAMPLE_CAPTURED && !record->capture->lost) {
+        site = collector_site_at(self, record->capture->to);
+        collector_running_function(self, site);
+    }
+    samples_record(&self->samples, record, site);
+    moments_record(&self->moments, record);
+}
+
+static uint64_t on_alarm(void *context)
+{
+    return moments_read_counts(&((struct collector *)context)->moments);
+}
+
+/* Its life. */
+
+static pmusim_event_set name_columns(struct collector *self)
+{
+    const struct collector_options *options = &self->options;
+    struct profile *profile = &self->profile;
+    pmusim_event_set events = 0;
+    for (int event = 0; event < PMUSIM_EVENT_COUNT; event++) {
+        self->column_of[event] = NO_COLUMN;
+    }
+    profile->column_count = options->event_count != 0 ? options->event_count : PLAIN_EVENTS;
+    for (uint32_t i = 0; i < profile->column_count; i++) {
+        enum pmusim_event event =
+            options->event_count != 0 ? options->events[i] : (enum pmusim_event)i;
+        profile->columns[i] = pmusim_event_name(event);
+        self->column_of[event] = (int32_t)i;
+        events |= PMUSIM_EVENT_BIT(event);
+    }
+    return events;
+}
+
+struct collector *collector_attach(struct pmusim *machine, const struct collector_options *options,
+                                   struct pmusim_error *error)
+{
+    struct collector *self = must(calloc(1, sizeof *self));
+    self->machine = machine;
+    self->options = *options;
+    self->start_pc = pmusim_pc(machine);
+    self->call.store_size = 1; /* any size puts the caller's stack pointer above the callee's */
+    pmusim_event_set events = name_columns(self);
+    char *title =
+        text_format("%s on %s", pmusim_setup(machine)->guest, pmusim_setup(machine)->machine);
+    profile_open(&self->profile, title);
+    free(title);
+    self->caller = self->profile.root;
+    self->follower = (struct pmusim_follower){self->caller,    collector_make, collector_enter,
+                                              collector_count, transfer,       false};
+    samples_open(&self->samples, machine, &self->profile, options->samples_by_timer);
+    moments_open(&self->moments, machine, &self->profile.chart, events);
+    shadow_stack_init(&self->stack, pmusim_steps(machine) == 0, moments_leave_handler,
+                      &self->moments);
+
+    const struct pmusim_observer observer = {
+        .context = self, .trap = on_trap, .pmu = on_pmu, .halt = on_halt, .alarm = on_alarm};
+    if (!pmusim_observe(machine, &observer, error)) {
+        collector_destroy(self);
+        return NULL;
+    }
+    pmusim_follow(machine, &self->follower);
+    pmusim_follow_events(machine, events);
+    return self;
+}
+
+static void find_line(struct collector *self, struct map *files, uint64_t address,
+                      const char **file, uint32_t *line)
+{
+    const char *path = NULL;
+    if (pmusim_source_line(self->machine, address, &path, line)) {
+        void **place = map_place(files, (uintptr_t)path, 0);
+        *file = *place = *place != NULL ? *place : profile_keep_text(&self->profile, path);
+    }
+}
+
+struct profile *collector_finish(struct collector *self)
+{
+    struct profile *profile = &self->profile;
+    collector_take_runs(self);
+    samples_finish(&self->samples);
+    moments_finish(&self->moments, self->running);
+    profile_finish(profile);
+
+    struct map files = {0};
+    for (size_t i = 0; i < profile->function_count; i++) {
+        struct function *function = profile->functions[i];
+        for (size_t j = 0; j < function->site_count; j++) {
+            struct site *site = function->sites[j];
+            find_line(self, &files, site->pc, &site->file, &site->line);
+        }
+        if (function->site_count != 0) {
+            find_line(self, &files, function->address, &function->file, &function->line);
+        }
+    }
+    map_free(&files);
+    return profile;
+}
+
+void collector_destroy(struct collector *self)
+{
+    if (self == NULL) {
+        return;
+    }
+    while (self->newest != NULL) {
+        struct stretch *stretch = self->newest;
+        self->newest = stretch->older;
+        free(stretch);
+    }
+    map_free(&self->sites);
+    map_free(&self->stretches);
+    shadow_stack_free(&self->stack);
+    moments_free(&self->moments);
+    profile_free(&self->profile);
+    free(self);
+}

@@ -1,0 +1,27 @@
+/* Gathers the true profile of a machine, and what its guest's profiler samples. */
+#ifndef TOOLS_ANALYSIS_REPORT_COLLECTOR_H
+#define TOOLS_ANALYSIS_REPORT_COLLECTOR_H
+
+#include "pmusim/pmusim.h"
+#include "tools/analysis/report/profile.h"
+
+struct collector_options {
+    uint32_t event_count; /* 0 for those of a stats file */
+    enum pmusim_event events[PMUSIM_EVENT_COUNT];
+    bool samples_by_timer; /* each interrupt of `timer_vector` is a sample of cycles */
+    uint32_t timer_vector;
+    bool disassembles;
+};
+
+struct collector;
+
+/* The machine must not run once the collector is destroyed. */
+struct collector *collector_attach(struct pmusim *machine, const struct collector_options *options,
+                                   struct pmusim_error *error);
+
+/* Once, after the last run. The profile lasts as long as the collector and the machine. */
+struct profile *collector_finish(struct collector *self);
+
+void collector_destroy(struct collector *self); /* or NULL */
+
+#endif

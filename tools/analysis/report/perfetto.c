@@ -1,0 +1,52 @@
+/* The timeline, in the JSON of trace events that Perfetto reads. Times are in microseconds. */
+#include "tools/analysis/report/writers.h"
+
+#include <jansson.h>
+
+static void write_event(FILE *out, const char *separator, json_t *event)
+{
+    fputs(separator, out);
+    json_dumpf(must(event), out, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_decref(event);
+}
+
+static json_t *event_for(const struct chart *chart, const struct track *track, int thread,
+                         const struct entry *entry)
+{
+    double start = (double)(entry->start - chart->start) * 1e6 / chart->clock_hz;
+    switch (track->kind) {
+    case TRACK_SLICES:
+        return json_pack("{s:s, s:s, s:i, s:i, s:f, s:f}", "ph", "X", "name", entry->name, "pid", 1,
+                         "tid", thread, "ts", start, "dur",
+                         (double)(entry->end - entry->start) * 1e6 / chart->clock_hz);
+    case TRACK_MARKS:
+        return json_pack("{s:s, s:s, s:i, s:i, s:f, s:s}", "ph", "i", "name", entry->name, "pid", 1,
+                         "tid", thread, "ts", start, "s", "t");
+    default:
+        return json_pack("{s:s, s:s, s:i, s:f, s:{s:f}}", "ph", "C", "name", track->name, "pid", 1,
+                         "ts", start, "args", "value", entry->value);
+    }
+}
+
+static json_t *name_event(const char *kind, int thread, const char *name)
+{
+    return json_pack("{s:s, s:s, s:i, s:i, s:{s:s}}", "ph", "M", "name", kind, "pid", 1, "tid",
+                     thread, "args", "name", name);
+}
+
+void write_perfetto(const struct profile *profile, FILE *out)
+{
+    const struct chart *chart = &profile->chart;
+    write_event(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n",
+                name_event("process_name", 0, profile->title));
+    for (size_t i = 0; i < chart->track_count; i++) {
+        const struct track *track = chart->tracks[i];
+        if (track->kind != TRACK_VALUES) {
+            write_event(out, ",\n", name_event("thread_name", (int)i + 1, track->name));
+        }
+        for (size_t j = 0; j < track->count; j++) {
+            write_event(out, ",\n", event_for(chart, track, (int)i + 1, &track->entries[j]));
+        }
+    }
+    fputs("\n]}\n", out);
+}

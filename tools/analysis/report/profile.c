@@ -1,0 +1,223 @@
+#include "tools/analysis/report/profile.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define APPEND(array, count, item) \
+    ((array) = grown(array, count, sizeof(void *)), (array)[(count)++] = (item))
+
+static size_t counts_size(const struct profile *profile)
+{
+    return profile->column_count * sizeof(uint64_t);
+}
+
+static struct path *new_path(const struct profile *profile)
+{
+    struct path *path = must(calloc(1, sizeof *path + 2 * counts_size(profile)));
+    path->total = path->self + profile->column_count;
+    return path;
+}
+
+void profile_open(struct profile *profile, const char *title)
+{
+    profile->title = profile_keep_text(profile, title);
+    profile->root = new_path(profile);
+}
+
+char *profile_keep_text(struct profile *profile, const char *text)
+{
+    char *kept = text_printable(text, strlen(text));
+    for (char *blank = kept; (blank = strpbrk(blank, "\t\n")) != NULL;) {
+        *blank = ' ';
+    }
+    strings_add(&profile->owned, kept);
+    return kept;
+}
+
+struct function *profile_function(struct profile *profile, const char *name, uint64_t address)
+{
+    void **place = map_place(&profile->functions_by_key, XXH3_64bits(name, strlen(name)), address);
+    if (*place == NULL) {
+        struct function *function = *place =
+            must(calloc(1, sizeof *function + 2 * counts_size(profile)));
+        function->name = profile_keep_text(profile, name);
+        function->address = address;
+        function->total = function->self + profile->column_count;
+        APPEND(profile->functions, profile->function_count, function);
+    }
+    return *place;
+}
+
+struct path *profile_find_callee(struct profile *profile, struct path *caller,
+                                 struct function *function)
+{
+    caller = caller->depth < MAX_PATH_DEPTH ? caller : caller->parent;
+    void **place = map_place(&profile->paths_by_parent, (uintptr_t)caller, (uintptr_t)function);
+    if (*place == NULL && profile->path_count >= MAX_PATHS && caller->depth > 1) {
+        profile->paths_by_parent.used--;
+        while (caller->depth > 1) {
+            caller = caller->parent;
+        }
+        place = map_place(&profile->paths_by_parent, (uintptr_t)caller, (uintptr_t)function);
+    }
+    if (*place == NULL) {
+        struct path *path = *place = new_path(profile);
+        path->parent = caller;
+        path->function = function;
+        path->depth = caller->depth + 1;
+        path->is_in_handler = caller->is_in_handler;
+        APPEND(profile->paths, profile->path_count, path);
+    }
+    return caller->first_child = *place;
+}
+
+struct site *profile_add_site(struct profile *profile, uint64_t pc)
+{
+    struct site *site = must(calloc(1, sizeof *site + counts_size(profile)));
+    site->pc = pc;
+    return APPEND(profile->sites, profile->site_count, site);
+}
+
+/* Finishing. */
+
+static void add_counts(const struct profile *profile, uint64_t *sums, const uint64_t *counts)
+{
+    for (uint32_t i = 0; i < profile->column_count; i++) {
+        sums[i] += counts[i];
+    }
+}
+
+static int compare(uint64_t one, uint64_t other)
+{
+    return one < other ? -1 : one > other;
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+    const struct function *a = *(struct function *const *)left;
+    const struct function *b = *(struct function *const *)right;
+    int order =
+        a->self[0] != b->self[0] ? compare(b->self[0], a->self[0]) : strcmp(a->name, b->name);
+    return order != 0 ? order : compare(a->address, b->address);
+}
+
+static int compare_paths_backwards(const void *left, const void *right)
+{
+    const struct function *a = (*(struct path *const *)left)->function;
+    const struct function *b = (*(struct path *const *)right)->function;
+    int order = strcmp(b->name, a->name);
+    return order != 0 ? order : compare(b->address, a->address);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    const struct site *a = *(struct site *const *)left;
+    const struct site *b = *(struct site *const *)right;
+    uint64_t first = a->function != NULL ? a->function->index : UINT64_MAX;
+    uint64_t second = b->function != NULL ? b->function->index : UINT64_MAX;
+    return first != second ? compare(first, second) : compare(a->pc, b->pc);
+}
+
+static void sort(void *pointers, size_t count, int (*order)(const void *, const void *))
+{
+    if (count != 0) {
+        qsort(pointers, count, sizeof(void *), order);
+    }
+}
+
+/* A path is younger than its caller. */
+static void add_up_paths(struct profile *profile)
+{
+    profile->root->first_child = NULL;
+    for (size_t i = profile->path_count; i-- > 0;) {
+        struct path *path = profile->paths[i];
+        add_counts(profile, path->total, path->self);
+        add_counts(profile, path->parent->total, path->total);
+        add_counts(profile, path->function->self, path->self);
+        profile->handler_count += path->is_in_handler ? path->self[0] : 0;
+        path->first_child = NULL;
+    }
+}
+
+/* A function that calls itself gets each count once. */
+static void walk_paths(struct profile *profile)
+{
+    sort(profile->paths, profile->path_count, compare_paths_backwards);
+    for (size_t i = 0; i < profile->path_count; i++) {
+        struct path *path = profile->paths[i];
+        path->next_sibling = path->parent->first_child;
+        path->parent->first_child = path;
+    }
+    size_t count = 0;
+    for (struct path *path = profile->root->first_child; path != NULL;) {
+        profile->paths[count++] = path;
+        if (path->function->open_count++ == 0) {
+            add_counts(profile, path->function->total, path->total);
+        }
+        struct path *next = path->first_child;
+        for (; next == NULL && path != profile->root; path = path->parent) {
+            path->function->open_count--;
+            next = path->next_sibling;
+        }
+        path = next;
+    }
+}
+
+void profile_finish(struct profile *profile)
+{
+    add_up_paths(profile);
+    walk_paths(profile);
+    sort(profile->functions, profile->function_count, compare_functions);
+    for (size_t i = 0; i < profile->function_count; i++) {
+        struct function *function = profile->functions[i];
+        function->index = (uint32_t)i;
+        for (uint32_t j = 0; j < profile->sampling_count; j++) {
+            profile->samplings[j].samples += function->samples[j];
+            profile->samplings[j].truth += function->truth[j];
+        }
+    }
+    sort(profile->sites, profile->site_count, compare_sites);
+    for (size_t i = 0; i < profile->site_count && profile->sites[i]->function != NULL; i++) {
+        struct function *function = profile->sites[i]->function;
+        function->sites = function->site_count++ == 0 ? &profile->sites[i] : function->sites;
+    }
+}
+
+double sampling_error_of(const struct profile *profile, uint32_t sampling,
+                         const struct function *function)
+{
+    const struct sampling *whole = &profile->samplings[sampling];
+    return share_of(function->samples[sampling], whole->samples) -
+           share_of(function->truth[sampling], whole->truth);
+}
+
+double sampling_error(const struct profile *profile, uint32_t sampling)
+{
+    double sum = 0;
+    for (size_t i = 0; i < profile->function_count; i++) {
+        sum += fabs(sampling_error_of(profile, sampling, profile->functions[i]));
+    }
+    return profile->samplings[sampling].samples != 0 ? sum / 2 : 1;
+}
+
+static void free_all(void *array, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(((void **)array)[i]);
+    }
+    free(array);
+}
+
+void profile_free(struct profile *profile)
+{
+    free_all(profile->functions, profile->function_count);
+    free_all(profile->paths, profile->path_count);
+    free_all(profile->sites, profile->site_count);
+    free(profile->root);
+    chart_free(&profile->chart);
+    map_free(&profile->functions_by_key);
+    map_free(&profile->paths_by_parent);
+    strings_free(&profile->owned);
+}

@@ -1,0 +1,167 @@
+#include "tools/analysis/report/samples.h"
+
+#include "pmusim/follower.h"
+
+#include <string.h>
+
+static void describe(struct selection selection, char *name, size_t size)
+{
+    const pmusim_level_set user = PMUSIM_LEVEL_BIT(PMUSIM_USER);
+    FILE *out = must(fmemopen(name, size - 1, "w"));
+    for (pmusim_event_set rest = selection.events; rest != 0; rest &= rest - 1) {
+        fprintf(out, "%s%s", rest == selection.events ? "" : " + ",
+                pmusim_event_name((enum pmusim_event)__builtin_ctzll(rest)));
+    }
+    for (pmusim_event_set rest = selection.excluded; rest != 0; rest &= rest - 1) {
+        fprintf(out, " - %s", pmusim_event_name((enum pmusim_event)__builtin_ctzll(rest)));
+    }
+    fputs(selection.levels == user     ? " in user mode"
+          : !(selection.levels & user) ? " in the kernel"
+                                       : "",
+          out);
+    fclose(out);
+}
+
+/* A new place, or else that of a counter which only counted and has stopped. */
+static uint32_t make_room(struct samples *samples)
+{
+    struct profile *profile = samples->profile;
+    if (profile->sampling_count < MAX_SAMPLINGS) {
+        return profile->sampling_count++;
+    }
+    uint32_t place = 0;
+    while (place < MAX_SAMPLINGS && ((samples->running | samples->overflowed) >> place & 1)) {
+        place++;
+    }
+    for (size_t i = 0; place < MAX_SAMPLINGS && i < profile->function_count; i++) {
+        profile->functions[i]->truth[place] = 0;
+    }
+    return place;
+}
+
+/* As a bit, or 0 if there are too many. */
+static uint32_t sampling_for(struct samples *samples, struct selection selection)
+{
+    struct profile *profile = samples->profile;
+    for (uint32_t i = 0; i < profile->sampling_count; i++) {
+        const struct selection *known = &samples->selections[i];
+        if (known->events == selection.events && known->excluded == selection.excluded &&
+            known->levels == selection.levels) {
+            return 1U << i;
+        }
+    }
+    uint32_t place = make_room(samples);
+    if (place == MAX_SAMPLINGS) {
+        return 0;
+    }
+    describe(selection, profile->samplings[place].name, sizeof profile->samplings[place].name);
+    samples->selections[place] = selection;
+    return 1U << place;
+}
+
+void samples_open(struct samples *samples, struct pmusim *machine, struct profile *profile,
+                  bool by_timer)
+{
+    *samples = (struct samples){.machine = machine, .profile = profile};
+    if (by_timer) {
+        samples->running = samples->timer = sampling_for(
+            samples, (struct selection){PMUSIM_EVENT_BIT(PMUSIM_CYCLES), 0, PMUSIM_ALL_LEVELS});
+    }
+}
+
+static uint64_t sum_of(pmusim_event_set events, const uint64_t *counts)
+{
+    uint64_t sum = 0;
+    for (; events != 0; events &= events - 1) {
+        sum += counts[__builtin_ctzll(events)];
+    }
+    return sum;
+}
+
+void samples_add_truth(const struct samples *samples, struct function *function,
+                       enum pmusim_level level, pmusim_event_set events, const uint64_t *counts)
+{
+    for (uint32_t rest = samples->running; rest != 0; rest &= rest - 1) {
+        const struct selection *selection = &samples->selections[__builtin_ctz(rest)];
+        if (selection->levels & PMUSIM_LEVEL_BIT(level)) {
+            function->truth[__builtin_ctz(rest)] += sum_of(selection->events & events, counts) -
+                                                    sum_of(selection->excluded & events, counts);
+        }
+    }
+}
+
+/* A counter with an inverted threshold, such as Linux's for precise cycles, stands for cycles. */
+static struct selection selection_of(const struct pmusim_counter_settings *settings)
+{
+    return settings->invert
+               ? (struct selection){PMUSIM_EVENT_BIT(PMUSIM_CYCLES), 0, settings->levels}
+               : (struct selection){settings->events, settings->excluded, settings->levels};
+}
+
+static void set_up(struct samples *samples, uint32_t counter,
+                   const struct pmusim_counter_settings *settings)
+{
+    samples->counters[counter].is_running = settings->events != 0;
+    if (settings->events != 0) {
+        samples->counters[counter].sampling = sampling_for(samples, selection_of(settings));
+    }
+    samples->running = samples->timer;
+    for (uint32_t i = 0; i < MAX_COUNTERS; i++) {
+        samples->running |= samples->counters[i].is_running ? samples->counters[i].sampling : 0;
+    }
+}
+
+static void add_samples(struct samples *samples, uint32_t sampling, struct site *site,
+                        uint64_t lost)
+{
+    if (sampling != 0) {
+        samples->profile->samplings[__builtin_ctz(sampling)].lost += lost;
+    }
+    if (sampling != 0 && site != NULL) {
+        site->samples++;
+        site->function->samples[__builtin_ctz(sampling)]++;
+    }
+}
+
+void samples_record(struct samples *samples, const struct pmusim_pmu_record *record,
+                    struct site *site)
+{
+    const struct pmusim_counter_settings *settings = record->settings;
+    if (record->counter >= MAX_COUNTERS) {
+        return;
+    }
+    uint32_t sampling = samples->counters[record->counter].sampling;
+    if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
+        set_up(samples, record->counter, settings);
+    } else if (record->action == PMUSIM_PMU_OVERFLOW) {
+        samples->counters[record->counter].owed += settings->interrupts;
+        samples->overflowed |= settings->interrupts ? sampling : 0;
+    } else if (record->action == PMUSIM_PMU_SAMPLE_ARMED) {
+        samples->counters[record->counter].owed = 0;
+        samples->overflowed |= sampling;
+    } else if (record->action == PMUSIM_PMU_SAMPLE_CAPTURED) {
+        add_samples(samples, sampling, site, site == NULL);
+    }
+    if (settings != NULL && (settings->interrupts || record->action == PMUSIM_PMU_SAMPLE_ARMED)) {
+        pmusim_follow_events(samples->machine, settings->events | settings->excluded);
+    }
+}
+
+void samples_interrupt(struct samples *samples, struct site *site, bool is_timer)
+{
+    add_samples(samples, is_timer ? samples->timer : 0, site, 0);
+    for (uint32_t i = 0; !is_timer && i < MAX_COUNTERS; i++) {
+        if (samples->counters[i].owed != 0) {
+            add_samples(samples, samples->counters[i].sampling, site,
+                        samples->counters[i].owed - 1);
+            samples->counters[i].owed = 0;
+        }
+    }
+}
+
+void samples_finish(struct samples *samples)
+{
+    for (uint32_t i = 0; i < MAX_COUNTERS; i++) {
+        add_samples(samples, samples->counters[i].sampling, NULL, samples->counters[i].owed);
+    }
+}

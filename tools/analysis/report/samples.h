@@ -1,0 +1,45 @@
+/* What a guest's profiler samples, as the machine sees it, and the truth to hold that against. */
+#ifndef TOOLS_ANALYSIS_REPORT_SAMPLES_H
+#define TOOLS_ANALYSIS_REPORT_SAMPLES_H
+
+#include "pmusim/pmusim.h"
+#include "tools/analysis/report/profile.h"
+
+enum { MAX_COUNTERS = 32 };
+
+/* Any counter may turn out to sample, so the truth is kept for each way that one is set up. */
+struct samples {
+    struct pmusim *machine;
+    struct profile *profile;
+    struct selection {
+        pmusim_event_set events;
+        pmusim_event_set excluded;
+        pmusim_level_set levels;
+    } selections[MAX_SAMPLINGS];
+    uint32_t timer;      /* a bit for its sampling, if there is one */
+    uint32_t running;    /* a bit for each sampling that is being counted */
+    uint32_t overflowed; /* and for each that has asked for a sample */
+    struct {
+        uint32_t sampling; /* the latest, as a bit */
+        bool is_running;
+        uint64_t owed; /* overflows that have had no interrupt yet */
+    } counters[MAX_COUNTERS];
+};
+
+void samples_open(struct samples *samples, struct pmusim *machine, struct profile *profile,
+                  bool by_timer);
+
+/* `counts` is indexed by event, and set for the members of `events`. */
+void samples_add_truth(const struct samples *samples, struct function *function,
+                       enum pmusim_level level, pmusim_event_set events, const uint64_t *counts);
+
+/* `site` is that of a sample that the chip has captured, or NULL. */
+void samples_record(struct samples *samples, const struct pmusim_pmu_record *record,
+                    struct site *site);
+
+/* The PMU or the timer has interrupted the code before `site`. */
+void samples_interrupt(struct samples *samples, struct site *site, bool is_timer);
+
+void samples_finish(struct samples *samples);
+
+#endif

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Other people's programs read the profiles.
+set -euo pipefail
+# shellcheck source=tools/cli/tests/common.sh
+source "$(dirname "$0")/../../../cli/tests/common.sh"
+hash callgrind_annotate go || skip 'it needs the packages valgrind and golang-go'
+
+pitfalls=$build/guest-tests/demo/x86/pitfalls.elf
+
+test_real_tools_read_the_files() {
+    pmusim run --stats stats.json --profile run.callgrind --profile run.pprof --profile run.json "$pitfalls" >out
+    local total
+    total=$(jq .events.instructions stats.json)
+    callgrind_annotate --auto=no --inclusive=yes run.callgrind | tr -d , >annotated
+    expect_in annotated "$total (100.0%)" ':parse_and_print'
+    grep -q '^1440000 .*:parse$' annotated
+    go tool pprof -top -nodefraction=0 run.pprof >top
+    expect_in top "100% of $total total" 'Type: instructions'
+    grep -qE '^ *1440000 .* parse$' top
+    go tool pprof -top -sample_index=calls run.pprof >top
+    expect_in top "of $(jq .events.calls stats.json) total"
+    expect_json run.json '[.traceEvents[] | select(.ph == "i")] | length == 2000'
+    expect_json run.json '[.traceEvents[] | select(.ph == "X" and (.name | startswith("PMU interrupt")))] | length == 2000'
+    expect_json run.json '[.traceEvents[] | select(.ph == "C") | .name] | index("counter 0") != null'
+    expect_json run.json '[.traceEvents[] | select(.name == "parse") | .dur] | add | . > 1300 and . < 1600'
+}
+
+run_cases

@@ -1,0 +1,311 @@
+#include "tools/analysis/verify/counters.h"
+
+#include <inttypes.h>
+
+/* The stream reports all events but those that depend on the interrupt mask. */
+static const pmusim_event_set observable =
+    ~(PMUSIM_EVENT_BIT(PMUSIM_MASKED_CYCLES) | PMUSIM_EVENT_BIT(PMUSIM_MASKED_PENDING_CYCLES));
+
+void counters_init(struct counters *counters, struct findings *findings, bool fresh)
+{
+    *counters = (struct counters){.findings = findings};
+    for (uint32_t i = 0; i < COUNTERS_MAX; i++) {
+        counters->each[i].known = fresh;
+    }
+}
+
+static bool is_running(const struct pmusim_counter_settings *settings)
+{
+    return settings->idle == PMUSIM_IDLE_NONE && settings->events != 0 && settings->levels != 0;
+}
+
+bool counter_is_blind(const struct eager_counter *counter)
+{
+    return is_running(&counter->settings) && (counter->settings.events & ~observable) != 0;
+}
+
+/* How many values the counter can hold. */
+static uint64_t range(const struct eager_counter *counter)
+{
+    return UINT64_C(1) << counter->settings.width;
+}
+
+static uint64_t value_of(const struct eager_counter *counter)
+{
+    return (counter->counted + counter->offset) % range(counter);
+}
+
+static void set_alarm(struct eager_counter *counter)
+{
+    if (counter->request_on_next_count) {
+        counter->alarm = counter->counted + 1;
+    } else {
+        counter->alarm = counter->known ? counter->overflow_at : UINT64_MAX;
+    }
+}
+
+static void set_value(struct eager_counter *counter, uint64_t value)
+{
+    uint64_t overflow_value = counter->settings.top_bit_is_flag ? range(counter) / 2 : 0;
+    counter->offset = value - counter->counted;
+    counter->overflow_at = counter->counted + (overflow_value - value - 1) % range(counter) + 1;
+    set_alarm(counter);
+}
+
+static void sound_alarm(struct counters *counters, uint32_t index, struct moment at)
+{
+    struct eager_counter *counter = &counters->each[index];
+    if (counter->request_on_next_count) {
+        counter->request_on_next_count = false;
+        counters->late_requests |= (uint32_t)counter->settings.interrupts << index;
+    }
+    while (counter->known && counter->counted >= counter->overflow_at) {
+        counter->overflowed_at = counter->overflow_at;
+        counter->overflow_at += range(counter);
+        counter->overflow_moment = at;
+        counter->unreported_overflows++;
+        counters->unreported |= UINT32_C(1) << index;
+    }
+    set_alarm(counter);
+}
+
+/* Applies the threshold, invert and edge to one step, which gives 0 or 1. */
+static uint64_t count_condition(struct eager_counter *counter, struct step step, bool at_own_level,
+                                uint64_t events)
+{
+    const struct pmusim_counter_settings *settings = &counter->settings;
+    if ((step.events & PMUSIM_EVENT_BIT(PMUSIM_CYCLES)) == 0) {
+        counter->carried_events += events;
+        return 0;
+    }
+    if (!step.is_penalty) {
+        events += counter->carried_events;
+        counter->carried_events = 0;
+    }
+    bool enough = events != 0 && events >= settings->threshold;
+    bool holds = at_own_level && enough != settings->invert;
+    bool counts = holds && !(settings->edge && counter->condition_held);
+    counter->condition_held = holds;
+    return counts;
+}
+
+static bool counts_at(const struct eager_counter *counter, enum pmusim_level level)
+{
+    return (counter->settings.levels & PMUSIM_LEVEL_BIT(level)) != 0;
+}
+
+static uint64_t events_in(const struct step *step, pmusim_event_set events)
+{
+    uint64_t sum = 0;
+    for (; events != 0; events &= events - 1) {
+        int event = __builtin_ctzll(events);
+        sum += event == PMUSIM_LOADS         ? step->loads
+               : event == PMUSIM_STORES      ? step->stores
+               : step->modelled >> event & 1 ? step->modelled_counts[event]
+                                             : step->events >> event & 1;
+    }
+    return sum;
+}
+
+static uint64_t counts_in(struct eager_counter *counter, struct step step)
+{
+    const struct pmusim_counter_settings *settings = &counter->settings;
+    bool at_own_level = counts_at(counter, step.level);
+    uint64_t counts =
+        at_own_level ? events_in(&step, settings->events) - events_in(&step, settings->excluded)
+                     : 0;
+    if (settings->threshold != 0 || settings->edge) {
+        counts = count_condition(counter, step, at_own_level, counts);
+    }
+    if (settings->divider > 1) {
+        counter->undivided += counts;
+        counts = counter->undivided / settings->divider;
+        counter->undivided %= settings->divider;
+    }
+    return counts;
+}
+
+void counters_step(struct counters *counters, struct step step, struct moment at)
+{
+    for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
+        uint32_t index = (uint32_t)__builtin_ctz(rest);
+        struct eager_counter *counter = &counters->each[index];
+        counter->counted += counts_in(counter, step);
+        if (counter->counted >= counter->alarm) {
+            sound_alarm(counters, index, at);
+        }
+    }
+}
+
+/* Whether the counter is a sum of what batches hold, which grows no faster than they fill. */
+static bool takes_batches(const struct pmusim_counter_settings *settings)
+{
+    pmusim_event_set once =
+        settings->events & ~(PMUSIM_EVENT_BIT(PMUSIM_LOADS) | PMUSIM_EVENT_BIT(PMUSIM_STORES));
+    return settings->excluded == 0 && settings->threshold == 0 && !settings->edge &&
+           settings->divider <= 1 && (once & (once - 1)) == 0 &&
+           once < PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
+}
+
+uint64_t counters_room(const struct counters *counters, enum pmusim_level level)
+{
+    if ((counters->unbatched | counters->unreported) != 0) {
+        return 0;
+    }
+    uint64_t room = BATCH_MAX_ROOM;
+    for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
+        const struct eager_counter *counter = &counters->each[__builtin_ctz(rest)];
+        uint64_t safe = counter->alarm - counter->counted - 1;
+        if (safe < room && counts_at(counter, level) &&
+            (counter->settings.events & BATCH_EVENTS) != 0) {
+            room = safe;
+        }
+    }
+    return room;
+}
+
+void counters_add_batch(struct counters *counters, const struct batch *batch)
+{
+    for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
+        struct eager_counter *counter = &counters->each[__builtin_ctz(rest)];
+        pmusim_event_set events = counts_at(counter, batch->level) ? counter->settings.events : 0;
+        for (events &= BATCH_EVENTS; events != 0; events &= events - 1) {
+            counter->counted += batch_count(batch, (uint32_t)__builtin_ctzll(events));
+        }
+    }
+}
+
+static void enlist(uint32_t *set, uint32_t index, bool member)
+{
+    *set = (*set & ~(UINT32_C(1) << index)) | (uint32_t)member << index;
+}
+
+void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *record)
+{
+    struct eager_counter *counter = &counters->each[record->counter];
+    const struct pmusim_counter_settings *settings = record->settings;
+    uint64_t value = value_of(counter);
+    bool was_blind = counter_is_blind(counter);
+    if (settings->divider != counter->settings.divider) {
+        counter->undivided = 0;
+    }
+    counter->settings = *settings;
+    counter->set_up = true;
+    counter->carried_events = 0;
+    counter->condition_held = false;
+
+    bool blind = counter_is_blind(counter);
+    counter->blind_runs += blind != was_blind;
+    counter->known = counter->known && !blind;
+    set_value(counter, value);
+
+    bool followed = is_running(settings) && !blind;
+    enlist(&counters->followed, record->counter, followed);
+    enlist(&counters->unbatched, record->counter, followed && !takes_batches(settings));
+}
+
+/* Settings that date from before the verifier was attached are learnt from the first record. */
+static struct eager_counter *counter_of(struct counters *counters,
+                                        const struct pmusim_pmu_record *record)
+{
+    struct eager_counter *counter = &counters->each[record->counter];
+    if (!counter->set_up) {
+        counter->known = counter->known && !is_running(record->settings);
+        counter->blind_runs += is_running(record->settings);
+        counters_set_up(counters, record);
+    }
+    return counter;
+}
+
+void counters_write(struct counters *counters, const struct pmusim_pmu_record *record)
+{
+    struct eager_counter *counter = counter_of(counters, record);
+    counter->known = !counter_is_blind(counter);
+    counter->undivided = 0;
+    counter->request_on_next_count = false;
+    set_value(counter, record->value);
+}
+
+void counters_increment(struct counters *counters, const struct pmusim_pmu_record *record,
+                        struct moment at)
+{
+    counter_of(counters, record)->counted++;
+    sound_alarm(counters, record->counter, at);
+}
+
+static struct phrase phrase_value(uint64_t value)
+{
+    return phrase("%s (0x%" PRIx64 ")", phrase_number(value).text, value);
+}
+
+void counters_check_read(struct counters *counters, const struct pmusim_pmu_record *record,
+                         struct moment at)
+{
+    struct eager_counter *counter = counter_of(counters, record);
+    struct subject subject = {.kind = VERIFY_COUNTER_READS, .at = at};
+    if (!counter->known) {
+        /* Later reads can be checked against this one, unless a divider hides part of the count. */
+        findings_unchecked(counters->findings, subject.kind);
+        counter->known = !counter_is_blind(counter) && counter->settings.divider <= 1;
+        set_value(counter, record->value);
+    } else if (record->value == value_of(counter)) {
+        findings_right(counters->findings, subject);
+    } else {
+        findings_wrong(counters->findings, subject,
+                       phrase("counter %" PRIu32 " gave the guest a wrong value", record->counter),
+                       phrase_value(value_of(counter)), phrase_value(record->value));
+    }
+}
+
+static enum request_time time_request(struct eager_counter *counter)
+{
+    if (!counter->settings.interrupts) {
+        return REQUEST_NEVER;
+    }
+    if (!counter->settings.interrupts_late) {
+        return REQUEST_NOW;
+    }
+    if (!counter->known) {
+        return REQUEST_SOMETIME;
+    }
+    if (counter->counted > counter->overflowed_at) {
+        return REQUEST_NOW;
+    }
+    counter->request_on_next_count = true;
+    set_alarm(counter);
+    return REQUEST_LATER;
+}
+
+enum request_time counters_check_overflow(struct counters *counters,
+                                          const struct pmusim_pmu_record *record, struct moment at)
+{
+    struct eager_counter *counter = counter_of(counters, record);
+    struct subject subject = {.kind = VERIFY_OVERFLOWS, .at = at};
+    if (counter->unreported_overflows != 0) {
+        enlist(&counters->unreported, record->counter, --counter->unreported_overflows != 0);
+        findings_right(counters->findings, subject);
+    } else if (!counter->known) {
+        findings_unchecked(counters->findings, subject.kind);
+    } else {
+        uint64_t left = counter->overflow_at - counter->counted;
+        findings_wrong(counters->findings, subject,
+                       phrase("counter %" PRIu32 " overflowed too early", record->counter),
+                       phrase("an overflow after %s more count%s", phrase_number(left).text,
+                              left == 1 ? "" : "s"),
+                       phrase("one with the counter at %s", phrase_value(value_of(counter)).text));
+    }
+    return time_request(counter);
+}
+
+void counters_check_reported(struct counters *counters)
+{
+    if (counters->unreported == 0) {
+        return;
+    }
+    uint32_t index = (uint32_t)__builtin_ctz(counters->unreported);
+    struct subject subject = {.kind = VERIFY_OVERFLOWS,
+                              .at = counters->each[index].overflow_moment};
+    findings_wrong(counters->findings, subject,
+                   phrase("an overflow of counter %" PRIu32 " is missing or late", index),
+                   phrase("an overflow here"), phrase("none"));
+}

@@ -1,0 +1,73 @@
+/* Eager counters that run beside the PMU's own, and check its reads and overflows. */
+#ifndef TOOLS_ANALYSIS_VERIFY_COUNTERS_H
+#define TOOLS_ANALYSIS_VERIFY_COUNTERS_H
+
+#include "tools/analysis/verify/findings.h"
+#include "tools/analysis/verify/truth.h"
+
+enum { COUNTERS_MAX = PMUSIM_TIMER_SOURCE };
+
+struct eager_counter {
+    uint64_t counted; /* since the start, whatever was written */
+    uint64_t alarm;   /* the next value of `counted` at which something happens */
+    struct pmusim_counter_settings settings;
+    bool set_up;
+    bool known;          /* whether `offset` and `overflow_at` hold */
+    uint64_t blind_runs; /* how often it has started or stopped counting the unobservable */
+    uint64_t offset;     /* from `counted` to what the guest reads */
+    uint64_t overflow_at;
+    uint64_t overflowed_at;
+    uint64_t unreported_overflows;
+    struct moment overflow_moment;
+    bool request_on_next_count;
+
+    uint64_t carried_events; /* into the next cycle that retires something */
+    bool condition_held;
+    uint64_t undivided;
+};
+
+/* Each set has a bit for each counter. */
+struct counters {
+    uint32_t followed;      /* those that count something observable */
+    uint32_t unbatched;     /* those of them that have to see each instruction by itself */
+    uint32_t unreported;    /* those that overflowed, and the PMU has yet to say so */
+    uint32_t late_requests; /* those whose late request is due; the owner clears it */
+    struct findings *findings;
+    struct eager_counter each[COUNTERS_MAX];
+};
+
+/* Unless the machine is `fresh` from reset, no value is known until it is written or read. */
+void counters_init(struct counters *counters, struct findings *findings, bool fresh);
+
+void counters_step(struct counters *counters, struct step step, struct moment at);
+
+/* How much room a batch at this level may have, so that no counter reaches its alarm in it. */
+uint64_t counters_room(const struct counters *counters, enum pmusim_level level);
+void counters_add_batch(struct counters *counters, const struct batch *batch);
+
+/* Whether the counter counts something that the stream does not show. */
+bool counter_is_blind(const struct eager_counter *counter);
+
+/* The PMU's records. `counter` is below COUNTERS_MAX. */
+void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *record);
+void counters_write(struct counters *counters, const struct pmusim_pmu_record *record);
+void counters_increment(struct counters *counters, const struct pmusim_pmu_record *record,
+                        struct moment at);
+void counters_check_read(struct counters *counters, const struct pmusim_pmu_record *record,
+                         struct moment at);
+
+/* When an overflow asks for its interrupt. */
+enum request_time {
+    REQUEST_NEVER,
+    REQUEST_NOW,
+    REQUEST_LATER, /* through `late_requests` */
+    REQUEST_SOMETIME,
+};
+
+enum request_time counters_check_overflow(struct counters *counters,
+                                          const struct pmusim_pmu_record *record, struct moment at);
+
+/* Fails if the PMU still owes an overflow. */
+void counters_check_reported(struct counters *counters);
+
+#endif

@@ -1,0 +1,162 @@
+#include "tools/analysis/verify/sampling.h"
+
+#include <inttypes.h>
+
+static uint32_t source_bit(uint32_t source)
+{
+    return UINT32_C(1) << source;
+}
+
+static bool is_active(const struct sampling *sampling, uint32_t source)
+{
+    return (sampling->active & source_bit(source)) != 0;
+}
+
+static struct phrase phrase_source(uint32_t source)
+{
+    return source == PMUSIM_TIMER_SOURCE ? phrase("the timer") : phrase("counter %" PRIu32, source);
+}
+
+static void report(struct sampling *sampling, uint32_t source, struct moment at, const char *what,
+                   const char *expected, const char *found)
+{
+    if (!is_active(sampling, source)) {
+        return;
+    }
+    sampling->sources[source].faults++;
+    findings_wrong(sampling->findings,
+                   (struct subject){VERIFY_SAMPLING, at, sampling->sources[source].expect},
+                   phrase("a sample of %s %s", phrase_source(source).text, what),
+                   phrase("%s", expected), phrase("%s", found));
+}
+
+/* Takes the overflows whose requests have left the skid off the books, and returns their number. */
+static uint64_t take_ripe(struct sample_source *source)
+{
+    uint64_t ripe =
+        source->unsampled > source->in_flight ? source->unsampled - source->in_flight : 0;
+    source->unsampled -= ripe;
+    return ripe;
+}
+
+static void report_unserved(struct sampling *sampling, uint32_t counter, uint64_t overflows)
+{
+    for (uint64_t i = 0; i < overflows; i++) {
+        report(sampling, counter, sampling->sources[counter].first_unsampled, "was lost",
+               "a sample for this overflow", "no interrupt of its own, and no sample");
+    }
+}
+
+void sampling_end(struct sampling *sampling, uint32_t source, struct moment at)
+{
+    struct sample_source *state = &sampling->sources[source];
+    if (state->stranded) {
+        report_unserved(sampling, source, take_ripe(state));
+    }
+    if (is_active(sampling, source) && state->expect == PMUSIM_EXPECT_WRONG && state->faults == 0) {
+        findings_wrong(
+            sampling->findings, (struct subject){.kind = VERIFY_SAMPLING, .at = at},
+            phrase("sampling by %s is right, but marked as wrong", phrase_source(source).text),
+            phrase("a lost or duplicate sample"), phrase("none"));
+    }
+    sampling->active &= ~source_bit(source);
+}
+
+void sampling_begin(struct sampling *sampling, uint32_t source, uint32_t vector,
+                    struct subject subject)
+{
+    sampling_end(sampling, source, subject.at);
+    sampling->active |= source_bit(source);
+    sampling->sources[source].expect = subject.expect;
+    sampling->sources[source].faults = 0;
+    if (source == PMUSIM_TIMER_SOURCE) {
+        sampling->timer_vector = vector;
+    }
+}
+
+void sampling_overflow(struct sampling *sampling, uint32_t counter, struct moment at)
+{
+    struct sample_source *source = &sampling->sources[counter];
+    if (source->unsampled++ == 0) {
+        source->first_unsampled = at;
+    }
+    source->in_flight++;
+    sampling->overflowed |= source_bit(counter);
+}
+
+void sampling_request_arrived(struct sampling *sampling, uint32_t counter, bool dropped)
+{
+    struct sample_source *source = &sampling->sources[counter];
+    source->in_flight -= source->in_flight != 0;
+    source->stranded = dropped;
+}
+
+void sampling_flag_cleared(struct sampling *sampling, uint32_t counter)
+{
+    sampling->sources[counter].stranded = true;
+}
+
+static bool has_timer_vector(const struct sampling *sampling, const struct shadow_frame *handler)
+{
+    return handler->kind == SHADOW_INTERRUPT && (sampling->timer_vector == PMUSIM_ANY_VECTOR ||
+                                                 sampling->timer_vector == handler->vector);
+}
+
+void sampling_enter_handler(struct sampling *sampling, struct shadow_frame *handler)
+{
+    if (!handler->from_pmu) {
+        if (has_timer_vector(sampling, handler)) {
+            handler->note = sampling->active & source_bit(PMUSIM_TIMER_SOURCE);
+        }
+        return;
+    }
+    for (uint32_t rest = sampling->overflowed; rest != 0; rest &= rest - 1) {
+        uint32_t counter = (uint32_t)__builtin_ctz(rest);
+        uint64_t ripe = take_ripe(&sampling->sources[counter]);
+        if (ripe != 0) {
+            handler->note |= source_bit(counter);
+            report_unserved(sampling, counter, ripe - 1);
+        }
+    }
+}
+
+void sampling_leave_handler(void *sampling, const struct shadow_frame *handler)
+{
+    for (uint32_t owed = (uint32_t)handler->note; owed != 0; owed &= owed - 1) {
+        report(sampling, (uint32_t)__builtin_ctz(owed), interrupted_moment(handler), "was lost",
+               "a sample from the handler of this interrupt", "none when it returned");
+    }
+}
+
+/* Settles a debt, and returns false if there was none. */
+static bool pay(struct sampling *sampling, uint32_t source, struct shadow_frame *handler)
+{
+    const uint64_t timer_sampled = UINT64_C(1) << SAMPLING_SOURCES;
+    bool owed = (handler->note & source_bit(source)) != 0;
+    handler->note &= ~(uint64_t)source_bit(source);
+
+    if (source == PMUSIM_TIMER_SOURCE) {
+        /* Where the timer shares the PMU's vector, one interrupt may stand for both. */
+        bool shared = handler->from_pmu && has_timer_vector(sampling, handler) &&
+                      (handler->note & timer_sampled) == 0;
+        handler->note |= timer_sampled;
+        return owed || shared;
+    }
+    /* A handler may find an overflow whose own interrupt has not come yet. */
+    if (!owed && sampling->sources[source].unsampled != 0) {
+        sampling->sources[source].unsampled--;
+        return true;
+    }
+    return owed;
+}
+
+void sampling_take(struct sampling *sampling, uint32_t source, struct shadow_frame *handler)
+{
+    struct moment at = interrupted_moment(handler);
+    if (!pay(sampling, source, handler)) {
+        report(sampling, source, at, "is a duplicate", "one sample for each overflow or tick",
+               "one more, in the handler of this interrupt");
+    } else if (is_active(sampling, source)) {
+        findings_right(sampling->findings, (struct subject){.kind = VERIFY_SAMPLING, .at = at});
+    }
+}

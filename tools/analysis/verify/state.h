@@ -1,0 +1,54 @@
+/* The verifier's state, which the observer in verify.c keeps and the claims in claims.c consult. */
+#ifndef TOOLS_ANALYSIS_VERIFY_STATE_H
+#define TOOLS_ANALYSIS_VERIFY_STATE_H
+
+#include "tools/analysis/verify/arcs.h"
+#include "tools/analysis/verify/branches.h"
+#include "tools/analysis/verify/captures.h"
+#include "tools/analysis/verify/counters.h"
+#include "tools/analysis/verify/requests.h"
+#include "tools/analysis/verify/sampling.h"
+
+/* The truth at one moment of the guest's choosing. */
+struct mark {
+    bool set;
+    uint32_t awaited_counters; /* it will be set at the next read of one of these */
+    uint64_t instruction;
+    uint64_t branches;
+    uint64_t halted_cycles;
+    struct true_totals totals;
+    uint64_t counted[COUNTERS_MAX];
+    uint64_t blind_runs[COUNTERS_MAX];
+    uint32_t blind_counters;
+};
+
+struct verifier {
+    struct batch batch; /* not yet in `totals` and `counters` */
+    bool cut_short;     /* the latest record was of an instruction that has not retired */
+    uint64_t retired;   /* since reset */
+    uint64_t next_pc;
+    struct moment last; /* the latest instruction or trap */
+
+    struct true_totals totals;
+    struct counters counters;
+    struct requests requests;
+    struct sampling sampling;
+    struct arcs arcs;
+    struct shadow_stack stack;
+    struct branches branches;
+    struct captures captures;
+    struct mark marks[PMUSIM_MARKS];
+
+    struct pmusim_stats start; /* when the verifier was made */
+    uint64_t overflows;
+    uint64_t pmu_interrupts;
+    struct findings findings;
+};
+
+/* The latest instruction stored PMUSIM_BELL at this physical address. */
+void claims_receive(struct verifier *verifier, uint64_t address);
+
+/* Sets the marks that wait for a read of this counter. */
+void claims_counter_read(struct verifier *verifier, uint32_t counter);
+
+#endif

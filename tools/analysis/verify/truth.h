@@ -1,0 +1,97 @@
+/* What the verifier counts with: single steps, batches of instructions, and the true totals. */
+#ifndef TOOLS_ANALYSIS_VERIFY_TRUTH_H
+#define TOOLS_ANALYSIS_VERIFY_TRUTH_H
+
+#include "pmusim/observer.h"
+
+/* What an instruction, a trap or a penalty cycle adds to the counts. */
+struct step {
+    pmusim_event_set events;
+    uint64_t loads;
+    uint64_t stores;
+    pmusim_event_set modelled; /* as in struct pmusim_instruction */
+    const uint64_t *modelled_counts;
+    enum pmusim_level level;
+    bool is_penalty; /* one cycle in which nothing else happens */
+};
+
+/* Instructions at one level, added up one by one for as long as no counter can overflow. */
+struct batch {
+    uint64_t room;  /* each instruction takes 1, and 1 for each access */
+    uint64_t lanes; /* a count of each event before PMUSIM_LOADS, side by side */
+    uint64_t loads;
+    uint64_t stores;
+    enum pmusim_level level;
+};
+
+enum {
+    BATCH_LANE_BITS = 10,
+    BATCH_MAX_ROOM = (1 << BATCH_LANE_BITS) - 1,
+    BATCH_EVENTS = (1 << (PMUSIM_STORES + 1)) - 1,
+};
+
+/* Returns false, having done nothing, if the instruction does not fit. */
+static inline bool batch_add(struct batch *batch, const struct pmusim_instruction *instruction)
+{
+    /* Copies of the six event bits, 9 apart, put bit N of copy N at the foot of lane N. */
+    const uint64_t copies = UINT64_C(01001001001001001);
+    const uint64_t feet = UINT64_C(0x4010040100401);
+    _Static_assert(PMUSIM_LOADS == 6 && BATCH_LANE_BITS == 10, "the two constants assume these");
+
+    uint64_t size = 1 + instruction->loads + instruction->stores;
+    if (size > batch->room || instruction->level != batch->level) {
+        return false;
+    }
+    batch->room -= size;
+    batch->lanes += instruction->events % PMUSIM_EVENT_BIT(PMUSIM_LOADS) * copies & feet;
+    batch->loads += instruction->loads;
+    batch->stores += instruction->stores;
+    return true;
+}
+
+/* The same for instructions that have been added to `other`, which began with BATCH_MAX_ROOM. */
+static inline bool batch_merge(struct batch *batch, const struct batch *other)
+{
+    uint64_t size = BATCH_MAX_ROOM - other->room;
+    if (size > batch->room || other->level != batch->level) {
+        return false;
+    }
+    batch->room -= size;
+    batch->lanes += other->lanes;
+    batch->loads += other->loads;
+    batch->stores += other->stores;
+    return true;
+}
+
+/* `event` is one of BATCH_EVENTS. */
+static inline uint64_t batch_count(const struct batch *batch, uint32_t event)
+{
+    if (event >= PMUSIM_LOADS) {
+        return event == PMUSIM_LOADS ? batch->loads : batch->stores;
+    }
+    return batch->lanes >> event * BATCH_LANE_BITS & BATCH_MAX_ROOM;
+}
+
+/* Of the events that every core always counts. */
+struct true_totals {
+    uint64_t count[PMUSIM_FIRST_ON_DEMAND_EVENT][PMUSIM_LEVEL_COUNT];
+};
+
+static inline void totals_add_step(struct true_totals *totals, struct step step)
+{
+    pmusim_event_set kept = step.events % PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
+    for (; kept != 0; kept &= kept - 1) {
+        totals->count[__builtin_ctzll(kept)][step.level]++;
+    }
+    totals->count[PMUSIM_LOADS][step.level] += step.loads;
+    totals->count[PMUSIM_STORES][step.level] += step.stores;
+}
+
+static inline void totals_add_batch(struct true_totals *totals, const struct batch *batch)
+{
+    for (uint32_t event = 0; event <= PMUSIM_STORES; event++) {
+        totals->count[event][batch->level] += batch_count(batch, event);
+    }
+}
+
+#endif

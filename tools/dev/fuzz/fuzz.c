@@ -1,0 +1,101 @@
+#include "tools/dev/fuzz/fuzz.h"
+
+#include "pmusim/debug.h"
+
+#include <libelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { EM_AVR32_LINUX = 0x18ad };
+
+/* The last is for every other machine. */
+static const struct place {
+    const char *machine;
+    uint16_t elf_machine;
+    uint8_t byte_order;
+    uint32_t address;
+} places[] = {
+    {"bf537", EM_BLACKFIN, ELFDATA2LSB, 0x1000},
+    {"ap7000", EM_AVR32_LINUX, ELFDATA2MSB, 0x90000000},
+    {"mips34k", EM_MIPS, ELFDATA2MSB, 0x80000000},
+    {"cortex-a9", EM_ARM, ELFDATA2LSB, 0x60000000},
+    {NULL, EM_386, ELFDATA2LSB, 0x1000},
+};
+
+int file_of(const void *bytes, size_t size)
+{
+    int descriptor = memfd_create("input", 0);
+    if (write(descriptor, bytes, size) != (ssize_t)size) {
+        abort();
+    }
+    return descriptor;
+}
+
+int guest_of(const char *machine, const uint8_t *code, size_t size)
+{
+    const struct place *place = places;
+    while (place->machine != NULL && strcmp(place->machine, machine) != 0) {
+        place++;
+    }
+    struct {
+        Elf32_Ehdr file;
+        Elf32_Phdr segment;
+    } headers = {
+        {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, place->byte_order, EV_CURRENT},
+         .e_type = ET_EXEC,
+         .e_machine = place->elf_machine,
+         .e_version = EV_CURRENT,
+         .e_entry = place->address,
+         .e_phoff = sizeof headers.file,
+         .e_ehsize = sizeof headers.file,
+         .e_phentsize = sizeof headers.segment,
+         .e_phnum = 1},
+        {PT_LOAD, sizeof headers, place->address, place->address, (uint32_t)size,
+         (uint32_t)size + 4, PF_R | PF_W | PF_X, 1},
+    };
+    Elf_Data parts[] = {{&headers.file, ELF_T_EHDR, EV_CURRENT, sizeof headers.file, 0, 0},
+                        {&headers.segment, ELF_T_PHDR, EV_CURRENT, sizeof headers.segment, 0, 0}};
+    elf32_xlatetof(&parts[0], &parts[0], place->byte_order);
+    elf32_xlatetof(&parts[1], &parts[1], place->byte_order);
+    int descriptor = file_of(&headers, sizeof headers);
+    if (write(descriptor, code, size) != (ssize_t)size) {
+        abort();
+    }
+    return descriptor;
+}
+
+struct pmusim *machine_of(struct pmusim_options options, const uint8_t *code, size_t size)
+{
+    const struct pmusim_file file = {"guest", guest_of(options.machine, code, size)};
+    options.guest = file.name;
+    options.files = &file;
+    options.file_count = 1;
+    options.memory = 1 << 20;
+    struct pmusim_error error;
+    struct pmusim *made = pmusim_create(&options, &error);
+    if (made == NULL) {
+        fprintf(stderr, "%s\n", error.message);
+        abort();
+    }
+    close(file.descriptor);
+    return made;
+}
+
+bool machines_agree(struct pmusim *first, struct pmusim *second)
+{
+    struct pmusim_stats stats[2];
+    pmusim_stats(first, &stats[0]);
+    pmusim_stats(second, &stats[1]);
+    bool agree = pmusim_time(first) == pmusim_time(second) &&
+                 memcmp(&stats[0].totals, &stats[1].totals,
+                        PMUSIM_FIRST_ON_DEMAND_EVENT * sizeof stats[0].totals.count[0]) == 0;
+    struct pmusim_register found[2];
+    for (size_t i = 0;
+         pmusim_read_register(first, i, &found[0]) && pmusim_read_register(second, i, &found[1]);
+         i++) {
+        agree &= memcmp(found[0].value, found[1].value, sizeof found[0].value) == 0;
+    }
+    return agree;
+}

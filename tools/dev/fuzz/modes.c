@@ -1,0 +1,157 @@
+#include "tools/dev/fuzz/modes.h"
+
+#include <string.h>
+
+/* x86. */
+
+static void prepare_x86(struct pmusim *machine)
+{
+    static const struct {
+        uint32_t address;
+        uint64_t value;
+    } words[] = {
+        {0x2000, 0x0000000020000047}, /* the GDT's limit and base */
+        {0x2008, 0x00cf9b000000ffff}, /* code */
+        {0x2010, 0x00cf93000000ffff}, /* data */
+        {0x2018, 0x00009b000000ffff}, /* 16-bit code */
+        {0x2020, 0x00af9b000000ffff}, /* 64-bit code */
+        {0x2028, 0x00cffb000000ffff}, /* ring 3's code */
+        {0x2030, 0x00cff3000000ffff}, /* and its data */
+        {0x2038, 0x0000ec0000088000}, /* a call gate */
+        {0x2040, 0x0000e90090000067}, /* a TSS */
+        {0x3000, 0x4007},             /* the tables for one large page */
+        {0x4000, 0x5007},
+        {0x5000, 0x0087},
+    };
+    for (size_t i = 0; i < LENGTH(words); i++) {
+        pmusim_write_virtual(machine, words[i].address, &words[i].value, sizeof words[i].value);
+    }
+}
+
+static void encode_x86(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+{
+    static const uint8_t prefixes[] = {0x66, 0x66, 0x66, 0x67, 0xf0, 0xf2, 0xf3, 0xf3, 0x26, 0x64};
+    static const char *const escapes[] = {"",     "",     "",         "\x0f",
+                                          "\x0f", "\x0f", "\x0f\x38", "\x0f\x3a"};
+    for (size_t i = 0; i < LONGEST_ENCODING; i++) {
+        bytes[i] = (uint8_t)(dice_below(dice, 2) != 0 ? 0 : dice_bits(dice));
+    }
+    for (uint32_t left = dice_below(dice, 3); left != 0; left--) {
+        *bytes++ = prefixes[dice_below(dice, LENGTH(prefixes))];
+    }
+    if (dice_below(dice, 4) == 0) {
+        *bytes++ = (uint8_t)(0x40 + dice_below(dice, 16)); /* REX */
+    }
+    const char *escape = escapes[key >> 8 & 7];
+    bytes = mempcpy(bytes, escape, strlen(escape));
+    bytes[0] = (uint8_t)key;
+    uint32_t mod = (key >> 14 & 1) != 0 ? 3 : dice_below(dice, 3);
+    bytes[1] = (uint8_t)(mod << 6 | (key >> 8 & 0x38) | dice_below(dice, 8));
+}
+
+/* A wild RCX would make a string instruction take seconds. */
+static const struct instruction_set x86 = {"penryn",
+                                           0x8000,
+                                           0x9000,
+                                           "^(r[^ic].*|st[0-7]|xmm.*|fctrl|fstat|ftag|mxcsr)$",
+                                           {0xcc, 0xcc, 0xcc, 0xcc},
+                                           prepare_x86};
+
+#define X86_START                                               \
+    "\xb8\x20\x02\x00\x00\x0f\x22\xe0" /* CR4 = OSFXSR | PAE */ \
+    "\x0f\x01\x15\x00\x20\x00\x00"     /* lgdt */               \
+    "\xb9\x05\x00\x00\x00"             /* mov ecx, 5 */         \
+    "\xbc\x00\x70\x00\x00"             /* mov esp, 0x7000 */
+#define X86_JUMP(selector) "\xea\x00\x80\x00\x00" selector "\x00"
+#define X86_PUSH_CODE "\x68\x00\x80\x00\x00"
+#define X86_RING_3 "\x6a\x33\x54\x6a\x2b" X86_PUSH_CODE "\xcb"
+#define X86_VIRTUAL_8086 \
+    "\x6a\x00\x6a\x00\x6a\x00\x6a\x00\x6a\x00\x54\x68\x02\x30\x02\x00\x6a\x00" X86_PUSH_CODE "\xcf"
+#define X86_REAL                                                     \
+    "\xea\x20\x10\x00\x00\x18\x00" /* to the next, as 16-bit code */ \
+    "\x31\xc0\x0f\x22\xc0"         /* CR0 = 0 */                     \
+    "\xea\x00\x80\x00\x00"
+#define X86_LONG                                                        \
+    "\xb8\x00\x30\x00\x00\x0f\x22\xd8"                 /* CR3 */        \
+    "\xb9\x80\x00\x00\xc0\xb8\x01\x01\x00\x00\x0f\x30" /* EFER */       \
+    "\xb9\x05\x00\x00\x00"                             /* mov ecx, 5 */ \
+    "\xb8\x11\x00\x00\x80\x0f\x22\xc0"                 /* CR0 */
+
+/* The others. */
+
+/* Fields of all zeros and all ones are where the special cases lie. */
+static uint32_t fields(struct dice *dice, uint32_t width)
+{
+    uint32_t word = dice_bits(dice);
+    for (uint32_t mask = (1U << width) - 1; mask != 0; mask <<= width) {
+        uint32_t choice = dice_below(dice, 8);
+        word = choice == 0 ? word | mask : choice < 3 ? word & ~mask : word;
+    }
+    return word;
+}
+
+static void encode_arm(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+{
+    uint32_t condition = (key >> 12 & 3) == 0 ? dice_below(dice, 14) : 14 + (key >> 12 & 1);
+    uint32_t word =
+        condition << 28 | (key & 0xff0) << 16 | (key & 15) << 4 | (fields(dice, 4) & 0xfff0f);
+    memcpy(bytes, &word, sizeof word);
+}
+
+/* Most of the narrow instructions are plain, so three in four are wide. */
+static void encode_thumb(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+{
+    uint32_t first = key & 0xffff;
+    first |= dice_below(dice, 4) != 0 ? 0xe000 : 0;
+    uint32_t word = fields(dice, 4) << 16 | first;
+    memcpy(bytes, &word, sizeof word);
+}
+
+static void encode_mips(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+{
+    static const uint32_t crowded[] = {0, 17, 19, 28, 31, 31}; /* opcodes with a function field */
+    uint32_t opcode =
+        (key >> 12 & 1) != 0 ? key >> 6 & 63 : crowded[dice_below(dice, LENGTH(crowded))];
+    uint32_t word = __builtin_bswap32(opcode << 26 | (fields(dice, 5) & 0xfffff) << 6 | (key & 63));
+    memcpy(bytes, &word, sizeof word);
+}
+
+static const struct instruction_set arm = {
+    "cortex-a9", 0x60008000, 0x60009000, "^([rd][0-9]+|sp|lr|fpscr)$", {0x70, 0xbe, 0x20, 0xe1},
+    NULL};
+
+#define ARM_START                                                                                  \
+    "\x0f\x06\xa0\xe3\x50\x0f\x01\xee"                                   /* CPACR opens the FPU */ \
+    "\x01\x01\xa0\xe3\x10\x0a\xe8\xee"                                   /* and so does FPEXC */
+#define ARM_JUMP(low) low "\x00\x08\xe3\x00\x00\x46\xe3\x10\xff\x2f\xe1" /* movw, movt, bx */
+
+static const struct instruction_set mips = {
+    "mips34k", 0x80008000, 0x80009000, "^([rf][0-9]+|lo|hi)$", {0, 0, 0, 0x0d}, NULL};
+
+/* Sets the upper half of Status, and jumps. */
+#define MIPS_START(status) "\x3c\x08" status "\x40\x88\x60\x00\x08\x00\x20\x00\x00\x00\x00\x00"
+
+#define CODE(text) text, sizeof(text) - 1
+
+static const struct mode modes[] = {
+    {"x86-real", &x86, CODE(X86_START X86_REAL), encode_x86},
+    {"x86-virtual", &x86, CODE(X86_START X86_VIRTUAL_8086), encode_x86},
+    {"x86-16", &x86, CODE(X86_START X86_JUMP("\x18")), encode_x86},
+    {"x86-32", &x86, CODE(X86_START X86_JUMP("\x08")), encode_x86},
+    {"x86-user", &x86, CODE(X86_START X86_RING_3), encode_x86},
+    {"x86-64", &x86, CODE(X86_START X86_LONG X86_JUMP("\x20")), encode_x86},
+    {"arm", &arm, CODE(ARM_START ARM_JUMP("\x00")), encode_arm},
+    {"thumb", &arm, CODE(ARM_START ARM_JUMP("\x01")), encode_thumb},
+    {"mips", &mips, CODE(MIPS_START("\x21\x00")), encode_mips},
+    {"mips-wide-fpu", &mips, CODE(MIPS_START("\x25\x00")), encode_mips},
+};
+
+const struct mode *mode_named(const char *name)
+{
+    for (size_t i = 0; i < LENGTH(modes); i++) {
+        if (strcmp(modes[i].name, name) == 0) {
+            return &modes[i];
+        }
+    }
+    return NULL;
+}
