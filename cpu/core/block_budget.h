@@ -1,101 +1,104 @@
-/* Fuel: the part of a budget that whole blocks may burn without looking at the meter.
+/* The block budget: how many events whole blocks may count before the totals have to be updated.
  *
- * It is eight 16-bit lanes in two words. A block's cost has the same form, so two subtractions
- * count all of its events, and a borrow into the top bit of any lane says that it does not fit. */
+ * It is eight 16-bit lanes in two words, one lane for each kind of event. A block's cost has the
+ * same form, so one subtraction counts all of the block's events. If that borrows into the top bit
+ * of any lane, the block does not fit. For example, with 3 instructions left before an overflow, a
+ * block of 5 does not fit, and the engine has to stop inside it. */
 #ifndef CPU_CORE_BLOCK_BUDGET_H
 #define CPU_CORE_BLOCK_BUDGET_H
 
 #include "cpu/core/counting.h"
 
-enum fuel_lane {
+enum lane {
     /* A block has instructions in just one of these, and only one is ever filled. A change of
-     * privilege level therefore runs out of fuel, and needs no check of its own. */
-    FUEL_USER_INSTRUCTIONS,
-    FUEL_OTHER_INSTRUCTIONS,
-    FUEL_BRANCHES,
-    FUEL_LOADS,
-    FUEL_STORES,
-    FUEL_CALLS,
-    FUEL_RETURNS,
-    FUEL_UNTAKEN, /* branches; a block's cost assumes that its branch is taken */
-    FUEL_LANE_COUNT,
+     * privilege level therefore finds no budget, and needs no check of its own. */
+    LANE_USER_INSTRUCTIONS,
+    LANE_OTHER_INSTRUCTIONS,
+    LANE_BRANCHES,
+    LANE_LOADS,
+    LANE_STORES,
+    LANE_CALLS,
+    LANE_RETURNS,
+    LANE_UNTAKEN, /* branches; a block's cost assumes that its branch is taken */
+    LANE_COUNT,
 };
 
-enum { FUEL_LANE_FULL = 0x7fff };
+enum { LANE_FULL = 0x7fff };
 
-#define FUEL_BORROWS 0x8000800080008000U
+#define LANE_BORROWS 0x8000800080008000U
 
 /* The cost of a block that never fits. */
-#define FUEL_NEVER ((struct fuel){{0x8000, 0}})
+#define LANES_NEVER_FIT ((struct lanes){{0x8000, 0}})
 
-struct fuel {
+struct lanes {
     uint64_t words[2];
 };
 
-struct fuel_tank {
-    struct fuel left;
-    struct fuel filled;
+struct block_budget {
+    struct lanes left;
+    struct lanes filled;
     enum pmusim_level level;
 };
 
-static inline enum fuel_lane fuel_instruction_lane(enum pmusim_level level)
+static inline enum lane instruction_lane(enum pmusim_level level)
 {
-    return level == PMUSIM_USER ? FUEL_USER_INSTRUCTIONS : FUEL_OTHER_INSTRUCTIONS;
+    return level == PMUSIM_USER ? LANE_USER_INSTRUCTIONS : LANE_OTHER_INSTRUCTIONS;
 }
 
-static inline uint64_t fuel_lane(const struct fuel *fuel, enum fuel_lane lane)
+static inline uint64_t lanes_get(const struct lanes *lanes, enum lane lane)
 {
-    return (fuel->words[lane / 4] >> (16 * (lane % 4))) & 0xffff;
+    return (lanes->words[lane / 4] >> (16 * (lane % 4))) & 0xffff;
 }
 
-static inline uint64_t fuel_instructions(const struct fuel *fuel)
+static inline uint64_t lanes_instructions(const struct lanes *lanes)
 {
-    return fuel_lane(fuel, FUEL_USER_INSTRUCTIONS) + fuel_lane(fuel, FUEL_OTHER_INSTRUCTIONS);
+    return lanes_get(lanes, LANE_USER_INSTRUCTIONS) + lanes_get(lanes, LANE_OTHER_INSTRUCTIONS);
 }
 
-static inline void fuel_add(struct fuel *fuel, enum fuel_lane lane, uint64_t amount)
+static inline void lanes_add(struct lanes *lanes, enum lane lane, uint64_t amount)
 {
-    fuel->words[lane / 4] += amount << (16 * (lane % 4));
+    lanes->words[lane / 4] += amount << (16 * (lane % 4));
 }
 
-static inline void fuel_add_instruction(struct fuel *cost, enum pmusim_level level,
-                                        pmusim_event_set events, uint64_t loads, uint64_t stores)
+static inline void lanes_add_instruction(struct lanes *cost, enum pmusim_level level,
+                                         pmusim_event_set events, uint64_t loads, uint64_t stores)
 {
-    fuel_add(cost, fuel_instruction_lane(level), 1);
-    fuel_add(cost, FUEL_BRANCHES, (events >> PMUSIM_BRANCHES) & 1);
-    fuel_add(cost, FUEL_CALLS, (events >> PMUSIM_CALLS) & 1);
-    fuel_add(cost, FUEL_RETURNS, (events >> PMUSIM_RETURNS) & 1);
-    fuel_add(cost, FUEL_LOADS, loads);
-    fuel_add(cost, FUEL_STORES, stores);
+    lanes_add(cost, instruction_lane(level), 1);
+    lanes_add(cost, LANE_BRANCHES, (events >> PMUSIM_BRANCHES) & 1);
+    lanes_add(cost, LANE_CALLS, (events >> PMUSIM_CALLS) & 1);
+    lanes_add(cost, LANE_RETURNS, (events >> PMUSIM_RETURNS) & 1);
+    lanes_add(cost, LANE_LOADS, loads);
+    lanes_add(cost, LANE_STORES, stores);
 }
 
-static inline struct fuel fuel_sum(struct fuel first, struct fuel second)
+static inline struct lanes lanes_sum(struct lanes first, struct lanes second)
 {
-    return (struct fuel){{first.words[0] + second.words[0], first.words[1] + second.words[1]}};
+    return (struct lanes){{first.words[0] + second.words[0], first.words[1] + second.words[1]}};
 }
 
-static inline bool fuel_fits(const struct fuel *left, const struct fuel *cost)
+static inline bool lanes_fit(const struct lanes *left, const struct lanes *cost)
 {
     return (((left->words[0] - cost->words[0]) | (left->words[1] - cost->words[1])) &
-            FUEL_BORROWS) == 0;
+            LANE_BORROWS) == 0;
 }
 
-/* Takes `cost` out of the tank, unless it does not fit. */
-static inline bool fuel_burn(struct fuel_tank *tank, const struct fuel *cost)
+/* Takes `cost` out of the block budget, unless it does not fit. */
+static inline bool block_budget_charge(struct block_budget *block_budget, const struct lanes *cost)
 {
-    if (__builtin_expect(!fuel_fits(&tank->left, cost), 0)) {
+    if (__builtin_expect(!lanes_fit(&block_budget->left, cost), 0)) {
         return false;
     }
-    tank->left.words[0] -= cost->words[0];
-    tank->left.words[1] -= cost->words[1];
+    block_budget->left.words[0] -= cost->words[0];
+    block_budget->left.words[1] -= cost->words[1];
     return true;
 }
 
-/* Fills a settled tank with as much as cannot use up any limit of an unspent meter. */
-void fuel_fill(struct fuel_tank *tank, struct meter *meter, enum pmusim_level level,
-               uint64_t most_instructions);
+/* Fills the block budget with as much as cannot use up any limit. It must have been settled, and
+ * no limit may be used up yet. */
+void block_budget_fill(struct block_budget *block_budget, struct counting *counting,
+                       enum pmusim_level level, uint64_t most_instructions);
 
-/* Moves what has been burnt to the meter. */
-void fuel_settle(struct fuel_tank *tank, struct meter *meter);
+/* Adds to the totals what the blocks have counted since the last fill or the last call of this. */
+void block_budget_settle(struct block_budget *block_budget, struct counting *counting);
 
 #endif

@@ -113,7 +113,7 @@ struct core {
     struct pmusim_error crash;       /* may have several lines */
     struct pmusim_known_pages known; /* what `map_virtual` has given out */
     struct probes probes;
-    struct passages passages;
+    struct following following;
 };
 
 /* For `dump`: every register of 4 bytes, and the instructions from the PC on. */

@@ -4,27 +4,27 @@
 
 #include "pmusim/events.h"
 
-struct meter {
+struct counting {
     struct pmusim_totals *totals;
     pmusim_event_set cycle_events; /* what every cycle counts as */
     bool spent;
     uint64_t slack; /* no limit is used up unless some event happens more often than this */
-    struct pmusim_budget budget;       /* what was left of it at the last meter_reckon, */
+    struct pmusim_budget budget;       /* what was left of it at the last counting_check_limits, */
     uint64_t marks[PMUSIM_MAX_LIMITS]; /* and each limit's total then */
 };
 
-void meter_start(struct meter *meter, const struct pmusim_budget *budget,
-                 pmusim_event_set cycle_events);
+void counting_start(struct counting *counting, const struct pmusim_budget *budget,
+                    pmusim_event_set cycle_events);
 
 /* Adds a limit of the core's own to the budget. */
-void meter_limit(struct meter *meter, pmusim_event_set events, uint64_t remaining);
+void counting_limit(struct counting *counting, pmusim_event_set events, uint64_t remaining);
 
 /* Brings the limits up to date with the totals. */
-void meter_reckon(struct meter *meter);
+void counting_check_limits(struct counting *counting);
 
 /* How many members of `events` a limit counts at this level. */
-static inline uint64_t meter_weight(const struct pmusim_limit *limit, enum pmusim_level level,
-                                    pmusim_event_set events)
+static inline uint64_t counting_weight(const struct pmusim_limit *limit, enum pmusim_level level,
+                                       pmusim_event_set events)
 {
     uint64_t weight = 0;
     if (limit->levels & PMUSIM_LEVEL_BIT(level)) {
@@ -36,32 +36,32 @@ static inline uint64_t meter_weight(const struct pmusim_limit *limit, enum pmusi
 }
 
 /* Totals have been raised, none by more than `most`. */
-static inline void meter_use(struct meter *meter, uint64_t most)
+static inline void counting_use(struct counting *counting, uint64_t most)
 {
-    if (__builtin_expect(most <= meter->slack, 1)) {
-        meter->slack -= most;
+    if (__builtin_expect(most <= counting->slack, 1)) {
+        counting->slack -= most;
     } else {
-        meter_reckon(meter);
+        counting_check_limits(counting);
     }
 }
 
 /* Each of `events` has happened `amount` more times. */
-static inline void meter_add(struct meter *meter, enum pmusim_level level, pmusim_event_set events,
-                             uint64_t amount)
+static inline void counting_add(struct counting *counting, enum pmusim_level level,
+                                pmusim_event_set events, uint64_t amount)
 {
     for (; events != 0; events &= events - 1) {
-        meter->totals->count[__builtin_ctzll(events)][level] += amount;
+        counting->totals->count[__builtin_ctzll(events)][level] += amount;
     }
-    meter_use(meter, amount);
+    counting_use(counting, amount);
 }
 
 /* Counts one instruction: its `events`, its accesses and its cycle. This equals three calls of
- * meter_add, but has no branch that depends on the instruction, which makes it much faster. */
-static inline void meter_retire(struct meter *meter, enum pmusim_level level,
-                                pmusim_event_set events, uint64_t loads, uint64_t stores)
+ * counting_add, but has no branch that depends on the instruction, which makes it much faster. */
+static inline void counting_retire(struct counting *counting, enum pmusim_level level,
+                                   pmusim_event_set events, uint64_t loads, uint64_t stores)
 {
-    uint64_t(*count)[PMUSIM_LEVEL_COUNT] = meter->totals->count;
-    events |= meter->cycle_events;
+    uint64_t(*count)[PMUSIM_LEVEL_COUNT] = counting->totals->count;
+    events |= counting->cycle_events;
     count[PMUSIM_INSTRUCTIONS][level]++;
     count[PMUSIM_CYCLES][level]++;
     count[PMUSIM_BRANCHES][level] += (events >> PMUSIM_BRANCHES) & 1;
@@ -70,11 +70,12 @@ static inline void meter_retire(struct meter *meter, enum pmusim_level level,
     count[PMUSIM_RETURNS][level] += (events >> PMUSIM_RETURNS) & 1;
     count[PMUSIM_LOADS][level] += loads;
     count[PMUSIM_STORES][level] += stores;
-    pmusim_event_set others = events & meter->budget.wanted & -PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS);
+    pmusim_event_set others =
+        events & counting->budget.wanted & -PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS);
     for (; others != 0; others &= others - 1) {
         count[__builtin_ctzll(others)][level]++;
     }
-    meter_use(meter, 1 | loads | stores);
+    counting_use(counting, 1 | loads | stores);
 }
 
 #endif

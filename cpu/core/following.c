@@ -1,57 +1,58 @@
 #include "cpu/core/following.h"
 
-static uint64_t total_of(const struct passages *passages, int event)
+static uint64_t total_of(const struct following *following, int event)
 {
     uint64_t total = 0;
     for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-        total += passages->totals->count[event][level];
+        total += following->totals->count[event][level];
     }
     return total;
 }
 
-void passages_add_events(struct passages *passages, pmusim_event_set events)
+void following_add_events(struct following *following, pmusim_event_set events)
 {
-    for (pmusim_event_set rest = events & ~passages->events; rest != 0; rest &= rest - 1) {
-        passages->told[__builtin_ctzll(rest)] = total_of(passages, __builtin_ctzll(rest));
+    for (pmusim_event_set rest = events & ~following->events; rest != 0; rest &= rest - 1) {
+        following->told[__builtin_ctzll(rest)] = total_of(following, __builtin_ctzll(rest));
     }
-    passages->events |= events;
-    passages->time = passages->bus->now(passages->bus->context);
+    following->events |= events;
+    following->time = following->bus->now(following->bus->context);
 }
 
-void passages_settle(struct passages *passages, struct fuel_tank *tank, struct meter *meter)
+void following_settle(struct following *following, struct block_budget *block_budget,
+                      struct counting *counting)
 {
-    if (passages->follower == NULL) {
-        fuel_settle(tank, meter);
+    if (following->follower == NULL) {
+        block_budget_settle(block_budget, counting);
         return;
     }
     for (int event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
-        passages->told[event] -= passages->totals->count[event][tank->level];
+        following->told[event] -= following->totals->count[event][block_budget->level];
     }
-    fuel_settle(tank, meter);
+    block_budget_settle(block_budget, counting);
     for (int event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
-        passages->told[event] += passages->totals->count[event][tank->level];
+        following->told[event] += following->totals->count[event][block_budget->level];
     }
-    passages->time = passages->bus->now(passages->bus->context);
+    following->time = following->bus->now(following->bus->context);
 }
 
-void passages_tell_gain(struct passages *passages, uint64_t pc, enum pmusim_level level)
+void following_tell_gain(struct following *following, uint64_t pc, enum pmusim_level level)
 {
     uint64_t counts[PMUSIM_EVENT_COUNT];
     pmusim_event_set gained = 0;
-    for (pmusim_event_set rest = passages->events; rest != 0; rest &= rest - 1) {
+    for (pmusim_event_set rest = following->events; rest != 0; rest &= rest - 1) {
         int event = __builtin_ctzll(rest);
-        counts[event] = total_of(passages, event) - passages->told[event];
-        passages->told[event] += counts[event];
+        counts[event] = total_of(following, event) - following->told[event];
+        following->told[event] += counts[event];
         gained |= (pmusim_event_set)(counts[event] != 0) << event;
     }
-    passages->time = passages->bus->now(passages->bus->context);
+    following->time = following->bus->now(following->bus->context);
     if (gained != 0) {
-        passages->follower->count(passages->follower, pc, level, gained, counts);
+        following->follower->count(following->follower, pc, level, gained, counts);
     }
 }
 
-void passages_tell_site(struct passages *passages, const struct pmusim_site *site,
-                        enum pmusim_level level, int64_t times)
+void following_tell_site(struct following *following, const struct pmusim_site *site,
+                         enum pmusim_level level, int64_t times)
 {
     uint64_t counts[PMUSIM_FIRST_ON_DEMAND_EVENT];
     for (int event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
@@ -59,5 +60,5 @@ void passages_tell_site(struct passages *passages, const struct pmusim_site *sit
     }
     counts[PMUSIM_LOADS] = site->loads * (uint64_t)times;
     counts[PMUSIM_STORES] = site->stores * (uint64_t)times;
-    passages->follower->count(passages->follower, site->pc, level, STRETCH_EVENTS, counts);
+    following->follower->count(following->follower, site->pc, level, FOLLOWED_EVENTS, counts);
 }

@@ -6,71 +6,73 @@
 #include "pmusim/bus.h"
 #include "pmusim/follower.h"
 
-#define STRETCH_EVENTS (PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT) - 1)
+#define FOLLOWED_EVENTS (PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT) - 1)
 
-struct passages {
+struct following {
     struct pmusim_follower *follower; /* or NULL */
     pmusim_event_set events;
     const struct pmusim_totals *totals;
     const struct pmusim_bus *bus;
-    uint64_t time;                     /* when the fuel was last settled */
+    uint64_t time;                     /* when the block budget was last settled */
     uint64_t told[PMUSIM_EVENT_COUNT]; /* how much of each total the follower has had */
 };
 
 /* What a block's summary keeps for the follower. */
-struct passage {
-    struct pmusim_stretch *stretch; /* NULL if there is no follower, or nothing to tell */
+struct followed_block {
+    struct pmusim_stretch *counts; /* NULL if there is no follower, or nothing to tell */
     uint64_t return_pc;
     uint8_t flow; /* PMUSIM_FLOW_NONE unless a taken run ends in a transfer */
     bool has_pushed;
 };
 
-static inline bool passages_need_steps(const struct passages *passages)
+static inline bool following_need_steps(const struct following *following)
 {
-    return (passages->events & ~STRETCH_EVENTS) != 0;
+    return (following->events & ~FOLLOWED_EVENTS) != 0;
 }
 
-void passages_add_events(struct passages *passages, pmusim_event_set events);
+void following_add_events(struct following *following, pmusim_event_set events);
 
-/* As fuel_settle. What was burnt has been told as runs of stretches. */
-void passages_settle(struct passages *passages, struct fuel_tank *tank, struct meter *meter);
+/* As block_budget_settle. The follower already knows these events, as runs of blocks. */
+void following_settle(struct following *following, struct block_budget *block_budget,
+                      struct counting *counting);
 
 /* Tells all that the totals have gained since, as the work of the instruction at `pc`. */
-void passages_tell_gain(struct passages *passages, uint64_t pc, enum pmusim_level level);
+void following_tell_gain(struct following *following, uint64_t pc, enum pmusim_level level);
 
-/* Tells of an instruction that fuel has paid for, outside a whole run. */
-void passages_tell_site(struct passages *passages, const struct pmusim_site *site,
-                        enum pmusim_level level, int64_t times);
+/* Tells of an instruction that the block budget has counted, though its block has not run whole. */
+void following_tell_site(struct following *following, const struct pmusim_site *site,
+                         enum pmusim_level level, int64_t times);
 
-/* `ahead` is the number of instructions that have been burnt and have not run. */
-static inline void passages_transfer(const struct passages *passages, const struct passage *passage,
-                                     const struct fuel_tank *tank, uint64_t ahead, uint64_t target,
-                                     uint64_t stack_pointer)
+/* `ahead` is the number of instructions that the block budget has counted and that have not run. */
+static inline void following_transfer(const struct following *following,
+                                      const struct followed_block *followed,
+                                      const struct block_budget *block_budget, uint64_t ahead,
+                                      uint64_t target, uint64_t stack_pointer)
 {
-    const struct fuel burnt = {{tank->filled.words[0] - tank->left.words[0], 0}};
+    const struct lanes used = {{block_budget->filled.words[0] - block_budget->left.words[0], 0}};
     const struct pmusim_transfer transfer = {
-        .flow = (enum pmusim_flow)passage->flow,
-        .has_pushed = passage->has_pushed,
+        .flow = (enum pmusim_flow)followed->flow,
+        .has_pushed = followed->has_pushed,
         .target = target,
-        .return_pc = passage->return_pc,
+        .return_pc = followed->return_pc,
         .stack_pointer = stack_pointer,
-        .time = passages->time + fuel_instructions(&burnt) - ahead,
-        .stretch = passage->stretch,
+        .time = following->time + lanes_instructions(&used) - ahead,
+        .stretch = followed->counts,
     };
-    passages->follower->transfer(passages->follower, &transfer);
+    following->follower->transfer(following->follower, &transfer);
 }
 
-/* Adds a run. Returns true if passages_transfer has to follow. */
-static inline bool passages_run(const struct passages *passages, const struct passage *passage,
-                                bool untaken)
+/* Adds a run. Returns true if following_transfer has to follow. */
+static inline bool following_run(const struct following *following,
+                                 const struct followed_block *followed, bool untaken)
 {
-    struct pmusim_stretch *stretch = passage->stretch;
-    if (stretch->path != passages->follower->path) {
-        passages->follower->enter(passages->follower, stretch);
+    struct pmusim_stretch *counts = followed->counts;
+    if (counts->path != following->follower->path) {
+        following->follower->enter(following->follower, counts);
     }
-    stretch->runs++;
-    stretch->untaken += untaken;
-    return passage->flow != PMUSIM_FLOW_NONE && !untaken;
+    counts->runs++;
+    counts->untaken += untaken;
+    return followed->flow != PMUSIM_FLOW_NONE && !untaken;
 }
 
 #endif

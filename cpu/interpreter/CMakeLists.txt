@@ -1,4 +1,4 @@
 if(BUILD_TESTING)
-    add_library(native_test_rig STATIC tests/rig.c)
-    target_link_libraries(native_test_rig PUBLIC pmusim_cpu PkgConfig::Cmocka)
+    add_library(interpreter_test_rig STATIC tests/rig.c)
+    target_link_libraries(interpreter_test_rig PUBLIC pmusim_cpu PkgConfig::Cmocka)
 endif()

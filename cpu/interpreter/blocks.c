@@ -9,30 +9,30 @@ enum {
 };
 
 struct code_page {
-    struct native_block *blocks;
+    struct interpreter_block *blocks;
     struct code_page *older;
     struct code_page **place;
-    uint64_t halfwords[NATIVE_PAGE_BYTES / 2 / 64]; /* a bit for each that has been decoded */
+    uint64_t halfwords[INTERPRETER_PAGE_BYTES / 2 / 64]; /* a bit for each that has been decoded */
 };
 
-static struct code_page **place_of(struct native *native, uint32_t physical)
+static struct code_page **place_of(struct interpreter *interpreter, uint32_t physical)
 {
-    const struct pmusim_ram *ram = &native->wiring.bus->ram;
+    const struct pmusim_ram *ram = &interpreter->wiring.bus->ram;
     for (uint32_t i = 0; i < ram->bank_count; i++) {
         uint64_t offset = physical - ram->banks[i].base;
         if (offset < ram->banks[i].size) {
-            return &native->blocks.pages[i][offset / NATIVE_PAGE_BYTES];
+            return &interpreter->blocks.pages[i][offset / INTERPRETER_PAGE_BYTES];
         }
     }
     return NULL;
 }
 
-bool blocks_open(struct native *native)
+bool blocks_open(struct interpreter *interpreter)
 {
-    struct blocks *blocks = &native->blocks;
-    const struct pmusim_ram *ram = &native->wiring.bus->ram;
+    struct blocks *blocks = &interpreter->blocks;
+    const struct pmusim_ram *ram = &interpreter->wiring.bus->ram;
     for (uint32_t i = 0; i < ram->bank_count; i++) {
-        blocks->pages[i] = calloc(ram->banks[i].size / NATIVE_PAGE_BYTES, sizeof(void *));
+        blocks->pages[i] = calloc(ram->banks[i].size / INTERPRETER_PAGE_BYTES, sizeof(void *));
         if (blocks->pages[i] == NULL) {
             return false;
         }
@@ -40,25 +40,26 @@ bool blocks_open(struct native *native)
     blocks->no_block = calloc(1, sizeof *blocks->no_block);
     blocks->recent[0] = blocks->no_block;
     for (size_t filled = 1; filled < BLOCK_SLOTS; filled *= 2) {
-        memcpy(blocks->recent + filled, blocks->recent, filled * sizeof(struct native_block *));
+        memcpy(blocks->recent + filled, blocks->recent,
+               filled * sizeof(struct interpreter_block *));
     }
     blocks->context = (uint64_t)1 << EPOCH_SHIFT; /* no key is 0 */
     return blocks->no_block != NULL;
 }
 
-void blocks_close(struct native *native)
+void blocks_close(struct interpreter *interpreter)
 {
-    blocks_drop_all(native);
+    blocks_drop_all(interpreter);
     for (size_t i = 0; i < PMUSIM_MAX_BANKS; i++) {
-        free(native->blocks.pages[i]);
+        free(interpreter->blocks.pages[i]);
     }
-    free(native->blocks.no_block);
+    free(interpreter->blocks.no_block);
 }
 
 static void empty_page(struct blocks *blocks, struct code_page *page)
 {
     while (page->blocks != NULL) {
-        struct native_block *block = page->blocks;
+        struct interpreter_block *block = page->blocks;
         page->blocks = block->next_in_page;
         blocks->recent[block_slot(block->pc)] = blocks->no_block;
         free(block);
@@ -67,23 +68,23 @@ static void empty_page(struct blocks *blocks, struct code_page *page)
     blocks->drops++;
 }
 
-bool blocks_page_has_code(struct native *native, uint32_t physical)
+bool blocks_page_has_code(struct interpreter *interpreter, uint32_t physical)
 {
-    const struct code_page *page = *place_of(native, physical);
+    const struct code_page *page = *place_of(interpreter, physical);
     return page != NULL && page->blocks != NULL;
 }
 
-void blocks_drop_page(struct native *native, uint32_t physical)
+void blocks_drop_page(struct interpreter *interpreter, uint32_t physical)
 {
-    if (blocks_page_has_code(native, physical)) {
-        empty_page(&native->blocks, *place_of(native, physical));
-        pages_flush(&native->pages); /* so that it becomes quick to write again */
+    if (blocks_page_has_code(interpreter, physical)) {
+        empty_page(&interpreter->blocks, *place_of(interpreter, physical));
+        pages_flush(&interpreter->pages); /* so that it becomes quick to write again */
     }
 }
 
-void blocks_drop_all(struct native *native)
+void blocks_drop_all(struct interpreter *interpreter)
 {
-    struct blocks *blocks = &native->blocks;
+    struct blocks *blocks = &interpreter->blocks;
     while (blocks->newest_page != NULL) {
         struct code_page *page = blocks->newest_page;
         blocks->newest_page = page->older;
@@ -94,10 +95,10 @@ void blocks_drop_all(struct native *native)
     blocks->op_count = 0;
 }
 
-bool blocks_cover(struct native *native, uint32_t physical, uint32_t size)
+bool blocks_cover(struct interpreter *interpreter, uint32_t physical, uint32_t size)
 {
-    const struct code_page *page = *place_of(native, physical);
-    uint32_t offset = physical % NATIVE_PAGE_BYTES;
+    const struct code_page *page = *place_of(interpreter, physical);
+    uint32_t offset = physical % INTERPRETER_PAGE_BYTES;
     for (uint32_t i = offset / 2; page != NULL && i <= (offset + size - 1) / 2; i++) {
         if ((page->halfwords[i / 64] >> (i % 64)) & 1) {
             return true;
@@ -106,25 +107,26 @@ bool blocks_cover(struct native *native, uint32_t physical, uint32_t size)
     return false;
 }
 
-void blocks_set_mode(struct native *native)
+void blocks_set_mode(struct interpreter *interpreter)
 {
-    uint64_t *context = &native->blocks.context;
-    *context = *context >> EPOCH_SHIFT << EPOCH_SHIFT | (uint64_t)native->state.mode << MODE_SHIFT;
+    uint64_t *context = &interpreter->blocks.context;
+    *context = *context >> EPOCH_SHIFT << EPOCH_SHIFT | (uint64_t)interpreter->state.mode
+                                                            << MODE_SHIFT;
 }
 
-void blocks_doubt(struct native *native)
+void blocks_doubt(struct interpreter *interpreter)
 {
-    struct blocks *blocks = &native->blocks;
+    struct blocks *blocks = &interpreter->blocks;
     blocks->context += (uint64_t)1 << EPOCH_SHIFT;
     if (blocks->context & OP_ABANDONED) {
-        blocks_drop_all(native);
+        blocks_drop_all(interpreter);
         blocks->context = (uint64_t)1 << EPOCH_SHIFT;
-        blocks_set_mode(native);
+        blocks_set_mode(interpreter);
     }
 }
 
-void blocks_decode(struct native *native, uint32_t pc, const uint8_t *bytes, uint32_t available,
-                   struct native_decoded *decoded)
+void blocks_decode(struct interpreter *interpreter, uint32_t pc, const uint8_t *bytes,
+                   uint32_t available, struct interpreter_decoded *decoded)
 {
     static const struct {
         pmusim_event_set events;
@@ -135,26 +137,26 @@ void blocks_decode(struct native *native, uint32_t pc, const uint8_t *bytes, uin
         [PMUSIM_FLOW_TRAP] = {0, BRANCH_UNPREDICTED},
         [PMUSIM_FLOW_TRAP_RETURN] = {0, BRANCH_UNPREDICTED},
     };
-    uint8_t padded[NATIVE_MAX_INSTRUCTION_BYTES] = {0};
+    uint8_t padded[INTERPRETER_MAX_INSTRUCTION_BYTES] = {0};
     memcpy(padded, bytes, available < sizeof padded ? available : sizeof padded);
-    *decoded = (struct native_decoded){0};
-    native->isa->decode(native, pc, padded, decoded);
+    *decoded = (struct interpreter_decoded){0};
+    interpreter->isa->decode(interpreter, pc, padded, decoded);
 
-    struct native_instruction *instruction = &decoded->instruction;
+    struct interpreter_instruction *instruction = &decoded->instruction;
     instruction->events |= PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | flows[instruction->flow].events;
     instruction->branch_kind |= flows[instruction->flow].branch_kind;
     if (instruction->flow != PMUSIM_FLOW_NONE) {
         instruction->events |= PMUSIM_EVENT_BIT(PMUSIM_BRANCHES);
-        instruction->traits |= NATIVE_ENDS_BLOCK;
+        instruction->traits |= INTERPRETER_ENDS_BLOCK;
     }
     for (uint32_t i = 0; i < instruction->op_count; i++) {
         decoded->ops[i].pc = pc;
     }
 }
 
-static uint64_t exit_block(struct native *native, const struct op *op)
+static uint64_t exit_block(struct interpreter *interpreter, const struct op *op)
 {
-    (void)native;
+    (void)interpreter;
     return op->pc;
 }
 
@@ -164,19 +166,21 @@ struct op blocks_exit_to(uint32_t pc)
 }
 
 /* An instruction that is always stepped gets a block to itself. */
-static struct native_block *decode_block(struct native *native, uint32_t pc, const uint8_t *bytes)
+static struct interpreter_block *decode_block(struct interpreter *interpreter, uint32_t pc,
+                                              const uint8_t *bytes)
 {
-    struct native_instruction instructions[NATIVE_MAX_BLOCK_INSTRUCTIONS];
-    struct op ops[NATIVE_MAX_BLOCK_INSTRUCTIONS * NATIVE_MAX_OPS + 1];
-    uint32_t available = NATIVE_PAGE_BYTES - pc % NATIVE_PAGE_BYTES;
+    struct interpreter_instruction instructions[INTERPRETER_MAX_BLOCK_INSTRUCTIONS];
+    struct op ops[INTERPRETER_MAX_BLOCK_INSTRUCTIONS * INTERPRETER_MAX_OPS + 1];
+    uint32_t available = INTERPRETER_PAGE_BYTES - pc % INTERPRETER_PAGE_BYTES;
     uint32_t count = 0;
     uint32_t op_count = 0;
     uint32_t size = 0;
-    for (bool open = true; open && count < NATIVE_MAX_BLOCK_INSTRUCTIONS && size < available;) {
-        struct native_decoded decoded;
-        const struct native_instruction *instruction = &decoded.instruction;
-        blocks_decode(native, pc + size, bytes + size, available - size, &decoded);
-        bool is_stepped = (instruction->traits & (NATIVE_SYSTEM | NATIVE_VARIABLE)) != 0;
+    for (bool open = true;
+         open && count < INTERPRETER_MAX_BLOCK_INSTRUCTIONS && size < available;) {
+        struct interpreter_decoded decoded;
+        const struct interpreter_instruction *instruction = &decoded.instruction;
+        blocks_decode(interpreter, pc + size, bytes + size, available - size, &decoded);
+        bool is_stepped = (instruction->traits & (INTERPRETER_SYSTEM | INTERPRETER_VARIABLE)) != 0;
         if (instruction->size > available - size || (is_stepped && count != 0)) {
             break;
         }
@@ -189,109 +193,113 @@ static struct native_block *decode_block(struct native *native, uint32_t pc, con
     ops[op_count++] = blocks_exit_to(pc + size);
 
     size_t ops_size = op_count * sizeof *ops;
-    struct native_block *block =
+    struct interpreter_block *block =
         count == 0 ? NULL : calloc(1, sizeof *block + ops_size + count * sizeof *instructions);
     if (block != NULL) {
         block->pc = pc;
         block->last_pc = pc + size - instructions[count - 1].size;
         block->count = count;
-        block->mode = native->state.mode;
-        block->instructions = (struct native_instruction *)(block->ops + op_count);
+        block->mode = interpreter->state.mode;
+        block->instructions = (struct interpreter_instruction *)(block->ops + op_count);
         memcpy(block->ops, ops, ops_size);
         memcpy(block->instructions, instructions, count * sizeof *instructions);
-        native->blocks.op_count += op_count;
-        if (native->core.passages.follower != NULL) {
-            native_passage_describe(native, block);
+        interpreter->blocks.op_count += op_count;
+        if (interpreter->core.following.follower != NULL) {
+            interpreter_follower_describe(interpreter, block);
         }
     }
     return block;
 }
 
-static struct native_block *add_block(struct native *native, struct code_page **place, uint32_t pc,
-                                      uint32_t physical)
+static struct interpreter_block *add_block(struct interpreter *interpreter,
+                                           struct code_page **place, uint32_t pc, uint32_t physical)
 {
     if (*place == NULL) {
         *place = calloc(1, sizeof **place);
         if (*place == NULL) {
             return NULL;
         }
-        **place = (struct code_page){.older = native->blocks.newest_page, .place = place};
-        native->blocks.newest_page = *place;
+        **place = (struct code_page){.older = interpreter->blocks.newest_page, .place = place};
+        interpreter->blocks.newest_page = *place;
     }
     struct code_page *page = *place;
-    struct native_block *block =
-        decode_block(native, pc, pmusim_ram_at(&native->wiring.bus->ram, physical, 1));
+    struct interpreter_block *block =
+        decode_block(interpreter, pc, pmusim_ram_at(&interpreter->wiring.bus->ram, physical, 1));
     if (block == NULL) {
         return NULL;
     }
     if (page->blocks == NULL) {
-        pages_flush(&native->pages); /* it may be quick to write */
+        pages_flush(&interpreter->pages); /* it may be quick to write */
     }
     block->next_in_page = page->blocks;
     page->blocks = block;
 
     uint32_t last = block->last_pc + block->instructions[block->count - 1].size - 1;
-    for (uint32_t i = pc % NATIVE_PAGE_BYTES / 2; i <= last % NATIVE_PAGE_BYTES / 2; i++) {
+    for (uint32_t i = pc % INTERPRETER_PAGE_BYTES / 2; i <= last % INTERPRETER_PAGE_BYTES / 2;
+         i++) {
         page->halfwords[i / 64] |= (uint64_t)1 << (i % 64);
     }
     return block;
 }
 
-struct fuel blocks_cost_from(const struct native *native, const struct native_block *block,
-                             uint32_t pc)
+struct lanes blocks_cost_from(const struct interpreter *interpreter,
+                              const struct interpreter_block *block, uint32_t pc)
 {
-    struct fuel cost = {{0, 0}};
+    struct lanes cost = {{0, 0}};
     uint32_t offset = 0;
     for (uint32_t i = 0; i < block->count; offset += block->instructions[i++].size) {
-        const struct native_instruction *instruction = &block->instructions[i];
+        const struct interpreter_instruction *instruction = &block->instructions[i];
         if (offset >= pc - block->pc) {
-            fuel_add_instruction(&cost, native->state.level, instruction->events,
-                                 instruction->loads, instruction->stores);
+            lanes_add_instruction(&cost, interpreter->state.level, instruction->events,
+                                  instruction->loads, instruction->stores);
         }
     }
     return cost;
 }
 
-static void price(const struct native *native, struct native_block *block)
+static void price(const struct interpreter *interpreter, struct interpreter_block *block)
 {
     block->must_step =
-        native->core.probes.set.watchpoint_count != 0 ||
-        probes_break_within(&native->core.probes, block->pc, block->last_pc - block->pc + 1);
+        interpreter->core.probes.set.watchpoint_count != 0 ||
+        probes_break_within(&interpreter->core.probes, block->pc, block->last_pc - block->pc + 1);
     for (uint32_t i = 0; i < block->count; i++) {
-        const struct native_instruction *instruction = &block->instructions[i];
+        const struct interpreter_instruction *instruction = &block->instructions[i];
         block->must_step |=
-            (instruction->traits & (NATIVE_SYSTEM | NATIVE_VARIABLE)) != 0 ||
-            ((instruction->events | instruction->possible_events) & native->blocks.priced_for) != 0;
+            (instruction->traits & (INTERPRETER_SYSTEM | INTERPRETER_VARIABLE)) != 0 ||
+            ((instruction->events | instruction->possible_events) &
+             interpreter->blocks.priced_for) != 0;
     }
-    block->cost = block->must_step ? FUEL_NEVER : blocks_cost_from(native, block, block->pc);
+    block->cost =
+        block->must_step ? LANES_NEVER_FIT : blocks_cost_from(interpreter, block, block->pc);
 }
 
-struct native_block *blocks_find(struct native *native, uint32_t pc)
+struct interpreter_block *blocks_find(struct interpreter *interpreter, uint32_t pc)
 {
-    struct blocks *blocks = &native->blocks;
-    struct native_block *block = blocks->recent[block_slot(pc)];
+    struct blocks *blocks = &interpreter->blocks;
+    struct interpreter_block *block = blocks->recent[block_slot(pc)];
     if (block->key == (blocks->context | pc)) {
         return block;
     }
     if (blocks->op_count > MAX_CACHED_OPS) {
-        blocks_drop_all(native);
+        blocks_drop_all(interpreter);
     }
-    struct native_mapping mapping;
-    struct code_page **place = native->isa->translate(native, pc, NATIVE_FETCH, &mapping)
-                                   ? place_of(native, mapping.physical)
-                                   : NULL;
+    struct interpreter_mapping mapping;
+    struct code_page **place =
+        interpreter->isa->translate(interpreter, pc, INTERPRETER_FETCH, &mapping)
+            ? place_of(interpreter, mapping.physical)
+            : NULL;
     if (place == NULL) {
         return NULL;
     }
     block = *place != NULL ? (*place)->blocks : NULL;
-    while (block != NULL && (block->pc != pc || block->mode != native->state.mode)) {
+    while (block != NULL && (block->pc != pc || block->mode != interpreter->state.mode)) {
         block = block->next_in_page;
     }
-    block = block != NULL ? block : add_block(native, place, pc, mapping.physical);
+    block = block != NULL ? block : add_block(interpreter, place, pc, mapping.physical);
     if (block != NULL) {
         block->key = blocks->context | pc;
         block->mapping = mapping;
-        price(native, block);
+        price(interpreter, block);
         blocks->recent[block_slot(pc)] = block;
     }
     return block;

@@ -4,15 +4,17 @@
 
 #include "cpu/interpreter/interpreter.h"
 
-enum { NATIVE_MAX_BLOCK_INSTRUCTIONS = 64 };
+enum { INTERPRETER_MAX_BLOCK_INSTRUCTIONS = 64 };
 
-void native_passage_describe(struct native *native, struct native_block *block);
+void interpreter_follower_describe(struct interpreter *interpreter,
+                                   struct interpreter_block *block);
 
 /* A whole block has been left before the instruction at the PC. */
-void native_passage_cut(struct native *native, const struct native_block *block);
+void interpreter_follower_cut(struct interpreter *interpreter,
+                              const struct interpreter_block *block);
 
-/* The instruction of `native->record` has been stepped. */
-void native_passage_step(struct native *native, const struct native_instruction *instruction,
-                         bool taken);
+/* The instruction of `interpreter->record` has been stepped. */
+void interpreter_follower_step(struct interpreter *interpreter,
+                               const struct interpreter_instruction *instruction, bool taken);
 
 #endif

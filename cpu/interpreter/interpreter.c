@@ -1,140 +1,142 @@
-/* The life of a native core, its traps and its changes of mode. */
+/* The life of an interpreted core, its traps and its changes of mode. */
 #include "cpu/interpreter/step.h"
 
-bool native_open(struct native *native, const struct native_isa *isa,
-                 const struct core_wiring *wiring, void *core_state, size_t core_state_size,
-                 struct pmusim_error *error)
+bool interpreter_open(struct interpreter *interpreter, const struct interpreter_isa *isa,
+                      const struct core_wiring *wiring, void *core_state, size_t core_state_size,
+                      struct pmusim_error *error)
 {
-    native->isa = isa;
-    native->wiring = *wiring;
-    native->core_state = core_state;
-    native->core_state_size = core_state_size;
-    native->meter.totals = &native->core.totals;
-    native->quick_pages = native->pages.none;
-    native->is_exact = true;
-    if (!timing_open(&native->timing, wiring->timing, wiring->detailed_timing) ||
-        !blocks_open(native)) {
+    interpreter->isa = isa;
+    interpreter->wiring = *wiring;
+    interpreter->core_state = core_state;
+    interpreter->core_state_size = core_state_size;
+    interpreter->counting.totals = &interpreter->core.totals;
+    interpreter->quick_pages = interpreter->pages.none;
+    interpreter->is_exact = true;
+    if (!timing_open(&interpreter->timing, wiring->timing, wiring->detailed_timing) ||
+        !blocks_open(interpreter)) {
         return pmusim_fail(error, "out of memory");
     }
-    native->core.state_size = sizeof native->state + core_state_size + native->timing.state_size;
+    interpreter->core.state_size =
+        sizeof interpreter->state + core_state_size + interpreter->timing.state_size;
     return true;
 }
 
-void native_close(struct native *native)
+void interpreter_close(struct interpreter *interpreter)
 {
-    blocks_close(native);
-    timing_close(&native->timing);
+    blocks_close(interpreter);
+    timing_close(&interpreter->timing);
 }
 
-void native_observe(struct core *core, const struct pmusim_observer *observer)
+void interpreter_observe(struct core *core, const struct pmusim_observer *observer)
 {
-    ((struct native *)core)->observer = observer;
-    if (core->passages.follower != NULL) {
-        blocks_drop_all((struct native *)core);
+    ((struct interpreter *)core)->observer = observer;
+    if (core->following.follower != NULL) {
+        blocks_drop_all((struct interpreter *)core);
     }
 }
 
-uint64_t native_pc(struct core *core)
+uint64_t interpreter_pc(struct core *core)
 {
-    return ((struct native *)core)->state.pc;
+    return ((struct interpreter *)core)->state.pc;
 }
 
-void native_save(struct core *core, void *state)
+void interpreter_save(struct core *core, void *state)
 {
-    const struct native *native = (struct native *)core;
-    uint8_t *core_state = (uint8_t *)state + sizeof native->state;
-    memcpy(state, &native->state, sizeof native->state);
-    memcpy(core_state, native->core_state, native->core_state_size);
-    timing_save(&native->timing, core_state + native->core_state_size);
+    const struct interpreter *interpreter = (struct interpreter *)core;
+    uint8_t *core_state = (uint8_t *)state + sizeof interpreter->state;
+    memcpy(state, &interpreter->state, sizeof interpreter->state);
+    memcpy(core_state, interpreter->core_state, interpreter->core_state_size);
+    timing_save(&interpreter->timing, core_state + interpreter->core_state_size);
 }
 
-void native_restore(struct core *core, const void *state)
+void interpreter_restore(struct core *core, const void *state)
 {
-    struct native *native = (struct native *)core;
-    const uint8_t *core_state = (const uint8_t *)state + sizeof native->state;
-    memcpy(&native->state, state, sizeof native->state);
-    memcpy(native->core_state, core_state, native->core_state_size);
-    timing_restore(&native->timing, core_state + native->core_state_size);
-    blocks_drop_all(native);
-    blocks_set_mode(native);
-    pages_flush(&native->pages);
+    struct interpreter *interpreter = (struct interpreter *)core;
+    const uint8_t *core_state = (const uint8_t *)state + sizeof interpreter->state;
+    memcpy(&interpreter->state, state, sizeof interpreter->state);
+    memcpy(interpreter->core_state, core_state, interpreter->core_state_size);
+    timing_restore(&interpreter->timing, core_state + interpreter->core_state_size);
+    blocks_drop_all(interpreter);
+    blocks_set_mode(interpreter);
+    pages_flush(&interpreter->pages);
 }
 
-static void count_trap(struct native *native, struct pmusim_trap *trap)
+static void count_trap(struct interpreter *interpreter, struct pmusim_trap *trap)
 {
     bool asynchronous = trap->kind == PMUSIM_TRAP_INTERRUPT;
     trap->events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES) |
                     PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
-    meter_add(&native->meter, trap->level, trap->events, 1);
-    if (native->core.passages.follower != NULL) {
-        passages_tell_gain(&native->core.passages,
-                           trap->kind == PMUSIM_TRAP_CALL ? native->core.last_pc : trap->pc,
-                           trap->level);
+    counting_add(&interpreter->counting, trap->level, trap->events, 1);
+    if (interpreter->core.following.follower != NULL) {
+        following_tell_gain(&interpreter->core.following,
+                            trap->kind == PMUSIM_TRAP_CALL ? interpreter->core.last_pc : trap->pc,
+                            trap->level);
     }
-    if (native->observer != NULL && native->observer->trap != NULL) {
-        native->observer->trap(native->observer->context, trap);
+    if (interpreter->observer != NULL && interpreter->observer->trap != NULL) {
+        interpreter->observer->trap(interpreter->observer->context, trap);
     }
 }
 
-bool native_begin(struct native *native, const struct pmusim_budget *budget)
+bool interpreter_begin(struct interpreter *interpreter, const struct pmusim_budget *budget)
 {
-    meter_start(&native->meter, budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES));
-    timing_want(&native->timing, budget->wanted, native->core.passages.events);
-    if ((budget->wanted & PMUSIM_ON_DEMAND_EVENTS) != native->blocks.priced_for) {
-        native->blocks.priced_for = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
-        blocks_doubt(native);
+    counting_start(&interpreter->counting, budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES));
+    timing_want(&interpreter->timing, budget->wanted, interpreter->core.following.events);
+    if ((budget->wanted & PMUSIM_ON_DEMAND_EVENTS) != interpreter->blocks.priced_for) {
+        interpreter->blocks.priced_for = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
+        blocks_doubt(interpreter);
     }
-    if (!native->state.has_entry) {
+    if (!interpreter->state.has_entry) {
         return false;
     }
-    native->state.has_entry = false;
-    count_trap(native, &native->state.entry);
+    interpreter->state.has_entry = false;
+    count_trap(interpreter, &interpreter->state.entry);
     return true;
 }
 
-void native_limit_cycles(struct native *native, uint64_t cycles)
+void interpreter_limit_cycles(struct interpreter *interpreter, uint64_t cycles)
 {
-    meter_limit(&native->meter, PMUSIM_EVENT_BIT(PMUSIM_CYCLES), cycles);
+    counting_limit(&interpreter->counting, PMUSIM_EVENT_BIT(PMUSIM_CYCLES), cycles);
 }
 
-void native_enter_trap(struct native *native, struct pmusim_trap *trap)
+void interpreter_enter_trap(struct interpreter *interpreter, struct pmusim_trap *trap)
 {
     if (trap->kind == PMUSIM_TRAP_CALL) {
-        native->state.entry = *trap;
-        native->state.has_entry = true;
+        interpreter->state.entry = *trap;
+        interpreter->state.has_entry = true;
         return;
     }
-    native->state.pc = (uint32_t)trap->handler_pc;
-    count_trap(native, trap);
-    step_report_branch(native, &(struct pmusim_branch){.from = trap->pc,
-                                                       .to = trap->handler_pc,
-                                                       .from_level = trap->level,
-                                                       .to_level = native->state.level,
-                                                       .is_trap = true});
+    interpreter->state.pc = (uint32_t)trap->handler_pc;
+    count_trap(interpreter, trap);
+    step_report_branch(interpreter, &(struct pmusim_branch){.from = trap->pc,
+                                                            .to = trap->handler_pc,
+                                                            .from_level = trap->level,
+                                                            .to_level = interpreter->state.level,
+                                                            .is_trap = true});
 }
 
-void native_set_mode(struct native *native, uint8_t mode, enum pmusim_level level)
+void interpreter_set_mode(struct interpreter *interpreter, uint8_t mode, enum pmusim_level level)
 {
-    native->state.level = level;
-    if (mode != native->state.mode) {
-        native->state.mode = mode;
-        blocks_set_mode(native);
-        pages_flush(&native->pages);
+    interpreter->state.level = level;
+    if (mode != interpreter->state.mode) {
+        interpreter->state.mode = mode;
+        blocks_set_mode(interpreter);
+        pages_flush(&interpreter->pages);
     }
 }
 
-void native_forget_mappings(struct native *native)
+void interpreter_forget_mappings(struct interpreter *interpreter)
 {
-    pages_flush(&native->pages);
-    blocks_doubt(native);
+    pages_flush(&interpreter->pages);
+    blocks_doubt(interpreter);
 }
 
-enum pmusim_access native_write_register(struct native *native, uint64_t address, uint64_t value)
+enum pmusim_access interpreter_write_register(struct interpreter *interpreter, uint64_t address,
+                                              uint64_t value)
 {
-    const struct pmusim_bus *bus = native->wiring.bus;
+    const struct pmusim_bus *bus = interpreter->wiring.bus;
     enum pmusim_access access = bus->probe(bus->context, address, value);
-    native->has_register_write = access == PMUSIM_ACCESS_OK;
-    native->register_address = address;
-    native->register_value = value;
+    interpreter->has_register_write = access == PMUSIM_ACCESS_OK;
+    interpreter->register_address = address;
+    interpreter->register_value = value;
     return access;
 }

@@ -1,8 +1,8 @@
-/* Predecoded instructions, as the project's own cores make them and the native engine runs them.
+/* Predecoded instructions, as the project's own cores make them and the interpreter runs them.
  *
  * An instruction is one op or several. An op's handler does its work and then either ends with
- * `return op_next(native, op);` or leaves the block by returning the address to go on from. Only
- * the ops of an instruction that ends its block may do the latter.
+ * `return op_next(interpreter, op);` or leaves the block by returning the address to go on from.
+ * Only the ops of an instruction that ends its block may do the latter.
  *
  * An instruction may be given up at any access (op_abandon) and run again from its first op. So
  * it changes no register until its last access has succeeded. Storing the same bytes twice is
@@ -12,10 +12,10 @@
 
 #include "pmusim/observer.h"
 
-struct native;
+struct interpreter;
 struct op;
 
-typedef uint64_t op_handler(struct native *native, const struct op *op);
+typedef uint64_t op_handler(struct interpreter *interpreter, const struct op *op);
 
 /* The engine sets `pc`. The meaning of the operands is the handler's own. */
 struct op {
@@ -29,9 +29,9 @@ struct op {
     uint8_t d;
 };
 
-static inline uint64_t op_next(struct native *native, const struct op *op)
+static inline uint64_t op_next(struct interpreter *interpreter, const struct op *op)
 {
-    return op[1].run(native, op + 1);
+    return op[1].run(interpreter, op + 1);
 }
 
 #define OP_ABANDONED ((uint64_t)1 << 63)
@@ -43,24 +43,24 @@ static inline uint64_t op_abandon(const struct op *op)
     return OP_ABANDONED | op->pc;
 }
 
-enum native_trait {
+enum interpreter_trait {
     /* It may leave the block, though it is no branch. */
-    NATIVE_ENDS_BLOCK = 1U << 0,
+    INTERPRETER_ENDS_BLOCK = 1U << 0,
 
     /* It is always stepped, so the totals and the time are exact when it starts, and the core's
      * `run` gets control back after it. Only such an instruction may change the mode, a mapping or
      * an interrupt mask, enter a handler, halt, or use system registers on the bus. */
-    NATIVE_SYSTEM = 1U << 1,
+    INTERPRETER_SYSTEM = 1U << 1,
 
     /* It is always stepped, because its numbers of loads and stores vary. */
-    NATIVE_VARIABLE = 1U << 2,
+    INTERPRETER_VARIABLE = 1U << 2,
 };
 
 /* What the engine needs to know of an instruction in order to count it. */
-struct native_instruction {
+struct interpreter_instruction {
     /* On-demand events that it always has. The engine adds those that follow from `flow`. */
     pmusim_event_set events;
-    pmusim_event_set possible_events; /* on-demand ones that it may report with native_count */
+    pmusim_event_set possible_events; /* on-demand ones that it may report with interpreter_count */
     uint8_t size;
     uint8_t op_count;
     uint8_t loads;
@@ -71,15 +71,15 @@ struct native_instruction {
     uint8_t latency;     /* cycles beyond the first, under detailed timing */
 };
 
-enum { NATIVE_MAX_OPS = 6, NATIVE_MAX_INSTRUCTION_BYTES = 8 };
+enum { INTERPRETER_MAX_OPS = 6, INTERPRETER_MAX_INSTRUCTION_BYTES = 8 };
 
-struct native_decoded {
-    struct native_instruction instruction;
-    struct op ops[NATIVE_MAX_OPS + 1]; /* the engine needs the last */
+struct interpreter_decoded {
+    struct interpreter_instruction instruction;
+    struct op ops[INTERPRETER_MAX_OPS + 1]; /* the engine needs the last */
 };
 
 /* Adds an op to the instruction being decoded. */
-static inline void native_emit(struct native_decoded *decoded, struct op op)
+static inline void interpreter_emit(struct interpreter_decoded *decoded, struct op op)
 {
     decoded->ops[decoded->instruction.op_count++] = op;
 }

@@ -11,54 +11,55 @@ void pages_flush(struct pages *pages)
     pages->used_count = 0;
 }
 
-static void remember(struct native *native, uint32_t address, enum native_access access,
-                     struct native_mapping mapping)
+static void remember(struct interpreter *interpreter, uint32_t address,
+                     enum interpreter_access access, struct interpreter_mapping mapping)
 {
-    struct pages *pages = &native->pages;
+    struct pages *pages = &interpreter->pages;
     struct known_page *known = &pages->known[page_index(address)];
     struct quick_page *quick = &pages->quick[page_index(address)];
     uint32_t tag = page_tag(address, 1);
-    if ((known->tags[NATIVE_READ] | known->tags[NATIVE_WRITE]) == 0) {
+    if ((known->tags[INTERPRETER_READ] | known->tags[INTERPRETER_WRITE]) == 0) {
         pages->used[pages->used_count++] = (uint16_t)page_index(address);
     }
-    mapping.physical -= address % NATIVE_PAGE_BYTES;
+    mapping.physical -= address % INTERPRETER_PAGE_BYTES;
     known->tags[access] = tag;
     known->mappings[access] = mapping;
 
-    uint8_t *bytes = pmusim_ram_at(&native->wiring.bus->ram, mapping.physical, NATIVE_PAGE_BYTES);
+    uint8_t *bytes =
+        pmusim_ram_at(&interpreter->wiring.bus->ram, mapping.physical, INTERPRETER_PAGE_BYTES);
     if (quick->bytes != bytes) {
         *quick = (struct quick_page){.bytes = bytes};
     }
-    bool is_plain =
-        bytes != NULL && (access == NATIVE_READ || !blocks_page_has_code(native, mapping.physical));
+    bool is_plain = bytes != NULL && (access == INTERPRETER_READ ||
+                                      !blocks_page_has_code(interpreter, mapping.physical));
     quick->tags[access] = is_plain ? tag : 0;
 }
 
-static bool look_up(struct native *native, uint32_t address, enum native_access access,
-                    struct native_mapping *mapping)
+static bool look_up(struct interpreter *interpreter, uint32_t address,
+                    enum interpreter_access access, struct interpreter_mapping *mapping)
 {
-    const struct known_page *known = &native->pages.known[page_index(address)];
+    const struct known_page *known = &interpreter->pages.known[page_index(address)];
     if (known->tags[access] == page_tag(address, 1)) {
         *mapping = known->mappings[access];
-        mapping->physical += address % NATIVE_PAGE_BYTES;
+        mapping->physical += address % INTERPRETER_PAGE_BYTES;
         return true;
     }
-    if (!native->isa->translate(native, address, access, mapping)) {
+    if (!interpreter->isa->translate(interpreter, address, access, mapping)) {
         return false;
     }
-    remember(native, address, access, *mapping);
+    remember(interpreter, address, access, *mapping);
     return true;
 }
 
-static bool use_device(struct native *native, uint32_t physical, uint32_t size,
-                       enum native_access access, uint64_t *value)
+static bool use_device(struct interpreter *interpreter, uint32_t physical, uint32_t size,
+                       enum interpreter_access access, uint64_t *value)
 {
-    const struct pmusim_bus *bus = native->wiring.bus;
-    native->needs_core = true;
-    if (native->isa->use_device != NULL) {
-        return native->isa->use_device(native, physical, size, access, value);
+    const struct pmusim_bus *bus = interpreter->wiring.bus;
+    interpreter->needs_core = true;
+    if (interpreter->isa->use_device != NULL) {
+        return interpreter->isa->use_device(interpreter, physical, size, access, value);
     }
-    if (access == NATIVE_READ) {
+    if (access == INTERPRETER_READ) {
         bus->read(bus->context, PMUSIM_SPACE_MEMORY, physical, size, value);
     } else {
         bus->write(bus->context, PMUSIM_SPACE_MEMORY, physical, size, *value);
@@ -67,86 +68,88 @@ static bool use_device(struct native *native, uint32_t physical, uint32_t size,
 }
 
 /* `bytes` are in the guest's order, and lie in one page. */
-static bool transfer(struct native *native, struct native_mapping mapping, uint32_t size,
-                     enum native_access access, uint8_t *bytes)
+static bool transfer(struct interpreter *interpreter, struct interpreter_mapping mapping,
+                     uint32_t size, enum interpreter_access access, uint8_t *bytes)
 {
-    uint8_t *ram = pmusim_ram_at(&native->wiring.bus->ram, mapping.physical, size);
+    uint8_t *ram = pmusim_ram_at(&interpreter->wiring.bus->ram, mapping.physical, size);
     if (ram == NULL) {
-        bool big_endian = native->isa->big_endian;
+        bool big_endian = interpreter->isa->big_endian;
         uint64_t value = bytes_to_value(bytes, size, big_endian);
-        if (!native->is_exact || !use_device(native, mapping.physical, size, access, &value)) {
+        if (!interpreter->is_exact ||
+            !use_device(interpreter, mapping.physical, size, access, &value)) {
             return false;
         }
         value_to_bytes(bytes, size, big_endian, value);
         return true;
     }
-    if (access == NATIVE_READ) {
+    if (access == INTERPRETER_READ) {
         memcpy(bytes, ram, size);
     } else {
-        if (blocks_cover(native, mapping.physical, size)) {
-            if (!native->is_exact) {
+        if (blocks_cover(interpreter, mapping.physical, size)) {
+            if (!interpreter->is_exact) {
                 return false;
             }
-            blocks_drop_page(native, mapping.physical);
+            blocks_drop_page(interpreter, mapping.physical);
         }
         memcpy(ram, bytes, size);
     }
-    if (native->timing.state->models_memory) {
-        timing_queue(&native->timing, mapping.physical, size,
-                     mapping.attributes | (access == NATIVE_WRITE ? TIMING_STORE : 0));
+    if (interpreter->timing.state->models_memory) {
+        timing_queue(&interpreter->timing, mapping.physical, size,
+                     mapping.attributes | (access == INTERPRETER_WRITE ? TIMING_STORE : 0));
     }
     return true;
 }
 
-bool native_access(struct native *native, uint32_t address, uint32_t size,
-                   enum native_access access, uint64_t value)
+bool interpreter_access(struct interpreter *interpreter, uint32_t address, uint32_t size,
+                        enum interpreter_access access, uint64_t value)
 {
-    if (address % size != 0 && !native->isa->allows_misaligned(native, address, size, access)) {
+    if (address % size != 0 &&
+        !interpreter->isa->allows_misaligned(interpreter, address, size, access)) {
         return false;
     }
-    uint32_t in_page = NATIVE_PAGE_BYTES - address % NATIVE_PAGE_BYTES;
+    uint32_t in_page = INTERPRETER_PAGE_BYTES - address % INTERPRETER_PAGE_BYTES;
     bool is_split = in_page < size;
-    struct native_mapping first;
-    struct native_mapping second;
+    struct interpreter_mapping first;
+    struct interpreter_mapping second;
     uint8_t bytes[sizeof value];
-    value_to_bytes(bytes, size, native->isa->big_endian, value);
-    if (!look_up(native, address, access, &first) ||
-        (is_split && !look_up(native, address + in_page, access, &second)) ||
-        !transfer(native, first, is_split ? in_page : size, access, bytes) ||
-        (is_split && !transfer(native, second, size - in_page, access, bytes + in_page))) {
+    value_to_bytes(bytes, size, interpreter->isa->big_endian, value);
+    if (!look_up(interpreter, address, access, &first) ||
+        (is_split && !look_up(interpreter, address + in_page, access, &second)) ||
+        !transfer(interpreter, first, is_split ? in_page : size, access, bytes) ||
+        (is_split && !transfer(interpreter, second, size - in_page, access, bytes + in_page))) {
         return false;
     }
 
-    probes_note_access(&native->core.probes, address, size, access == NATIVE_WRITE);
-    struct pmusim_instruction *record = &native->record;
-    native->loaded = bytes_to_value(bytes, size, native->isa->big_endian);
-    if (access == NATIVE_READ) {
+    probes_note_access(&interpreter->core.probes, address, size, access == INTERPRETER_WRITE);
+    struct pmusim_instruction *record = &interpreter->record;
+    interpreter->loaded = bytes_to_value(bytes, size, interpreter->isa->big_endian);
+    if (access == INTERPRETER_READ) {
         record->loads++;
     } else {
         record->stores++;
         record->store_address = first.physical;
         record->store_size = size;
-        record->store_value = native->loaded;
+        record->store_value = interpreter->loaded;
     }
     return true;
 }
 
-static uint8_t *peek(struct native *native, uint64_t address, uint32_t *physical)
+static uint8_t *peek(struct interpreter *interpreter, uint64_t address, uint32_t *physical)
 {
-    struct native_mapping mapping;
+    struct interpreter_mapping mapping;
     if (address > UINT32_MAX ||
-        !native->isa->translate(native, (uint32_t)address, NATIVE_PEEK, &mapping)) {
+        !interpreter->isa->translate(interpreter, (uint32_t)address, INTERPRETER_PEEK, &mapping)) {
         return NULL;
     }
     *physical = mapping.physical;
-    return pmusim_ram_at(&native->wiring.bus->ram, mapping.physical, 1);
+    return pmusim_ram_at(&interpreter->wiring.bus->ram, mapping.physical, 1);
 }
 
-bool native_read_virtual(struct core *core, uint64_t address, void *bytes, size_t size)
+bool interpreter_read_virtual(struct core *core, uint64_t address, void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
         uint32_t physical = 0;
-        const uint8_t *byte = peek((struct native *)core, address + i, &physical);
+        const uint8_t *byte = peek((struct interpreter *)core, address + i, &physical);
         if (byte == NULL) {
             return false;
         }
@@ -155,25 +158,25 @@ bool native_read_virtual(struct core *core, uint64_t address, void *bytes, size_
     return true;
 }
 
-bool native_write_virtual(struct core *core, uint64_t address, const void *bytes, size_t size)
+bool interpreter_write_virtual(struct core *core, uint64_t address, const void *bytes, size_t size)
 {
-    struct native *native = (struct native *)core;
+    struct interpreter *interpreter = (struct interpreter *)core;
     for (size_t i = 0; i < size; i++) {
         uint32_t physical = 0;
-        uint8_t *byte = peek(native, address + i, &physical);
+        uint8_t *byte = peek(interpreter, address + i, &physical);
         if (byte == NULL) {
             return false;
         }
-        blocks_drop_page(native, physical);
+        blocks_drop_page(interpreter, physical);
         *byte = ((const uint8_t *)bytes)[i];
     }
     return true;
 }
 
-void native_drop_code(struct native *native, uint32_t address)
+void interpreter_drop_code(struct interpreter *interpreter, uint32_t address)
 {
     uint32_t physical = 0;
-    if (peek(native, address, &physical) != NULL) {
-        blocks_drop_page(native, physical);
+    if (peek(interpreter, address, &physical) != NULL) {
+        blocks_drop_page(interpreter, physical);
     }
 }

@@ -1,4 +1,4 @@
-/* The native engine's software TLB, in pages of 1 KiB: the smallest that its cores have. */
+/* The interpreter's software TLB, in pages of 1 KiB: the smallest that its cores have. */
 #ifndef CPU_INTERPRETER_PAGES_H
 #define CPU_INTERPRETER_PAGES_H
 
@@ -6,54 +6,54 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { NATIVE_PAGE_BYTES = 1024, NATIVE_PAGE_SLOTS = 4096 };
+enum { INTERPRETER_PAGE_BYTES = 1024, INTERPRETER_PAGE_SLOTS = 4096 };
 
-enum native_access {
-    NATIVE_READ,
-    NATIVE_WRITE,
-    NATIVE_FETCH,
-    NATIVE_PEEK, /* a debugger's: it ignores protection, and a failure notes no fault */
+enum interpreter_access {
+    INTERPRETER_READ,
+    INTERPRETER_WRITE,
+    INTERPRETER_FETCH,
+    INTERPRETER_PEEK, /* a debugger's: it ignores protection, and a failure notes no fault */
 };
 
-struct native_mapping {
+struct interpreter_mapping {
     uint32_t physical;
     uint32_t attributes; /* TIMING_*, for the cache model */
 };
 
 /* Plain RAM, which a handler may use directly. An empty tag is 0. */
 struct quick_page {
-    uint32_t tags[2]; /* by NATIVE_READ and NATIVE_WRITE */
+    uint32_t tags[2]; /* by INTERPRETER_READ and INTERPRETER_WRITE */
     uint8_t *bytes;
 };
 
 /* Any page, for the slow path. */
 struct known_page {
     uint32_t tags[2];
-    struct native_mapping mappings[2];
+    struct interpreter_mapping mappings[2];
 };
 
 struct pages {
     uint32_t used_count;
-    uint16_t used[NATIVE_PAGE_SLOTS]; /* so that a flush costs only as much as the fills did */
-    struct quick_page quick[NATIVE_PAGE_SLOTS];
-    struct quick_page none[NATIVE_PAGE_SLOTS];
-    struct known_page known[NATIVE_PAGE_SLOTS];
+    uint16_t used[INTERPRETER_PAGE_SLOTS]; /* so that a flush costs only as much as the fills did */
+    struct quick_page quick[INTERPRETER_PAGE_SLOTS];
+    struct quick_page none[INTERPRETER_PAGE_SLOTS];
+    struct known_page known[INTERPRETER_PAGE_SLOTS];
 };
 
 static inline uint32_t page_index(uint32_t address)
 {
-    return address / NATIVE_PAGE_BYTES % NATIVE_PAGE_SLOTS;
+    return address / INTERPRETER_PAGE_BYTES % INTERPRETER_PAGE_SLOTS;
 }
 
 /* Never 0. A misaligned access has a tag that no page has. */
 static inline uint32_t page_tag(uint32_t address, uint32_t size)
 {
-    return (address & (~(NATIVE_PAGE_BYTES - 1U) | (size - 1))) | NATIVE_PAGE_BYTES / 2;
+    return (address & (~(INTERPRETER_PAGE_BYTES - 1U) | (size - 1))) | INTERPRETER_PAGE_BYTES / 2;
 }
 
 static inline uint8_t *quick_page_at(const struct quick_page *page, uint32_t address)
 {
-    return page->bytes + address % NATIVE_PAGE_BYTES;
+    return page->bytes + address % INTERPRETER_PAGE_BYTES;
 }
 
 /* The host is little-endian. */

@@ -5,21 +5,24 @@
 #include "cpu/interpreter/interpreter.h"
 
 /* Fetches, decodes and steps the instruction at the PC. */
-enum native_stop step_afresh(struct native *native);
+enum interpreter_stop step_afresh(struct interpreter *interpreter);
 
-/* Runs a block's instructions one by one, and returns what its ops would have. If `is_exact`, the
- * meter counts them, and this stops early when it is spent or the core is needed. */
-uint64_t step_through(struct native *native, const struct native_block *block);
+/* Runs a block's instructions one by one, and returns what its ops would have. If `is_exact`, each
+ * is added to the totals at once, and this stops early when the budget is spent or the core is
+ * needed. */
+uint64_t step_through(struct interpreter *interpreter, const struct interpreter_block *block);
 
 /* The branch at `pc` has retired. Passes it to the predictor, and says if it was mispredicted. */
-static inline bool step_predict(struct native *native, const struct native_instruction *branch,
-                                uint32_t pc, bool taken, uint32_t next_pc)
+static inline bool step_predict(struct interpreter *interpreter,
+                                const struct interpreter_instruction *branch, uint32_t pc,
+                                bool taken, uint32_t next_pc)
 {
-    return native->timing.state->predicts && timing_branch(&native->timing, branch->branch_kind, pc,
-                                                           pc + branch->size, taken, next_pc);
+    return interpreter->timing.state->predicts &&
+           timing_branch(&interpreter->timing, branch->branch_kind, pc, pc + branch->size, taken,
+                         next_pc);
 }
 
 /* Passes a taken branch, or the entry to a handler, to the core and the PMU if they want it. */
-void step_report_branch(struct native *native, const struct pmusim_branch *branch);
+void step_report_branch(struct interpreter *interpreter, const struct pmusim_branch *branch);
 
 #endif

@@ -67,17 +67,17 @@ void timing_start(struct timing *timing, pmusim_event_set selected, pmusim_event
     state->models_memory |= ((selected | followed) & PMUSIM_MEMORY_EVENTS) != 0;
 }
 
-void timing_count_found(struct timing *timing, struct meter *meter, enum pmusim_level level)
+void timing_count_found(struct timing *timing, struct counting *counting, enum pmusim_level level)
 {
     uint64_t most = 0;
     for (pmusim_event_set rest = timing->found; rest != 0; rest &= rest - 1) {
         int event = __builtin_ctzll(rest);
-        meter->totals->count[event][level] += timing->counts[event];
+        counting->totals->count[event][level] += timing->counts[event];
         most |= timing->counts[event];
     }
-    meter_use(meter, most);
+    counting_use(counting, most);
     if (timing->penalty != 0) {
-        meter_add(meter, level, meter->cycle_events, timing->penalty);
+        counting_add(counting, level, counting->cycle_events, timing->penalty);
     }
     timing->found = 0;
     timing->penalty = 0;

@@ -186,14 +186,14 @@ static inline void timing_describe(const struct timing *timing, struct pmusim_in
     record->penalty_cycles = timing->penalty;
 }
 
-void timing_count_found(struct timing *timing, struct meter *meter, enum pmusim_level level);
+void timing_count_found(struct timing *timing, struct counting *counting, enum pmusim_level level);
 
 /* Ends the current instruction, and counts what it has met. */
-static inline void timing_commit(struct timing *timing, struct meter *meter,
+static inline void timing_commit(struct timing *timing, struct counting *counting,
                                  enum pmusim_level level)
 {
     if ((timing->found | timing->penalty) != 0) {
-        timing_count_found(timing, meter, level);
+        timing_count_found(timing, counting, level);
     }
 }
 

@@ -97,7 +97,7 @@ size_t access_write_ram(struct engine *engine, uint64_t address, enum accessor a
 void access_note(struct engine *engine, uint64_t address, struct place place, uint32_t size,
                  bool is_store, uint64_t value)
 {
-    witness_access(&engine->witness, is_store, place.physical, size, value);
+    reporter_access(&engine->reporter, is_store, place.physical, size, value);
     probes_note_access(&engine->core.probes, address, size, is_store);
     if (engine->timing.state->models_memory && place.bytes != NULL) {
         timing_queue(&engine->timing, (uint32_t)place.physical, size_in_page(address, size),
@@ -167,7 +167,7 @@ static bool needs_step(struct engine *engine, const struct access *access, enum 
         }
     }
     /* A block knows nothing of the accesses that its helpers make. */
-    if (engine->mode & (MODE_MODELS_MEMORY | MODE_WITNESSED)) {
+    if (engine->mode & (MODE_MODELS_MEMORY | MODE_OBSERVED)) {
         locate(engine, access->host_pc);
         return engine->instruction->calls_helper;
     }

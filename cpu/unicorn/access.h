@@ -61,7 +61,8 @@ size_t access_write_ram(struct engine *engine, uint64_t address, enum accessor a
 uint64_t access_load(struct engine *engine, struct place place, uint32_t size);
 void access_store(struct engine *engine, struct place place, uint32_t size, uint64_t value);
 
-/* Tells the witness, the watchpoints and the cache model of an access that an instruction makes. */
+/* Tells the reporter, the watchpoints and the cache model of an access that an instruction makes.
+ */
 void access_note(struct engine *engine, uint64_t address, struct place place, uint32_t size,
                  bool is_store, uint64_t value);
 

@@ -21,7 +21,7 @@ enum block_mode {
     MODE_REPORTS_BRANCHES = 1U << 1,
     MODE_MODELS_MEMORY = 1U << 2,
     MODE_FOLLOWED = 1U << 3,
-    MODE_WITNESSED = 1U << 4,
+    MODE_OBSERVED = 1U << 4,
 };
 
 /* All that a translation depends on, apart from the instructions' bytes. */
@@ -52,7 +52,7 @@ struct access_site {
 };
 
 struct engine;
-struct witness_plan;
+struct reporter_plan;
 
 struct block {
     struct block_key key;
@@ -78,15 +78,15 @@ struct block {
     uint32_t count;
     struct instruction *instructions;
     const struct instruction *branch; /* that ends it, or whose delay slot does; or NULL */
-    struct fuel cost;                 /* as if every condition held */
+    struct lanes cost;                /* as if every condition held */
 
     struct block **prefixes; /* by their length less 1; or NULL */
 
     struct engine *engine;
-    struct passage passage;
+    struct followed_block followed;
     uint32_t site_count;
     struct access_site *sites;
-    struct witness_plan *witnessed;
+    struct reporter_plan *records;
 };
 
 /* How much of a range lies in its first page. */
@@ -107,12 +107,12 @@ static inline const struct instruction *block_last(const struct block *block)
 }
 
 /* The cost of the instructions from `first` up to `end`. */
-static inline struct fuel block_cost(const struct block *block, uint32_t first, uint32_t end)
+static inline struct lanes block_cost(const struct block *block, uint32_t first, uint32_t end)
 {
-    struct fuel cost = {{0, 0}};
+    struct lanes cost = {{0, 0}};
     for (const struct instruction *next = &block->instructions[first];
          next < &block->instructions[end]; next++) {
-        fuel_add_instruction(&cost, block->key.level, next->events, next->loads, next->stores);
+        lanes_add_instruction(&cost, block->key.level, next->events, next->loads, next->stores);
     }
     return cost;
 }

@@ -97,11 +97,12 @@ struct engine {
     uint16_t recent_of_sets[RECENT_LINES];
     uint64_t allowed_mistakes;
 
-    struct meter meter;
-    struct fuel_tank tank; /* while blocks run, what is left of it is in the target's state */
+    struct counting counting;
+    struct block_budget
+        block_budget; /* while blocks run, what is left of it is in the target's state */
     struct code_cache cache;
     struct memory memory;
-    struct witness witness;
+    struct reporter reporter;
     struct timing timing;
 
     struct block unfetchable;
@@ -115,7 +116,7 @@ static inline uint64_t engine_instruction_pc(const struct engine *engine)
 
 static inline bool engine_is_followed(const struct engine *engine)
 {
-    return engine->core.passages.follower != NULL;
+    return engine->core.following.follower != NULL;
 }
 
 #endif

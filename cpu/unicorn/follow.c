@@ -25,13 +25,13 @@ void follow_report(struct engine *engine, const struct pmusim_branch *branch)
 {
     const struct pmusim_bus *bus = engine->wiring.bus;
     if (bus->branch(bus->context, branch)) {
-        engine->meter.spent = true;
+        engine->counting.spent = true;
     }
 }
 
 void follow_trap(struct engine *engine, const struct pmusim_trap *trap)
 {
-    if (engine->meter.budget.reports_branches) {
+    if (engine->counting.budget.reports_branches) {
         follow_report(engine, &(struct pmusim_branch){
                                   .from = trap->pc,
                                   .to = trap->handler_pc,
@@ -45,21 +45,21 @@ void follow_trap(struct engine *engine, const struct pmusim_trap *trap)
 /* Has the next block find that it does not fit. */
 static void empty_budget(struct engine *engine)
 {
-    struct fuel *left = &engine->target->state->budget;
-    enum fuel_lane lane = fuel_instruction_lane(engine->level);
-    uint64_t instructions = fuel_lane(left, lane);
-    fuel_add(left, lane, -instructions);
-    fuel_add(&engine->tank.filled, lane, -instructions);
+    struct lanes *left = &engine->target->state->budget;
+    enum lane lane = instruction_lane(engine->level);
+    uint64_t instructions = lanes_get(left, lane);
+    lanes_add(left, lane, -instructions);
+    lanes_add(&engine->block_budget.filled, lane, -instructions);
 }
 
 static inline void tell_follower(struct engine *engine, const struct block *block, uint64_t next_pc,
                                  bool is_untaken)
 {
-    const struct passages *passages = &engine->core.passages;
-    if (passages_run(passages, &block->passage, is_untaken)) {
-        engine->tank.left = engine->target->state->budget;
-        passages_transfer(passages, &block->passage, &engine->tank, 0, next_pc,
-                          engine->isa->stack_pointer(engine));
+    const struct following *following = &engine->core.following;
+    if (following_run(following, &block->followed, is_untaken)) {
+        engine->block_budget.left = engine->target->state->budget;
+        following_transfer(following, &block->followed, &engine->block_budget, 0, next_pc,
+                           engine->isa->stack_pointer(engine));
     }
 }
 
@@ -81,8 +81,8 @@ follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untaken, u
             timing_branch(&engine->timing, branch->branch_kind, report.from,
                           report.from + branch_span(branch), !is_untaken, next_pc);
     }
-    if (mode & MODE_WITNESSED) {
-        witness_block(&engine->witness, block, next_pc, is_untaken, (mode & MODE_PREDICTS) != 0);
+    if (mode & MODE_OBSERVED) {
+        reporter_block(&engine->reporter, block, next_pc, is_untaken, (mode & MODE_PREDICTS) != 0);
     }
     if ((mode & MODE_PREDICTS) && (engine->timing.found != 0 || has_mistakes)) {
         models_settle(engine);
@@ -96,7 +96,7 @@ follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untaken, u
     }
     /* A record that the PMU has written may have changed a mapping. */
     if ((mode & (MODE_PREDICTS | MODE_REPORTS_BRANCHES)) &&
-        (engine->meter.spent || engine->core.known.epoch != epoch)) {
+        (engine->counting.spent || engine->core.known.epoch != epoch)) {
         empty_budget(engine);
         models_forget(engine);
     }
@@ -107,9 +107,9 @@ static void follow_followed(const struct block *block, uint64_t next_pc, uint64_
     follow_block(block, next_pc, is_untaken, MODE_FOLLOWED);
 }
 
-static void follow_witnessed(const struct block *block, uint64_t next_pc, uint64_t is_untaken)
+static void follow_observed(const struct block *block, uint64_t next_pc, uint64_t is_untaken)
 {
-    follow_block(block, next_pc, is_untaken, MODE_WITNESSED);
+    follow_block(block, next_pc, is_untaken, MODE_OBSERVED);
 }
 
 static void follow_any(const struct block *block, uint64_t next_pc, uint64_t is_untaken)
@@ -134,13 +134,13 @@ static void follow_predicted(const struct block *block, uint64_t next_pc, uint64
 
 follow_function *follow_function_for(uint32_t mode)
 {
-    return mode == MODE_PREDICTS    ? follow_predicted
-           : mode == MODE_FOLLOWED  ? follow_followed
-           : mode == MODE_WITNESSED ? follow_witnessed
-                                    : follow_any;
+    return mode == MODE_PREDICTS   ? follow_predicted
+           : mode == MODE_FOLLOWED ? follow_followed
+           : mode == MODE_OBSERVED ? follow_observed
+                                   : follow_any;
 }
 
 void follow_condition(const struct block *block, const struct instruction *instruction)
 {
-    passage_extra(block->engine, block, instruction, 1);
+    follower_extra(block->engine, block, instruction, 1);
 }

@@ -1,4 +1,4 @@
-/* Follows execution for whoever wants it: the timing models, the PMU's branch records, the witness
+/* Follows execution for whoever wants it: the timing models, the PMU's branch records, the reporter
  * and the follower. */
 #ifndef CPU_UNICORN_FOLLOW_H
 #define CPU_UNICORN_FOLLOW_H
@@ -12,7 +12,7 @@ void follow_accesses(struct engine *engine);
 bool follow_prediction(struct engine *engine, const struct delayed_branch *branch, uint32_t span,
                        uint64_t next_pc);
 
-/* If the machine is needed before the next instruction, these leave the meter spent. */
+/* If the machine is needed before the next instruction, these mark the budget as spent. */
 void follow_report(struct engine *engine, const struct pmusim_branch *branch);
 void follow_trap(struct engine *engine, const struct pmusim_trap *trap);
 

@@ -4,7 +4,7 @@ static struct pmusim_site site_of(const struct block *block, const struct instru
 {
     bool is_plain = (instruction->traits & TRAIT_PREDICATED) == 0;
     pmusim_event_set events =
-        instruction->events & (is_plain ? STRETCH_EVENTS : STRETCH_EVENTS & EVENTS_WHEN_SKIPPED);
+        instruction->events & (is_plain ? FOLLOWED_EVENTS : FOLLOWED_EVENTS & EVENTS_WHEN_SKIPPED);
     return (struct pmusim_site){
         block_pc_of(block, instruction),
         events | PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
@@ -20,9 +20,9 @@ static uint8_t flow_of(const struct instruction *last, uint32_t kind)
                                           : PMUSIM_FLOW_NONE;
 }
 
-void passage_describe(struct engine *engine, struct block *block)
+void follower_describe(struct engine *engine, struct block *block)
 {
-    struct pmusim_follower *follower = engine->core.passages.follower;
+    struct pmusim_follower *follower = engine->core.following.follower;
     struct pmusim_site sites[MAX_BLOCK_INSTRUCTIONS];
     for (uint32_t i = 0; i < block->count; i++) {
         sites[i] = site_of(block, &block->instructions[i]);
@@ -30,48 +30,48 @@ void passage_describe(struct engine *engine, struct block *block)
     struct pmusim_stretch_shape shape = {
         .sites = sites, .count = block->count, .level = block->key.level};
     const struct instruction *branch = block->branch;
-    block->passage = (struct passage){0};
+    block->followed = (struct followed_block){0};
     if (branch != NULL) {
         shape.if_taken = PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES);
-        block->passage.flow = flow_of(block_last(block), branch->branch_kind);
-        block->passage.return_pc = block_pc_of(block, branch) + branch_span(branch);
-        block->passage.has_pushed = branch->stores != 0;
+        block->followed.flow = flow_of(block_last(block), branch->branch_kind);
+        block->followed.return_pc = block_pc_of(block, branch) + branch_span(branch);
+        block->followed.has_pushed = branch->stores != 0;
     }
-    block->passage.stretch = follower->make(follower, &shape);
+    block->followed.counts = follower->make(follower, &shape);
 }
 
-void passage_cut(struct engine *engine, const struct block *block, uint32_t index)
+void follower_cut(struct engine *engine, const struct block *block, uint32_t index)
 {
     for (uint32_t i = 0; i < index; i++) {
         struct pmusim_site site = site_of(block, &block->instructions[i]);
-        passages_tell_site(&engine->core.passages, &site, block->key.level, 1);
+        following_tell_site(&engine->core.following, &site, block->key.level, 1);
     }
 }
 
-void passage_extra(struct engine *engine, const struct block *block,
-                   const struct instruction *instruction, int64_t times)
+void follower_extra(struct engine *engine, const struct block *block,
+                    const struct instruction *instruction, int64_t times)
 {
     const struct pmusim_site site = {block_pc_of(block, instruction),
                                      instruction->events & ~EVENTS_WHEN_SKIPPED, instruction->loads,
                                      instruction->stores};
-    passages_tell_site(&engine->core.passages, &site, block->key.level, times);
+    following_tell_site(&engine->core.following, &site, block->key.level, times);
 }
 
-void passage_step(struct engine *engine, const struct delayed_branch *branch, uint32_t span,
-                  uint64_t next_pc)
+void follower_step(struct engine *engine, const struct delayed_branch *branch, uint32_t span,
+                   uint64_t next_pc)
 {
     const struct instruction *instruction = engine->instruction;
-    passages_tell_gain(&engine->core.passages, engine_instruction_pc(engine),
-                       engine->block->key.level);
-    const struct passage passage = {
+    following_tell_gain(&engine->core.following, engine_instruction_pc(engine),
+                        engine->block->key.level);
+    const struct followed_block followed = {
         .return_pc = branch->pc + span,
         .flow = flow_of(instruction, branch->kind),
         .has_pushed = instruction->stores != 0 && span == instruction->size,
     };
     bool is_branch = (instruction->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
-    if (passage.flow != PMUSIM_FLOW_NONE &&
-        (branch->is_taken || (passage.flow == PMUSIM_FLOW_TRAP_RETURN && !is_branch))) {
-        passages_transfer(&engine->core.passages, &passage, &engine->tank, 0, next_pc,
-                          engine->isa->stack_pointer(engine));
+    if (followed.flow != PMUSIM_FLOW_NONE &&
+        (branch->is_taken || (followed.flow == PMUSIM_FLOW_TRAP_RETURN && !is_branch))) {
+        following_transfer(&engine->core.following, &followed, &engine->block_budget, 0, next_pc,
+                           engine->isa->stack_pointer(engine));
     }
 }

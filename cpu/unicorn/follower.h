@@ -4,18 +4,19 @@
 
 #include "cpu/unicorn/engine.h"
 
-/* For a block that has been decoded. A step is only shown, and never runs as a stretch. */
-void passage_describe(struct engine *engine, struct block *block);
+/* For a block that has been decoded. A step is only shown, and never counted by its runs. */
+void follower_describe(struct engine *engine, struct block *block);
 
 /* A whole block has been left before this instruction. */
-void passage_cut(struct engine *engine, const struct block *block, uint32_t index);
+void follower_cut(struct engine *engine, const struct block *block, uint32_t index);
 
-/* What a stretch leaves out of an instruction with TRAIT_PREDICATED has happened, or is undone. */
-void passage_extra(struct engine *engine, const struct block *block,
-                   const struct instruction *instruction, int64_t times);
+/* What a run of the block leaves out of an instruction with TRAIT_PREDICATED has happened, or is
+ * undone. */
+void follower_extra(struct engine *engine, const struct block *block,
+                    const struct instruction *instruction, int64_t times);
 
 /* `engine->instruction` has been stepped. `branch` is the one that has taken effect with it. */
-void passage_step(struct engine *engine, const struct delayed_branch *branch, uint32_t span,
-                  uint64_t next_pc);
+void follower_step(struct engine *engine, const struct delayed_branch *branch, uint32_t span,
+                   uint64_t next_pc);
 
 #endif

@@ -12,7 +12,7 @@ enum access_rule {
 };
 
 /* The disassembler's opinion of an instruction. */
-struct sighting {
+struct classification {
     pmusim_event_set events;
     uint8_t size; /* 0 until it has been seen */
     uint8_t flow; /* enum pmusim_flow */
@@ -45,7 +45,7 @@ struct isa {
                    const struct instruction *previous, struct instruction *instruction);
 
     /* Classifies the instruction with the disassembler, sharing nothing with `decode`. */
-    void (*classify)(struct engine *engine, uint64_t pc, struct sighting *sighting);
+    void (*classify)(struct engine *engine, uint64_t pc, struct classification *classification);
 
     /* How many iterations an instruction with TRAIT_REPEATS has left at most. */
     uint64_t (*iterations_left)(struct engine *engine, const struct instruction *instruction);
@@ -59,8 +59,10 @@ struct isa {
     /* Whether the condition of an instruction with TRAIT_PREDICATED, about to run, holds. */
     bool (*condition_holds)(struct engine *engine, const struct instruction *instruction);
 
-    /* The witness's own question: whether the condition of the one at `pc`, about to run, fails. */
-    bool (*is_skipped)(struct engine *engine, uint64_t pc, const struct sighting *sighting);
+    /* The reporter's own question: whether the condition of the one at `pc`, about to run, fails.
+     */
+    bool (*is_skipped)(struct engine *engine, uint64_t pc,
+                       const struct classification *classification);
 
     /* A block has been left in the delay slot of the branch at `pc`. Sets `engine->delayed`. */
     void (*resolve_delayed)(struct engine *engine, uint64_t pc);

@@ -18,13 +18,13 @@ void models_forget(struct engine *engine)
 
 uint64_t models_allowance(struct engine *engine)
 {
-    struct meter *meter = &engine->meter;
-    uint64_t allowance = FUEL_LANE_FULL;
-    meter_reckon(meter);
-    for (uint32_t i = 0; i < meter->budget.limit_count; i++) {
-        const struct pmusim_limit *limit = &meter->budget.limits[i];
-        if (meter_weight(limit, engine->level, PMUSIM_MEMORY_EVENTS) != 0) {
-            uint64_t most = meter_weight(limit, engine->level, UINT64_MAX) * MOST_LINES *
+    struct counting *counting = &engine->counting;
+    uint64_t allowance = LANE_FULL;
+    counting_check_limits(counting);
+    for (uint32_t i = 0; i < counting->budget.limit_count; i++) {
+        const struct pmusim_limit *limit = &counting->budget.limits[i];
+        if (counting_weight(limit, engine->level, PMUSIM_MEMORY_EVENTS) != 0) {
+            uint64_t most = counting_weight(limit, engine->level, UINT64_MAX) * MOST_LINES *
                             ((limit->events & MULTIPLE_EVENTS) ? MOST_MULTIPLE : 1);
             uint64_t share = (limit->remaining - 1) / most;
             allowance = share < allowance ? share : allowance;
@@ -35,8 +35,8 @@ uint64_t models_allowance(struct engine *engine)
 
 void models_allow_mistakes(struct engine *engine)
 {
-    uint64_t room = engine->meter.slack / (engine->timing.config.cycles.mispredict | 1);
-    engine->allowed_mistakes = room < FUEL_LANE_FULL ? room : FUEL_LANE_FULL;
+    uint64_t room = engine->counting.slack / (engine->timing.config.cycles.mispredict | 1);
+    engine->allowed_mistakes = room < LANE_FULL ? room : LANE_FULL;
     engine->target->tables->mistakes = MISTAKES_USED_UP - engine->allowed_mistakes * MISTAKE;
 }
 
@@ -57,7 +57,7 @@ void models_settle(struct engine *engine)
     }
     tables->mistakes -= mistakes;
     tables->fetches = 0;
-    timing_commit(timing, &engine->meter, engine->level);
+    timing_commit(timing, &engine->counting, engine->level);
 }
 
 void models_fetch(struct engine *engine, const struct block *block, uint32_t start, uint32_t end)

@@ -1,191 +1,195 @@
 #include "cpu/unicorn/reporter.h"
 
-static void begin(struct witness *witness, uint64_t pc, enum pmusim_level level)
+static void begin(struct reporter *reporter, uint64_t pc, enum pmusim_level level)
 {
-    witness->has_record = true;
-    witness->record.pc = pc;
-    witness->record.level = level;
-    witness->record.loads = 0;
-    witness->record.stores = 0;
-    witness->loads = 0;
-    witness->stores = 0;
+    reporter->has_record = true;
+    reporter->record.pc = pc;
+    reporter->record.level = level;
+    reporter->record.loads = 0;
+    reporter->record.stores = 0;
+    reporter->loads = 0;
+    reporter->stores = 0;
 }
 
-void witness_access(struct witness *witness, bool is_store, uint64_t physical, uint32_t size,
-                    uint64_t value)
+void reporter_access(struct reporter *reporter, bool is_store, uint64_t physical, uint32_t size,
+                     uint64_t value)
 {
     if (!is_store) {
-        witness->loads++;
+        reporter->loads++;
         return;
     }
-    witness->stores++;
-    witness->record.store_address = physical;
-    witness->record.store_size = size;
-    witness->record.store_value = value;
+    reporter->stores++;
+    reporter->record.store_address = physical;
+    reporter->record.store_size = size;
+    reporter->record.store_value = value;
 }
 
-void witness_end_iteration(struct witness *witness)
+void reporter_end_iteration(struct reporter *reporter)
 {
-    if (!witness->has_record || (witness->loads | witness->stores) == 0) {
+    if (!reporter->has_record || (reporter->loads | reporter->stores) == 0) {
         return;
     }
-    bool merged = witness->sighting.rule == ACCESSES_MERGED;
-    witness->record.loads += merged ? witness->loads != 0 : witness->loads;
-    witness->record.stores += merged ? witness->stores != 0 : witness->stores;
-    witness->loads = 0;
-    witness->stores = 0;
+    bool merged = reporter->classification.rule == ACCESSES_MERGED;
+    reporter->record.loads += merged ? reporter->loads != 0 : reporter->loads;
+    reporter->record.stores += merged ? reporter->stores != 0 : reporter->stores;
+    reporter->loads = 0;
+    reporter->stores = 0;
 }
 
-static bool was_taken(const struct witness *witness, const struct sighting *branch)
+static bool was_taken(const struct reporter *reporter, const struct classification *branch)
 {
-    const struct pmusim_instruction *record = &witness->record;
+    const struct pmusim_instruction *record = &reporter->record;
     if (!branch->conditional) {
         return true;
     }
-    return branch->targets_next ? witness->isa->branch_was_taken(witness->engine, record->pc)
+    return branch->targets_next ? reporter->isa->branch_was_taken(reporter->engine, record->pc)
                                 : record->next_pc != record->return_pc;
 }
 
 /* Sets the record's flow, and whether it is a taken branch. */
-static void describe_flow(struct witness *witness, const struct sighting *sighting, bool is_skipped)
+static void describe_flow(struct reporter *reporter, const struct classification *classification,
+                          bool is_skipped)
 {
-    struct pmusim_instruction *record = &witness->record;
-    bool is_branch = (sighting->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
+    struct pmusim_instruction *record = &reporter->record;
+    bool is_branch = (classification->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
     if (is_skipped) {
         record->flow = is_branch ? PMUSIM_FLOW_JUMP : PMUSIM_FLOW_NONE;
         return;
     }
-    record->flow = (enum pmusim_flow)sighting->flow;
-    if (is_branch && was_taken(witness, sighting)) {
+    record->flow = (enum pmusim_flow)classification->flow;
+    if (is_branch && was_taken(reporter, classification)) {
         record->events |= PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES);
     }
 }
 
-static void complete(struct witness *witness, uint64_t next_pc)
+static void complete(struct reporter *reporter, uint64_t next_pc)
 {
-    const struct sighting *sighting = &witness->sighting;
-    struct pmusim_instruction *record = &witness->record;
-    witness_end_iteration(witness);
-    if (sighting->rule == ACCESSES_STATED && !witness->is_skipped) {
-        record->loads = sighting->stated_loads;
-        record->stores = sighting->stated_stores;
+    const struct classification *classification = &reporter->classification;
+    struct pmusim_instruction *record = &reporter->record;
+    reporter_end_iteration(reporter);
+    if (classification->rule == ACCESSES_STATED && !reporter->is_skipped) {
+        record->loads = classification->stated_loads;
+        record->stores = classification->stated_stores;
     }
     record->next_pc = next_pc;
-    record->return_pc = record->pc + sighting->size;
-    record->events = sighting->events & (witness->is_skipped ? EVENTS_WHEN_SKIPPED : UINT64_MAX);
+    record->return_pc = record->pc + classification->size;
+    record->events =
+        classification->events & (reporter->is_skipped ? EVENTS_WHEN_SKIPPED : UINT64_MAX);
     record->flow = PMUSIM_FLOW_NONE;
     record->retired = true;
-    if (sighting->is_delayed && next_pc == record->return_pc) {
-        witness->delayed = *sighting;
-        witness->is_in_slot = true;
-        witness->branch_is_skipped = witness->is_skipped;
-    } else if (witness->is_in_slot) {
-        witness->is_in_slot = false;
-        describe_flow(witness, &witness->delayed, witness->branch_is_skipped);
-    } else if (sighting->flow != PMUSIM_FLOW_NONE) {
-        describe_flow(witness, sighting, witness->is_skipped);
+    if (classification->is_delayed && next_pc == record->return_pc) {
+        reporter->delayed = *classification;
+        reporter->is_in_slot = true;
+        reporter->branch_is_skipped = reporter->is_skipped;
+    } else if (reporter->is_in_slot) {
+        reporter->is_in_slot = false;
+        describe_flow(reporter, &reporter->delayed, reporter->branch_is_skipped);
+    } else if (classification->flow != PMUSIM_FLOW_NONE) {
+        describe_flow(reporter, classification, reporter->is_skipped);
     }
-    witness->has_record = false;
+    reporter->has_record = false;
 }
 
-static void tell(struct witness *witness)
+static void tell(struct reporter *reporter)
 {
-    witness_describe_state(witness, &witness->record, true);
-    witness->observer->instruction(witness->observer->context, &witness->record);
+    reporter_describe_state(reporter, &reporter->record, true);
+    reporter->observer->instruction(reporter->observer->context, &reporter->record);
 }
 
 /* Steps. */
 
-void witness_begin(struct witness *witness, const struct block *block)
+void reporter_begin(struct reporter *reporter, const struct block *block)
 {
     uint64_t pc = block->key.pc;
-    if (block->witnessed != NULL) {
-        witness->sighting = block->witnessed->last;
+    if (block->records != NULL) {
+        reporter->classification = block->records->last;
     } else {
-        witness->isa->classify(witness->engine, pc, &witness->sighting);
+        reporter->isa->classify(reporter->engine, pc, &reporter->classification);
     }
-    witness->is_skipped = witness->isa->is_skipped != NULL &&
-                          witness->isa->is_skipped(witness->engine, pc, &witness->sighting);
-    begin(witness, pc, block->key.level);
+    reporter->is_skipped =
+        reporter->isa->is_skipped != NULL &&
+        reporter->isa->is_skipped(reporter->engine, pc, &reporter->classification);
+    begin(reporter, pc, block->key.level);
 }
 
-void witness_retire(struct witness *witness, uint64_t next_pc)
+void reporter_retire(struct reporter *reporter, uint64_t next_pc)
 {
-    if (witness->has_record) {
-        complete(witness, next_pc);
-        tell(witness);
+    if (reporter->has_record) {
+        complete(reporter, next_pc);
+        tell(reporter);
     }
 }
 
-void witness_cut_short(struct witness *witness)
+void reporter_cut_short(struct reporter *reporter)
 {
-    struct pmusim_instruction *record = &witness->record;
-    bool has_accesses = witness->has_record && (record->loads | record->stores) != 0;
-    witness->has_record = false;
+    struct pmusim_instruction *record = &reporter->record;
+    bool has_accesses = reporter->has_record && (record->loads | record->stores) != 0;
+    reporter->has_record = false;
     if (has_accesses) {
         record->next_pc = record->pc;
         record->events = 0;
         record->flow = PMUSIM_FLOW_NONE;
         record->retired = false;
-        tell(witness);
+        tell(reporter);
     }
 }
 
-void witness_rejoin(struct witness *witness, bool is_pending, uint64_t pc, bool is_taken)
+void reporter_rejoin(struct reporter *reporter, bool is_pending, uint64_t pc, bool is_taken)
 {
-    witness->is_in_slot = witness->active && is_pending;
-    if (witness->is_in_slot) {
-        witness->isa->classify(witness->engine, pc, &witness->delayed);
-        witness->branch_is_skipped = !is_taken;
+    reporter->is_in_slot = reporter->active && is_pending;
+    if (reporter->is_in_slot) {
+        reporter->isa->classify(reporter->engine, pc, &reporter->delayed);
+        reporter->branch_is_skipped = !is_taken;
     }
 }
 
 /* Blocks. Their records are made once, by going through the instructions as if stepping them. */
 
-static struct pmusim_instruction rehearse(struct witness *witness, const struct block *block,
+static struct pmusim_instruction rehearse(struct reporter *reporter, const struct block *block,
                                           uint32_t index, bool is_untaken)
 {
     uint64_t pc = block_pc_of(block, &block->instructions[index]);
-    const struct sighting *sighting = &witness->sighting;
-    witness->record = (struct pmusim_instruction){0};
-    witness->isa->classify(witness->engine, pc, &witness->sighting);
-    bool is_branch = (sighting->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
-    witness->is_skipped = is_untaken && is_branch && !sighting->conditional;
-    witness->branch_is_skipped = is_untaken;
-    begin(witness, pc, block->key.level);
-    for (uint32_t i = 0; i < block->site_count && !witness->is_skipped; i++) {
+    const struct classification *classification = &reporter->classification;
+    reporter->record = (struct pmusim_instruction){0};
+    reporter->isa->classify(reporter->engine, pc, &reporter->classification);
+    bool is_branch = (classification->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
+    reporter->is_skipped = is_untaken && is_branch && !classification->conditional;
+    reporter->branch_is_skipped = is_untaken;
+    begin(reporter, pc, block->key.level);
+    for (uint32_t i = 0; i < block->site_count && !reporter->is_skipped; i++) {
         if (block->sites[i].instruction == index) {
-            witness_access(witness, block->sites[i].is_store, 0, block->sites[i].size, 0);
+            reporter_access(reporter, block->sites[i].is_store, 0, block->sites[i].size, 0);
         }
     }
-    complete(witness, index + 1 < block->count ? block_pc_of(block, &block->instructions[index + 1])
-                      : is_untaken             ? pc + sighting->size
-                                               : pc);
-    return witness->record;
+    complete(reporter, index + 1 < block->count
+                           ? block_pc_of(block, &block->instructions[index + 1])
+                       : is_untaken ? pc + classification->size
+                                    : pc);
+    return reporter->record;
 }
 
-void witness_plan(struct witness *witness, const struct block *block)
+void reporter_plan(struct reporter *reporter, const struct block *block)
 {
-    struct witness_plan *plan = block->witnessed;
+    struct reporter_plan *plan = block->records;
     if (block->kind == BLOCK_STEP) {
-        witness->isa->classify(witness->engine, block->key.pc, &plan->last);
+        reporter->isa->classify(reporter->engine, block->key.pc, &plan->last);
         return;
     }
-    struct witness scratch = {.engine = witness->engine, .isa = witness->isa};
+    struct reporter scratch = {.engine = reporter->engine, .isa = reporter->isa};
     uint32_t last = block->count - 1;
     for (uint32_t i = 0; i < last; i++) {
         plan->records[i] = rehearse(&scratch, block, i, false);
     }
-    struct witness again = scratch;
+    struct reporter again = scratch;
     plan->lasts[0] = rehearse(&scratch, block, last, false);
     plan->lasts[1] = rehearse(&again, block, last, true);
-    plan->fallthrough = scratch.sighting.conditional ? plan->lasts[1].return_pc : 0;
+    plan->fallthrough = scratch.classification.conditional ? plan->lasts[1].return_pc : 0;
     plan->sequence = (struct pmusim_sequence){plan->records, last, NULL, plan->notes};
 }
 
-void witness_block_start(struct witness *witness, const struct block *block, uint32_t count)
+void reporter_block_start(struct reporter *reporter, const struct block *block, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        witness->observer->instruction(witness->observer->context, &block->witnessed->records[i]);
+        reporter->observer->instruction(reporter->observer->context, &block->records->records[i]);
     }
 }

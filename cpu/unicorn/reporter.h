@@ -7,7 +7,7 @@
 
 #include "cpu/unicorn/isa.h"
 
-struct witness {
+struct reporter {
     bool active; /* the observer wants instructions */
     const struct pmusim_observer *observer;
     struct engine *engine;
@@ -16,76 +16,76 @@ struct witness {
 
     bool has_record;
     struct pmusim_instruction record;
-    struct sighting sighting; /* of the record's instruction */
-    uint32_t loads;           /* of the current iteration */
+    struct classification classification; /* of the record's instruction */
+    uint32_t loads;                       /* of the current iteration */
     uint32_t stores;
     bool is_skipped; /* the instruction's condition fails */
 
     /* In a delay slot, whose record gets the branch's flow. */
     bool is_in_slot;
-    struct sighting delayed;
+    struct classification delayed;
     bool branch_is_skipped;
 };
 
 /* The records of a block, as far as they are the same each time that it runs. */
-struct witness_plan {
+struct reporter_plan {
     struct pmusim_sequence sequence;
     uint64_t notes[PMUSIM_SEQUENCE_NOTES];
-    struct sighting last;
+    struct classification last;
     uint64_t fallthrough;                /* if its branch is judged by where it went; else 0 */
     struct pmusim_instruction lasts[2];  /* for a branch that is taken, and for one that is not */
     struct pmusim_instruction records[]; /* of the others */
 };
 
-static inline size_t witness_plan_size(const struct block *block)
+static inline size_t reporter_plan_size(const struct block *block)
 {
-    return sizeof(struct witness_plan) + (block->count - 1) * sizeof(struct pmusim_instruction);
+    return sizeof(struct reporter_plan) + (block->count - 1) * sizeof(struct pmusim_instruction);
 }
 
-/* Fills in `block->witnessed`, which is zeroed and has that size, after the translation. */
-void witness_plan(struct witness *witness, const struct block *block);
+/* Fills in `block->records`, which is zeroed and has that size, after the translation. */
+void reporter_plan(struct reporter *reporter, const struct block *block);
 
 /* Adds what differs from one run of the instruction to the next. */
-static inline void witness_describe_state(const struct witness *witness,
-                                          struct pmusim_instruction *record, bool has_models)
+static inline void reporter_describe_state(const struct reporter *reporter,
+                                           struct pmusim_instruction *record, bool has_models)
 {
     if (record->flow > PMUSIM_FLOW_JUMP) {
-        record->stack_pointer = witness->isa->stack_pointer(witness->engine);
+        record->stack_pointer = reporter->isa->stack_pointer(reporter->engine);
     }
     if (has_models) {
-        timing_describe(witness->timing, record);
+        timing_describe(reporter->timing, record);
     }
 }
 
 /* A block has run to its end. */
-static inline void witness_block(struct witness *witness, const struct block *block,
-                                 uint64_t next_pc, bool is_untaken, bool has_models)
+static inline void reporter_block(struct reporter *reporter, const struct block *block,
+                                  uint64_t next_pc, bool is_untaken, bool has_models)
 {
-    struct witness_plan *plan = block->witnessed;
+    struct reporter_plan *plan = block->records;
     struct pmusim_instruction *last =
         &plan->lasts[plan->fallthrough != 0 ? next_pc == plan->fallthrough : is_untaken];
     last->next_pc = next_pc;
-    witness_describe_state(witness, last, has_models);
+    reporter_describe_state(reporter, last, has_models);
     plan->sequence.last = last;
-    witness->observer->sequence(witness->observer->context, &plan->sequence);
+    reporter->observer->sequence(reporter->observer->context, &plan->sequence);
 }
 
 /* It has run through its first `count` instructions. */
-void witness_block_start(struct witness *witness, const struct block *block, uint32_t count);
+void reporter_block_start(struct reporter *reporter, const struct block *block, uint32_t count);
 
 /* The next instruction is the delay slot of the branch at `pc`, or, if `is_pending` is false, no
- * slot at all. This takes the engine at its word, where the witness has not seen the branch. */
-void witness_rejoin(struct witness *witness, bool is_pending, uint64_t pc, bool is_taken);
+ * slot at all. This takes the engine at its word, where the reporter has not seen the branch. */
+void reporter_rejoin(struct reporter *reporter, bool is_pending, uint64_t pc, bool is_taken);
 
 /* The one instruction of this block is about to be stepped. */
-void witness_begin(struct witness *witness, const struct block *block);
+void reporter_begin(struct reporter *reporter, const struct block *block);
 
-void witness_access(struct witness *witness, bool is_store, uint64_t physical, uint32_t size,
-                    uint64_t value);
-void witness_end_iteration(struct witness *witness);
-void witness_retire(struct witness *witness, uint64_t next_pc);
+void reporter_access(struct reporter *reporter, bool is_store, uint64_t physical, uint32_t size,
+                     uint64_t value);
+void reporter_end_iteration(struct reporter *reporter);
+void reporter_retire(struct reporter *reporter, uint64_t next_pc);
 
 /* The instruction does not retire, and only its complete iterations count. */
-void witness_cut_short(struct witness *witness);
+void reporter_cut_short(struct reporter *reporter);
 
 #endif

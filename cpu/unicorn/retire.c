@@ -14,12 +14,12 @@ void engine_count_iterations(struct engine *engine, uint64_t iterations)
 {
     const struct instruction *instruction = engine->instruction;
     if (instruction->loads != 0) {
-        meter_add(&engine->meter, engine->block->key.level, PMUSIM_EVENT_BIT(PMUSIM_LOADS),
-                  instruction->loads * iterations);
+        counting_add(&engine->counting, engine->block->key.level, PMUSIM_EVENT_BIT(PMUSIM_LOADS),
+                     instruction->loads * iterations);
     }
     if (instruction->stores != 0) {
-        meter_add(&engine->meter, engine->block->key.level, PMUSIM_EVENT_BIT(PMUSIM_STORES),
-                  instruction->stores * iterations);
+        counting_add(&engine->counting, engine->block->key.level, PMUSIM_EVENT_BIT(PMUSIM_STORES),
+                     instruction->stores * iterations);
     }
 }
 
@@ -70,17 +70,17 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     events |= (pmusim_event_set)engine->took_branch << PMUSIM_TAKEN_BRANCHES;
     uint64_t uncounted = (instruction->traits & TRAIT_REPEATS) == 0 && !engine->is_skipped;
     engine->is_skipped = false;
-    meter_retire(&engine->meter, engine->block->key.level, events, instruction->loads * uncounted,
-                 instruction->stores * uncounted);
+    counting_retire(&engine->counting, engine->block->key.level, events,
+                    instruction->loads * uncounted, instruction->stores * uncounted);
     engine->core.last_pc = pc;
     if (engine->timing.state->models_memory) {
         follow_accesses(engine);
         model_maintenance(engine, pc);
     }
     bool mispredicted = is_branch && follow_prediction(engine, &branch, span, next_pc);
-    witness_retire(&engine->witness, next_pc);
-    timing_commit(&engine->timing, &engine->meter, engine->block->key.level);
-    if (engine->meter.budget.reports_branches && branch.is_taken && is_branch) {
+    reporter_retire(&engine->reporter, next_pc);
+    timing_commit(&engine->timing, &engine->counting, engine->block->key.level);
+    if (engine->counting.budget.reports_branches && branch.is_taken && is_branch) {
         follow_report(engine, &(struct pmusim_branch){
                                   .from = branch.pc,
                                   .to = next_pc,
@@ -90,39 +90,39 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
                               });
     }
     if (engine_is_followed(engine)) {
-        passage_step(engine, &branch, span, next_pc);
+        follower_step(engine, &branch, span, next_pc);
     }
 }
 
 void engine_cut_short(struct engine *engine)
 {
     timing_abandon(&engine->timing);
-    witness_cut_short(&engine->witness);
-    timing_commit(&engine->timing, &engine->meter, engine->block->key.level);
+    reporter_cut_short(&engine->reporter);
+    timing_commit(&engine->timing, &engine->counting, engine->block->key.level);
     if (engine_is_followed(engine)) {
-        passages_tell_gain(&engine->core.passages, engine_instruction_pc(engine),
-                           engine->block->key.level);
+        following_tell_gain(&engine->core.following, engine_instruction_pc(engine),
+                            engine->block->key.level);
     }
 }
 
 void engine_count_trap(struct engine *engine, struct pmusim_trap *trap)
 {
     bool asynchronous = trap->kind == PMUSIM_TRAP_INTERRUPT;
-    engine->witness.is_in_slot = false;
-    trap->events |= engine->meter.cycle_events |
+    engine->reporter.is_in_slot = false;
+    trap->events |= engine->counting.cycle_events |
                     PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
-    meter_add(&engine->meter, trap->level, trap->events, 1);
+    counting_add(&engine->counting, trap->level, trap->events, 1);
     if (engine_is_followed(engine)) {
-        passages_tell_gain(&engine->core.passages,
-                           trap->kind == PMUSIM_TRAP_CALL ? engine->core.last_pc : trap->pc,
-                           trap->level);
+        following_tell_gain(&engine->core.following,
+                            trap->kind == PMUSIM_TRAP_CALL ? engine->core.last_pc : trap->pc,
+                            trap->level);
     }
     engine_report_trap(engine, trap);
 }
 
 void engine_report_trap(struct engine *engine, const struct pmusim_trap *trap)
 {
-    const struct pmusim_observer *observer = engine->witness.observer;
+    const struct pmusim_observer *observer = engine->reporter.observer;
     if (observer != NULL && observer->trap != NULL) {
         observer->trap(observer->context, trap);
     }

@@ -4,7 +4,7 @@
 
 #include "cpu/unicorn/engine.h"
 
-/* After STOP_HOST, a core that executes the instruction tells the witness of each access, counts
+/* After STOP_HOST, a core that executes the instruction tells the reporter of each access, counts
  * the iterations if it repeats, and then retires it or cuts it short. In a delay slot, retiring
  * also moves the PC to the branch's target. */
 void engine_count_iterations(struct engine *engine, uint64_t iterations);

@@ -17,7 +17,7 @@ static bool is_asked_to_stop(const struct engine *engine)
 static bool must_pause(struct engine *engine)
 {
     const struct probes *probes = &engine->core.probes;
-    return engine->meter.spent || engine->pause_after_one || is_asked_to_stop(engine) ||
+    return engine->counting.spent || engine->pause_after_one || is_asked_to_stop(engine) ||
            probes->touched != NULL ||
            (probes->set.breakpoint_count != 0 && probes_stop_at(probes, engine->isa->pc(engine)));
 }
@@ -50,7 +50,7 @@ static void count_iterations(struct engine *engine)
 
 static void end_iteration(struct engine *engine)
 {
-    witness_end_iteration(&engine->witness);
+    reporter_end_iteration(&engine->reporter);
     if (engine->timing.state->models_memory) {
         follow_accesses(engine);
     }
@@ -86,8 +86,8 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
     engine->instruction = instruction;
     engine->has_fetched = false;
     engine->steps_due -= engine->steps_due != 0;
-    if (engine->witness.active) {
-        witness_begin(&engine->witness, block);
+    if (engine->reporter.active) {
+        reporter_begin(&engine->reporter, block);
     }
     if (instruction->traits & TRAIT_HOST) {
         return STOP_HOST;
@@ -138,12 +138,12 @@ static void abandon_step(struct engine *engine)
 
 static void fill_budget(struct engine *engine)
 {
-    fuel_fill(&engine->tank, &engine->meter, engine->level,
-              (engine->mode & MODE_MODELS_MEMORY) ? models_allowance(engine) : FUEL_LANE_FULL);
+    block_budget_fill(&engine->block_budget, &engine->counting, engine->level,
+                      (engine->mode & MODE_MODELS_MEMORY) ? models_allowance(engine) : LANE_FULL);
     if (engine->mode & MODE_PREDICTS) {
         models_allow_mistakes(engine);
     }
-    engine->target->state->budget = engine->tank.left;
+    engine->target->state->budget = engine->block_budget.left;
 }
 
 /* Brings the totals up to date. Unless `left` is NULL, that block has been left after `count`
@@ -161,8 +161,8 @@ static void settle(struct engine *engine, const struct block *left, uint32_t cou
     if (engine->mode & (MODE_PREDICTS | MODE_MODELS_MEMORY)) {
         models_settle(engine);
     }
-    engine->tank.left = state->budget;
-    passages_settle(&engine->core.passages, &engine->tank, &engine->meter);
+    engine->block_budget.left = state->budget;
+    following_settle(&engine->core.following, &engine->block_budget, &engine->counting);
 }
 
 static void leave_blocks(struct engine *engine, const struct block *left, uint32_t count)
@@ -178,25 +178,25 @@ static void abandon_block(struct engine *engine)
     const struct block *block = engine->block;
     const struct instruction *instruction = engine->instruction;
     uint32_t done = (uint32_t)(instruction - block->instructions);
-    struct fuel *budget = &engine->target->state->budget;
-    *budget = fuel_sum(*budget, block_cost(block, done, block->count));
+    struct lanes *budget = &engine->target->state->budget;
+    *budget = lanes_sum(*budget, block_cost(block, done, block->count));
     if ((block->key.mode & MODE_MODELS_MEMORY) && done != 0) {
         models_run(block, done, false);
     }
-    if (block->key.mode & MODE_WITNESSED) {
-        witness_block_start(&engine->witness, block, done);
+    if (block->key.mode & MODE_OBSERVED) {
+        reporter_block_start(&engine->reporter, block, done);
     }
     if (block->key.mode & MODE_FOLLOWED) {
-        passage_cut(engine, block, done);
+        follower_cut(engine, block, done);
         if (instruction->traits & TRAIT_PREDICATED) { /* it has met its condition */
-            passage_extra(engine, block, instruction, -1);
+            follower_extra(engine, block, instruction, -1);
         }
     }
     if (done != 0 && (instruction[-1].traits & TRAIT_DELAYED)) {
         const struct delayed_branch *delayed = &engine->delayed;
         engine->isa->resolve_delayed(engine, block_pc_of(block, instruction - 1));
-        witness_rejoin(&engine->witness, true, delayed->pc, delayed->is_taken);
-        fuel_add(budget, FUEL_UNTAKEN, UINT64_MAX); /* it is taken only with its slot */
+        reporter_rejoin(&engine->reporter, true, delayed->pc, delayed->is_taken);
+        lanes_add(budget, LANE_UNTAKEN, UINT64_MAX); /* it is taken only with its slot */
     }
     leave_blocks(engine, block, done);
     engine->steps_due = 1;
@@ -207,23 +207,23 @@ static void abandon_block(struct engine *engine)
 static bool repeat_in_bulk(struct engine *engine, const struct block *block)
 {
     const struct instruction *instruction = block->instructions;
-    struct fuel *budget = &engine->target->state->budget;
+    struct lanes *budget = &engine->target->state->budget;
     if (!(instruction->traits & TRAIT_BULK) || engine->core.probes.set.breakpoint_count != 0 ||
         (engine->mode & ~(MODE_PREDICTS | MODE_REPORTS_BRANCHES)) != 0) {
         return false;
     }
     uint64_t wanted = engine->isa->iterations_left(engine, instruction);
-    if (fuel_instructions(budget) == 0 || wanted > fuel_lane(budget, FUEL_LOADS) ||
-        wanted > fuel_lane(budget, FUEL_STORES)) {
+    if (lanes_instructions(budget) == 0 || wanted > lanes_get(budget, LANE_LOADS) ||
+        wanted > lanes_get(budget, LANE_STORES)) {
         return false;
     }
     uint64_t done = engine->isa->repeat(engine, instruction, wanted);
-    fuel_add(budget, FUEL_LOADS, -(done * instruction->loads));
-    fuel_add(budget, FUEL_STORES, -(done * instruction->stores));
+    lanes_add(budget, LANE_LOADS, -(done * instruction->loads));
+    lanes_add(budget, LANE_STORES, -(done * instruction->stores));
     if (done != wanted) {
         return false;
     }
-    fuel_add(budget, fuel_instruction_lane(engine->level), UINT64_MAX);
+    lanes_add(budget, instruction_lane(engine->level), UINT64_MAX);
     engine->target->ops->set_pc(engine->target, block->key.pc + instruction->size);
     engine->target->state->last_block = block->number;
     return true;
@@ -233,15 +233,15 @@ static bool repeat_in_bulk(struct engine *engine, const struct block *block)
  * only one that can use up a limit; or NULL if they are to be stepped. */
 static struct block *choose_prefix(struct engine *engine, struct block *block)
 {
-    struct fuel cost = {{0, 0}};
+    struct lanes cost = {{0, 0}};
     uint32_t count = 0;
-    for (; fuel_fits(&engine->tank.left, &cost); count++) {
-        cost = fuel_sum(cost, block_cost(block, count, count + 1));
+    for (; lanes_fit(&engine->block_budget.left, &cost); count++) {
+        cost = lanes_sum(cost, block_cost(block, count, count + 1));
     }
     count -= (block->instructions[count - 1].traits & TRAIT_DELAYED) != 0;
     struct block *prefix = count > 1 ? translate_prefix(engine, block, count) : NULL;
     if (prefix != NULL) {
-        engine->tank.filled = fuel_sum(engine->tank.filled, prefix->cost);
+        engine->block_budget.filled = lanes_sum(engine->block_budget.filled, prefix->cost);
     } else {
         engine->steps_due = count != 0 ? count : 1;
     }
@@ -253,7 +253,7 @@ static struct block *choose_prefix(struct engine *engine, struct block *block)
 /* Looking for a block sets accessed bits, so it has to wait for an interrupt that is due. */
 static struct block *find_next(struct engine *engine, enum wanted_block wanted)
 {
-    return engine->meter.spent || !code_cache_has_room(&engine->cache)
+    return engine->counting.spent || !code_cache_has_room(&engine->cache)
                ? NULL
                : translate_find(engine, wanted);
 }
@@ -266,7 +266,7 @@ static struct block *refill(struct engine *engine)
         return NULL;
     }
     fill_budget(engine);
-    return block->kind == BLOCK_STEP || fuel_fits(&engine->tank.left, &block->cost)
+    return block->kind == BLOCK_STEP || lanes_fit(&engine->block_budget.left, &block->cost)
                ? block
                : choose_prefix(engine, block);
 }
@@ -338,7 +338,7 @@ static enum engine_stop run_some(struct engine *engine)
     engine->level = engine->isa->level(engine);
     access_tlbs(engine);
     bool steps = engine->steps_all || engine->steps_due != 0 || engine->pause_after_one ||
-                 engine->delayed.is_pending || engine->meter.spent;
+                 engine->delayed.is_pending || engine->counting.spent;
     struct block *block = translate_find(engine, steps ? WANT_STEP : WANT_WHOLE);
     if (block == NULL) {
         return STOP_BROKEN;

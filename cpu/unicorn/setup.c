@@ -17,15 +17,15 @@ bool engine_open(struct engine *engine, const struct target_ops *target, int32_t
         .model = models_run,
         .follow_condition = follow_condition,
         .timing = &engine->timing,
-        .passages = &engine->core.passages,
+        .following = &engine->core.following,
         .trace = &engine->core.known.trace,
-        .observer = &engine->witness.observer,
+        .observer = &engine->reporter.observer,
     };
     engine->wiring = *wiring;
-    engine->meter.totals = &engine->core.totals;
+    engine->counting.totals = &engine->core.totals;
     engine->core.known.epoch = 1;
-    engine->witness =
-        (struct witness){.engine = engine, .isa = engine->isa, .timing = &engine->timing};
+    engine->reporter =
+        (struct reporter){.engine = engine, .isa = engine->isa, .timing = &engine->timing};
     engine->target = target->open(model, &client);
     if (engine->target == NULL ||
         !timing_open(&engine->timing, wiring->timing, wiring->detailed_timing) ||
@@ -53,10 +53,10 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
                        pmusim_event_set cycle_events)
 {
     const struct timing_state *models = engine->timing.state;
-    const struct witness *witness = &engine->witness;
+    const struct reporter *reporter = &engine->reporter;
     bool is_watching = engine->core.probes.set.watchpoint_count != 0;
-    meter_start(&engine->meter, budget, cycle_events);
-    timing_want(&engine->timing, budget->wanted, engine->core.passages.events);
+    counting_start(&engine->counting, budget, cycle_events);
+    timing_want(&engine->timing, budget->wanted, engine->core.following.events);
     if (budget->wanted & PMUSIM_ON_DEMAND_EVENTS & ~engine->stepped_events) {
         engine->stepped_events |= budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
         translate_flush(engine);
@@ -65,25 +65,25 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
                              (budget->reports_branches ? MODE_REPORTS_BRANCHES : 0) |
                              (models->models_memory ? MODE_MODELS_MEMORY : 0) |
                              (engine_is_followed(engine) ? MODE_FOLLOWED : 0) |
-                             (witness->active ? MODE_WITNESSED : 0));
-    engine->sees_accesses = witness->active || models->models_memory || is_watching;
+                             (reporter->active ? MODE_OBSERVED : 0));
+    engine->sees_accesses = reporter->active || models->models_memory || is_watching;
     engine->steps_all =
         engine->wiring.step_engine || engine->timing.detailed || budget->steps_by_branches ||
-        is_watching || passages_need_steps(&engine->core.passages) ||
-        (witness->active && (witness->observer->sequence == NULL || models->models_memory));
+        is_watching || following_need_steps(&engine->core.following) ||
+        (reporter->active && (reporter->observer->sequence == NULL || models->models_memory));
 }
 
 void engine_rejoin(struct engine *engine)
 {
     const struct delayed_branch *delayed = &engine->delayed;
-    witness_rejoin(&engine->witness, delayed->is_pending, delayed->pc, delayed->is_taken);
+    reporter_rejoin(&engine->reporter, delayed->is_pending, delayed->pc, delayed->is_taken);
 }
 
 void engine_observe(struct core *core, const struct pmusim_observer *observer)
 {
     struct engine *engine = (struct engine *)core;
-    engine->witness.observer = observer;
-    engine->witness.active = observer->instruction != NULL;
+    engine->reporter.observer = observer;
+    engine->reporter.active = observer->instruction != NULL;
     translate_flush(engine);
     engine_rejoin(engine);
 }

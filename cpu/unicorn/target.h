@@ -43,7 +43,7 @@ struct target_client {
 
     /* What to call when a block has run, and its mode needs more than the generated code does by
      * itself. Of the general registers, only the stack pointer is up to date, and only for a
-     * follower or the witness. */
+     * follower or the reporter. */
     follow_function *(*follower_for)(uint32_t mode);
 
     /* In MODE_MODELS_MEMORY: as models_run. */
@@ -54,14 +54,14 @@ struct target_client {
 
     /* What the modes work on. */
     const struct timing *timing;
-    const struct passages *passages;
+    const struct following *following;
     const struct pmusim_trace_window *trace;
     const struct pmusim_observer *const *observer;
 };
 
 /* What generated code shares with the engine. */
 struct target_state {
-    struct fuel budget;
+    struct lanes budget;
     uint64_t stack_page; /* a copy of a TLB entry's `write`, and of its addend */
     uintptr_t stack_addend;
     uint32_t last_block; /* the number of the last that has completed an instruction */

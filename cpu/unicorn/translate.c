@@ -31,7 +31,7 @@ static bool must_step(const struct engine *engine, const struct block *block,
             return true;
         }
     }
-    if (block->key.mode & MODE_WITNESSED) { /* an observer may ask whether interrupts are masked */
+    if (block->key.mode & MODE_OBSERVED) { /* an observer may ask whether interrupts are masked */
         traits |= TRAIT_MASKING | (instruction_is_branch(instruction) ? 0 : TRAIT_PREDICATED);
     }
     traits |= (engine->stepped_events & MASKED_EVENTS) ? TRAIT_MASKING : 0;
@@ -111,7 +111,7 @@ static struct block *make(struct engine *engine, const struct block *draft,
             block->branch != NULL ? &block->instructions[block->branch - decoded] : NULL;
         block->cost = block_cost(block, 0, block->count);
         if (engine_is_followed(engine)) {
-            passage_describe(engine, block);
+            follower_describe(engine, block);
         }
         most = engine->target->ops->translate(engine->target, block, source->bytes, is_far);
     } while (most != block->count && most != 0);
@@ -124,9 +124,9 @@ static struct block *make(struct engine *engine, const struct block *draft,
         return NULL;
     }
     code_cache_add(&engine->cache, block);
-    if (engine->witness.active) {
-        block->witnessed = code_cache_allocate(&engine->cache, witness_plan_size(block));
-        witness_plan(&engine->witness, block);
+    if (engine->reporter.active) {
+        block->records = code_cache_allocate(&engine->cache, reporter_plan_size(block));
+        reporter_plan(&engine->reporter, block);
     }
     return block;
 }

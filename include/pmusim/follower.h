@@ -1,13 +1,13 @@
 /* Where each event happens, told a block at a time, and so fast enough for a profile.
  *
- * Every count in a machine's totals reaches its follower once: as a run of a stretch, or through
+ * Every count in a machine's totals reaches its follower once: as a run of a block, or through
  * `count`. How the two share them depends on the engine, and the sums for an address do not. */
 #ifndef PMUSIM_FOLLOWER_H
 #define PMUSIM_FOLLOWER_H
 
 #include "pmusim/pmusim.h"
 
-/* What an instruction counts as each time that its stretch runs. */
+/* What an instruction counts as each time that its block runs. */
 struct pmusim_site {
     uint64_t pc;
     pmusim_event_set events; /* none from PMUSIM_FIRST_ON_DEMAND_EVENT on */
@@ -15,7 +15,8 @@ struct pmusim_site {
     uint32_t stores;
 };
 
-/* Instructions that run one after another. It is the first member of the follower's own struct. */
+/* A block: instructions that run one after another. It is the first member of the follower's own
+ * struct. */
 struct pmusim_stretch {
     const void *path; /* the follower's `path` when it was last entered */
     uint64_t runs;    /* the machine adds to these two, and the follower takes from them */
@@ -50,7 +51,7 @@ struct pmusim_follower {
     struct pmusim_stretch *(*make)(struct pmusim_follower *follower,
                                    const struct pmusim_stretch_shape *shape);
 
-    /* Comes before a run is added to a stretch whose `path` is another. It has to set that. */
+    /* Comes before a run is added to a block whose `path` is another. It has to set that. */
     void (*enter)(struct pmusim_follower *follower, struct pmusim_stretch *stretch);
 
     /* `counts` is indexed by event, and set for the members of `events`. They wrap, since a fault

@@ -98,13 +98,13 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
 void pmusim_follow(struct pmusim *machine, struct pmusim_follower *follower)
 {
     struct core *core = machine->core;
-    core->passages =
-        (struct passages){.follower = follower, .totals = &core->totals, .bus = &machine->bus};
-    passages_add_events(&core->passages, STRETCH_EVENTS);
+    core->following =
+        (struct following){.follower = follower, .totals = &core->totals, .bus = &machine->bus};
+    following_add_events(&core->following, FOLLOWED_EVENTS);
     core->ops->observe(core, &machine->all_observers);
 }
 
 void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events)
 {
-    passages_add_events(&machine->core->passages, events);
+    following_add_events(&machine->core->following, events);
 }

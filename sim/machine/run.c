@@ -52,7 +52,7 @@ static bool wait_for_interrupt(struct pmusim *machine)
 static enum core_status run_core(struct pmusim *machine, uint64_t steps_left)
 {
     struct pmusim_budget budget; /* large, and filled only as far as it is used */
-    budget.wanted = machine->core->passages.events & PMUSIM_ON_DEMAND_EVENTS;
+    budget.wanted = machine->core->following.events & PMUSIM_ON_DEMAND_EVENTS;
     budget.reports_branches = false;
     budget.steps_by_branches = false;
     budget.limit_count = 0;

@@ -1,4 +1,4 @@
-/* ARM through Capstone: text for reports, and the witness's second opinion on each instruction. */
+/* ARM through Capstone: text for reports, and the reporter's second opinion on each instruction. */
 #include "cpu/isa/arm/cpu.h"
 
 #include <string.h>
@@ -116,7 +116,7 @@ static pmusim_event_set other_events(const cs_insn *instruction, enum pmusim_flo
                : 0;
 }
 
-struct sighting arm_sight(const cs_insn *instruction)
+struct classification arm_classify_decoded(const cs_insn *instruction)
 {
     static const pmusim_event_set flow_events[] = {
         [PMUSIM_FLOW_JUMP] = EVENT(BRANCHES),
@@ -124,34 +124,35 @@ struct sighting arm_sight(const cs_insn *instruction)
         [PMUSIM_FLOW_RETURN] = EVENT(BRANCHES) | EVENT(RETURNS),
         [PMUSIM_FLOW_TRAP_RETURN] = EVENT(BRANCHES) | EVENT(EXCEPTION_RETURNS),
     };
-    struct sighting sighting = {
+    struct classification classification = {
         .events = EVENT(INSTRUCTIONS) | EVENT(CYCLES), .size = 4, .condition = CONDITION_ALWAYS};
     if (instruction == NULL) {
-        return sighting;
+        return classification;
     }
     arm_cc condition = instruction->detail->arm.cc;
     if (condition != ARM_CC_INVALID && instruction->id != ARM_INS_IT) {
-        sighting.condition = (uint8_t)(condition - ARM_CC_EQ);
+        classification.condition = (uint8_t)(condition - ARM_CC_EQ);
     }
-    sighting.size = (uint8_t)instruction->size;
-    sighting.flow = (uint8_t)flow_of(instruction);
-    sighting.events |= flow_events[sighting.flow] | other_events(instruction, sighting.flow);
-    sighting.conditional = instruction->id == ARM_INS_CBZ || instruction->id == ARM_INS_CBNZ;
+    classification.size = (uint8_t)instruction->size;
+    classification.flow = (uint8_t)flow_of(instruction);
+    classification.events |=
+        flow_events[classification.flow] | other_events(instruction, classification.flow);
+    classification.conditional = instruction->id == ARM_INS_CBZ || instruction->id == ARM_INS_CBNZ;
     if (strncmp(instruction->mnemonic, "strex", strlen("strex")) == 0) {
-        sighting.rule = ACCESSES_STATED;
-        sighting.stated_stores = 1;
+        classification.rule = ACCESSES_STATED;
+        classification.stated_stores = 1;
     }
-    return sighting;
+    return classification;
 }
 
-void arm_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
+void arm_classify(struct engine *engine, uint64_t pc, struct classification *classification)
 {
     struct arm_cpu *cpu = arm_of(engine);
     const cs_insn *instruction = read_at(cpu, pc);
-    *sighting = arm_sight(instruction);
-    if (sighting->flow == PMUSIM_FLOW_TRAP && arm_is_privileged(cpu) &&
+    *classification = arm_classify_decoded(instruction);
+    if (classification->flow == PMUSIM_FLOW_TRAP && arm_is_privileged(cpu) &&
         instruction->detail->arm.operands[0].imm ==
             (cpu->flags->thumb ? THUMB_SEMIHOSTING_CALL : SEMIHOSTING_CALL)) {
-        sighting->flow = PMUSIM_FLOW_NONE;
+        classification->flow = PMUSIM_FLOW_NONE;
     }
 }

@@ -95,10 +95,11 @@ static bool condition_holds(struct engine *engine, const struct instruction *ins
     return holds(arm_of(engine), instruction->condition >> 4);
 }
 
-static bool is_skipped(struct engine *engine, uint64_t address, const struct sighting *sighting)
+static bool is_skipped(struct engine *engine, uint64_t address,
+                       const struct classification *classification)
 {
     (void)address;
-    return !holds(arm_of(engine), sighting->condition);
+    return !holds(arm_of(engine), classification->condition);
 }
 
 const struct isa arm_isa = {

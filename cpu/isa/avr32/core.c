@@ -12,7 +12,7 @@ static struct avr32 *from_core(struct core *core)
 
 static void destroy(struct core *core)
 {
-    native_close(&from_core(core)->native);
+    interpreter_close(&from_core(core)->interpreter);
     free(core);
 }
 
@@ -20,8 +20,8 @@ static void start(struct core *core, const struct core_start *start)
 {
     struct avr32 *cpu = from_core(core);
     struct avr32_state *state = &cpu->state;
-    const struct pmusim_bank *sdram = &cpu->native.wiring.bus->ram.banks[0];
-    cpu->native.state.pc = (uint32_t)start->entry;
+    const struct pmusim_bank *sdram = &cpu->interpreter.wiring.bus->ram.banks[0];
+    cpu->interpreter.state.pc = (uint32_t)start->entry;
     state->file[R12] = (uint32_t)start->arguments[0];
     state->file[AVR32_SP] = state->other_sp = (uint32_t)(sdram->base + sdram->size);
     state->system[CONFIG0] = 0x0100253e;
@@ -35,7 +35,7 @@ static uint32_t open_lines(struct core *core)
     const struct avr32 *cpu = from_core(core);
     uint32_t status = cpu->state.system[SR];
     uint32_t levels = ~status / SR_I0M % (1U << LEVELS);
-    if (cpu->native.state.has_entry || (status & SR_GM) != 0 || levels == 0) {
+    if (cpu->interpreter.state.has_entry || (status & SR_GM) != 0 || levels == 0) {
         return 0;
     }
     return levels * PMUSIM_LINE_LEVEL(0) | PMUSIM_LINE_IRQ;
@@ -44,7 +44,7 @@ static uint32_t open_lines(struct core *core)
 static enum core_status run(struct core *core, const struct pmusim_budget *budget, uint32_t lines)
 {
     struct avr32 *cpu = from_core(core);
-    if (native_begin(&cpu->native, budget)) {
+    if (interpreter_begin(&cpu->interpreter, budget)) {
         return CORE_RUNNING;
     }
     uint32_t due = (lines & open_lines(core)) / PMUSIM_LINE_LEVEL(0);
@@ -55,8 +55,9 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     if (cpu->state.is_asleep) {
         return CORE_HALTED;
     }
-    enum native_stop stop = native_run(&cpu->native);
-    bool survives = stop == NATIVE_FAULT ? avr32_take_exception(cpu) : stop != NATIVE_CRASHED;
+    enum interpreter_stop stop = interpreter_run(&cpu->interpreter);
+    bool survives =
+        stop == INTERPRETER_FAULT ? avr32_take_exception(cpu) : stop != INTERPRETER_CRASHED;
     return survives ? CORE_RUNNING : CORE_CRASHED;
 }
 
@@ -79,7 +80,7 @@ static uint64_t read_register(struct core *core, uint32_t number)
 {
     const struct avr32_state *state = &from_core(core)->state;
     if (number < AVR32_FIRST_SYSTEM_REGISTER) {
-        return number == AVR32_PC ? native_pc(core) : state->file[number];
+        return number == AVR32_PC ? interpreter_pc(core) : state->file[number];
     }
     number -= AVR32_FIRST_SYSTEM_REGISTER;
     return number == SR ? avr32_status(state) : state->system[number];
@@ -89,7 +90,7 @@ static bool write_register(struct core *core, uint32_t number, uint64_t value)
 {
     struct avr32 *cpu = from_core(core);
     if (number == AVR32_PC) {
-        cpu->native.state.pc = (uint32_t)value;
+        cpu->interpreter.state.pc = (uint32_t)value;
     } else if (number < AVR32_PC) {
         cpu->state.file[number] = (uint32_t)value;
     } else if (number == AVR32_FIRST_SYSTEM_REGISTER + SR) {
@@ -103,11 +104,11 @@ static bool write_register(struct core *core, uint32_t number, uint64_t value)
 static uint32_t disassemble(struct core *core, uint64_t pc, char *text, size_t size)
 {
     uint8_t bytes[4] = {0};
-    if (!native_read_virtual(core, pc, bytes, 2)) {
+    if (!interpreter_read_virtual(core, pc, bytes, 2)) {
         return 0;
     }
     uint32_t length = avr32_size((uint32_t)bytes[0] << 24);
-    if (!native_read_virtual(core, pc, bytes, length)) {
+    if (!interpreter_read_virtual(core, pc, bytes, length)) {
         return 0;
     }
     char whole[AVR32_TEXT_SIZE];
@@ -116,12 +117,12 @@ static uint32_t disassemble(struct core *core, uint64_t pc, char *text, size_t s
     return length;
 }
 
-static uint32_t stack_pointer(struct native *native)
+static uint32_t stack_pointer(struct interpreter *interpreter)
 {
-    return state_of(native)->file[AVR32_SP];
+    return state_of(interpreter)->file[AVR32_SP];
 }
 
-static const struct native_isa isa = {
+static const struct interpreter_isa isa = {
     .big_endian = true,
     .decode = avr32_make_ops,
     .translate = avr32_translate,
@@ -134,17 +135,17 @@ static const struct core_ops ops = {
     .start = start,
     .run = run,
     .open_lines = open_lines,
-    .observe = native_observe,
-    .pc = native_pc,
-    .read_virtual = native_read_virtual,
-    .write_virtual = native_write_virtual,
+    .observe = interpreter_observe,
+    .pc = interpreter_pc,
+    .read_virtual = interpreter_read_virtual,
+    .write_virtual = interpreter_write_virtual,
     .read_register = read_register,
     .write_register = write_register,
     .registers = register_table,
     .disassemble = disassemble,
     .dump = core_dump,
-    .save = native_save,
-    .restore = native_restore,
+    .save = interpreter_save,
+    .restore = interpreter_restore,
 };
 
 struct core *avr32_create(const void *model, const struct core_wiring *wiring,
@@ -156,10 +157,10 @@ struct core *avr32_create(const void *model, const struct core_wiring *wiring,
         pmusim_fail(error, "out of memory");
         return NULL;
     }
-    cpu->native.core.ops = &ops;
-    if (!native_open(&cpu->native, &isa, wiring, &cpu->state, sizeof cpu->state, error)) {
-        destroy(&cpu->native.core);
+    cpu->interpreter.core.ops = &ops;
+    if (!interpreter_open(&cpu->interpreter, &isa, wiring, &cpu->state, sizeof cpu->state, error)) {
+        destroy(&cpu->interpreter.core);
         return NULL;
     }
-    return &cpu->native.core;
+    return &cpu->interpreter.core;
 }

@@ -102,7 +102,7 @@ struct avr32_state {
 enum { RECENT_WORDS = 1024 };
 
 struct avr32 {
-    struct native native;
+    struct interpreter interpreter;
     struct avr32_state state;
 
     /* Why the current instruction was given up. */
@@ -116,14 +116,14 @@ struct avr32 {
     } recent[RECENT_WORDS];
 };
 
-static inline struct avr32 *avr32_of(struct native *native)
+static inline struct avr32 *avr32_of(struct interpreter *interpreter)
 {
-    return (struct avr32 *)native;
+    return (struct avr32 *)interpreter;
 }
 
-static inline struct avr32_state *state_of(struct native *native)
+static inline struct avr32_state *state_of(struct interpreter *interpreter)
 {
-    return &avr32_of(native)->state;
+    return &avr32_of(interpreter)->state;
 }
 
 static inline enum mode mode_of(const struct avr32_state *state)
@@ -188,9 +188,10 @@ static inline bool condition_holds(const struct avr32_state *state, uint32_t out
     return outcomes >> (flags | (state->system[SR] & SR_Q)) & 1;
 }
 
-static inline uint64_t raise_event(struct native *native, const struct op *op, enum event event)
+static inline uint64_t raise_event(struct interpreter *interpreter, const struct op *op,
+                                   enum event event)
 {
-    avr32_of(native)->fault = event;
+    avr32_of(interpreter)->fault = event;
     return op_abandon(op);
 }
 
@@ -201,7 +202,7 @@ static inline uint64_t raise_event(struct native *native, const struct op *op, e
 struct decoding {
     const struct avr32_instruction *instruction;
     enum avr32_operation operation;
-    struct native_instruction *summary;
+    struct interpreter_instruction *summary;
     struct op op;
     uint32_t pc;
     uint32_t written; /* a bit for each register that the op may write */
@@ -221,12 +222,12 @@ static inline uint32_t second_source(const struct avr32_state *state, const stru
 /* A conditional jump to `immediate`, by the outcomes in `extra`. Its size is in a. */
 __attribute__((visibility("hidden"))) op_handler avr32_branch;
 
-static inline uint64_t take_branch(struct native *native, const struct op *op)
+static inline uint64_t take_branch(struct interpreter *interpreter, const struct op *op)
 {
-    if (condition_holds(state_of(native), op->extra)) {
+    if (condition_holds(state_of(interpreter), op->extra)) {
         return op->immediate;
     }
-    native_note_untaken(native);
+    interpreter_note_untaken(interpreter);
     return op->pc + op->a;
 }
 
@@ -235,25 +236,25 @@ __attribute__((visibility("hidden"))) op_handler avr32_move;
 
 /* As op_next. An indirect call costs the host more than a move or a branch, so those are done here.
  */
-static inline uint64_t go_on(struct native *native, const struct op *op)
+static inline uint64_t go_on(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = state_of(native)->file;
+    uint32_t *file = state_of(interpreter)->file;
     for (op++; op->run == avr32_move; op++) {
         file[op->a] = file[op->c] + op->immediate;
     }
-    return op->run == avr32_branch ? take_branch(native, op) : op->run(native, op);
+    return op->run == avr32_branch ? take_branch(interpreter, op) : op->run(interpreter, op);
 }
 
 /* Defines a handler that computes `expression` of x and y, with `state` at hand. */
-#define COMPUTE(name, expression)                                    \
-    static uint64_t name(struct native *native, const struct op *op) \
-    {                                                                \
-        struct avr32_state *state = state_of(native);                \
-        uint32_t x = state->file[op->b];                             \
-        uint32_t y = second_source(state, op);                       \
-        (void)x, (void)y;                                            \
-        state->file[op->a] = (uint32_t)(expression);                 \
-        return go_on(native, op);                                    \
+#define COMPUTE(name, expression)                                              \
+    static uint64_t name(struct interpreter *interpreter, const struct op *op) \
+    {                                                                          \
+        struct avr32_state *state = state_of(interpreter);                     \
+        uint32_t x = state->file[op->b];                                       \
+        uint32_t y = second_source(state, op);                                 \
+        (void)x, (void)y;                                                      \
+        state->file[op->a] = (uint32_t)(expression);                           \
+        return go_on(interpreter, op);                                         \
     }
 
 /* Each family completes `decoding` for the operations that are its own, by setting `op.run`. */
@@ -265,8 +266,8 @@ void avr32_decode_flow(struct decoding *decoding);
 void avr32_decode_system(struct decoding *decoding);
 
 /* decode.c */
-void avr32_make_ops(struct native *native, uint32_t pc, const uint8_t *bytes,
-                    struct native_decoded *decoded);
+void avr32_make_ops(struct interpreter *interpreter, uint32_t pc, const uint8_t *bytes,
+                    struct interpreter_decoded *decoded);
 void avr32_decode_fault(struct decoding *decoding, enum event event);
 
 /* events.c */
@@ -278,10 +279,10 @@ void avr32_take_interrupt(struct avr32 *cpu, uint32_t level);
 bool avr32_take_exception(struct avr32 *cpu); /* false if the guest has crashed */
 
 /* mmu.c */
-bool avr32_translate(struct native *native, uint32_t address, enum native_access access,
-                     struct native_mapping *mapping);
-bool avr32_allows_misaligned(struct native *native, uint32_t address, uint32_t size,
-                             enum native_access access);
+bool avr32_translate(struct interpreter *interpreter, uint32_t address,
+                     enum interpreter_access access, struct interpreter_mapping *mapping);
+bool avr32_allows_misaligned(struct interpreter *interpreter, uint32_t address, uint32_t size,
+                             enum interpreter_access access);
 void avr32_write_mmucr(struct avr32 *cpu, uint32_t value);
 void avr32_use_tlb(struct avr32 *cpu, enum avr32_operation operation);
 

@@ -2,43 +2,43 @@
  * have around that: a condition, and the PC as a source or as a destination. */
 #include "cpu/isa/avr32/cpu.h"
 
-static uint64_t fault(struct native *native, const struct op *op)
+static uint64_t fault(struct interpreter *interpreter, const struct op *op)
 {
-    return raise_event(native, op, (enum event)op->immediate);
+    return raise_event(interpreter, op, (enum event)op->immediate);
 }
 
 void avr32_decode_fault(struct decoding *decoding, enum event event)
 {
     decoding->op = (struct op){.run = fault, .immediate = event};
     decoding->written = 0;
-    *decoding->summary =
-        (struct native_instruction){.size = decoding->summary->size, .traits = NATIVE_SYSTEM};
+    *decoding->summary = (struct interpreter_instruction){.size = decoding->summary->size,
+                                                          .traits = INTERPRETER_SYSTEM};
 }
 
-static uint64_t fetch_pc(struct native *native, const struct op *op)
+static uint64_t fetch_pc(struct interpreter *interpreter, const struct op *op)
 {
-    state_of(native)->file[AVR32_PC] = op->pc;
-    return op_next(native, op);
+    state_of(interpreter)->file[AVR32_PC] = op->pc;
+    return op_next(interpreter, op);
 }
 
-static uint64_t go_to_pc(struct native *native, const struct op *op)
+static uint64_t go_to_pc(struct interpreter *interpreter, const struct op *op)
 {
     (void)op;
-    return state_of(native)->file[AVR32_PC];
+    return state_of(interpreter)->file[AVR32_PC];
 }
 
-static uint64_t skip_unless(struct native *native, const struct op *op)
+static uint64_t skip_unless(struct interpreter *interpreter, const struct op *op)
 {
-    return go_on(native, op + !condition_holds(state_of(native), op->extra));
+    return go_on(interpreter, op + !condition_holds(state_of(interpreter), op->extra));
 }
 
 /* The same before a branch. `immediate` is the next instruction, and b says that it is a return. */
-static uint64_t leave_unless(struct native *native, const struct op *op)
+static uint64_t leave_unless(struct interpreter *interpreter, const struct op *op)
 {
-    if (condition_holds(state_of(native), op->extra)) {
-        return op_next(native, op);
+    if (condition_holds(state_of(interpreter), op->extra)) {
+        return op_next(interpreter, op);
     }
-    (op->b ? native_note_untaken_return : native_note_untaken)(native);
+    (op->b ? interpreter_note_untaken_return : interpreter_note_untaken)(interpreter);
     return op->immediate;
 }
 
@@ -111,37 +111,37 @@ static void make_branch(const struct decoding *decoding)
     decoding->summary->branch_kind = BRANCH_INDIRECT;
 }
 
-static void emit_condition(const struct decoding *decoding, struct native_decoded *decoded)
+static void emit_condition(const struct decoding *decoding, struct interpreter_decoded *decoded)
 {
     enum avr32_operation operation = decoding->operation;
     uint32_t condition = operand(decoding, 'c');
-    struct native_instruction *summary = decoding->summary;
+    struct interpreter_instruction *summary = decoding->summary;
     if (!avr32_has(decoding->instruction, 'c') || condition == ALWAYS || operation == AVR32_BR_CC ||
-        operation == AVR32_SR_CC || (summary->traits & NATIVE_SYSTEM) != 0) {
+        operation == AVR32_SR_CC || (summary->traits & INTERPRETER_SYSTEM) != 0) {
         return;
     }
     bool is_branch = summary->flow != PMUSIM_FLOW_NONE;
     summary->branch_kind |= is_branch ? BRANCH_CONDITIONAL : 0;
-    native_emit(decoded, (struct op){.run = is_branch ? leave_unless : skip_unless,
-                                     .extra = avr32_outcomes(condition),
-                                     .b = summary->flow == PMUSIM_FLOW_RETURN,
-                                     .immediate = decoding->pc + summary->size});
+    interpreter_emit(decoded, (struct op){.run = is_branch ? leave_unless : skip_unless,
+                                          .extra = avr32_outcomes(condition),
+                                          .b = summary->flow == PMUSIM_FLOW_RETURN,
+                                          .immediate = decoding->pc + summary->size});
 }
 
-void avr32_make_ops(struct native *native, uint32_t pc, const uint8_t *bytes,
-                    struct native_decoded *decoded)
+void avr32_make_ops(struct interpreter *interpreter, uint32_t pc, const uint8_t *bytes,
+                    struct interpreter_decoded *decoded)
 {
     uint32_t word = (uint32_t)bytes_to_value(bytes, 4, true);
     struct decoding decoding = {
-        .instruction = look_up(avr32_of(native), word),
+        .instruction = look_up(avr32_of(interpreter), word),
         .summary = &decoded->instruction,
         .pc = pc,
-        .is_privileged = native->state.mode != 0,
+        .is_privileged = interpreter->state.mode != 0,
     };
     decoded->instruction.size = (uint8_t)avr32_size(word);
     if (decoding.instruction == NULL) {
         avr32_decode_fault(&decoding, EVENT_ILLEGAL_OPCODE);
-        native_emit(decoded, decoding.op);
+        interpreter_emit(decoded, decoding.op);
         return;
     }
     decoding.operation = decoding.instruction->form->operation;
@@ -151,11 +151,11 @@ void avr32_make_ops(struct native *native, uint32_t pc, const uint8_t *bytes,
         make_branch(&decoding);
     }
     if (reads_pc(&decoding)) {
-        native_emit(decoded, (struct op){.run = fetch_pc});
+        interpreter_emit(decoded, (struct op){.run = fetch_pc});
     }
     emit_condition(&decoding, decoded);
-    native_emit(decoded, decoding.op);
+    interpreter_emit(decoded, decoding.op);
     if (writes_pc) {
-        native_emit(decoded, (struct op){.run = go_to_pc});
+        interpreter_emit(decoded, (struct op){.run = go_to_pc});
     }
 }

@@ -34,8 +34,8 @@ void avr32_set_status(struct avr32 *cpu, uint32_t status)
             exchange(&state->file[BANKED_FIRST + i], &state->bank[i]);
         }
     }
-    native_set_mode(&cpu->native, after != MODE_APPLICATION,
-                    after == MODE_APPLICATION ? PMUSIM_USER : PMUSIM_KERNEL);
+    interpreter_set_mode(&cpu->interpreter, after != MODE_APPLICATION,
+                         after == MODE_APPLICATION ? PMUSIM_USER : PMUSIM_KERNEL);
 }
 
 uint32_t *avr32_application_register(struct avr32_state *state, uint32_t number)
@@ -53,7 +53,7 @@ static struct pmusim_trap begin_trap(const struct avr32 *cpu, enum pmusim_trap_k
     return (struct pmusim_trap){
         .kind = kind,
         .vector = offset,
-        .level = cpu->native.state.level,
+        .level = cpu->interpreter.state.level,
         .pc = pc,
         .stack_pointer = cpu->state.file[AVR32_SP],
         .handler_pc = cpu->state.system[EVBA] + offset,
@@ -78,7 +78,7 @@ static void end_trap(struct avr32 *cpu, struct pmusim_trap *trap)
     }
     cpu->state.is_asleep = false;
     trap->handler_stack_pointer = cpu->state.file[AVR32_SP];
-    native_enter_trap(&cpu->native, trap);
+    interpreter_enter_trap(&cpu->interpreter, trap);
 }
 
 uint32_t avr32_enter_scall(struct avr32 *cpu, uint32_t return_pc)
@@ -95,10 +95,10 @@ uint32_t avr32_enter_scall(struct avr32 *cpu, uint32_t return_pc)
 
 void avr32_take_interrupt(struct avr32 *cpu, uint32_t level)
 {
-    const struct pmusim_bus *bus = cpu->native.wiring.bus;
+    const struct pmusim_bus *bus = cpu->interpreter.wiring.bus;
     struct pmusim_interrupt interrupt = bus->acknowledge(bus->context, PMUSIM_LINE_LEVEL(level));
     struct pmusim_trap trap =
-        begin_trap(cpu, PMUSIM_TRAP_INTERRUPT, interrupt.vector, cpu->native.state.pc);
+        begin_trap(cpu, PMUSIM_TRAP_INTERRUPT, interrupt.vector, cpu->interpreter.state.pc);
     trap.from_pmu = interrupt.from_pmu;
     change_mode(cpu, &trap, (enum mode)(MODE_INT0 + level), ((2U << level) - 1) * SR_I0M);
     end_trap(cpu, &trap);
@@ -146,17 +146,17 @@ bool avr32_take_exception(struct avr32 *cpu)
     bool is_masked = (cpu->state.system[SR] & SR_EM) != 0;
     note_address(cpu);
     if (is_masked && cpu->state.system[EVBA] == 0) {
-        return pmusim_fail(&cpu->native.core.crash,
+        return pmusim_fail(&cpu->interpreter.core.crash,
                            "exception 0x%02x, for %s; the guest has not set EVBA or cleared SR.EM",
                            event, name_of(event));
     }
-    if (is_masked && cpu->native.state.pc == cpu->state.system[EVBA]) {
-        return pmusim_fail(&cpu->native.core.crash,
+    if (is_masked && cpu->interpreter.state.pc == cpu->state.system[EVBA]) {
+        return pmusim_fail(&cpu->interpreter.core.crash,
                            "exception 0x%02x, for %s, at the handler of unrecoverable exceptions",
                            event, name_of(event));
     }
     struct pmusim_trap trap = begin_trap(
-        cpu, PMUSIM_TRAP_FAULT, is_masked ? EVENT_UNRECOVERABLE : event, cpu->native.state.pc);
+        cpu, PMUSIM_TRAP_FAULT, is_masked ? EVENT_UNRECOVERABLE : event, cpu->interpreter.state.pc);
     if (event >= EVENT_FETCH_MISS) {
         trap.events = PMUSIM_EVENT_BIT(event == EVENT_FETCH_MISS ? PMUSIM_FETCH_REFILLS
                                                                  : PMUSIM_DATA_REFILLS);

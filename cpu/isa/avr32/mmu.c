@@ -20,32 +20,34 @@ enum {
 /* By an address's top three bits. */
 enum { SEGMENT_SHIFT = 29, P1 = 4, P2, P3, P4 };
 
-static bool refuse(struct native *native, uint32_t address, enum native_access access,
-                   enum event event)
+static bool refuse(struct interpreter *interpreter, uint32_t address,
+                   enum interpreter_access access, enum event event)
 {
-    if (access != NATIVE_PEEK) {
-        avr32_of(native)->fault = event;
-        avr32_of(native)->fault_address = address;
+    if (access != INTERPRETER_PEEK) {
+        avr32_of(interpreter)->fault = event;
+        avr32_of(interpreter)->fault_address = address;
     }
     return false;
 }
 
-static enum event choose(enum native_access access, enum event fetch, enum event read,
+static enum event choose(enum interpreter_access access, enum event fetch, enum event read,
                          enum event write)
 {
-    return access == NATIVE_FETCH ? fetch : access == NATIVE_WRITE ? write : read;
+    return access == INTERPRETER_FETCH ? fetch : access == INTERPRETER_WRITE ? write : read;
 }
 
-static bool refuse_address(struct native *native, uint32_t address, enum native_access access)
+static bool refuse_address(struct interpreter *interpreter, uint32_t address,
+                           enum interpreter_access access)
 {
-    return refuse(native, address, access,
+    return refuse(interpreter, address, access,
                   choose(access, EVENT_FETCH_ADDRESS, EVENT_READ_ADDRESS, EVENT_WRITE_ADDRESS));
 }
 
-bool avr32_allows_misaligned(struct native *native, uint32_t address, uint32_t size,
-                             enum native_access access)
+bool avr32_allows_misaligned(struct interpreter *interpreter, uint32_t address, uint32_t size,
+                             enum interpreter_access access)
 {
-    return size == 4 || (size == 8 && address % 4 == 0) || refuse_address(native, address, access);
+    return size == 4 || (size == 8 && address % 4 == 0) ||
+           refuse_address(interpreter, address, access);
 }
 
 static uint32_t offset_mask(const struct tlb_entry *entry)
@@ -69,26 +71,26 @@ static uint32_t search(const struct avr32_state *state, uint32_t address)
     return hits;
 }
 
-static bool look_up(struct native *native, uint32_t address, enum native_access access,
-                    struct native_mapping *mapping)
+static bool look_up(struct interpreter *interpreter, uint32_t address,
+                    enum interpreter_access access, struct interpreter_mapping *mapping)
 {
-    const struct avr32_state *state = state_of(native);
+    const struct avr32_state *state = state_of(interpreter);
     uint32_t hits = search(state, address);
     if (hits == 0 || (hits & (hits - 1)) != 0) {
         enum event miss = choose(access, EVENT_FETCH_MISS, EVENT_READ_MISS, EVENT_WRITE_MISS);
-        return refuse(native, address, access, hits == 0 ? miss : EVENT_MULTIPLE_HIT);
+        return refuse(interpreter, address, access, hits == 0 ? miss : EVENT_MULTIPLE_HIT);
     }
     const struct tlb_entry *entry = &state->tlb[__builtin_ctz(hits)];
     uint32_t needed = (mode_of(state) == MODE_APPLICATION ? LOW_USER : 0U) |
-                      (access == NATIVE_FETCH ? LOW_EXECUTE : 0U) |
-                      (access == NATIVE_WRITE ? LOW_WRITE : 0U);
-    if (access != NATIVE_PEEK && (needed & ~entry->low) != 0) {
+                      (access == INTERPRETER_FETCH ? LOW_EXECUTE : 0U) |
+                      (access == INTERPRETER_WRITE ? LOW_WRITE : 0U);
+    if (access != INTERPRETER_PEEK && (needed & ~entry->low) != 0) {
         return refuse(
-            native, address, access,
+            interpreter, address, access,
             choose(access, EVENT_FETCH_PROTECTION, EVENT_READ_PROTECTION, EVENT_WRITE_PROTECTION));
     }
-    if (access == NATIVE_WRITE && (entry->low & LOW_DIRTY) == 0) {
-        return refuse(native, address, access, EVENT_CLEAN_PAGE);
+    if (access == INTERPRETER_WRITE && (entry->low & LOW_DIRTY) == 0) {
+        return refuse(interpreter, address, access, EVENT_CLEAN_PAGE);
     }
     mapping->physical = (entry->low & ~offset_mask(entry)) | (address & offset_mask(entry));
     mapping->attributes = TIMING_NO_ALLOCATE |
@@ -97,18 +99,18 @@ static bool look_up(struct native *native, uint32_t address, enum native_access 
     return true;
 }
 
-bool avr32_translate(struct native *native, uint32_t address, enum native_access access,
-                     struct native_mapping *mapping)
+bool avr32_translate(struct interpreter *interpreter, uint32_t address,
+                     enum interpreter_access access, struct interpreter_mapping *mapping)
 {
-    const struct avr32_state *state = state_of(native);
+    const struct avr32_state *state = state_of(interpreter);
     uint32_t control = state->system[MMUCR];
     uint32_t segment = (control & MMUCR_S) != 0 ? address >> SEGMENT_SHIFT : 0;
-    if ((access == NATIVE_FETCH && address % 2 != 0) ||
-        (segment >= P1 && mode_of(state) == MODE_APPLICATION && access != NATIVE_PEEK)) {
-        return refuse_address(native, address, access);
+    if ((access == INTERPRETER_FETCH && address % 2 != 0) ||
+        (segment >= P1 && mode_of(state) == MODE_APPLICATION && access != INTERPRETER_PEEK)) {
+        return refuse_address(interpreter, address, access);
     }
     if ((control & MMUCR_E) != 0 && (segment < P1 || segment == P3)) {
-        return look_up(native, address, access, mapping);
+        return look_up(interpreter, address, access, mapping);
     }
     mapping->physical = segment >= P1 && segment <= P3 ? address % (1U << SEGMENT_SHIFT) : address;
     mapping->attributes = TIMING_UNMAPPED | TIMING_NO_ALLOCATE |
@@ -118,8 +120,8 @@ bool avr32_translate(struct native *native, uint32_t address, enum native_access
 
 static void forget_mappings(struct avr32 *cpu)
 {
-    native_forget_mappings(&cpu->native);
-    timing_empty_tlbs(&cpu->native.timing);
+    interpreter_forget_mappings(&cpu->interpreter);
+    timing_empty_tlbs(&cpu->interpreter.timing);
 }
 
 void avr32_write_mmucr(struct avr32 *cpu, uint32_t value)

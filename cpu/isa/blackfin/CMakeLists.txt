@@ -3,7 +3,7 @@ if(NOT BUILD_TESTING)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/Guests.cmake)
 
-pmusim_unit_test(core_test native_test_rig)
+pmusim_unit_test(core_test interpreter_test_rig)
 
 if(PMUSIM_BFIN_BINUTILS)
     pmusim_script_test(gnu_suite ${PROJECT_BINARY_DIR}/pmusim ${PMUSIM_BFIN_TOOLS})

@@ -22,14 +22,14 @@ static void merge(uint32_t *word, uint32_t value, uint32_t mask)
     *word ^= (*word ^ value) & mask;
 }
 
-static uint64_t commit(struct native *native, const struct op *op)
+static uint64_t commit(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = file_of(native);
+    uint32_t *file = file_of(interpreter);
     merge(&file[op->a], file[SPARE_DATA], op->immediate);
     merge(&file[op->b], file[SPARE_DATA + 1], op->extra);
     file[op->c] = file[SPARE_POINTER];
     file[op->d] = file[SPARE_POINTER + 1];
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 static struct slot decode_slot(struct decoding *lead, uint16_t word, uint32_t index, uint32_t flags)
@@ -71,7 +71,7 @@ static bool might_clash(const struct form *form, uint32_t word, const struct slo
 }
 
 void blackfin_emit_bundle(struct decoding *lead, const struct form *form, const uint16_t words[2],
-                          struct native_decoded *decoded)
+                          struct interpreter_decoded *decoded)
 {
     uint32_t flags = (form->traits & ALIGNS_LOADS) != 0 ? TRANSFER_ALIGNS : 0;
     struct slot slots[SLOTS] = {decode_slot(lead, words[0], 0, flags),
@@ -91,17 +91,17 @@ void blackfin_emit_bundle(struct decoding *lead, const struct form *form, const 
             op.d = (uint8_t)(SPARE_POINTER + i);
         }
         if (!slots[i].is_empty) {
-            native_emit(decoded, op);
+            interpreter_emit(decoded, op);
         }
     }
-    native_emit(decoded, lead->op);
+    interpreter_emit(decoded, lead->op);
     if (waits) {
-        native_emit(decoded, (struct op){.run = commit,
-                                         .immediate = slots[0].data_mask,
-                                         .extra = slots[1].data_mask,
-                                         .a = slots[0].data,
-                                         .b = slots[1].data,
-                                         .c = slots[0].pointer,
-                                         .d = slots[1].pointer});
+        interpreter_emit(decoded, (struct op){.run = commit,
+                                              .immediate = slots[0].data_mask,
+                                              .extra = slots[1].data_mask,
+                                              .a = slots[0].data,
+                                              .b = slots[1].data,
+                                              .c = slots[0].pointer,
+                                              .d = slots[1].pointer});
     }
 }

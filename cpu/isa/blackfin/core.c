@@ -16,7 +16,7 @@ static struct blackfin *from_core(struct core *core)
 static void destroy(struct core *core)
 {
     struct blackfin *cpu = from_core(core);
-    native_close(&cpu->native);
+    interpreter_close(&cpu->interpreter);
     free(cpu->loop_ends);
     free(cpu);
 }
@@ -25,9 +25,9 @@ static void start(struct core *core, const struct core_start *start)
 {
     struct blackfin *cpu = from_core(core);
     struct blackfin_state *state = &cpu->state;
-    const struct pmusim_bank *sdram = &cpu->native.wiring.bus->ram.banks[0];
+    const struct pmusim_bank *sdram = &cpu->interpreter.wiring.bus->ram.banks[0];
     uint32_t *file = state->registers.file;
-    cpu->native.state.pc = (uint32_t)start->entry;
+    cpu->interpreter.state.pc = (uint32_t)start->entry;
     file[BLACKFIN_R0] = (uint32_t)start->arguments[0];
     file[BLACKFIN_SP] = file[BLACKFIN_USP] = (uint32_t)(sdram->base + sdram->size);
     file[BLACKFIN_SYSCFG] = SYSCFG_AT_RESET;
@@ -59,7 +59,7 @@ static uint32_t waking_levels(const struct blackfin *cpu)
 static uint32_t open_lines(struct core *core)
 {
     const struct blackfin *cpu = from_core(core);
-    if (cpu->native.state.has_entry || due_exception(cpu) != 0) {
+    if (cpu->interpreter.state.has_entry || due_exception(cpu) != 0) {
         return 0;
     }
     uint32_t levels = cpu->state.is_idle ? waking_levels(cpu) : blackfin_open_levels(cpu);
@@ -79,20 +79,20 @@ static enum core_status status_of(bool survives)
 
 static enum core_status run_instructions(struct blackfin *cpu)
 {
-    struct native *native = &cpu->native;
-    const struct pmusim_bus *bus = native->wiring.bus;
+    struct interpreter *interpreter = &cpu->interpreter;
+    const struct pmusim_bus *bus = interpreter->wiring.bus;
     uint64_t deadline = core_timer_deadline(&cpu->state.timer);
     if (deadline != UINT64_MAX) {
-        native_limit_cycles(native, deadline - bus->now(bus->context));
+        interpreter_limit_cycles(interpreter, deadline - bus->now(bus->context));
     }
-    native->single_step =
+    interpreter->single_step =
         (cpu->state.registers.file[BLACKFIN_SYSCFG] & SYSCFG_SSSTEP) != 0 && takes_exceptions(cpu);
-    enum native_stop stop = native_run(native);
-    if (stop == NATIVE_FAULT) {
+    enum interpreter_stop stop = interpreter_run(interpreter);
+    if (stop == INTERPRETER_FAULT) {
         return status_of(blackfin_take_fault(cpu));
     }
-    cpu->state.step_is_due = native->single_step && takes_exceptions(cpu);
-    return status_of(stop != NATIVE_CRASHED);
+    cpu->state.step_is_due = interpreter->single_step && takes_exceptions(cpu);
+    return status_of(stop != INTERPRETER_CRASHED);
 }
 
 static enum core_status run(struct core *core, const struct pmusim_budget *budget, uint32_t lines)
@@ -100,7 +100,7 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     struct blackfin *cpu = from_core(core);
     struct blackfin_state *state = &cpu->state;
     blackfin_latch_lines(cpu, lines);
-    if (native_begin(&cpu->native, budget)) {
+    if (interpreter_begin(&cpu->interpreter, budget)) {
         return CORE_RUNNING;
     }
     uint32_t exception = due_exception(cpu);
@@ -122,7 +122,7 @@ static uint64_t read_register(struct core *core, uint32_t number)
 {
     const struct blackfin *cpu = from_core(core);
     if (number == PC_NUMBER) {
-        return native_pc(core);
+        return interpreter_pc(core);
     }
     if (number >= BLACKFIN_REGISTER_COUNT || blackfin_register_name(number) == NULL) {
         return 0;
@@ -138,7 +138,7 @@ static bool write_register(struct core *core, uint32_t number, uint64_t value)
 {
     struct blackfin *cpu = from_core(core);
     if (number == PC_NUMBER) {
-        cpu->native.state.pc = (uint32_t)value;
+        cpu->interpreter.state.pc = (uint32_t)value;
         return true;
     }
     bool is_user_sp = number == BLACKFIN_USP && !is_supervisor(cpu);
@@ -172,8 +172,8 @@ static const struct core_register register_table[] = {
 static uint32_t disassemble_at(struct core *core, uint64_t pc, char *text, size_t size)
 {
     uint16_t halves[4];
-    if (!native_read_virtual(core, pc, halves, 2) ||
-        !native_read_virtual(core, pc, halves, blackfin_length(halves[0]))) {
+    if (!interpreter_read_virtual(core, pc, halves, 2) ||
+        !interpreter_read_virtual(core, pc, halves, blackfin_length(halves[0]))) {
         return 0;
     }
     FILE *out = fmemopen(text, size, "w");
@@ -197,26 +197,26 @@ static void dump(struct core *core, FILE *out)
 static void restore(struct core *core, const void *state)
 {
     struct blackfin *cpu = from_core(core);
-    native_restore(core, state);
+    interpreter_restore(core, state);
     blackfin_expect_loop_end(cpu, cpu->state.registers.file[BLACKFIN_LB0]);
     blackfin_expect_loop_end(cpu, cpu->state.registers.file[BLACKFIN_LB1]);
 }
 
-static bool allows_misaligned(struct native *native, uint32_t address, uint32_t size,
-                              enum native_access access)
+static bool allows_misaligned(struct interpreter *interpreter, uint32_t address, uint32_t size,
+                              enum interpreter_access access)
 {
     (void)size;
-    return blackfin_refuse(cpu_of(native), EXCEPTION_DATA_MISALIGNED, address, access);
+    return blackfin_refuse(cpu_of(interpreter), EXCEPTION_DATA_MISALIGNED, address, access);
 }
 
-static uint32_t stack_pointer(struct native *native)
+static uint32_t stack_pointer(struct interpreter *interpreter)
 {
-    return file_of(native)[BLACKFIN_SP];
+    return file_of(interpreter)[BLACKFIN_SP];
 }
 
-static bool follow_branch(struct native *native, uint32_t from, uint32_t to)
+static bool follow_branch(struct interpreter *interpreter, uint32_t from, uint32_t to)
 {
-    struct blackfin *cpu = cpu_of(native);
+    struct blackfin *cpu = cpu_of(interpreter);
     if (!cpu->branch_is_traced) {
         blackfin_trace(cpu, from, to);
     }
@@ -224,7 +224,7 @@ static bool follow_branch(struct native *native, uint32_t from, uint32_t to)
     return due_exception(cpu) != 0;
 }
 
-static const struct native_isa isa = {
+static const struct interpreter_isa isa = {
     .decode = blackfin_decode,
     .translate = blackfin_translate,
     .allows_misaligned = allows_misaligned,
@@ -239,16 +239,16 @@ static const struct core_ops ops = {
     .run = run,
     .open_lines = open_lines,
     .wake_time = wake_time,
-    .observe = native_observe,
-    .pc = native_pc,
-    .read_virtual = native_read_virtual,
-    .write_virtual = native_write_virtual,
+    .observe = interpreter_observe,
+    .pc = interpreter_pc,
+    .read_virtual = interpreter_read_virtual,
+    .write_virtual = interpreter_write_virtual,
     .read_register = read_register,
     .write_register = write_register,
     .registers = register_table,
     .disassemble = disassemble_at,
     .dump = dump,
-    .save = native_save,
+    .save = interpreter_save,
     .restore = restore,
 };
 
@@ -261,11 +261,11 @@ struct core *blackfin_create(const void *model, const struct core_wiring *wiring
         pmusim_fail(error, "out of memory");
         return NULL;
     }
-    cpu->native.core.ops = &ops;
-    if (!native_open(&cpu->native, &isa, wiring, &cpu->state, sizeof cpu->state, error) ||
+    cpu->interpreter.core.ops = &ops;
+    if (!interpreter_open(&cpu->interpreter, &isa, wiring, &cpu->state, sizeof cpu->state, error) ||
         !blackfin_open_loops(cpu, error)) {
-        destroy(&cpu->native.core);
+        destroy(&cpu->interpreter.core);
         return NULL;
     }
-    return &cpu->native.core;
+    return &cpu->interpreter.core;
 }

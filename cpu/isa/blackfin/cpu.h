@@ -35,7 +35,7 @@ struct fault {
 };
 
 struct blackfin {
-    struct native native;
+    struct interpreter interpreter;
     struct blackfin_state state;
     struct fault fault;
     bool uses_dag_1;       /* the access under way is that of a bundle's last slot */
@@ -43,54 +43,55 @@ struct blackfin {
     uint8_t *loop_ends;    /* see instructions/loops.c */
 };
 
-static inline struct blackfin *cpu_of(struct native *native)
+static inline struct blackfin *cpu_of(struct interpreter *interpreter)
 {
-    return (struct blackfin *)native;
+    return (struct blackfin *)interpreter;
 }
 
-static inline struct registers *registers_of(struct native *native)
+static inline struct registers *registers_of(struct interpreter *interpreter)
 {
-    return &cpu_of(native)->state.registers;
+    return &cpu_of(interpreter)->state.registers;
 }
 
-static inline uint32_t *file_of(struct native *native)
+static inline uint32_t *file_of(struct interpreter *interpreter)
 {
-    return registers_of(native)->file;
+    return registers_of(interpreter)->file;
 }
 
 static inline bool is_supervisor(const struct blackfin *cpu)
 {
-    return (cpu->native.state.mode & MODE_SUPERVISOR) != 0;
+    return (cpu->interpreter.state.mode & MODE_SUPERVISOR) != 0;
 }
 
-static inline uint64_t raise_fault(struct native *native, const struct op *op, enum exception cause)
+static inline uint64_t raise_fault(struct interpreter *interpreter, const struct op *op,
+                                   enum exception cause)
 {
-    cpu_of(native)->fault = (struct fault){.cause = cause};
+    cpu_of(interpreter)->fault = (struct fault){.cause = cause};
     return op_abandon(op);
 }
 
 /* Defines a handler that does `statement`, with `registers` and `file` at hand, and goes on. */
-#define SIMPLE_HANDLER(name, statement)                              \
-    static uint64_t name(struct native *native, const struct op *op) \
-    {                                                                \
-        struct registers *registers = registers_of(native);          \
-        uint32_t *file = registers->file;                            \
-        (void)file;                                                  \
-        statement;                                                   \
-        return op_next(native, op);                                  \
+#define SIMPLE_HANDLER(name, statement)                                        \
+    static uint64_t name(struct interpreter *interpreter, const struct op *op) \
+    {                                                                          \
+        struct registers *registers = registers_of(interpreter);               \
+        uint32_t *file = registers->file;                                      \
+        (void)file;                                                            \
+        statement;                                                             \
+        return op_next(interpreter, op);                                       \
     }
 
 /* decode.c */
-void blackfin_decode(struct native *native, uint32_t pc, const uint8_t *bytes,
-                     struct native_decoded *decoded);
+void blackfin_decode(struct interpreter *interpreter, uint32_t pc, const uint8_t *bytes,
+                     struct interpreter_decoded *decoded);
 
 /* bundle.c: `lead` is the 32-bit instruction. Emits nothing if it sets `lead->fault`. */
 void blackfin_emit_bundle(struct decoding *lead, const struct form *form, const uint16_t words[2],
-                          struct native_decoded *decoded);
+                          struct interpreter_decoded *decoded);
 
 /* mmrs.c */
-bool blackfin_use_device(struct native *native, uint32_t address, uint32_t size,
-                         enum native_access access, uint64_t *value);
+bool blackfin_use_device(struct interpreter *interpreter, uint32_t address, uint32_t size,
+                         enum interpreter_access access, uint64_t *value);
 
 /* instructions/moves.c: any register, with the effects of an instruction that reads or writes it.
  * A write that returns false has changed nothing, and the instruction is to be given up. */

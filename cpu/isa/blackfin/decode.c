@@ -3,15 +3,15 @@
 #include "cpu/isa/blackfin/instructions/loops.h"
 #include "cpu/isa/blackfin/instructions/transfers.h"
 
-static uint64_t fault(struct native *native, const struct op *op)
+static uint64_t fault(struct interpreter *interpreter, const struct op *op)
 {
-    return raise_fault(native, op, (enum exception)op->a);
+    return raise_fault(interpreter, op, (enum exception)op->a);
 }
 
 static void check_register(struct decoding *decoding, uint32_t number)
 {
     if (number == BLACKFIN_CYCLES || number == BLACKFIN_CYCLES2 || number == BLACKFIN_SYSCFG) {
-        decoding->instruction->traits |= NATIVE_SYSTEM;
+        decoding->instruction->traits |= INTERPRETER_SYSTEM;
     }
     if (number >= BLACKFIN_USP && !is_supervisor(decoding->cpu)) {
         decoding->fault = EXCEPTION_SUPERVISOR_ONLY;
@@ -26,11 +26,11 @@ static bool has_clashing_results(const struct form *form, uint32_t word)
 
 static void apply_form(struct decoding *decoding, const struct form *form, uint32_t pc)
 {
-    struct native_instruction *instruction = decoding->instruction;
+    struct interpreter_instruction *instruction = decoding->instruction;
     instruction->events = form->events;
     instruction->flow = form->flow;
     instruction->latency = form->latency;
-    instruction->traits = (form->traits & IS_SYSTEM) != 0 ? NATIVE_SYSTEM : 0;
+    instruction->traits = (form->traits & IS_SYSTEM) != 0 ? INTERPRETER_SYSTEM : 0;
     blackfin_take_operands(decoding, form, pc);
     if (decoding->register_count != 0) {
         check_register(decoding, decoding->op.a);
@@ -49,13 +49,13 @@ static void apply_form(struct decoding *decoding, const struct form *form, uint3
     }
 }
 
-void blackfin_decode(struct native *native, uint32_t pc, const uint8_t *bytes,
-                     struct native_decoded *decoded)
+void blackfin_decode(struct interpreter *interpreter, uint32_t pc, const uint8_t *bytes,
+                     struct interpreter_decoded *decoded)
 {
-    uint16_t halves[NATIVE_MAX_INSTRUCTION_BYTES / 2];
+    uint16_t halves[INTERPRETER_MAX_INSTRUCTION_BYTES / 2];
     memcpy(halves, bytes, sizeof halves);
     uint8_t size = (uint8_t)blackfin_length(halves[0]);
-    struct decoding decoding = {.cpu = cpu_of(native),
+    struct decoding decoding = {.cpu = cpu_of(interpreter),
                                 .instruction = &decoded->instruction,
                                 .word = blackfin_first_word(halves)};
     decoded->instruction.size = size;
@@ -69,13 +69,13 @@ void blackfin_decode(struct native *native, uint32_t pc, const uint8_t *bytes,
     if (decoding.fault == 0 && size == sizeof halves) {
         blackfin_emit_bundle(&decoding, form, halves + 2, decoded);
     } else {
-        native_emit(decoded, decoding.op);
+        interpreter_emit(decoded, decoding.op);
     }
 
     if (decoding.fault != 0) {
         decoded->instruction =
-            (struct native_instruction){.size = size, .traits = NATIVE_ENDS_BLOCK};
-        native_emit(decoded, (struct op){.run = fault, .a = (uint8_t)decoding.fault});
+            (struct interpreter_instruction){.size = size, .traits = INTERPRETER_ENDS_BLOCK};
+        interpreter_emit(decoded, (struct op){.run = fault, .a = (uint8_t)decoding.fault});
     } else if (decoding.may_end_loop || blackfin_may_end_loop(decoding.cpu, pc)) {
         blackfin_emit_loop_end(decoded);
     }

@@ -21,17 +21,17 @@ void blackfin_update_mode(struct blackfin *cpu)
     if (supervisor != is_supervisor(cpu)) {
         switch_stacks_and_loops(&cpu->state, supervisor);
     }
-    native_set_mode(&cpu->native,
-                    (supervisor ? MODE_SUPERVISOR : 0) |
-                        (events->vectors[LEVEL_EXCEPTION] != 0 ? MODE_HANDLES_EXCEPTIONS : 0),
-                    supervisor ? PMUSIM_KERNEL : PMUSIM_USER);
+    interpreter_set_mode(&cpu->interpreter,
+                         (supervisor ? MODE_SUPERVISOR : 0) |
+                             (events->vectors[LEVEL_EXCEPTION] != 0 ? MODE_HANDLES_EXCEPTIONS : 0),
+                         supervisor ? PMUSIM_KERNEL : PMUSIM_USER);
 }
 
 void blackfin_reset_events(struct blackfin *cpu)
 {
     cpu->state.events = (struct event_controller){
         .imask = UNMASKABLE_LEVELS, .ipend = 1U << LEVEL_RESET | 1U << LEVEL_GLOBAL_DISABLE};
-    native_set_mode(&cpu->native, MODE_SUPERVISOR, PMUSIM_KERNEL);
+    interpreter_set_mode(&cpu->interpreter, MODE_SUPERVISOR, PMUSIM_KERNEL);
 }
 
 void blackfin_hardware_error(struct blackfin *cpu, enum hardware_error cause)
@@ -43,7 +43,7 @@ void blackfin_hardware_error(struct blackfin *cpu, enum hardware_error cause)
 
 void blackfin_advance_timer(struct blackfin *cpu)
 {
-    const struct pmusim_bus *bus = cpu->native.wiring.bus;
+    const struct pmusim_bus *bus = cpu->interpreter.wiring.bus;
     if (core_timer_deadline(&cpu->state.timer) != UINT64_MAX &&
         core_timer_advance(&cpu->state.timer, bus->now(bus->context))) {
         cpu->state.events.ilat |= 1U << LEVEL_TIMER;
@@ -65,7 +65,7 @@ void blackfin_latch_lines(struct blackfin *cpu, uint32_t lines)
 void blackfin_clear_latches(struct blackfin *cpu, uint32_t levels)
 {
     struct event_controller *events = &cpu->state.events;
-    const struct pmusim_bus *bus = cpu->native.wiring.bus;
+    const struct pmusim_bus *bus = cpu->interpreter.wiring.bus;
     events->ilat &= ~levels;
     if ((levels & BLACKFIN_LINE_PMU) != 0 && events->pmu_is_latched) {
         events->pmu_is_latched = false;
@@ -110,7 +110,7 @@ static uint32_t enter_level(struct blackfin *cpu, enum level level, uint32_t sou
     uint32_t handler = events->vectors[is_overridden ? LEVEL_RESET : level];
     bool nests = level > LEVEL_EXCEPTION && level == current_level(events);
     trap->vector = level;
-    trap->level = cpu->native.state.level;
+    trap->level = cpu->interpreter.state.level;
     trap->stack_pointer = file[BLACKFIN_SP];
 
     file[return_register(level)] = (uint32_t)trap->pc | nests;
@@ -120,7 +120,7 @@ static uint32_t enter_level(struct blackfin *cpu, enum level level, uint32_t sou
 
     trap->handler_pc = handler;
     trap->handler_stack_pointer = file[BLACKFIN_SP];
-    native_enter_trap(&cpu->native, trap);
+    interpreter_enter_trap(&cpu->interpreter, trap);
     return handler;
 }
 
@@ -128,14 +128,14 @@ bool blackfin_take_interrupt(struct blackfin *cpu, enum level level)
 {
     const struct event_controller *events = &cpu->state.events;
     if (level == LEVEL_RESET) {
-        return pmusim_fail(&cpu->native.core.crash,
+        return pmusim_fail(&cpu->interpreter.core.crash,
                            "the guest reset the core with RAISE 1, and there is no boot ROM");
     }
     if (events->vectors[level] == 0 && !bit(events->override, level)) {
-        return pmusim_fail(&cpu->native.core.crash,
+        return pmusim_fail(&cpu->interpreter.core.crash,
                            "interrupt level %d was taken, and EVT%d has no handler", level, level);
     }
-    uint32_t pc = cpu->native.state.pc;
+    uint32_t pc = cpu->interpreter.state.pc;
     struct pmusim_trap trap = {.kind = PMUSIM_TRAP_INTERRUPT,
                                .from_pmu = level == LEVEL_HARDWARE_ERROR && events->pmu_is_latched,
                                .pc = pc};
@@ -177,7 +177,7 @@ static bool crash(struct blackfin *cpu, const char *reason)
     if ((fault->status & FAULT_IS_ACCESS) != 0) {
         snprintf(address, sizeof address, ", for 0x%08" PRIx32, fault->address);
     }
-    return pmusim_fail(&cpu->native.core.crash, "exception 0x%02x (%s%s) %s", fault->cause,
+    return pmusim_fail(&cpu->interpreter.core.crash, "exception 0x%02x (%s%s) %s", fault->cause,
                        exception_name(fault->cause), address, reason);
 }
 
@@ -185,7 +185,7 @@ bool blackfin_take_fault(struct blackfin *cpu)
 {
     struct event_controller *events = &cpu->state.events;
     enum exception cause = cpu->fault.cause;
-    uint32_t pc = cpu->native.state.pc;
+    uint32_t pc = cpu->interpreter.state.pc;
     if (events->vectors[LEVEL_EXCEPTION] == 0) {
         return crash(cpu, "was raised, and EVT3 has no handler");
     }
@@ -213,7 +213,7 @@ uint32_t blackfin_call_exception(struct blackfin *cpu, uint32_t cause, uint32_t 
     cpu->fault = (struct fault){.cause = (enum exception)cause};
     blackfin_log_fault(cpu);
     set_exception_cause(cpu, cause);
-    cpu->branch_is_traced = cpu->native.state.core_follows_branches;
+    cpu->branch_is_traced = cpu->interpreter.state.core_follows_branches;
     return enter_level(cpu, LEVEL_EXCEPTION, pc,
                        &(struct pmusim_trap){.kind = PMUSIM_TRAP_CALL, .pc = return_pc});
 }
@@ -224,7 +224,7 @@ uint32_t blackfin_leave_level(struct blackfin *cpu, uint32_t pc)
     enum level level = current_level(events);
     uint32_t target = cpu->state.registers.file[return_register(level)];
     blackfin_trace(cpu, pc, target & ~1U);
-    cpu->branch_is_traced = cpu->native.state.core_follows_branches;
+    cpu->branch_is_traced = cpu->interpreter.state.core_follows_branches;
     if (!bit(target, 0)) {
         events->ipend &= ~(1U << level);
     }

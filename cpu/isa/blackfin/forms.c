@@ -47,12 +47,12 @@ const struct form *blackfin_find_form(uint32_t word)
 typedef void computation(struct registers *registers, uint32_t word);
 
 /* The function takes the place of the operands from `extra` on. */
-static uint64_t compute(struct native *native, const struct op *op)
+static uint64_t compute(struct interpreter *interpreter, const struct op *op)
 {
     computation *function = NULL;
     memcpy(&function, (const char *)op + offsetof(struct op, extra), sizeof function);
-    function(registers_of(native), op->immediate);
-    return op_next(native, op);
+    function(registers_of(interpreter), op->immediate);
+    return op_next(interpreter, op);
 }
 
 void blackfin_take_operands(struct decoding *decoding, const struct form *form, uint32_t pc)

@@ -7,7 +7,7 @@
 #include "cpu/isa/blackfin/registers.h"
 
 enum form_trait {
-    IS_SYSTEM = 1U << 0, /* see NATIVE_SYSTEM */
+    IS_SYSTEM = 1U << 0, /* see INTERPRETER_SYSTEM */
     IS_PRIVILEGED = 1U << 1,
     IN_SLOT_1 = 1U << 2, /* it may be the first 16-bit instruction of a bundle */
     IN_SLOT_2 = 1U << 3,
@@ -21,7 +21,7 @@ struct blackfin;
 /* An instruction on its way to becoming ops. */
 struct decoding {
     struct blackfin *cpu;
-    struct native_instruction *instruction;
+    struct interpreter_instruction *instruction;
     uint32_t word;
     uint32_t fault; /* the exception that it raises in place of running, or 0 */
 

@@ -63,18 +63,18 @@ static void run_test_command(struct blackfin *cpu, enum side side)
 {
     enum { TEST_WRITE = 1, TEST_DATA_ARRAY = 2 };
     struct protection *registers = &cpu->state.protection[side];
-    struct core *core = &cpu->native.core;
+    struct core *core = &cpu->interpreter.core;
     uint32_t command = registers->test_command;
     uint32_t address = L1_DATA | bits(command, 24, 1) << 21 | bits(command, 16, 2) << 12 |
                        bits(command, 26, 1) << 11 | (command & 0x47f8);
     address |= bits(command, 23, 1) << (bit(command, 24) ? 15 : 20);
     if (side == SIDE_CODE || !bit(command, TEST_DATA_ARRAY)) {
-        pmusim_warn(cpu->native.wiring.log, PMUSIM_WARNING_UNMODELLED,
+        pmusim_warn(cpu->interpreter.wiring.log, PMUSIM_WARNING_UNMODELLED,
                     "ITEST_COMMAND and the caches' tag arrays are not modelled");
     } else if (bit(command, TEST_WRITE)) {
-        native_write_virtual(core, address, registers->test_data, sizeof registers->test_data);
+        interpreter_write_virtual(core, address, registers->test_data, sizeof registers->test_data);
     } else {
-        native_read_virtual(core, address, registers->test_data, sizeof registers->test_data);
+        interpreter_read_virtual(core, address, registers->test_data, sizeof registers->test_data);
     }
 }
 
@@ -84,14 +84,14 @@ static bool use_protection(struct blackfin *cpu, struct mmr_access *access)
     struct protection *registers = &cpu->state.protection[side];
     access->offset %= SIDE_DISTANCE;
     if (access->writes && access->offset < TEST_COMMAND) {
-        native_forget_mappings(&cpu->native);
+        interpreter_forget_mappings(&cpu->interpreter);
     }
     switch (access->offset) {
     case SRAM_BASE_ADDRESS:
         return use_constant(access, side == SIDE_DATA ? L1_DATA : 0);
     case MEM_CONTROL:
         if (access->writes && bits(registers->control ^ access->value, 2, 2 - side) != 0) {
-            timing_empty_caches(&cpu->native.timing,
+            timing_empty_caches(&cpu->interpreter.timing,
                                 side == SIDE_DATA ? TIMING_DATA_CACHE : TIMING_INSTRUCTION_CACHE);
         }
         return use_bits(access, &registers->control, UINT32_MAX);
@@ -137,7 +137,7 @@ static bool use_events(struct blackfin *cpu, struct mmr_access *access)
 
 static bool use_timer(struct blackfin *cpu, struct mmr_access *access)
 {
-    const struct pmusim_bus *bus = cpu->native.wiring.bus;
+    const struct pmusim_bus *bus = cpu->interpreter.wiring.bus;
     uint32_t number = (access->offset - TIMER) / 4;
     if (number >= CORE_TIMER_REGISTERS) {
         return false;
@@ -160,7 +160,7 @@ static bool use_debug_unit(struct blackfin *cpu, struct mmr_access *access)
         return use_constant(access, 0);
     case TBUFCTL:
         use_bits(access, &trace->control, UINT32_MAX);
-        cpu->native.state.core_follows_branches = trace_buffer_is_on(trace);
+        cpu->interpreter.state.core_follows_branches = trace_buffer_is_on(trace);
         return true;
     case TBUFSTAT:
         return use_constant(access, trace->count);
@@ -168,7 +168,7 @@ static bool use_debug_unit(struct blackfin *cpu, struct mmr_access *access)
         return access->writes || use_constant(access, trace_buffer_take(trace));
     default:
         if (access->offset == WPIACTL && access->writes && bit(access->value, 0)) {
-            pmusim_warn(cpu->native.wiring.log, PMUSIM_WARNING_UNMODELLED,
+            pmusim_warn(cpu->interpreter.wiring.log, PMUSIM_WARNING_UNMODELLED,
                         "the watchpoint unit is not modelled; it never matches");
         }
         return use_array(access, WPIACTL, cpu->state.watchpoints, WATCHPOINT_WORDS);
@@ -177,10 +177,11 @@ static bool use_debug_unit(struct blackfin *cpu, struct mmr_access *access)
 
 static bool use_pmu(struct blackfin *cpu, struct mmr_access *access)
 {
-    const struct pmusim_bus *bus = cpu->native.wiring.bus;
+    const struct pmusim_bus *bus = cpu->interpreter.wiring.bus;
     uint64_t address = CORE_MMRS + access->offset;
     if (access->writes) {
-        return native_write_register(&cpu->native, address, access->value) == PMUSIM_ACCESS_OK;
+        return interpreter_write_register(&cpu->interpreter, address, access->value) ==
+               PMUSIM_ACCESS_OK;
     }
     uint64_t value = 0;
     bool exists =
@@ -201,11 +202,11 @@ static bool use_core_mmr(struct blackfin *cpu, struct mmr_access *access)
 static void use_board(struct blackfin *cpu, uint32_t address, uint32_t size, bool writes,
                       uint64_t *value)
 {
-    const struct pmusim_bus *bus = cpu->native.wiring.bus;
+    const struct pmusim_bus *bus = cpu->interpreter.wiring.bus;
     bool is_mmr = address >= SYSTEM_MMRS;
     bool succeeds = is_mmr;
-    if (address - NOT_FOR_DATA < NATIVE_PAGE_BYTES) {
-        pmusim_warn(cpu->native.wiring.log, PMUSIM_WARNING_GUEST,
+    if (address - NOT_FOR_DATA < INTERPRETER_PAGE_BYTES) {
+        pmusim_warn(cpu->interpreter.wiring.log, PMUSIM_WARNING_GUEST,
                     "L1 code memory takes no loads or stores; use DTEST_COMMAND");
     } else if (writes) {
         bus->write(bus->context, PMUSIM_SPACE_MEMORY, address, size, *value);
@@ -218,18 +219,18 @@ static void use_board(struct blackfin *cpu, uint32_t address, uint32_t size, boo
     }
 }
 
-bool blackfin_use_device(struct native *native, uint32_t address, uint32_t size,
-                         enum native_access access, uint64_t *value)
+bool blackfin_use_device(struct interpreter *interpreter, uint32_t address, uint32_t size,
+                         enum interpreter_access access, uint64_t *value)
 {
-    struct blackfin *cpu = cpu_of(native);
+    struct blackfin *cpu = cpu_of(interpreter);
     if (address >= SYSTEM_MMRS && cpu->uses_dag_1) {
         return blackfin_refuse(cpu, EXCEPTION_DATA_PROTECTION, address, access);
     }
     if (address < CORE_MMRS) {
-        use_board(cpu, address, size, access == NATIVE_WRITE, value);
+        use_board(cpu, address, size, access == INTERPRETER_WRITE, value);
         return true;
     }
-    struct mmr_access mmr = {address - CORE_MMRS, (uint32_t)*value, access == NATIVE_WRITE};
+    struct mmr_access mmr = {address - CORE_MMRS, (uint32_t)*value, access == INTERPRETER_WRITE};
     if (size != sizeof(uint32_t) || !use_core_mmr(cpu, &mmr)) {
         return blackfin_refuse(cpu, EXCEPTION_SUPERVISOR_ONLY, address, access);
     }

@@ -27,15 +27,15 @@ enum {
 };
 
 bool blackfin_refuse(struct blackfin *cpu, uint32_t cause, uint32_t address,
-                     enum native_access access)
+                     enum interpreter_access access)
 {
     bool misses = cause == EXCEPTION_DATA_MISS || cause == EXCEPTION_FETCH_MISS;
     cpu->fault = (struct fault){
         .cause = (enum exception)cause,
         .address = address,
-        .status = FAULT_IS_ACCESS | (access == NATIVE_FETCH ? FAULT_IS_FETCH : 0) |
-                  (access == NATIVE_WRITE ? FAULT_WRITE : 0) | (cpu->uses_dag_1 ? FAULT_DAG_1 : 0) |
-                  (misses ? FAULT_MISS : 0),
+        .status = FAULT_IS_ACCESS | (access == INTERPRETER_FETCH ? FAULT_IS_FETCH : 0) |
+                  (access == INTERPRETER_WRITE ? FAULT_WRITE : 0) |
+                  (cpu->uses_dag_1 ? FAULT_DAG_1 : 0) | (misses ? FAULT_MISS : 0),
     };
     return false;
 }
@@ -45,7 +45,7 @@ void blackfin_log_fault(struct blackfin *cpu)
     const struct fault *fault = &cpu->fault;
     struct protection *sides = cpu->state.protection;
     uint32_t mode = is_supervisor(cpu) ? FAULT_SUPERVISOR : 0;
-    sides[SIDE_CODE].fault_address = cpu->native.state.pc;
+    sides[SIDE_CODE].fault_address = cpu->interpreter.state.pc;
     sides[SIDE_CODE].fault_status = mode;
     if ((fault->status & FAULT_IS_ACCESS) != 0) {
         struct protection *side = &sides[(fault->status & FAULT_IS_FETCH) != 0];
@@ -67,9 +67,9 @@ static uint32_t matching_cplbs(const struct protection *side, uint32_t address)
     return matches;
 }
 
-static bool permits(uint32_t cplb, enum native_access access, bool supervisor)
+static bool permits(uint32_t cplb, enum interpreter_access access, bool supervisor)
 {
-    if (access != NATIVE_WRITE) {
+    if (access != INTERPRETER_WRITE) {
         return supervisor || (cplb & CPLB_USER_READ) != 0;
     }
     bool is_clean = (cplb & (CPLB_CACHEABLE | CPLB_WRITE_THROUGH | CPLB_DIRTY)) == CPLB_CACHEABLE;
@@ -100,9 +100,9 @@ static bool is_l1_code(uint32_t address)
 
 /* The exception that an access raises, or 0. On-chip memory and the MMRs need no CPLB. */
 static uint32_t check(const struct blackfin *cpu, const struct protection *side, uint32_t matches,
-                      uint32_t address, enum native_access access)
+                      uint32_t address, enum interpreter_access access)
 {
-    bool is_fetch = access == NATIVE_FETCH;
+    bool is_fetch = access == INTERPRETER_FETCH;
     uint32_t violation = is_fetch ? EXCEPTION_FETCH_PROTECTION : EXCEPTION_DATA_PROTECTION;
     uint32_t miss = is_fetch ? EXCEPTION_FETCH_MISS : EXCEPTION_DATA_MISS;
     if ((matches & (matches - 1)) != 0) {
@@ -123,13 +123,13 @@ static uint32_t check(const struct blackfin *cpu, const struct protection *side,
     return matches == 0 && (side->control & ENABLE_CPLBS) != 0 ? miss : 0;
 }
 
-bool blackfin_translate(struct native *native, uint32_t address, enum native_access access,
-                        struct native_mapping *mapping)
+bool blackfin_translate(struct interpreter *interpreter, uint32_t address,
+                        enum interpreter_access access, struct interpreter_mapping *mapping)
 {
-    struct blackfin *cpu = cpu_of(native);
-    bool is_fetch = access == NATIVE_FETCH;
-    *mapping = (struct native_mapping){.physical = address};
-    if (access == NATIVE_PEEK) {
+    struct blackfin *cpu = cpu_of(interpreter);
+    bool is_fetch = access == INTERPRETER_FETCH;
+    *mapping = (struct interpreter_mapping){.physical = address};
+    if (access == INTERPRETER_PEEK) {
         return true;
     }
     const struct protection *side = &cpu->state.protection[is_fetch];
@@ -141,7 +141,7 @@ bool blackfin_translate(struct native *native, uint32_t address, enum native_acc
         return false;
     }
     if (!is_fetch && is_l1_code(address)) {
-        mapping->physical = NOT_FOR_DATA + address % NATIVE_PAGE_BYTES;
+        mapping->physical = NOT_FOR_DATA + address % INTERPRETER_PAGE_BYTES;
     }
     uint32_t cplb = matches != 0 ? side->data[__builtin_ctz(matches)] : 0;
     mapping->attributes = cache_attributes(side->control, cplb, address, is_fetch);

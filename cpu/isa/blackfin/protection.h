@@ -30,14 +30,14 @@ struct protection {
 enum { FAULT_IS_ACCESS = 1U << 30, FAULT_IS_FETCH = 1U << 29 };
 
 struct blackfin;
-struct native;
+struct interpreter;
 
-bool blackfin_translate(struct native *native, uint32_t address, enum native_access access,
-                        struct native_mapping *mapping);
+bool blackfin_translate(struct interpreter *interpreter, uint32_t address,
+                        enum interpreter_access access, struct interpreter_mapping *mapping);
 
 /* Notes that the access has raised an exception, and returns false. */
 bool blackfin_refuse(struct blackfin *cpu, uint32_t cause, uint32_t address,
-                     enum native_access access);
+                     enum interpreter_access access);
 
 /* Shows the fault that is being taken in the status registers. */
 void blackfin_log_fault(struct blackfin *cpu);

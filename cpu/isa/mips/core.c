@@ -74,7 +74,7 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     } else if (state->halted) {
         return CORE_HALTED;
     } else {
-        meter_limit(&engine->meter, EVENT(CYCLES), state->compare_time - now);
+        counting_limit(&engine->counting, EVENT(CYCLES), state->compare_time - now);
         run_instructions(cpu);
     }
     return cpu->risc.engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;

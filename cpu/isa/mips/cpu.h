@@ -189,8 +189,8 @@ void mips_take_interrupt(struct mips_cpu *cpu, uint32_t lines);
 
 /* disassembler.c */
 uint32_t mips_disassemble(struct core *core, uint64_t pc, char *text, size_t size);
-void mips_classify(struct engine *engine, uint64_t pc, struct sighting *sighting);
-struct sighting mips_sight(const cs_insn *instruction);
+void mips_classify(struct engine *engine, uint64_t pc, struct classification *classification);
+struct classification mips_classify_decoded(const cs_insn *instruction);
 
 /* registers.c */
 extern const struct core_register mips_register_table[];

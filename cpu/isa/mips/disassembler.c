@@ -1,4 +1,5 @@
-/* MIPS through Capstone: text for reports, and the witness's second opinion on each instruction. */
+/* MIPS through Capstone: text for reports, and the reporter's second opinion on each instruction.
+ */
 #include "cpu/isa/mips/cpu.h"
 
 #include <ctype.h>
@@ -20,7 +21,7 @@ uint32_t mips_disassemble(struct core *core, uint64_t pc, char *text, size_t siz
 /* Instructions by Capstone's names for them. */
 static const struct {
     const char *names;
-    struct sighting sighting;
+    struct classification classification;
 } classes[] = {
     {" b ", {.flow = PMUSIM_FLOW_JUMP}},
     {" j ", {.flow = PMUSIM_FLOW_JUMP, .events = EVENT(DIRECT_BRANCHES)}},
@@ -53,39 +54,42 @@ static bool is_floating(const cs_insn *instruction)
 }
 
 /* Whether it links, and where it goes, depend on the registers that it names. */
-static void refine_register_jump(const cs_mips *detail, struct sighting *sighting)
+static void refine_register_jump(const cs_mips *detail, struct classification *classification)
 {
     if (detail->op_count == 2 && detail->operands[0].reg == MIPS_REG_ZERO) {
-        sighting->flow = PMUSIM_FLOW_JUMP;
+        classification->flow = PMUSIM_FLOW_JUMP;
     }
-    if (sighting->flow == PMUSIM_FLOW_JUMP &&
+    if (classification->flow == PMUSIM_FLOW_JUMP &&
         detail->operands[detail->op_count - 1].reg == MIPS_REG_RA) {
-        *sighting = (struct sighting){.flow = PMUSIM_FLOW_RETURN, .events = EVENT(RETURNS)};
+        *classification =
+            (struct classification){.flow = PMUSIM_FLOW_RETURN, .events = EVENT(RETURNS)};
     }
 }
 
-struct sighting mips_sight(const cs_insn *instruction)
+struct classification mips_classify_decoded(const cs_insn *instruction)
 {
-    struct sighting sighting = {0};
+    struct classification classification = {0};
     char name[sizeof instruction->mnemonic + 2];
     snprintf(name, sizeof name, " %s ", instruction != NULL ? instruction->mnemonic : "?");
     for (size_t i = 0; instruction != NULL && i < sizeof classes / sizeof classes[0]; i++) {
-        sighting = strstr(classes[i].names, name) != NULL ? classes[i].sighting : sighting;
+        classification =
+            strstr(classes[i].names, name) != NULL ? classes[i].classification : classification;
     }
-    if (sighting.events & EVENT(INDIRECT_JUMPS)) {
-        refine_register_jump(&instruction->detail->mips, &sighting);
+    if (classification.events & EVENT(INDIRECT_JUMPS)) {
+        refine_register_jump(&instruction->detail->mips, &classification);
     }
-    sighting.size = MIPS_INSTRUCTION_BYTES;
-    sighting.is_delayed = sighting.flow != PMUSIM_FLOW_NONE && sighting.flow < PMUSIM_FLOW_TRAP;
-    sighting.events |=
-        EVENT(INSTRUCTIONS) | EVENT(CYCLES) | (sighting.is_delayed ? EVENT(BRANCHES) : 0) |
-        (sighting.flow == PMUSIM_FLOW_CALL ? EVENT(CALLS) : 0) |
+    classification.size = MIPS_INSTRUCTION_BYTES;
+    classification.is_delayed =
+        classification.flow != PMUSIM_FLOW_NONE && classification.flow < PMUSIM_FLOW_TRAP;
+    classification.events |=
+        EVENT(INSTRUCTIONS) | EVENT(CYCLES) | (classification.is_delayed ? EVENT(BRANCHES) : 0) |
+        (classification.flow == PMUSIM_FLOW_CALL ? EVENT(CALLS) : 0) |
         (instruction != NULL && is_floating(instruction) ? EVENT(FLOAT_OPERATIONS)
                                                          : EVENT(INTEGER_INSTRUCTIONS));
-    return sighting;
+    return classification;
 }
 
-void mips_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
+void mips_classify(struct engine *engine, uint64_t pc, struct classification *classification)
 {
-    *sighting = mips_sight(read_at(mips_of(engine), pc));
+    *classification = mips_classify_decoded(read_at(mips_of(engine), pc));
 }

@@ -54,9 +54,11 @@ static struct delayed_branch resolve_at(struct mips_cpu *cpu, uint32_t address)
     return mips_resolve_branch(cpu, address, word);
 }
 
-static bool is_skipped(struct engine *engine, uint64_t address, const struct sighting *sighting)
+static bool is_skipped(struct engine *engine, uint64_t address,
+                       const struct classification *classification)
 {
-    return sighting->condition != 0 && !resolve_at(mips_of(engine), (uint32_t)address).is_taken;
+    return classification->condition != 0 &&
+           !resolve_at(mips_of(engine), (uint32_t)address).is_taken;
 }
 
 static void resolve_delayed(struct engine *engine, uint64_t address)

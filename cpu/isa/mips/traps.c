@@ -116,7 +116,7 @@ static void enter_handler(struct mips_cpu *cpu, const struct mips_fault *fault, 
     }
     record_cause(cpu, fault);
     trap.vector = fault->code;
-    trap.events = fault->refill & engine->meter.budget.wanted;
+    trap.events = fault->refill & engine->counting.budget.wanted;
     trap.level = mips_level(cpu);
     trap.pc = engine->delayed.is_pending
                   ? engine->delayed.pc

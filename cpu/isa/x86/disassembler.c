@@ -1,4 +1,4 @@
-/* x86 through Capstone: text for reports, and the witness's second opinion on each instruction. */
+/* x86 through Capstone: text for reports, and the reporter's second opinion on each instruction. */
 #include "cpu/isa/x86/cpu.h"
 
 #include <capstone/capstone.h>
@@ -63,7 +63,7 @@ uint32_t x86_disassemble(struct x86_cpu *cpu, uint64_t pc, char *text, size_t si
 /* Instructions by Capstone's names for them. A name gets the sum of the rows that list it. */
 static const struct {
     const char *names;
-    struct sighting sighting;
+    struct classification classification;
 } classes[] = {
     {" jmp ", {.flow = PMUSIM_FLOW_JUMP}},
     {" ja jae jb jbe je jg jge jl jle jne jno jnp jns jo jp js "
@@ -91,19 +91,19 @@ static const struct {
     {" emms ", {.events = EVENT(MMX_INSTRUCTIONS)}},
 };
 
-static void apply_classes(const char *name, struct sighting *sighting)
+static void apply_classes(const char *name, struct classification *classification)
 {
     char word[32];
     snprintf(word, sizeof word, " %s ", name);
     for (size_t i = 0; i < sizeof classes / sizeof classes[0]; i++) {
-        const struct sighting *class = &classes[i].sighting;
+        const struct classification *class = &classes[i].classification;
         if (strstr(classes[i].names, word) != NULL) {
-            sighting->events |= class->events;
-            sighting->flow |= class->flow;
-            sighting->rule |= class->rule;
-            sighting->stated_loads |= class->stated_loads;
-            sighting->stated_stores |= class->stated_stores;
-            sighting->conditional |= class->conditional;
+            classification->events |= class->events;
+            classification->flow |= class->flow;
+            classification->rule |= class->rule;
+            classification->stated_loads |= class->stated_loads;
+            classification->stated_stores |= class->stated_stores;
+            classification->conditional |= class->conditional;
         }
     }
 }
@@ -146,7 +146,7 @@ static const char *name_of(csh handle, const cs_insn *instruction)
     return group == 3 ? "lcall" : group == 5 ? "ljmp" : cs_insn_name(handle, instruction->id);
 }
 
-void x86_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
+void x86_classify(struct engine *engine, uint64_t pc, struct classification *classification)
 {
     static const uint32_t flow_events[] = {
         [PMUSIM_FLOW_JUMP] = EVENT(BRANCHES),
@@ -156,34 +156,35 @@ void x86_classify(struct engine *engine, uint64_t pc, struct sighting *sighting)
         [PMUSIM_FLOW_TRAP_RETURN] = EVENT(BRANCHES),
     };
     struct x86_cpu *cpu = x86_of(engine);
-    *sighting = (struct sighting){.events = EVENT(INSTRUCTIONS) | EVENT(CYCLES), .size = 1};
+    *classification =
+        (struct classification){.events = EVENT(INSTRUCTIONS) | EVENT(CYCLES), .size = 1};
     const cs_insn *instruction = disassemble(cpu, pc);
     if (instruction == NULL) {
         return;
     }
     const cs_x86 *detail = &instruction->detail->x86;
     const char *name = name_of(cpu->disassembler->handles[x86_code_size(cpu) / 4], instruction);
-    sighting->size = (uint8_t)instruction->size;
-    apply_classes(name, sighting);
+    classification->size = (uint8_t)instruction->size;
+    apply_classes(name, classification);
 
     uint32_t vector = vector_events(name, instruction->op_str);
-    sighting->events |= flow_events[sighting->flow] | vector;
-    if (vector != 0 && sighting->rule == ACCESSES_SEPARATE) { /* the other cmpsd */
-        sighting->rule = ACCESSES_MERGED;
+    classification->events |= flow_events[classification->flow] | vector;
+    if (vector != 0 && classification->rule == ACCESSES_SEPARATE) { /* the other cmpsd */
+        classification->rule = ACCESSES_MERGED;
     }
     if (loads_segment_register(name, instruction->op_str)) {
-        sighting->events |= EVENT(SEGMENT_LOADS);
-        sighting->rule = ACCESSES_STATED;
-        sighting->stated_loads = strcmp(name, "pop") == 0;
+        classification->events |= EVENT(SEGMENT_LOADS);
+        classification->rule = ACCESSES_STATED;
+        classification->stated_loads = strcmp(name, "pop") == 0;
     }
-    if (sighting->rule == ACCESSES_STATED && has_memory_operand(detail)) {
-        sighting->stated_loads++;
+    if (classification->rule == ACCESSES_STATED && has_memory_operand(detail)) {
+        classification->stated_loads++;
     }
     if (strncmp(name, "iret", 4) == 0 && x86_code_size(cpu) == 8) {
-        sighting->stated_loads += 2;
+        classification->stated_loads += 2;
     }
     uint64_t mask = x86_size_mask(x86_code_size(cpu));
-    sighting->targets_next =
-        sighting->conditional &&
+    classification->targets_next =
+        classification->conditional &&
         (((uint64_t)detail->operands[0].imm ^ (pc + instruction->size)) & mask) == 0;
 }

@@ -75,7 +75,7 @@ static bool transfer_element(struct x86_cpu *cpu, const struct x86_decoded *deco
         if (!x86_load(cpu, linear, size, accessor, &value)) {
             return false;
         }
-        witness_access(&cpu->engine.witness, false, 0, size, value);
+        reporter_access(&cpu->engine.reporter, false, 0, size, value);
         write_port(cpu, port, size, value);
     } else {
         /* A fault must come before the device gives up its data. */
@@ -87,7 +87,7 @@ static bool transfer_element(struct x86_cpu *cpu, const struct x86_decoded *deco
         }
         value = read_port(cpu, port, size);
         x86_store(cpu, linear, size, accessor, value);
-        witness_access(&cpu->engine.witness, true, first.physical, size, value);
+        reporter_access(&cpu->engine.reporter, true, first.physical, size, value);
     }
     offset = (cpu->regs->flags & FLAG_DF) ? offset - size : offset + size;
     x86_set_register(cpu, pointer, decoded->address_size, offset);
@@ -115,7 +115,7 @@ bool x86_execute_port_string(struct x86_cpu *cpu, const struct x86_decoded *deco
         }
         x86_set_register(cpu, RCX, decoded->address_size, count - done - 1);
         engine_count_iterations(&cpu->engine, 1);
-        witness_end_iteration(&cpu->engine.witness);
+        reporter_end_iteration(&cpu->engine.reporter);
     }
     x86_retire(cpu, decoded);
     return true;

@@ -113,7 +113,7 @@ void x86_raise(struct x86_cpu *cpu, struct x86_fault fault)
 
 void x86_end_single_step(struct x86_cpu *cpu, bool took_branch)
 {
-    if (took_branch || !cpu->engine.meter.budget.steps_by_branches) {
+    if (took_branch || !cpu->engine.counting.budget.steps_by_branches) {
         cpu->state.debug[6] |= DR6_BS;
         x86_raise(cpu, (struct x86_fault){.vector = VECTOR_DB});
     }

@@ -22,7 +22,7 @@ static const struct timing_config plain = {
 
 struct rig {
     struct timing timing;
-    struct meter meter;
+    struct counting counting;
     struct pmusim_totals totals;
 };
 
@@ -44,15 +44,15 @@ static struct rig *open_rig(void **state, const struct timing_config *config, bo
     struct rig *rig = *state;
     assert_true(timing_open(&rig->timing, config, detailed));
     timing_want(&rig->timing, PMUSIM_MODELLED_EVENTS, 0);
-    rig->meter.totals = &rig->totals;
-    rig->meter.cycle_events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES);
+    rig->counting.totals = &rig->totals;
+    rig->counting.cycle_events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES);
     return rig;
 }
 
 /* How many there have been since the last call. */
 static uint64_t take(struct rig *rig, enum pmusim_event event)
 {
-    timing_commit(&rig->timing, &rig->meter, PMUSIM_USER);
+    timing_commit(&rig->timing, &rig->counting, PMUSIM_USER);
     uint64_t count = rig->totals.count[event][PMUSIM_USER];
     rig->totals.count[event][PMUSIM_USER] = 0;
     return count;

@@ -27,7 +27,7 @@ struct buffer {
     } jump_tables[MAX_JUMP_TABLES];
     uint32_t jump_table_count;
 
-    const struct fuel *costs[KNOWN_COSTS]; /* by their hash, so that blocks share them */
+    const struct lanes *costs[KNOWN_COSTS]; /* by their hash, so that blocks share them */
 };
 
 #define buffer_empty PER_TARGET(buffer_empty)
@@ -39,7 +39,7 @@ struct buffer {
 void buffer_empty(struct buffer *buffer);
 bool buffer_has_room(const struct buffer *buffer);
 
-const struct fuel *buffer_cost(struct buffer *buffer, struct fuel cost);
+const struct lanes *buffer_cost(struct buffer *buffer, struct lanes cost);
 const void **buffer_jump_table(struct buffer *buffer, const struct block_key *key);
 
 #endif

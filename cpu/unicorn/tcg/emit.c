@@ -43,7 +43,7 @@ static TCGLabel *new_entry(TCGContext *tcg)
 
 /* The budget. */
 
-static void emit_charge(struct emitter *self, struct fuel cost, bool is_refund)
+static void emit_charge(struct emitter *self, struct lanes cost, bool is_refund)
 {
     TCGContext *tcg = tcg_of(self);
     if (tcg->tuned) {
@@ -72,7 +72,7 @@ static void emit_budget_check(TCGContext *tcg, TCGLabel *overdrawn)
     tcg_gen_ld_i64(tcg, low, tcg->cpu_env, STATE(budget));
     tcg_gen_ld_i64(tcg, high, tcg->cpu_env, STATE(budget) + 8);
     tcg_gen_or_i64(tcg, low, low, high);
-    tcg_gen_andi_i64(tcg, low, low, (int64_t)FUEL_BORROWS);
+    tcg_gen_andi_i64(tcg, low, low, (int64_t)LANE_BORROWS);
     tcg_gen_brcondi_i64(tcg, TCG_COND_NE, low, 0, overdrawn);
 }
 
@@ -180,11 +180,11 @@ static bool on_access(struct uc_runtime *runtime, TCGTemp *address, TCGTemp *val
     }
     bool is_stack =
         frontend_is_user(get_mmuidx(operation)) == block->key.is_user && is_on_stack(tcg, address);
-    if (block->key.mode & (MODE_MODELS_MEMORY | MODE_WITNESSED)) {
+    if (block->key.mode & (MODE_MODELS_MEMORY | MODE_OBSERVED)) {
         observe_emit_access(&self->observation, self->count - 1, (TCGv)temp_tcgv_i32(tcg, address),
                             size, value != NULL);
     }
-    if ((block->key.mode & MODE_WITNESSED) && value != NULL && size == 4) {
+    if ((block->key.mode & MODE_OBSERVED) && value != NULL && size == 4) {
         emit_signal_check(self, value);
     }
     return is_stack;
@@ -199,11 +199,11 @@ static void on_condition(struct uc_runtime *runtime, bool holds)
     if (block->kind == BLOCK_STEP || !(instruction->traits & TRAIT_PREDICATED)) {
         return;
     }
-    struct fuel cost = {{0, 0}};
-    fuel_add(&cost, FUEL_CALLS, (instruction->events >> PMUSIM_CALLS) & 1);
-    fuel_add(&cost, FUEL_RETURNS, (instruction->events >> PMUSIM_RETURNS) & 1);
-    fuel_add(&cost, FUEL_LOADS, instruction->loads);
-    fuel_add(&cost, FUEL_STORES, instruction->stores);
+    struct lanes cost = {{0, 0}};
+    lanes_add(&cost, LANE_CALLS, (instruction->events >> PMUSIM_CALLS) & 1);
+    lanes_add(&cost, LANE_RETURNS, (instruction->events >> PMUSIM_RETURNS) & 1);
+    lanes_add(&cost, LANE_LOADS, instruction->loads);
+    lanes_add(&cost, LANE_STORES, instruction->stores);
     emit_charge(self, cost, !holds);
     observe_emit_condition(&self->observation, self->count - 1, holds);
 }
@@ -219,8 +219,8 @@ static void emit_edge(struct emitter *self, struct edge edge)
     }
     note_block(self);
     if (edge.is_untaken) {
-        struct fuel cost = {{0, 0}};
-        fuel_add(&cost, FUEL_UNTAKEN, 1);
+        struct lanes cost = {{0, 0}};
+        lanes_add(&cost, LANE_UNTAKEN, 1);
         emit_charge(self, cost, false);
     }
     self->edges[self->edge_count] = edge;

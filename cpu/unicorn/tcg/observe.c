@@ -201,7 +201,7 @@ static TCGv_i64 next_pc(const struct observation *self, const struct edge *edge)
 static void call_follow(const struct observation *self, const struct edge *edge)
 {
     TCGContext *tcg = self->tcg;
-    if (self->block->key.mode & (MODE_FOLLOWED | MODE_WITNESSED)) {
+    if (self->block->key.mode & (MODE_FOLLOWED | MODE_OBSERVED)) {
         tcg_gen_st_tl(tcg, tcg->FRONTEND_GLOBALS[FRONTEND_SP], tcg->cpu_env,
                       FRONTEND_PIN(FRONTEND_SP));
     }
@@ -214,18 +214,18 @@ static void call_follow(const struct observation *self, const struct edge *edge)
 static void emit_run(const struct observation *self, struct edge *edge)
 {
     TCGContext *tcg = self->tcg;
-    TCGv_ptr stretch = tcg_const_ptr(tcg, self->block->passage.stretch);
-    TCGv_ptr follower = tcg_const_ptr(tcg, self->client->passages->follower);
-    if (self->block->passage.flow == PMUSIM_FLOW_JUMP && !edge->is_untaken) {
+    TCGv_ptr counts = tcg_const_ptr(tcg, self->block->followed.counts);
+    TCGv_ptr follower = tcg_const_ptr(tcg, self->client->following->follower);
+    if (self->block->followed.flow == PMUSIM_FLOW_JUMP && !edge->is_untaken) {
         TCGv_i64 ignores = tcg_temp_new_i64(tcg);
         tcg_gen_ld8u_i64(tcg, ignores, follower, offsetof(struct pmusim_follower, ignores_jumps));
         expect(tcg, &edge->follow, ignores, TCG_COND_NE, constant(tcg, 0));
     }
-    expect(tcg, &edge->follow, LOAD(stretch, pmusim_stretch, path), TCG_COND_EQ,
+    expect(tcg, &edge->follow, LOAD(counts, pmusim_stretch, path), TCG_COND_EQ,
            LOAD(follower, pmusim_follower, path));
-    add_to(tcg, stretch, offsetof(struct pmusim_stretch, runs), constant(tcg, 1));
+    add_to(tcg, counts, offsetof(struct pmusim_stretch, runs), constant(tcg, 1));
     if (edge->is_untaken) {
-        add_to(tcg, stretch, offsetof(struct pmusim_stretch, untaken), constant(tcg, 1));
+        add_to(tcg, counts, offsetof(struct pmusim_stretch, untaken), constant(tcg, 1));
     }
 }
 
@@ -382,7 +382,7 @@ void observe_emit_edge(const struct observation *self, struct edge *edge)
         emit_memory_model(self, edge);
     }
     if (block->branch == NULL) {
-        mode &= MODE_FOLLOWED | MODE_WITNESSED;
+        mode &= MODE_FOLLOWED | MODE_OBSERVED;
     } else if (edge->is_untaken) {
         mode &= ~(uint32_t)MODE_REPORTS_BRANCHES;
     }
@@ -394,7 +394,7 @@ void observe_emit_edge(const struct observation *self, struct edge *edge)
     } else if (mode == 0 && predicts) {
         emit_prediction(self, edge);
     } else if (mode == MODE_FOLLOWED && !predicts &&
-               (block->passage.flow <= PMUSIM_FLOW_JUMP || edge->is_untaken)) {
+               (block->followed.flow <= PMUSIM_FLOW_JUMP || edge->is_untaken)) {
         emit_run(self, edge);
     } else if (mode != 0) {
         call_follow(self, edge);

@@ -1,4 +1,4 @@
-/* The ops with which a block feeds the timing models, the follower and the witness. They test for
+/* The ops with which a block feeds the timing models, the follower and the reporter. They test for
  * the common case inline, and leave every other to the client's `follow`. */
 #ifndef CPU_UNICORN_TCG_OBSERVE_H
 #define CPU_UNICORN_TCG_OBSERVE_H

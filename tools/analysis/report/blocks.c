@@ -1,4 +1,4 @@
-/* A stretch's runs pile up for as long as it is entered from the same chain of calls. Only when
+/* A block's runs pile up for as long as it is entered from the same chain of calls. Only when
  * that changes are they added to a path, and only at the end to its instructions. */
 #include "pmusim/debug.h"
 #include "tools/analysis/report/collecting.h"
@@ -49,11 +49,11 @@ struct function *collector_running_function(struct collector *self, struct site 
 
 /* Counting. */
 
-static void counts_of(const struct stretch *stretch, uint32_t index, struct runs runs,
+static void counts_of(const struct block *block, uint32_t index, struct runs runs,
                       uint64_t counts[PLAIN_EVENTS])
 {
-    const struct pmusim_site *shape = &stretch->steps[index].shape;
-    pmusim_event_set if_taken = index + 1 == stretch->count ? stretch->if_taken : 0;
+    const struct pmusim_site *shape = &block->steps[index].shape;
+    pmusim_event_set if_taken = index + 1 == block->count ? block->if_taken : 0;
     for (int event = 0; event < PLAIN_EVENTS; event++) {
         counts[event] = (shape->events >> event & 1) * runs.all +
                         (if_taken >> event & 1) * (runs.all - runs.untaken);
@@ -75,52 +75,52 @@ static void add_counts(const struct collector *self, uint64_t *sums, pmusim_even
 
 #define ALL_PLAIN (PMUSIM_EVENT_BIT(PLAIN_EVENTS) - 1)
 
-static void add_to_paths(struct collector *self, const struct stretch *stretch, struct runs runs)
+static void add_to_paths(struct collector *self, const struct block *block, struct runs runs)
 {
-    for (uint32_t i = 0; i < stretch->count; i++) {
+    for (uint32_t i = 0; i < block->count; i++) {
         uint64_t counts[PLAIN_EVENTS];
-        counts_of(stretch, i, runs, counts);
+        counts_of(block, i, runs, counts);
         add_counts(
             self,
-            profile_callee(&self->profile, stretch->path->parent, stretch->steps[i].site->function)
+            profile_callee(&self->profile, block->path->parent, block->steps[i].site->function)
                 ->self,
             ALL_PLAIN, counts);
     }
 }
 
-static inline void take_runs(struct collector *self, struct stretch *stretch)
+static inline void take_runs(struct collector *self, struct block *block)
 {
-    struct runs runs = {stretch->shared.runs, stretch->shared.untaken};
-    stretch->shared.runs = stretch->shared.untaken = 0;
-    stretch->recent.all += runs.all;
-    stretch->recent.untaken += runs.untaken;
-    if (stretch->is_mixed || self->options.event_count != 0) {
-        add_to_paths(self, stretch, runs);
+    struct runs runs = {block->shared.runs, block->shared.untaken};
+    block->shared.runs = block->shared.untaken = 0;
+    block->recent.all += runs.all;
+    block->recent.untaken += runs.untaken;
+    if (block->is_mixed || self->options.event_count != 0) {
+        add_to_paths(self, block, runs);
         return;
     }
-    uint64_t *sums = stretch->path->self;
+    uint64_t *sums = block->path->self;
     for (int event = 0; event < PLAIN_EVENTS; event++) {
-        sums[event] += stretch->costs[event] * runs.all;
+        sums[event] += block->costs[event] * runs.all;
     }
     sums[PMUSIM_TAKEN_BRANCHES] -= runs.untaken;
-    sums[PMUSIM_RETURNS] -= (stretch->if_taken >> PMUSIM_RETURNS & 1) * runs.untaken;
+    sums[PMUSIM_RETURNS] -= (block->if_taken >> PMUSIM_RETURNS & 1) * runs.untaken;
 }
 
 /* Brings the instructions, and the truth of each sampling, up to date. */
 void collector_take_runs(struct collector *self)
 {
-    for (struct stretch *stretch = self->recent; stretch != NULL; stretch = stretch->next_recent) {
-        take_runs(self, stretch);
-        for (uint32_t i = 0; i < stretch->count; i++) {
-            struct site *site = stretch->steps[i].site;
+    for (struct block *block = self->recent; block != NULL; block = block->next_recent) {
+        take_runs(self, block);
+        for (uint32_t i = 0; i < block->count; i++) {
+            struct site *site = block->steps[i].site;
             uint64_t counts[PLAIN_EVENTS];
-            counts_of(stretch, i, stretch->recent, counts);
+            counts_of(block, i, block->recent, counts);
             add_counts(self, site->self, ALL_PLAIN, counts);
-            samples_add_truth(&self->samples, site->function, stretch->level, ALL_PLAIN, counts);
+            samples_add_truth(&self->samples, site->function, block->level, ALL_PLAIN, counts);
         }
-        stretch->recent = (struct runs){0};
-        stretch->is_recent = false;
-        stretch->shared.path = NULL;
+        block->recent = (struct runs){0};
+        block->is_recent = false;
+        block->shared.path = NULL;
     }
     self->recent = NULL;
 }
@@ -129,54 +129,54 @@ struct pmusim_stretch *collector_make(struct pmusim_follower *follower,
                                       const struct pmusim_stretch_shape *shape)
 {
     struct collector *self = (struct collector *)follower;
-    void **place = map_place(&self->stretches,
-                             XXH3_64bits(shape->sites, shape->count * sizeof shape->sites[0]),
-                             shape->if_taken * PMUSIM_LEVEL_COUNT + shape->level);
+    void **place =
+        map_place(&self->blocks, XXH3_64bits(shape->sites, shape->count * sizeof shape->sites[0]),
+                  shape->if_taken * PMUSIM_LEVEL_COUNT + shape->level);
     if (*place != NULL) {
         return *place;
     }
-    struct stretch *stretch = *place =
-        must(calloc(1, sizeof *stretch + shape->count * sizeof stretch->steps[0]));
-    stretch->if_taken = shape->if_taken;
-    stretch->level = shape->level;
-    stretch->count = shape->count;
-    stretch->older = self->newest;
-    self->newest = stretch;
+    struct block *block = *place =
+        must(calloc(1, sizeof *block + shape->count * sizeof block->steps[0]));
+    block->if_taken = shape->if_taken;
+    block->level = shape->level;
+    block->count = shape->count;
+    block->older = self->newest;
+    self->newest = block;
     for (uint32_t i = 0; i < shape->count; i++) {
-        stretch->steps[i] =
+        block->steps[i] =
             (struct step){shape->sites[i], collector_site_at(self, shape->sites[i].pc)};
         uint64_t counts[PLAIN_EVENTS];
-        counts_of(stretch, i, (struct runs){1, 0}, counts);
+        counts_of(block, i, (struct runs){1, 0}, counts);
         for (int event = 0; event < PLAIN_EVENTS; event++) {
-            stretch->costs[event] += (uint32_t)counts[event];
+            block->costs[event] += (uint32_t)counts[event];
         }
     }
-    return &stretch->shared;
+    return &block->shared;
 }
 
-__attribute__((noinline)) static void make_recent(struct collector *self, struct stretch *stretch)
+__attribute__((noinline)) static void make_recent(struct collector *self, struct block *block)
 {
-    for (uint32_t i = 0; stretch->path == NULL && i < stretch->count; i++) {
-        struct function *function = collector_running_function(self, stretch->steps[i].site);
-        stretch->is_mixed |= i != 0 && function != stretch->function;
-        stretch->function = function;
+    for (uint32_t i = 0; block->path == NULL && i < block->count; i++) {
+        struct function *function = collector_running_function(self, block->steps[i].site);
+        block->is_mixed |= i != 0 && function != block->function;
+        block->function = function;
     }
-    stretch->is_recent = true;
-    stretch->next_recent = self->recent;
-    self->recent = stretch;
+    block->is_recent = true;
+    block->next_recent = self->recent;
+    self->recent = block;
 }
 
 void collector_enter(struct pmusim_follower *follower, struct pmusim_stretch *shared)
 {
     struct collector *self = (struct collector *)follower;
-    struct stretch *stretch = (struct stretch *)shared;
-    if (stretch->is_recent) {
-        take_runs(self, stretch);
+    struct block *block = (struct block *)shared;
+    if (block->is_recent) {
+        take_runs(self, block);
     } else {
-        make_recent(self, stretch);
+        make_recent(self, block);
     }
     shared->path = self->caller;
-    stretch->path = profile_callee(&self->profile, self->caller, stretch->function);
+    block->path = profile_callee(&self->profile, self->caller, block->function);
 }
 
 void collector_count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,

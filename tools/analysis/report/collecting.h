@@ -1,4 +1,4 @@
-/* What collector.c and stretches.c share. */
+/* What collector.c and blocks.c share. */
 #ifndef TOOLS_ANALYSIS_REPORT_COLLECTING_H
 #define TOOLS_ANALYSIS_REPORT_COLLECTING_H
 
@@ -15,7 +15,7 @@ struct runs {
     uint64_t untaken;
 };
 
-struct stretch {
+struct block {
     struct pmusim_stretch shared; /* its `path` is the caller's */
     struct path *path;            /* of its last instruction */
     struct function *function;    /* likewise; NULL until it has run */
@@ -28,8 +28,8 @@ struct stretch {
     pmusim_event_set if_taken;
     enum pmusim_level level;
     uint32_t count;
-    struct stretch *next_recent;
-    struct stretch *older;
+    struct block *next_recent;
+    struct block *older;
     struct step {
         struct pmusim_site shape;
         struct site *site;
@@ -49,14 +49,14 @@ struct collector {
     struct path *running; /* as of the latest count or transfer */
     uint64_t start_pc;
     struct map sites;
-    struct map stretches;
-    struct stretch *newest;
-    struct stretch *recent;
+    struct map blocks;
+    struct block *newest;
+    struct block *recent;
     struct pmusim_instruction call;
     struct shadow_stack stack; /* a frame's note is its caller */
 };
 
-/* stretches.c */
+/* blocks.c */
 
 struct site *collector_site_at(struct collector *self, uint64_t pc);
 struct function *collector_function_of(struct collector *self, struct site *site, uint64_t entry);

@@ -44,17 +44,17 @@ static void follow_call(struct collector *self, const struct pmusim_transfer *ca
     self->call.stack_pointer = call->stack_pointer;
     self->call.stores = call->has_pushed;
     struct shadow_frame *frame = shadow_stack_call(&self->stack, &self->call, call->time);
-    struct stretch *stretch = (struct stretch *)call->stretch;
+    struct block *block = (struct block *)call->stretch;
     if (frame == NULL) {
         return;
     }
-    bool is_known = stretch != NULL && stretch->callee != NULL && stretch->target == call->target;
+    bool is_known = block != NULL && block->callee != NULL && block->target == call->target;
     struct function *function =
-        is_known ? stretch->callee
+        is_known ? block->callee
                  : collector_function_of(self, collector_site_at(self, call->target), call->target);
-    if (stretch != NULL) {
-        stretch->target = call->target;
-        stretch->callee = function;
+    if (block != NULL) {
+        block->target = call->target;
+        block->callee = function;
     }
     note_call(self, frame, path_below_top(self), function);
 }
@@ -68,7 +68,7 @@ static void transfer(struct pmusim_follower *follower, const struct pmusim_trans
         return;
     }
     if (transfer->stretch != NULL) {
-        self->running = ((struct stretch *)transfer->stretch)->path;
+        self->running = ((struct block *)transfer->stretch)->path;
     }
     moments_note(&self->moments, transfer->time, self->running);
     if (transfer->flow == PMUSIM_FLOW_CALL) {
@@ -232,12 +232,12 @@ void collector_destroy(struct collector *self)
         return;
     }
     while (self->newest != NULL) {
-        struct stretch *stretch = self->newest;
-        self->newest = stretch->older;
-        free(stretch);
+        struct block *block = self->newest;
+        self->newest = block->older;
+        free(block);
     }
     map_free(&self->sites);
-    map_free(&self->stretches);
+    map_free(&self->blocks);
     shadow_stack_free(&self->stack);
     moments_free(&self->moments);
     profile_free(&self->profile);

@@ -1,4 +1,4 @@
-/* The decoders against the witness, which goes by Capstone, on random instructions. */
+/* The decoders against the reporter, which goes by Capstone, on random instructions. */
 #include "cpu/isa/arm/cpu.h"
 
 #include <inttypes.h>
@@ -33,13 +33,14 @@ static bool begins(const char *name, const char *prefixes)
     return false;
 }
 
-/* The architecture leaves most writes to the PC unpredictable. The witness knows the others. */
-static bool is_unpredictable(const cs_insn *theirs, const struct sighting *sighting, bool is_thumb)
+/* The architecture leaves most writes to the PC unpredictable. The reporter knows the others. */
+static bool is_unpredictable(const cs_insn *theirs, const struct classification *classification,
+                             bool is_thumb)
 {
     bool names_pc = strstr(theirs->op_str, "pc") != NULL;
     bool is_wide_arithmetic =
         is_thumb && theirs->size == 4 && !begins(theirs->mnemonic, "ld poptb ");
-    return names_pc && (sighting->flow == PMUSIM_FLOW_NONE ||
+    return names_pc && (classification->flow == PMUSIM_FLOW_NONE ||
                         strncmp(theirs->mnemonic, "movw", strlen("movw")) == 0 ||
                         (is_wide_arithmetic && theirs->id != ARM_INS_SUB) ||
                         (is_wide_arithmetic && strncmp(theirs->op_str, "pc, lr, #", 9) != 0) ||
@@ -54,8 +55,8 @@ static bool is_of_armv8_m(const char *name)
 
 static bool agrees(const cs_insn *theirs, struct instruction ours, bool is_thumb)
 {
-    struct sighting sighting = arm_sight(theirs);
-    if (ours.operation == ARM_UNDEFINED || is_unpredictable(theirs, &sighting, is_thumb) ||
+    struct classification classification = arm_classify_decoded(theirs);
+    if (ours.operation == ARM_UNDEFINED || is_unpredictable(theirs, &classification, is_thumb) ||
         is_of_armv8_m(theirs->mnemonic) ||
         begins(theirs->mnemonic, "ldcstcmcrmrc") != (ours.operation == ARM_CP15)) {
         return true;
@@ -64,9 +65,9 @@ static bool agrees(const cs_insn *theirs, struct instruction ours, bool is_thumb
     bool stores = begins(theirs->mnemonic, "st pusvstvpufstsrsswp");
     uint32_t condition =
         ours.condition >> 4 == CONDITION_NONE ? CONDITION_ALWAYS : ours.condition >> 4U;
-    if ((ours.events | EVENT(INSTRUCTIONS) | EVENT(CYCLES)) == sighting.events &&
+    if ((ours.events | EVENT(INSTRUCTIONS) | EVENT(CYCLES)) == classification.events &&
         ours.loads == loads && ours.stores == stores &&
-        (condition == sighting.condition || sighting.conditional ||
+        (condition == classification.condition || classification.conditional ||
          (ours.events | ours.loads | ours.stores) == 0)) {
         return true;
     }
@@ -74,7 +75,7 @@ static bool agrees(const cs_insn *theirs, struct instruction ours, bool is_thumb
                 ", %u loads and %u stores; by Capstone, events %" PRIx64 "\n",
                 theirs->bytes[0], theirs->bytes[1], theirs->bytes[2], theirs->bytes[3],
                 theirs->mnemonic, theirs->op_str, ours.events, ours.loads, ours.stores,
-                sighting.events);
+                classification.events);
     return false;
 }
 

@@ -18,11 +18,11 @@ static uint32_t magnitude(uint32_t value)
     return (int32_t)value < 0 ? -value : value;
 }
 
-uint64_t avr32_move(struct native *native, const struct op *op)
+uint64_t avr32_move(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = state_of(native)->file;
+    uint32_t *file = state_of(interpreter)->file;
     file[op->a] = file[op->c] + op->immediate;
-    return go_on(native, op);
+    return go_on(interpreter, op);
 }
 
 COMPUTE(set_on_condition, condition_holds(state, op->extra))
@@ -44,9 +44,9 @@ COMPUTE(multiply, (x * y))
 COMPUTE(accumulate, state->file[op->a] + x * y)
 
 /* A division by zero leaves its destination as it was. */
-static uint64_t compute_pair(struct native *native, const struct op *op)
+static uint64_t compute_pair(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = state_of(native)->file;
+    uint32_t *file = state_of(interpreter)->file;
     uint64_t pair = (uint64_t)file[op->a + 1] << 32 | file[op->a];
     enum avr32_operation operation = (enum avr32_operation)op->extra;
     bool is_signed =
@@ -61,7 +61,7 @@ static uint64_t compute_pair(struct native *native, const struct op *op)
     }
     file[op->a] = (uint32_t)pair;
     file[op->a + 1] = (uint32_t)(pair >> 32);
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 void avr32_decode_arithmetic(struct decoding *decoding)

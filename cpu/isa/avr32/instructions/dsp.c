@@ -88,18 +88,18 @@ static int64_t word_result(struct avr32_state *state, const struct op *op, uint3
     }
 }
 
-static uint64_t compute_word(struct native *native, const struct op *op)
+static uint64_t compute_word(struct interpreter *interpreter, const struct op *op)
 {
-    struct avr32_state *state = state_of(native);
+    struct avr32_state *state = state_of(interpreter);
     uint32_t *file = state->file;
     file[op->a] = (uint32_t)word_result(state, op, file[op->b], file[op->c] + op->immediate);
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 /* The product has 48 bits, and stands at the top of the pair. */
-static uint64_t compute_pair(struct native *native, const struct op *op)
+static uint64_t compute_pair(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = state_of(native)->file;
+    uint32_t *file = state_of(interpreter)->file;
     int64_t left =
         op->d == AVR32_MACHH_D ? half(file[op->b], op->extra & X_HALF) : (int32_t)file[op->b];
     int64_t product = left * half(file[op->c], op->extra & Y_HALF);
@@ -109,7 +109,7 @@ static uint64_t compute_pair(struct native *native, const struct op *op)
     }
     file[op->a] = (uint32_t)pair;
     file[op->a + 1] = (uint32_t)(pair >> 32);
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 void avr32_decode_dsp(struct decoding *decoding)

@@ -15,35 +15,35 @@ uint32_t avr32_outcomes(uint32_t condition)
     return outcomes[condition];
 }
 
-uint64_t avr32_branch(struct native *native, const struct op *op)
+uint64_t avr32_branch(struct interpreter *interpreter, const struct op *op)
 {
-    return take_branch(native, op);
+    return take_branch(interpreter, op);
 }
 
-static uint64_t call(struct native *native, const struct op *op)
+static uint64_t call(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = state_of(native)->file;
+    uint32_t *file = state_of(interpreter)->file;
     uint32_t target = file[op->b] + op->immediate;
     file[AVR32_LR] = op->extra;
     return target;
 }
 
 /* d says that the table is the one at ACBA. */
-static uint64_t call_through_memory(struct native *native, const struct op *op)
+static uint64_t call_through_memory(struct interpreter *interpreter, const struct op *op)
 {
-    struct avr32_state *state = state_of(native);
+    struct avr32_state *state = state_of(interpreter);
     uint32_t table = op->d ? state->system[ACBA] : state->file[op->b];
     uint64_t target = 0;
-    if (!native_load(native, (table & ~3U) + op->immediate, 4, true, &target)) {
+    if (!interpreter_load(interpreter, (table & ~3U) + op->immediate, 4, true, &target)) {
         return op_abandon(op);
     }
     state->file[AVR32_LR] = op->extra;
     return target;
 }
 
-static uint64_t return_value(struct native *native, const struct op *op)
+static uint64_t return_value(struct interpreter *interpreter, const struct op *op)
 {
-    struct avr32_state *state = state_of(native);
+    struct avr32_state *state = state_of(interpreter);
     state->file[R12] = second_source(state, op);
     test_r12(state);
     return state->file[AVR32_LR];

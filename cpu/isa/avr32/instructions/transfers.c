@@ -9,55 +9,55 @@ static inline uint32_t address_of(const struct avr32_state *state, const struct 
 /* NOLINTBEGIN(bugprone-macro-parentheses): an argument is a statement */
 /* Defines a handler that loads `value` from `address`, and then does `statement`. Plain RAM needs
  * no call, so with the rest kept apart, the handler saves no registers. */
-#define LOAD(name, size, address, statement)                                       \
-    __attribute__((noinline)) static uint64_t name##_slowly(struct native *native, \
-                                                            const struct op *op)   \
-    {                                                                              \
-        struct avr32_state *state = state_of(native);                              \
-        uint32_t *file = state->file;                                              \
-        uint64_t value = 0;                                                        \
-        if (!native_load(native, address, size, true, &value)) {                   \
-            return op_abandon(op);                                                 \
-        }                                                                          \
-        statement;                                                                 \
-        return op_next(native, op);                                                \
-    }                                                                              \
-    static uint64_t name(struct native *native, const struct op *op)               \
-    {                                                                              \
-        struct avr32_state *state = state_of(native);                              \
-        uint32_t *file = state->file;                                              \
-        uint8_t *bytes = NULL;                                                     \
-        if (!native_find_quick(native, address, size, NATIVE_READ, &bytes)) {      \
-            return name##_slowly(native, op);                                      \
-        }                                                                          \
-        uint64_t value = bytes_to_value(bytes, size, true);                        \
-        statement;                                                                 \
-        return go_on(native, op);                                                  \
+#define LOAD(name, size, address, statement)                                                 \
+    __attribute__((noinline)) static uint64_t name##_slowly(struct interpreter *interpreter, \
+                                                            const struct op *op)             \
+    {                                                                                        \
+        struct avr32_state *state = state_of(interpreter);                                   \
+        uint32_t *file = state->file;                                                        \
+        uint64_t value = 0;                                                                  \
+        if (!interpreter_load(interpreter, address, size, true, &value)) {                   \
+            return op_abandon(op);                                                           \
+        }                                                                                    \
+        statement;                                                                           \
+        return op_next(interpreter, op);                                                     \
+    }                                                                                        \
+    static uint64_t name(struct interpreter *interpreter, const struct op *op)               \
+    {                                                                                        \
+        struct avr32_state *state = state_of(interpreter);                                   \
+        uint32_t *file = state->file;                                                        \
+        uint8_t *bytes = NULL;                                                               \
+        if (!interpreter_find_quick(interpreter, address, size, INTERPRETER_READ, &bytes)) { \
+            return name##_slowly(interpreter, op);                                           \
+        }                                                                                    \
+        uint64_t value = bytes_to_value(bytes, size, true);                                  \
+        statement;                                                                           \
+        return go_on(interpreter, op);                                                       \
     }
 
-#define STORE(name, size, address, value, statement)                               \
-    __attribute__((noinline)) static uint64_t name##_slowly(struct native *native, \
-                                                            const struct op *op)   \
-    {                                                                              \
-        struct avr32_state *state = state_of(native);                              \
-        uint32_t *file = state->file;                                              \
-        if (!native_store(native, address, size, true, value)) {                   \
-            return op_abandon(op);                                                 \
-        }                                                                          \
-        statement;                                                                 \
-        return op_next(native, op);                                                \
-    }                                                                              \
-    static uint64_t name(struct native *native, const struct op *op)               \
-    {                                                                              \
-        struct avr32_state *state = state_of(native);                              \
-        uint32_t *file = state->file;                                              \
-        uint8_t *bytes = NULL;                                                     \
-        if (!native_find_quick(native, address, size, NATIVE_WRITE, &bytes)) {     \
-            return name##_slowly(native, op);                                      \
-        }                                                                          \
-        value_to_bytes(bytes, size, true, value);                                  \
-        statement;                                                                 \
-        return go_on(native, op);                                                  \
+#define STORE(name, size, address, value, statement)                                          \
+    __attribute__((noinline)) static uint64_t name##_slowly(struct interpreter *interpreter,  \
+                                                            const struct op *op)              \
+    {                                                                                         \
+        struct avr32_state *state = state_of(interpreter);                                    \
+        uint32_t *file = state->file;                                                         \
+        if (!interpreter_store(interpreter, address, size, true, value)) {                    \
+            return op_abandon(op);                                                            \
+        }                                                                                     \
+        statement;                                                                            \
+        return op_next(interpreter, op);                                                      \
+    }                                                                                         \
+    static uint64_t name(struct interpreter *interpreter, const struct op *op)                \
+    {                                                                                         \
+        struct avr32_state *state = state_of(interpreter);                                    \
+        uint32_t *file = state->file;                                                         \
+        uint8_t *bytes = NULL;                                                                \
+        if (!interpreter_find_quick(interpreter, address, size, INTERPRETER_WRITE, &bytes)) { \
+            return name##_slowly(interpreter, op);                                            \
+        }                                                                                     \
+        value_to_bytes(bytes, size, true, value);                                             \
+        statement;                                                                            \
+        return go_on(interpreter, op);                                                        \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -112,27 +112,28 @@ static uint32_t chosen_half(const uint32_t *file, uint32_t choice)
 STORE(store_halves, 4, address_of(state, op),
       chosen_half(file, op->extra >> 8) << 16 | chosen_half(file, op->extra), (void)0)
 
-static uint64_t store_if_locked(struct native *native, const struct op *op)
+static uint64_t store_if_locked(struct interpreter *interpreter, const struct op *op)
 {
-    struct avr32_state *state = state_of(native);
+    struct avr32_state *state = state_of(interpreter);
     bool is_locked = (state->system[SR] & SR_L) != 0;
-    if (is_locked && !native_store(native, address_of(state, op), 4, true, state->file[op->a])) {
+    if (is_locked &&
+        !interpreter_store(interpreter, address_of(state, op), 4, true, state->file[op->a])) {
         return op_abandon(op);
     }
     flag_z(state, !is_locked);
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
-static uint64_t exchange(struct native *native, const struct op *op)
+static uint64_t exchange(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = state_of(native)->file;
+    uint32_t *file = state_of(interpreter)->file;
     uint64_t value = 0;
-    if (!native_load(native, file[op->b], 4, true, &value) ||
-        !native_store(native, file[op->b], 4, true, file[op->c])) {
+    if (!interpreter_load(interpreter, file[op->b], 4, true, &value) ||
+        !interpreter_store(interpreter, file[op->b], 4, true, file[op->c])) {
         return op_abandon(op);
     }
     file[op->a] = (uint32_t)value;
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 /* Lists. `immediate` has the registers in the order of their addresses: the PC is bit 0. These are
@@ -150,16 +151,17 @@ static inline uint32_t *listed(struct avr32_state *state, const struct op *op, u
                                     : &state->file[number];
 }
 
-__attribute__((noinline)) static uint64_t load_list(struct native *native, const struct op *op)
+__attribute__((noinline)) static uint64_t load_list(struct interpreter *interpreter,
+                                                    const struct op *op)
 {
-    struct avr32_state *state = state_of(native);
+    struct avr32_state *state = state_of(interpreter);
     uint32_t address = state->file[op->b];
     uint64_t values[16];
-    if (address % 4 != 0 && !avr32_allows_misaligned(native, address, 8, NATIVE_READ)) {
+    if (address % 4 != 0 && !avr32_allows_misaligned(interpreter, address, 8, INTERPRETER_READ)) {
         return op_abandon(op);
     }
     for (uint32_t rest = op->immediate; rest != 0; rest &= rest - 1, address += 4) {
-        if (!native_load(native, address, 4, true, &values[first_listed(rest)])) {
+        if (!interpreter_load(interpreter, address, 4, true, &values[first_listed(rest)])) {
             return op_abandon(op);
         }
     }
@@ -172,42 +174,44 @@ __attribute__((noinline)) static uint64_t load_list(struct native *native, const
         test_r12(state);
         return state->file[AVR32_PC];
     }
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 /* `extra` is how far below the pointer the list begins. */
-__attribute__((noinline)) static uint64_t store_list(struct native *native, const struct op *op)
+__attribute__((noinline)) static uint64_t store_list(struct interpreter *interpreter,
+                                                     const struct op *op)
 {
-    struct avr32_state *state = state_of(native);
+    struct avr32_state *state = state_of(interpreter);
     uint32_t address = state->file[op->b] - op->extra;
-    if (address % 4 != 0 && !avr32_allows_misaligned(native, address, 8, NATIVE_WRITE)) {
+    if (address % 4 != 0 && !avr32_allows_misaligned(interpreter, address, 8, INTERPRETER_WRITE)) {
         return op_abandon(op);
     }
     for (uint32_t rest = op->immediate; rest != 0; rest &= rest - 1, address += 4) {
-        if (!native_store(native, address, 4, true, *listed(state, op, first_listed(rest)))) {
+        if (!interpreter_store(interpreter, address, 4, true,
+                               *listed(state, op, first_listed(rest)))) {
             return op_abandon(op);
         }
     }
     state->file[op->b] -= op->extra;
-    return go_on(native, op);
+    return go_on(interpreter, op);
 }
 
 /* The next two are for the common case: the stack, in one page of plain RAM. Their `a` is
  * the list's size in bytes. */
 
-static inline bool find_list(struct native *native, const struct op *op, uint32_t address,
-                             enum native_access access, uint8_t **bytes)
+static inline bool find_list(struct interpreter *interpreter, const struct op *op, uint32_t address,
+                             enum interpreter_access access, uint8_t **bytes)
 {
-    return address % NATIVE_PAGE_BYTES + op->a <= NATIVE_PAGE_BYTES &&
-           native_find_quick(native, address, 4, access, bytes);
+    return address % INTERPRETER_PAGE_BYTES + op->a <= INTERPRETER_PAGE_BYTES &&
+           interpreter_find_quick(interpreter, address, 4, access, bytes);
 }
 
-static uint64_t pop_list(struct native *native, const struct op *op)
+static uint64_t pop_list(struct interpreter *interpreter, const struct op *op)
 {
-    struct avr32_state *state = state_of(native);
+    struct avr32_state *state = state_of(interpreter);
     uint8_t *bytes = NULL;
-    if (!find_list(native, op, state->file[AVR32_SP], NATIVE_READ, &bytes)) {
-        return load_list(native, op);
+    if (!find_list(interpreter, op, state->file[AVR32_SP], INTERPRETER_READ, &bytes)) {
+        return load_list(interpreter, op);
     }
     state->file[AVR32_SP] += op->a;
     for (uint32_t rest = op->immediate; rest != 0; rest &= rest - 1, bytes += 4) {
@@ -217,21 +221,21 @@ static uint64_t pop_list(struct native *native, const struct op *op)
         test_r12(state);
         return state->file[AVR32_PC];
     }
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
-static uint64_t push_list(struct native *native, const struct op *op)
+static uint64_t push_list(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = state_of(native)->file;
+    uint32_t *file = state_of(interpreter)->file;
     uint8_t *bytes = NULL;
-    if (!find_list(native, op, file[AVR32_SP] - op->a, NATIVE_WRITE, &bytes)) {
-        return store_list(native, op);
+    if (!find_list(interpreter, op, file[AVR32_SP] - op->a, INTERPRETER_WRITE, &bytes)) {
+        return store_list(interpreter, op);
     }
     for (uint32_t rest = op->immediate; rest != 0; rest &= rest - 1, bytes += 4) {
         value_to_bytes(bytes, 4, true, file[first_listed(rest)]);
     }
     file[AVR32_SP] -= op->a;
-    return go_on(native, op);
+    return go_on(interpreter, op);
 }
 
 static void decode_list(struct decoding *decoding)
@@ -288,7 +292,7 @@ static void choose_operands(struct decoding *decoding)
         break;
     case AVR32_STCOND:
     case AVR32_XCHG: /* which must not be given up after its store */
-        decoding->summary->traits = NATIVE_VARIABLE;
+        decoding->summary->traits = INTERPRETER_VARIABLE;
         break;
     default:
         break;

@@ -4,57 +4,57 @@
 /* The timing model charges the same for a direct branch that is taken. */
 enum { INDIRECT_LATENCY = 4 };
 
-static uint64_t jump(struct native *native, const struct op *op)
+static uint64_t jump(struct interpreter *interpreter, const struct op *op)
 {
-    (void)native;
+    (void)interpreter;
     return op->immediate;
 }
 
-static inline uint64_t jump_if(struct native *native, const struct op *op, bool is_taken)
+static inline uint64_t jump_if(struct interpreter *interpreter, const struct op *op, bool is_taken)
 {
     if (is_taken) {
         return op->immediate;
     }
-    native_note_untaken(native);
+    interpreter_note_untaken(interpreter);
     return op->pc + 2;
 }
 
-static uint64_t jump_if_set(struct native *native, const struct op *op)
+static uint64_t jump_if_set(struct interpreter *interpreter, const struct op *op)
 {
-    return jump_if(native, op, registers_of(native)->cc);
+    return jump_if(interpreter, op, registers_of(interpreter)->cc);
 }
 
-static uint64_t jump_if_clear(struct native *native, const struct op *op)
+static uint64_t jump_if_clear(struct interpreter *interpreter, const struct op *op)
 {
-    return jump_if(native, op, !registers_of(native)->cc);
+    return jump_if(interpreter, op, !registers_of(interpreter)->cc);
 }
 
-static uint64_t call(struct native *native, const struct op *op)
+static uint64_t call(struct interpreter *interpreter, const struct op *op)
 {
-    file_of(native)[BLACKFIN_RETS] = op->pc + 4;
+    file_of(interpreter)[BLACKFIN_RETS] = op->pc + 4;
     return op->immediate;
 }
 
-__attribute__((noinline)) static uint64_t refuse_target(struct native *native, const struct op *op,
-                                                        uint32_t target)
+__attribute__((noinline)) static uint64_t refuse_target(struct interpreter *interpreter,
+                                                        const struct op *op, uint32_t target)
 {
-    blackfin_refuse(cpu_of(native), EXCEPTION_FETCH_MISALIGNED, target, NATIVE_FETCH);
+    blackfin_refuse(cpu_of(interpreter), EXCEPTION_FETCH_MISALIGNED, target, INTERPRETER_FETCH);
     return op_abandon(op);
 }
 
-static uint64_t jump_indirect(struct native *native, const struct op *op)
+static uint64_t jump_indirect(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t target = file_of(native)[op->a] + op->immediate;
-    return target % 2 != 0 ? refuse_target(native, op, target) : target;
+    uint32_t target = file_of(interpreter)[op->a] + op->immediate;
+    return target % 2 != 0 ? refuse_target(interpreter, op, target) : target;
 }
 
-static uint64_t call_indirect(struct native *native, const struct op *op)
+static uint64_t call_indirect(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t target = file_of(native)[op->a] + op->immediate;
+    uint32_t target = file_of(interpreter)[op->a] + op->immediate;
     if (target % 2 != 0) {
-        return refuse_target(native, op, target);
+        return refuse_target(interpreter, op, target);
     }
-    file_of(native)[BLACKFIN_RETS] = op->pc + 2;
+    file_of(interpreter)[BLACKFIN_RETS] = op->pc + 2;
     return target;
 }
 

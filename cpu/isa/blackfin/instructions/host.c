@@ -6,68 +6,68 @@
 
 enum { EXIT_ABORTED = 1, EXIT_ASSERTION_FAILED = 2 };
 
-static void ask_host(struct native *native, uint32_t request, uint32_t value)
+static void ask_host(struct interpreter *interpreter, uint32_t request, uint32_t value)
 {
-    const struct pmusim_bus *bus = native->wiring.bus;
+    const struct pmusim_bus *bus = interpreter->wiring.bus;
     bus->write(bus->context, PMUSIM_SPACE_HOST, request, sizeof value, value);
-    native->needs_core = true;
+    interpreter->needs_core = true;
 }
 
-static void print(struct native *native, const char *text)
+static void print(struct interpreter *interpreter, const char *text)
 {
     for (; *text != '\0'; text++) {
-        ask_host(native, PMUSIM_HOST_OUTPUT, (uint8_t)*text);
+        ask_host(interpreter, PMUSIM_HOST_OUTPUT, (uint8_t)*text);
     }
 }
 
-SIMPLE_HANDLER(halt, ask_host(native, PMUSIM_HOST_EXIT, 0))
-SIMPLE_HANDLER(abort_guest, ask_host(native, PMUSIM_HOST_EXIT, EXIT_ABORTED))
-SIMPLE_HANDLER(put_register, ask_host(native, PMUSIM_HOST_OUTPUT, file[op->a]))
-SIMPLE_HANDLER(put_constant, ask_host(native, PMUSIM_HOST_OUTPUT, op->immediate))
+SIMPLE_HANDLER(halt, ask_host(interpreter, PMUSIM_HOST_EXIT, 0))
+SIMPLE_HANDLER(abort_guest, ask_host(interpreter, PMUSIM_HOST_EXIT, EXIT_ABORTED))
+SIMPLE_HANDLER(put_register, ask_host(interpreter, PMUSIM_HOST_OUTPUT, file[op->a]))
+SIMPLE_HANDLER(put_constant, ask_host(interpreter, PMUSIM_HOST_OUTPUT, op->immediate))
 
-static uint64_t show_register(struct native *native, const struct op *op)
+static uint64_t show_register(struct interpreter *interpreter, const struct op *op)
 {
     char text[64];
     snprintf(text, sizeof text, "DBG : %s = 0x%08" PRIx32 "\n", blackfin_register_name(op->a),
-             blackfin_read(cpu_of(native), op->a));
-    print(native, text);
-    return op_next(native, op);
+             blackfin_read(cpu_of(interpreter), op->a));
+    print(interpreter, text);
+    return op_next(interpreter, op);
 }
 
-static uint64_t show_accumulator(struct native *native, const struct op *op)
+static uint64_t show_accumulator(struct interpreter *interpreter, const struct op *op)
 {
     char text[64];
     snprintf(text, sizeof text, "DBG : A%" PRIu32 " = %#" PRIx64 "\n", op->immediate,
-             unsigned_accumulator(registers_of(native), op->immediate));
-    print(native, text);
-    return op_next(native, op);
+             unsigned_accumulator(registers_of(interpreter), op->immediate));
+    print(interpreter, text);
+    return op_next(interpreter, op);
 }
 
-static uint64_t assert_half(struct native *native, const struct op *op, bool high)
+static uint64_t assert_half(struct interpreter *interpreter, const struct op *op, bool high)
 {
-    uint32_t actual = (uint16_t)half_of(blackfin_read(cpu_of(native), op->a), high);
+    uint32_t actual = (uint16_t)half_of(blackfin_read(cpu_of(interpreter), op->a), high);
     if (actual != op->immediate) {
-        if (!native->is_exact) {
+        if (!interpreter->is_exact) {
             return op_abandon(op);
         }
         char text[96];
         snprintf(text, sizeof text,
                  "FAIL at %#" PRIx32 ": DBGA (%s.%c, 0x%04" PRIx32 "); actual value %#" PRIx32 "\n",
                  op->pc, blackfin_register_name(op->a), high ? 'H' : 'L', op->immediate, actual);
-        print(native, text);
-        ask_host(native, PMUSIM_HOST_EXIT, EXIT_ASSERTION_FAILED);
+        print(interpreter, text);
+        ask_host(interpreter, PMUSIM_HOST_EXIT, EXIT_ASSERTION_FAILED);
     }
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
-static uint64_t assert_low(struct native *native, const struct op *op)
+static uint64_t assert_low(struct interpreter *interpreter, const struct op *op)
 {
-    return assert_half(native, op, false);
+    return assert_half(interpreter, op, false);
 }
 
-static uint64_t assert_high(struct native *native, const struct op *op)
+static uint64_t assert_high(struct interpreter *interpreter, const struct op *op)
 {
-    return assert_half(native, op, true);
+    return assert_half(interpreter, op, true);
 }
 
 static bool names_register(uint32_t word)
@@ -96,9 +96,10 @@ enum { GUEST_EBADF = 9, GUEST_EFAULT = 14, GUEST_ENOSYS = 88 };
 
 /* These return the result, or an error negated. */
 
-static int64_t write_file(struct native *native, uint32_t file, uint32_t address, uint32_t size)
+static int64_t write_file(struct interpreter *interpreter, uint32_t file, uint32_t address,
+                          uint32_t size)
 {
-    const uint8_t *bytes = pmusim_ram_at(&native->wiring.bus->ram, address, size);
+    const uint8_t *bytes = pmusim_ram_at(&interpreter->wiring.bus->ram, address, size);
     if (file != 1 && file != 2) {
         return -GUEST_EBADF;
     }
@@ -106,32 +107,33 @@ static int64_t write_file(struct native *native, uint32_t file, uint32_t address
         return -GUEST_EFAULT;
     }
     for (uint32_t i = 0; i < size; i++) {
-        ask_host(native, PMUSIM_HOST_OUTPUT, bytes[i]);
+        ask_host(interpreter, PMUSIM_HOST_OUTPUT, bytes[i]);
     }
     return size;
 }
 
-static int64_t serve(struct native *native, uint32_t call, uint32_t block)
+static int64_t serve(struct interpreter *interpreter, uint32_t call, uint32_t block)
 {
     uint32_t arguments[3] = {0};
     size_t count = call == SYS_WRITE ? 3 : call == SYS_EXIT || call == SYS_CLOSE;
-    if (!native_read_virtual(&native->core, block, arguments, count * sizeof *arguments)) {
+    if (!interpreter_read_virtual(&interpreter->core, block, arguments,
+                                  count * sizeof *arguments)) {
         return -GUEST_EFAULT;
     }
     switch (call) {
     case SYS_EXIT:
-        ask_host(native, PMUSIM_HOST_EXIT, arguments[0]);
+        ask_host(interpreter, PMUSIM_HOST_EXIT, arguments[0]);
         return 0;
     case SYS_CLOSE:
         return arguments[0] <= 2 ? 0 : -GUEST_EBADF;
     case SYS_WRITE:
-        return write_file(native, arguments[0], arguments[1], arguments[2]);
+        return write_file(interpreter, arguments[0], arguments[1], arguments[2]);
     case SYS_GETPID:
         return 1;
     case SYS_ARGC:
         return 0;
     default:
-        pmusim_warn(native->wiring.log, PMUSIM_WARNING_UNMODELLED,
+        pmusim_warn(interpreter->wiring.log, PMUSIM_WARNING_UNMODELLED,
                     "libgloss call %" PRIu32 " is not provided, and fails with ENOSYS", call);
         return -GUEST_ENOSYS;
     }
@@ -141,7 +143,7 @@ static int64_t serve(struct native *native, uint32_t call, uint32_t block)
 void blackfin_call_libgloss(struct blackfin *cpu)
 {
     uint32_t *file = cpu->state.registers.file;
-    int64_t result = serve(&cpu->native, file[BLACKFIN_P0], file[BLACKFIN_R0]);
+    int64_t result = serve(&cpu->interpreter, file[BLACKFIN_P0], file[BLACKFIN_R0]);
     file[BLACKFIN_R0] = result < 0 ? UINT32_MAX : (uint32_t)result;
     file[BLACKFIN_R0 + 1] = 0;
     file[BLACKFIN_R0 + 2] = result < 0 ? (uint32_t)-result : 0;

@@ -30,94 +30,95 @@ static inline bool is_marked(const struct blackfin *cpu, uint32_t address)
 
 bool blackfin_expect_loop_end(struct blackfin *cpu, uint32_t address)
 {
-    struct native *native = &cpu->native;
-    if (is_marked(cpu, address) || pmusim_ram_at(&native->wiring.bus->ram, address, 1) == NULL) {
+    struct interpreter *interpreter = &cpu->interpreter;
+    if (is_marked(cpu, address) ||
+        pmusim_ram_at(&interpreter->wiring.bus->ram, address, 1) == NULL) {
         return true;
     }
-    if (!native->is_exact) {
+    if (!interpreter->is_exact) {
         return false;
     }
     *map_byte(cpu, address) |= (uint8_t)(1U << address / 2 % 8);
-    native_drop_code(native, address);
+    interpreter_drop_code(interpreter, address);
     return true;
 }
 
 bool blackfin_may_end_loop(const struct blackfin *cpu, uint32_t pc)
 {
-    return cpu->native.wiring.step_engine || is_marked(cpu, pc);
+    return cpu->interpreter.wiring.step_engine || is_marked(cpu, pc);
 }
 
-static inline bool goes_round(struct native *native, uint32_t loop, uint32_t pc)
+static inline bool goes_round(struct interpreter *interpreter, uint32_t loop, uint32_t pc)
 {
-    uint32_t *file = file_of(native) + (size_t)loop * LOOP_DISTANCE;
+    uint32_t *file = file_of(interpreter) + (size_t)loop * LOOP_DISTANCE;
     if (file[BLACKFIN_LB0] != pc || file[BLACKFIN_LC0] == 0) {
         return false;
     }
-    native_count(native, loop == 0 ? PMUSIM_LOOP_0_PASSES : PMUSIM_LOOP_1_PASSES);
+    interpreter_count(interpreter, loop == 0 ? PMUSIM_LOOP_0_PASSES : PMUSIM_LOOP_1_PASSES);
     return --file[BLACKFIN_LC0] != 0;
 }
 
 /* Where both end on one instruction, loop 1 is the inner one. */
-static inline uint32_t pass_end(struct native *native, uint32_t pc, uint32_t next)
+static inline uint32_t pass_end(struct interpreter *interpreter, uint32_t pc, uint32_t next)
 {
-    return goes_round(native, 1, pc)   ? file_of(native)[BLACKFIN_LT1]
-           : goes_round(native, 0, pc) ? file_of(native)[BLACKFIN_LT0]
-                                       : next;
+    return goes_round(interpreter, 1, pc)   ? file_of(interpreter)[BLACKFIN_LT1]
+           : goes_round(interpreter, 0, pc) ? file_of(interpreter)[BLACKFIN_LT0]
+                                            : next;
 }
 
-uint32_t blackfin_pass_loop_end(struct native *native, uint32_t pc, uint32_t next)
+uint32_t blackfin_pass_loop_end(struct interpreter *interpreter, uint32_t pc, uint32_t next)
 {
-    return pass_end(native, pc, next);
+    return pass_end(interpreter, pc, next);
 }
 
-static uint64_t end_loop(struct native *native, const struct op *op)
+static uint64_t end_loop(struct interpreter *interpreter, const struct op *op)
 {
-    return pass_end(native, op->pc, op->pc + op->a);
+    return pass_end(interpreter, op->pc, op->pc + op->a);
 }
 
 /* A branch that is taken wins over the loop, which is counted down all the same. */
-static uint64_t end_loop_with_branch(struct native *native, const struct op *op)
+static uint64_t end_loop_with_branch(struct interpreter *interpreter, const struct op *op)
 {
-    uint64_t untaken = native_untaken_mark(native);
-    uint64_t target = op_next(native, op);
+    uint64_t untaken = interpreter_untaken_mark(interpreter);
+    uint64_t target = op_next(interpreter, op);
     if ((target & OP_ABANDONED) != 0) {
         return target;
     }
-    uint32_t next = pass_end(native, op->pc, op->pc + op->a);
+    uint32_t next = pass_end(interpreter, op->pc, op->pc + op->a);
     if (op->b == PMUSIM_FLOW_CALL) {
-        file_of(native)[BLACKFIN_RETS] = next;
+        file_of(interpreter)[BLACKFIN_RETS] = next;
     }
-    return native_untaken_mark(native) == untaken ? target : next;
+    return interpreter_untaken_mark(interpreter) == untaken ? target : next;
 }
 
-void blackfin_emit_loop_end(struct native_decoded *decoded)
+void blackfin_emit_loop_end(struct interpreter_decoded *decoded)
 {
-    struct native_instruction *instruction = &decoded->instruction;
+    struct interpreter_instruction *instruction = &decoded->instruction;
     struct op end = {.run = end_loop, .a = instruction->size, .b = instruction->flow};
-    instruction->traits |= NATIVE_ENDS_BLOCK;
+    instruction->traits |= INTERPRETER_ENDS_BLOCK;
     instruction->possible_events |=
         PMUSIM_EVENT_BIT(PMUSIM_LOOP_0_PASSES) | PMUSIM_EVENT_BIT(PMUSIM_LOOP_1_PASSES);
     if (instruction->flow == PMUSIM_FLOW_NONE) {
-        native_emit(decoded, end);
+        interpreter_emit(decoded, end);
     } else if (instruction->flow < PMUSIM_FLOW_TRAP) {
         end.run = end_loop_with_branch;
-        native_emit(decoded, decoded->ops[0]);
+        interpreter_emit(decoded, decoded->ops[0]);
         decoded->ops[0] = end;
     }
 }
 
 /* `a` is the loop's counter, `b` the register with its new count, and `c` a shift for that. */
-static uint64_t set_up(struct native *native, const struct op *op)
+static uint64_t set_up(struct interpreter *interpreter, const struct op *op)
 {
-    struct blackfin *cpu = cpu_of(native);
-    uint32_t *file = file_of(native);
+    struct blackfin *cpu = cpu_of(interpreter);
+    uint32_t *file = file_of(interpreter);
     if (!is_marked(cpu, op->extra) && !blackfin_expect_loop_end(cpu, op->extra)) {
         return op_abandon(op);
     }
     file[op->a] = file[op->b] >> op->c;
     file[op->a + BLACKFIN_LT0 - BLACKFIN_LC0] = op->immediate;
     file[op->a + BLACKFIN_LB0 - BLACKFIN_LC0] = op->extra;
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 static void choose_loop(struct decoding *decoding)

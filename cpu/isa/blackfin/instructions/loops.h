@@ -21,9 +21,9 @@ bool blackfin_expect_loop_end(struct blackfin *cpu, uint32_t address);
 bool blackfin_may_end_loop(const struct blackfin *cpu, uint32_t pc);
 
 /* Makes a decoded instruction look at the loop registers. */
-void blackfin_emit_loop_end(struct native_decoded *decoded);
+void blackfin_emit_loop_end(struct interpreter_decoded *decoded);
 
 /* Counts down the loops that end at `pc`. Returns the top of one that goes on, or else `next`. */
-uint32_t blackfin_pass_loop_end(struct native *native, uint32_t pc, uint32_t next);
+uint32_t blackfin_pass_loop_end(struct interpreter *interpreter, uint32_t pc, uint32_t next);
 
 #endif

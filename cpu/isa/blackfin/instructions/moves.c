@@ -4,7 +4,7 @@
 
 static uint64_t counted_cycles(const struct blackfin *cpu)
 {
-    const struct pmusim_bus *bus = cpu->native.wiring.bus;
+    const struct pmusim_bus *bus = cpu->interpreter.wiring.bus;
     return (cpu->state.registers.file[BLACKFIN_SYSCFG] & SYSCFG_CCEN) != 0 ? bus->now(bus->context)
                                                                            : 0;
 }
@@ -53,10 +53,10 @@ bool blackfin_write(struct blackfin *cpu, uint32_t number, uint32_t value)
     return true;
 }
 
-static uint64_t move_any(struct native *native, const struct op *op)
+static uint64_t move_any(struct interpreter *interpreter, const struct op *op)
 {
-    struct blackfin *cpu = cpu_of(native);
-    return blackfin_write(cpu, op->a, blackfin_read(cpu, op->b)) ? op_next(native, op)
+    struct blackfin *cpu = cpu_of(interpreter);
+    return blackfin_write(cpu, op->a, blackfin_read(cpu, op->b)) ? op_next(interpreter, op)
                                                                  : op_abandon(op);
 }
 

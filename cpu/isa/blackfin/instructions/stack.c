@@ -5,50 +5,50 @@
 
 enum { DATA_REGISTERS = 8, SAVED_POINTERS = 6, MOST_SAVED = DATA_REGISTERS + SAVED_POINTERS };
 
-static inline bool load(struct native *native, uint32_t address, uint32_t *word)
+static inline bool load(struct interpreter *interpreter, uint32_t address, uint32_t *word)
 {
     uint64_t value = 0;
-    bool succeeded = native_load(native, address, sizeof *word, false, &value);
+    bool succeeded = interpreter_load(interpreter, address, sizeof *word, false, &value);
     *word = (uint32_t)value;
     return succeeded;
 }
 
-static inline bool store(struct native *native, uint32_t address, uint32_t word)
+static inline bool store(struct interpreter *interpreter, uint32_t address, uint32_t word)
 {
-    return native_store(native, address, sizeof word, false, word);
+    return interpreter_store(interpreter, address, sizeof word, false, word);
 }
 
 /* Pushing RETI lets interrupts nest, and popping it holds them off again. */
-static void follow_reti(struct native *native, const struct op *op, bool holds_off)
+static void follow_reti(struct interpreter *interpreter, const struct op *op, bool holds_off)
 {
-    uint32_t *ipend = &cpu_of(native)->state.events.ipend;
+    uint32_t *ipend = &cpu_of(interpreter)->state.events.ipend;
     if (op->a == BLACKFIN_RETI) {
         *ipend &= ~(1U << LEVEL_GLOBAL_DISABLE);
         *ipend |= (uint32_t)holds_off << LEVEL_GLOBAL_DISABLE;
     }
 }
 
-static uint64_t push_any(struct native *native, const struct op *op)
+static uint64_t push_any(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *sp = &file_of(native)[BLACKFIN_SP];
-    if (!store(native, *sp - 4, blackfin_read(cpu_of(native), op->a))) {
+    uint32_t *sp = &file_of(interpreter)[BLACKFIN_SP];
+    if (!store(interpreter, *sp - 4, blackfin_read(cpu_of(interpreter), op->a))) {
         return op_abandon(op);
     }
     *sp -= 4;
-    follow_reti(native, op, false);
-    return op_next(native, op);
+    follow_reti(interpreter, op, false);
+    return op_next(interpreter, op);
 }
 
-static uint64_t pop_any(struct native *native, const struct op *op)
+static uint64_t pop_any(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *sp = &file_of(native)[BLACKFIN_SP];
+    uint32_t *sp = &file_of(interpreter)[BLACKFIN_SP];
     uint32_t value = 0;
-    if (!load(native, *sp, &value) || !blackfin_write(cpu_of(native), op->a, value)) {
+    if (!load(interpreter, *sp, &value) || !blackfin_write(cpu_of(interpreter), op->a, value)) {
         return op_abandon(op);
     }
     *sp += 4;
-    follow_reti(native, op, true);
-    return op_next(native, op);
+    follow_reti(interpreter, op, true);
+    return op_next(interpreter, op);
 }
 
 static void choose_single(struct decoding *decoding)
@@ -58,7 +58,7 @@ static void choose_single(struct decoding *decoding)
     if (!is_plain_register(number)) {
         bool pushes = bit(decoding->word, 6);
         op->run = pushes ? push_any : pop_any;
-        decoding->instruction->traits |= number == BLACKFIN_RETI ? NATIVE_SYSTEM : 0;
+        decoding->instruction->traits |= number == BLACKFIN_RETI ? INTERPRETER_SYSTEM : 0;
         decoding->may_end_loop = is_loop_bottom(number);
         if (!pushes && number == BLACKFIN_USP && !is_supervisor(decoding->cpu)) {
             decoding->fault = EXCEPTION_COMBINATION;
@@ -73,34 +73,34 @@ static inline uint32_t saved_register(const struct op *op, uint32_t index)
     return number < DATA_REGISTERS ? number : number + op->b;
 }
 
-static uint64_t push_several(struct native *native, const struct op *op)
+static uint64_t push_several(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = file_of(native);
+    uint32_t *file = file_of(interpreter);
     uint32_t sp = file[BLACKFIN_SP];
     for (uint32_t i = 0; i < op->c; i++) {
         sp -= 4;
-        if (!store(native, sp, file[saved_register(op, i)])) {
+        if (!store(interpreter, sp, file[saved_register(op, i)])) {
             return op_abandon(op);
         }
     }
     file[BLACKFIN_SP] = sp;
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 /* This may change registers before it is given up, as on silicon: SP stays, so it can run again. */
-static uint64_t pop_several(struct native *native, const struct op *op)
+static uint64_t pop_several(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = file_of(native);
+    uint32_t *file = file_of(interpreter);
     uint32_t sp = file[BLACKFIN_SP];
     for (uint32_t i = op->c; i-- > 0; sp += 4) {
         uint32_t value = 0;
-        if (!load(native, sp, &value)) {
+        if (!load(interpreter, sp, &value)) {
             return op_abandon(op);
         }
         file[saved_register(op, i)] = value;
     }
     file[BLACKFIN_SP] = sp;
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 static void count_several(struct decoding *decoding)
@@ -114,32 +114,32 @@ static void count_several(struct decoding *decoding)
     decoding->instruction->latency = (uint8_t)(op->c - 1);
 }
 
-static uint64_t link_frame(struct native *native, const struct op *op)
+static uint64_t link_frame(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = file_of(native);
+    uint32_t *file = file_of(interpreter);
     uint32_t frame = file[BLACKFIN_SP] - 8;
-    if (!store(native, frame + 4, file[BLACKFIN_RETS]) ||
-        !store(native, frame, file[BLACKFIN_FP])) {
+    if (!store(interpreter, frame + 4, file[BLACKFIN_RETS]) ||
+        !store(interpreter, frame, file[BLACKFIN_FP])) {
         return op_abandon(op);
     }
     file[BLACKFIN_FP] = frame;
     file[BLACKFIN_SP] = frame - op->immediate;
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
-static uint64_t unlink_frame(struct native *native, const struct op *op)
+static uint64_t unlink_frame(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *file = file_of(native);
+    uint32_t *file = file_of(interpreter);
     uint32_t frame = file[BLACKFIN_FP];
     uint32_t outer_frame = 0;
     uint32_t return_address = 0;
-    if (!load(native, frame, &outer_frame) || !load(native, frame + 4, &return_address)) {
+    if (!load(interpreter, frame, &outer_frame) || !load(interpreter, frame + 4, &return_address)) {
         return op_abandon(op);
     }
     file[BLACKFIN_FP] = outer_frame;
     file[BLACKFIN_RETS] = return_address;
     file[BLACKFIN_SP] = frame + 8;
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 static void count_frame(struct decoding *decoding)

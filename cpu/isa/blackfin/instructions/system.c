@@ -4,28 +4,28 @@
 
 enum { SYNC_LATENCY = 9, RETURN_LATENCY = 4, LINE_BYTES = 32 };
 
-static struct event_controller *events_of(struct native *native)
+static struct event_controller *events_of(struct interpreter *interpreter)
 {
-    return &cpu_of(native)->state.events;
+    return &cpu_of(interpreter)->state.events;
 }
 
-static uint64_t do_nothing(struct native *native, const struct op *op)
+static uint64_t do_nothing(struct interpreter *interpreter, const struct op *op)
 {
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
-static uint64_t idle(struct native *native, const struct op *op)
+static uint64_t idle(struct interpreter *interpreter, const struct op *op)
 {
-    cpu_of(native)->state.is_idle = is_supervisor(cpu_of(native));
-    return op_next(native, op);
+    cpu_of(interpreter)->state.is_idle = is_supervisor(cpu_of(interpreter));
+    return op_next(interpreter, op);
 }
 
-static uint64_t synchronise(struct native *native, const struct op *op)
+static uint64_t synchronise(struct interpreter *interpreter, const struct op *op)
 {
-    if ((native->meter.budget.wanted & PMUSIM_EVENT_BIT(PMUSIM_SYNC_STALLS)) != 0) {
-        timing_note(&native->timing, PMUSIM_SYNC_STALLS, SYNC_LATENCY);
+    if ((interpreter->counting.budget.wanted & PMUSIM_EVENT_BIT(PMUSIM_SYNC_STALLS)) != 0) {
+        timing_note(&interpreter->timing, PMUSIM_SYNC_STALLS, SYNC_LATENCY);
     }
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 static void may_stall(struct decoding *decoding)
@@ -33,94 +33,95 @@ static void may_stall(struct decoding *decoding)
     decoding->instruction->possible_events = PMUSIM_EVENT_BIT(PMUSIM_SYNC_STALLS);
 }
 
-static uint64_t disable_interrupts(struct native *native, const struct op *op)
+static uint64_t disable_interrupts(struct interpreter *interpreter, const struct op *op)
 {
-    file_of(native)[op->a] = events_of(native)->imask;
-    events_of(native)->imask = UNMASKABLE_LEVELS;
-    return op_next(native, op);
+    file_of(interpreter)[op->a] = events_of(interpreter)->imask;
+    events_of(interpreter)->imask = UNMASKABLE_LEVELS;
+    return op_next(interpreter, op);
 }
 
-static uint64_t enable_interrupts(struct native *native, const struct op *op)
+static uint64_t enable_interrupts(struct interpreter *interpreter, const struct op *op)
 {
-    events_of(native)->imask = UNMASKABLE_LEVELS | (file_of(native)[op->a] & MASKABLE_LEVELS);
-    return op_next(native, op);
+    events_of(interpreter)->imask =
+        UNMASKABLE_LEVELS | (file_of(interpreter)[op->a] & MASKABLE_LEVELS);
+    return op_next(interpreter, op);
 }
 
-static uint64_t raise_level(struct native *native, const struct op *op)
+static uint64_t raise_level(struct interpreter *interpreter, const struct op *op)
 {
     enum { RAISABLE = MASKABLE_LEVELS | 1U << LEVEL_RESET | 1U << LEVEL_NMI };
     if (op->immediate == LEVEL_HARDWARE_ERROR) {
-        blackfin_hardware_error(cpu_of(native), ERROR_RAISE_5);
+        blackfin_hardware_error(cpu_of(interpreter), ERROR_RAISE_5);
     }
-    events_of(native)->ilat |= 1U << op->immediate & RAISABLE;
-    return op_next(native, op);
+    events_of(interpreter)->ilat |= 1U << op->immediate & RAISABLE;
+    return op_next(interpreter, op);
 }
 
-static uint64_t call_exception(struct native *native, const struct op *op)
+static uint64_t call_exception(struct interpreter *interpreter, const struct op *op)
 {
-    struct blackfin *cpu = cpu_of(native);
-    if ((native->state.mode & MODE_HANDLES_EXCEPTIONS) == 0 ||
-        current_level(events_of(native)) <= LEVEL_EXCEPTION) {
-        return raise_fault(native, op, (enum exception)op->immediate);
+    struct blackfin *cpu = cpu_of(interpreter);
+    if ((interpreter->state.mode & MODE_HANDLES_EXCEPTIONS) == 0 ||
+        current_level(events_of(interpreter)) <= LEVEL_EXCEPTION) {
+        return raise_fault(interpreter, op, (enum exception)op->immediate);
     }
-    native->state.pc = op->pc;
+    interpreter->state.pc = op->pc;
     return blackfin_call_exception(cpu, op->immediate, op->pc,
-                                   blackfin_pass_loop_end(native, op->pc, op->pc + 2));
+                                   blackfin_pass_loop_end(interpreter, op->pc, op->pc + 2));
 }
 
-static uint64_t call_libgloss(struct native *native, const struct op *op)
+static uint64_t call_libgloss(struct interpreter *interpreter, const struct op *op)
 {
-    blackfin_call_libgloss(cpu_of(native));
-    return op_next(native, op);
+    blackfin_call_libgloss(cpu_of(interpreter));
+    return op_next(interpreter, op);
 }
 
 static void choose_callee(struct decoding *decoding)
 {
     if (decoding->op.immediate == 0 &&
-        (decoding->cpu->native.state.mode & MODE_HANDLES_EXCEPTIONS) == 0) {
+        (decoding->cpu->interpreter.state.mode & MODE_HANDLES_EXCEPTIONS) == 0) {
         decoding->op.run = call_libgloss;
         decoding->instruction->flow = PMUSIM_FLOW_NONE;
     }
 }
 
 /* `levels` are those that the instruction may return from. */
-static uint64_t return_from(struct native *native, const struct op *op, uint32_t levels)
+static uint64_t return_from(struct interpreter *interpreter, const struct op *op, uint32_t levels)
 {
-    return bit(levels, current_level(events_of(native)))
-               ? blackfin_leave_level(cpu_of(native), op->pc)
-               : raise_fault(native, op, EXCEPTION_SUPERVISOR_ONLY);
+    return bit(levels, current_level(events_of(interpreter)))
+               ? blackfin_leave_level(cpu_of(interpreter), op->pc)
+               : raise_fault(interpreter, op, EXCEPTION_SUPERVISOR_ONLY);
 }
 
-static uint64_t return_from_interrupt(struct native *native, const struct op *op)
+static uint64_t return_from_interrupt(struct interpreter *interpreter, const struct op *op)
 {
-    return return_from(native, op, MASKABLE_LEVELS | 1U << LEVEL_RESET);
+    return return_from(interpreter, op, MASKABLE_LEVELS | 1U << LEVEL_RESET);
 }
 
-static uint64_t return_from_exception(struct native *native, const struct op *op)
+static uint64_t return_from_exception(struct interpreter *interpreter, const struct op *op)
 {
-    return return_from(native, op, 1U << LEVEL_EXCEPTION);
+    return return_from(interpreter, op, 1U << LEVEL_EXCEPTION);
 }
 
-static uint64_t return_from_nmi(struct native *native, const struct op *op)
+static uint64_t return_from_nmi(struct interpreter *interpreter, const struct op *op)
 {
-    return return_from(native, op, 1U << LEVEL_NMI);
+    return return_from(interpreter, op, 1U << LEVEL_NMI);
 }
 
-static uint64_t return_from_emulation(struct native *native, const struct op *op)
+static uint64_t return_from_emulation(struct interpreter *interpreter, const struct op *op)
 {
-    return return_from(native, op, 1U << LEVEL_EMULATION);
+    return return_from(interpreter, op, 1U << LEVEL_EMULATION);
 }
 
-static uint64_t test_and_set(struct native *native, const struct op *op)
+static uint64_t test_and_set(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t address = file_of(native)[op->a];
+    uint32_t address = file_of(interpreter)[op->a];
     uint64_t byte = 0;
-    if (!native_load(native, address, 1, false, &byte) ||
-        !native_store(native, address, 1, false, byte | 0x80)) {
+    if (!interpreter_load(interpreter, address, 1, false, &byte) ||
+        !interpreter_store(interpreter, address, 1, false, byte | 0x80)) {
         return op_abandon(op);
     }
-    registers_of(native)->cc = byte == 0;
-    return op_next(native, op);
+    registers_of(interpreter)->cc = byte == 0;
+    return op_next(interpreter, op);
 }
 
 static void count_both_accesses(struct decoding *decoding)
@@ -137,25 +138,25 @@ static bool is_not_stack_register(uint32_t word)
 enum cache_operation { PREFETCH, FLUSHINV, FLUSH, IFLUSH };
 
 /* These raise what an access would, but for a protection violation. */
-static uint64_t maintain_cache(struct native *native, const struct op *op)
+static uint64_t maintain_cache(struct interpreter *interpreter, const struct op *op)
 {
-    uint32_t *pointer = &file_of(native)[op->a];
+    uint32_t *pointer = &file_of(interpreter)[op->a];
     uint32_t line = *pointer / LINE_BYTES * LINE_BYTES;
-    struct native_mapping mapping;
-    enum native_access access = op->b == IFLUSH     ? NATIVE_FETCH
-                                : op->b == PREFETCH ? NATIVE_READ
-                                                    : NATIVE_WRITE;
-    if (!blackfin_translate(native, line, access, &mapping)) {
-        enum exception cause = cpu_of(native)->fault.cause;
+    struct interpreter_mapping mapping;
+    enum interpreter_access access = op->b == IFLUSH     ? INTERPRETER_FETCH
+                                     : op->b == PREFETCH ? INTERPRETER_READ
+                                                         : INTERPRETER_WRITE;
+    if (!blackfin_translate(interpreter, line, access, &mapping)) {
+        enum exception cause = cpu_of(interpreter)->fault.cause;
         if (cause != EXCEPTION_DATA_PROTECTION && cause != EXCEPTION_FETCH_PROTECTION) {
             return op_abandon(op);
         }
-    } else if (native->timing.state->models_memory && (op->b == FLUSHINV || op->b == IFLUSH)) {
-        timing_drop_line(&native->timing,
+    } else if (interpreter->timing.state->models_memory && (op->b == FLUSHINV || op->b == IFLUSH)) {
+        timing_drop_line(&interpreter->timing,
                          op->b == IFLUSH ? TIMING_INSTRUCTION_CACHE : TIMING_DATA_CACHE, line);
     }
     *pointer += op->immediate;
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 static void choose_maintenance(struct decoding *decoding)

@@ -90,40 +90,42 @@ INLINE void finish(uint32_t *file, const struct op *op, uint32_t transfer, uint3
     }
 }
 
-__attribute__((noinline)) static uint64_t transfer_slowly(struct native *native,
+__attribute__((noinline)) static uint64_t transfer_slowly(struct interpreter *interpreter,
                                                           const struct op *op)
 {
-    struct blackfin *cpu = cpu_of(native);
-    uint32_t *file = file_of(native);
+    struct blackfin *cpu = cpu_of(interpreter);
+    uint32_t *file = file_of(interpreter);
     uint32_t transfer = op->extra;
     cpu->uses_dag_1 = (transfer & TRANSFER_DAG_1) != 0;
-    bool succeeded = native_access(native, address_of(file, op, transfer), size_of(transfer),
-                                   transfer_stores(transfer) ? NATIVE_WRITE : NATIVE_READ,
-                                   stored_value(file, op, transfer));
+    bool succeeded =
+        interpreter_access(interpreter, address_of(file, op, transfer), size_of(transfer),
+                           transfer_stores(transfer) ? INTERPRETER_WRITE : INTERPRETER_READ,
+                           stored_value(file, op, transfer));
     cpu->uses_dag_1 = false;
     if (!succeeded) {
         return op_abandon(op);
     }
-    finish(file, op, transfer, (uint32_t)native->loaded);
-    return op_next(native, op);
+    finish(file, op, transfer, (uint32_t)interpreter->loaded);
+    return op_next(interpreter, op);
 }
 
 /* With a constant `transfer` this is a few instructions, and needs no stack frame. */
-INLINE uint64_t transfer_quickly(struct native *native, const struct op *op, uint32_t transfer)
+INLINE uint64_t transfer_quickly(struct interpreter *interpreter, const struct op *op,
+                                 uint32_t transfer)
 {
-    uint32_t *file = file_of(native);
+    uint32_t *file = file_of(interpreter);
     uint32_t size = size_of(transfer);
     bool stores = transfer_stores(transfer);
     uint8_t *bytes = NULL;
-    if (!native_find_quick(native, address_of(file, op, transfer), size,
-                           stores ? NATIVE_WRITE : NATIVE_READ, &bytes)) {
-        return transfer_slowly(native, op);
+    if (!interpreter_find_quick(interpreter, address_of(file, op, transfer), size,
+                                stores ? INTERPRETER_WRITE : INTERPRETER_READ, &bytes)) {
+        return transfer_slowly(interpreter, op);
     }
     if (stores) {
         value_to_bytes(bytes, size, false, stored_value(file, op, transfer));
     }
     finish(file, op, transfer, stores ? 0 : (uint32_t)bytes_to_value(bytes, size, false));
-    return op_next(native, op);
+    return op_next(interpreter, op);
 }
 
 /* clang-format off */
@@ -136,18 +138,18 @@ INLINE uint64_t transfer_quickly(struct native *native, const struct op *op, uin
     X(AFTER_STEP, STORE_WORD)
 /* clang-format on */
 
-#define DEFINE_HANDLER(mode, kind)                                            \
-    static uint64_t mode##_##kind(struct native *native, const struct op *op) \
-    {                                                                         \
-        return transfer_quickly(native, op, (mode) | (kind));                 \
+#define DEFINE_HANDLER(mode, kind)                                                      \
+    static uint64_t mode##_##kind(struct interpreter *interpreter, const struct op *op) \
+    {                                                                                   \
+        return transfer_quickly(interpreter, op, (mode) | (kind));                      \
     }
 #define LIST_HANDLER(mode, kind) [(mode) | (kind)] = mode##_##kind,
 
 EACH_TRANSFER(DEFINE_HANDLER)
 
-static uint64_t load_aligned(struct native *native, const struct op *op)
+static uint64_t load_aligned(struct interpreter *interpreter, const struct op *op)
 {
-    return transfer_quickly(native, op, THEN_CIRCLE | LOAD_WORD | TRANSFER_ALIGNS);
+    return transfer_quickly(interpreter, op, THEN_CIRCLE | LOAD_WORD | TRANSFER_ALIGNS);
 }
 
 void blackfin_prepare_transfer(struct decoding *decoding, uint32_t transfer)

@@ -1,4 +1,4 @@
-/* The decoder against the witness, which goes by Capstone, on random instructions. */
+/* The decoder against the reporter, which goes by Capstone, on random instructions. */
 #include "cpu/isa/mips/cpu.h"
 
 #include <inttypes.h>
@@ -44,13 +44,13 @@ static void every_instruction_counts_as_capstone_says(void **state)
         if (theirs == NULL || is_absent(theirs)) {
             continue;
         }
-        struct sighting sighting = mips_sight(theirs);
+        struct classification classification = mips_classify_decoded(theirs);
         struct instruction ours = mips_decode(word);
         compared++;
-        if ((ours.events | EVENT(INSTRUCTIONS) | EVENT(CYCLES)) != sighting.events ||
-            ((ours.traits & TRAIT_CONDITIONAL) != 0 && sighting.condition == 0)) {
+        if ((ours.events | EVENT(INSTRUCTIONS) | EVENT(CYCLES)) != classification.events ||
+            ((ours.traits & TRAIT_CONDITIONAL) != 0 && classification.condition == 0)) {
             print_error("%08" PRIx32 " (%s %s): events %" PRIx64 ", and by Capstone %" PRIx64 "\n",
-                        word, theirs->mnemonic, theirs->op_str, ours.events, sighting.events);
+                        word, theirs->mnemonic, theirs->op_str, ours.events, classification.events);
             wrong++;
         }
     }
