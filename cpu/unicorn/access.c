@@ -159,15 +159,18 @@ struct pieces {
 static bool needs_step(struct engine *engine, const struct access *access, enum access_type type,
                        const struct pieces *pieces)
 {
+    /* A block knows nothing of the accesses that its helpers make. */
+    bool minds_helpers = (engine->mode & (MODE_MODELS_MEMORY | MODE_OBSERVED)) != 0;
     for (size_t i = 0; i < 2 && pieces->sizes[i] != 0; i++) {
         const uint8_t *bytes = pieces->places[i].bytes;
         if (bytes == NULL || (type == ACCESS_WRITE &&
                               memory_store_drops(&engine->memory, bytes, pieces->sizes[i]))) {
             return true;
         }
+        /* A later store of the same helper may need a step, and this one could not be undone. */
+        minds_helpers |= type == ACCESS_WRITE && memory_is_watched(&engine->memory, bytes);
     }
-    /* A block knows nothing of the accesses that its helpers make. */
-    if (engine->mode & (MODE_MODELS_MEMORY | MODE_OBSERVED)) {
+    if (minds_helpers) {
         locate(engine, access->host_pc);
         return engine->instruction->calls_helper;
     }

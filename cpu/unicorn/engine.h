@@ -80,7 +80,8 @@ struct engine {
     bool steps_all;
     bool sees_accesses;              /* every access of a step has to take the slow path */
     uint8_t mode;                    /* enum block_mode */
-    pmusim_event_set stepped_events; /* those without a lane that have ever been wanted */
+    pmusim_event_set stepped_events; /* those without a lane that blocks are split for */
+    uint64_t needless_steps;         /* taken while some of those were no longer wanted */
 
     bool is_in_blocks;
     enum marking marking;
@@ -112,6 +113,13 @@ struct engine {
 static inline uint64_t engine_instruction_pc(const struct engine *engine)
 {
     return block_pc_of(engine->block, engine->instruction);
+}
+
+/* Whether those steps have cost more than translating all the code again would. */
+static inline bool engine_has_stepped_in_vain(const struct engine *engine)
+{
+    enum { STEPS_FOR_A_TRANSLATION = 64 };
+    return engine->needless_steps > (uint64_t)STEPS_FOR_A_TRANSLATION * engine->cache.count;
 }
 
 static inline bool engine_is_followed(const struct engine *engine)

@@ -86,6 +86,8 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
     engine->instruction = instruction;
     engine->has_fetched = false;
     engine->steps_due -= engine->steps_due != 0;
+    engine->needless_steps +=
+        !engine->steps_all && (engine->stepped_events & ~engine->counting.budget.wanted) != 0;
     if (engine->reporter.active) {
         reporter_begin(&engine->reporter, block);
     }
@@ -110,6 +112,7 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
     }
     engine_retire(engine, engine->isa->pc(engine));
     bool pauses = engine->has_used_bus || must_pause(engine) ||
+                  engine_has_stepped_in_vain(engine) ||
                   ((instruction->traits & TRAIT_MASKING) && engine->pause_on_mask_change);
     return pauses ? STOP_PAUSED : STOP_NONE;
 }

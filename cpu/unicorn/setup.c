@@ -57,8 +57,11 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
     bool is_watching = engine->core.probes.set.watchpoint_count != 0;
     counting_start(&engine->counting, budget, cycle_events);
     timing_want(&engine->timing, budget->wanted, engine->core.following.events);
-    if (budget->wanted & PMUSIM_ON_DEMAND_EVENTS & ~engine->stepped_events) {
-        engine->stepped_events |= budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
+    pmusim_event_set stepped = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
+    if ((stepped & ~engine->stepped_events) != 0 || engine_has_stepped_in_vain(engine)) {
+        engine->stepped_events =
+            stepped | (engine_has_stepped_in_vain(engine) ? 0 : engine->stepped_events);
+        engine->needless_steps = 0;
         translate_flush(engine);
     }
     engine->mode = (uint8_t)((models->predicts ? MODE_PREDICTS : 0) |

@@ -309,6 +309,7 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     if (decoded->opcode == 0xc8 && nesting != 0) { /* enter copies the outer frame pointers */
         instruction.loads = (uint8_t)(nesting - 1);
         instruction.stores += nesting;
+        instruction.traits |= TRAIT_STEPPED; /* a second try could read what the first has stored */
     }
     if (decoded->opcode == 0xcf && is_64_bit) { /* iret pops SS and RSP too */
         instruction.loads += 2;

@@ -4,7 +4,13 @@
 #include "runtime/tap.h"
 
 enum { WINDOW = 0x40000000, PAGE = 0x1000, SECTION_SHIFT = 20, SCTLR_M = 1, DOMAIN_0_CLIENT = 1 };
-enum { TABLE = 1, OPEN_SECTION = 0xc02, OPEN_PAGE = 0x32, PAGE_READ_ONLY = 1 << 9 };
+enum {
+    TABLE = 1,
+    OPEN_SECTION = 0xc02,
+    OPEN_PAGE = 0x32,
+    PAGE_RIGHTS = 0x30,
+    PAGE_READ_ONLY = 1 << 9
+};
 
 #define MOV_TO_R0 0xe3a00000U
 
@@ -23,6 +29,7 @@ static void allow_stores(struct trap *trap)
     (void)trap;
     aborts++;
     tables[0][0] &= ~(uint32_t)PAGE_READ_ONLY;
+    tables[0][1] |= PAGE_RIGHTS;
 }
 
 /* Each page has ARM code that makes a store, and returns the page's number. */
@@ -50,6 +57,16 @@ static void start_paging(void)
     write_cp15(CP15_SCTLR, read_cp15(CP15_SCTLR) | SCTLR_M);
 }
 
+static void test_doubleword_across_pages(void)
+{
+    register uint32_t low __asm__("r0") = WINDOW + PAGE - 4;
+    register uint32_t high __asm__("r1") = 0;
+    pages[0][PAGE / 4 - 1] = 7;
+    tables[0][1] = entry_for(1) & ~(uint32_t)PAGE_RIGHTS;
+    __asm__ volatile("ldrd %0, %1, [%0]" : "+r"(low), "+r"(high) : : "memory");
+    tap_check(low == 7 && high == pages[1][0], "ldrd keeps its base if its second word faults");
+}
+
 int main(void)
 {
     volatile uint32_t unused = 0;
@@ -72,6 +89,7 @@ int main(void)
     tables[0][0] |= PAGE_READ_ONLY;
     *data = 6;
     tap_check(aborts == 1 && pages[0][8] == 6, "a right ends at once");
+    test_doubleword_across_pages();
     tap_equal(run_window(&tables[0][0], entry_for(1)), 1,
               "code that remaps its own page goes on in the new one");
     tap_equal(run_window(&pages[1][1], MOV_TO_R0 | 9), 9,

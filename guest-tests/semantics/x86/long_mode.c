@@ -1,4 +1,4 @@
-/* What only long mode has: syscall, swapgs and the interrupt stacks. */
+/* What only long mode has: syscall, swapgs, the interrupt stacks and cmpxchg16b. */
 #include "semantics/x86/probe.h"
 
 struct {
@@ -103,9 +103,28 @@ static void test_interrupt_stacks(void)
     tap_check(was_on_interrupt_stack(), "and a double fault can be handled");
 }
 
+/* An engine treats stores to a page with code apart, and may give up on that after many of them. */
+static void test_wide_exchange_beside_code(void)
+{
+    enum { ROUNDS = 3000, RET = 0xc3 };
+    static _Alignas(4096) volatile uint64_t page[512] = {RET};
+    __asm__ volatile("call *%0" : : "r"(page) : "memory");
+    page[1] = 1;
+    for (uint32_t i = 0; i < ROUNDS; i++) {
+        uint64_t low = page[32];
+        uint64_t high = page[33];
+        __asm__ volatile("lock cmpxchg16b %0"
+                         : "+m"(page[32]), "+a"(low), "+d"(high)
+                         : "b"(low + 1), "c"(high + 1)
+                         : "memory", "cc");
+    }
+    tap_check(page[32] == ROUNDS && page[33] == ROUNDS, "cmpxchg16b stores both halves or none");
+}
+
 int main(void)
 {
     test_syscall();
     test_interrupt_stacks();
+    test_wide_exchange_beside_code();
     return tap_finish();
 }
