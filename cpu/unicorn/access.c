@@ -227,11 +227,21 @@ static uint32_t next_part(const struct pieces *pieces, uint32_t done, struct pla
 }
 
 /* Most accesses that come here are a helper's, and would have hit the TLB. */
-static uint8_t *find_quickly(struct engine *engine, const struct access *access, bool is_store)
+static inline uint8_t *find_quickly(struct engine *engine, const struct access *access,
+                                    bool is_store, uint64_t value)
 {
-    return (access->address & (access->alignment - 1)) == 0
-               ? access_quickly(engine, access->address, access->size, is_store, access->is_user)
-               : NULL;
+    if ((access->address & (access->alignment - 1)) != 0 ||
+        (engine->sees_accesses && engine->is_in_blocks)) {
+        return NULL;
+    }
+    uint8_t *bytes =
+        access_quickly(engine, access->address, access->size, is_store, access->is_user);
+    if (bytes != NULL && engine->sees_accesses) {
+        access_note(engine, access->address,
+                    (struct place){memory_physical(&engine->memory, bytes), bytes}, access->size,
+                    is_store, value);
+    }
+    return bytes;
 }
 
 /* Both gather the bytes in the order of their addresses. A device's register is a number, which
@@ -241,7 +251,7 @@ uint64_t access_load_slowly(void *context, const struct access *access)
 {
     struct engine *engine = context;
     uint64_t bytes = 0;
-    const uint8_t *ram = find_quickly(engine, access, false);
+    const uint8_t *ram = find_quickly(engine, access, false, 0);
     if (ram != NULL) {
         access_copy(&bytes, ram, access->size);
         return reverse_if(access->is_big_endian, bytes, access->size);
@@ -260,7 +270,7 @@ void access_store_slowly(void *context, const struct access *access, uint64_t va
 {
     struct engine *engine = context;
     uint64_t bytes = reverse_if(access->is_big_endian, value, access->size);
-    uint8_t *ram = find_quickly(engine, access, true);
+    uint8_t *ram = find_quickly(engine, access, true, value);
     if (ram != NULL) {
         access_copy(ram, &bytes, access->size);
         return;

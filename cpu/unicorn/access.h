@@ -21,16 +21,14 @@ static inline struct tlb *access_tlbs(struct engine *engine)
     return engine->memory.tlbs.current;
 }
 
-/* The host address of an access that generated code could make inline, and that nobody has to see;
- * or else NULL. */
+/* The host address of an access that generated code could make inline; or else NULL. */
 static inline uint8_t *access_quickly(struct engine *engine, uint64_t address, uint32_t size,
                                       bool is_store, bool is_user)
 {
     const struct tlb_entry *entry = &access_tlbs(engine)[is_user].entries[tlb_index_of(address)];
     uint64_t page = (address + size - 1) / PAGE_BYTES * PAGE_BYTES;
-    return (is_store ? entry->write : entry->read) == page && !engine->sees_accesses
-               ? tlb_host_address(entry, address)
-               : NULL;
+    return (is_store ? entry->write : entry->read) == page ? tlb_host_address(entry, address)
+                                                           : NULL;
 }
 
 /* Copies up to 8 bytes. The sizes that matter need no call. */

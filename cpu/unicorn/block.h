@@ -60,6 +60,7 @@ struct block {
     uint64_t physical;
     const uint8_t *second_page; /* the same, if it straddles; else NULL */
     struct block *next;         /* in its hash bucket */
+    struct block *successor;    /* the one that was looked up after it last time; or NULL */
     enum block_kind kind;
     bool is_dropped;
     uint32_t number; /* from 1, in the order of translation */
@@ -94,6 +95,13 @@ static inline uint32_t size_in_page(uint64_t address, uint64_t size)
 {
     uint32_t room = PAGE_BYTES - (uint32_t)(address % PAGE_BYTES);
     return size < room ? (uint32_t)size : room;
+}
+
+static inline bool block_has_key(const struct block *block, const struct block_key *key)
+{
+    const struct block_key *own = &block->key;
+    return own->pc == key->pc && own->flags == key->flags && own->segment == key->segment &&
+           own->level == key->level && own->mode == key->mode && own->is_step == key->is_step;
 }
 
 static inline uint64_t block_pc_of(const struct block *block, const struct instruction *instruction)

@@ -35,13 +35,6 @@ void code_cache_close(struct code_cache *cache)
     }
 }
 
-bool code_cache_has_room(const struct code_cache *cache)
-{
-    return cache->count + 1 < MAX_BLOCKS &&
-           cache->arena_used + MOST_BYTES_FOR_A_BLOCK < ARENA_BYTES &&
-           cache->target->ops->has_room(cache->target);
-}
-
 void code_cache_empty(struct code_cache *cache)
 {
     for (; cache->count != 0; cache->count--) {
@@ -49,6 +42,8 @@ void code_cache_empty(struct code_cache *cache)
         *code_cache_bucket(cache, &block->key, block->bytes) = NULL;
     }
     cache->arena_used = 0;
+    cache->is_full = false;
+    cache->last_found = NULL;
     cache->target->ops->forget_code(cache->target);
 }
 
@@ -56,12 +51,15 @@ void *code_cache_allocate(struct code_cache *cache, size_t size)
 {
     void *memory = cache->arena + cache->arena_used;
     cache->arena_used += (size + EXIT_MASK) & ~(size_t)EXIT_MASK;
+    cache->is_full |= cache->arena_used + MOST_BYTES_FOR_A_BLOCK >= ARENA_BYTES;
     return memset(memory, 0, size);
 }
 
 void code_cache_add(struct code_cache *cache, struct block *block)
 {
     cache->numbered[++cache->count] = block;
+    cache->is_full |=
+        cache->count + 1 >= MAX_BLOCKS || !cache->target->ops->has_room(cache->target);
     if (block->kind != BLOCK_PREFIX) {
         struct block **bucket = code_cache_bucket(cache, &block->key, block->bytes);
         block->next = *bucket;

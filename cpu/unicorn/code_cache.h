@@ -15,13 +15,19 @@ struct code_cache {
     uint32_t count;
     uint8_t *arena; /* holds the blocks and all that they point to */
     size_t arena_used;
+    bool is_full;
+    struct block *last_found; /* or NULL */
 };
 
 bool code_cache_open(struct code_cache *cache, struct target *target);
 void code_cache_close(struct code_cache *cache);
 
 /* Whether a block, however large, can be added. Nothing below fails while this has held. */
-bool code_cache_has_room(const struct code_cache *cache);
+static inline bool code_cache_has_room(const struct code_cache *cache)
+{
+    return !cache->is_full;
+}
+
 void code_cache_empty(struct code_cache *cache);
 
 /* Zeroed memory that lasts until the cache is emptied. */
@@ -50,10 +56,7 @@ static inline struct block *code_cache_find(const struct code_cache *cache,
                                             const struct block_key *key, const uint8_t *bytes)
 {
     struct block *block = *code_cache_bucket(cache, key, bytes);
-    while (block != NULL &&
-           (block->bytes != bytes || block->key.pc != key->pc || block->key.flags != key->flags ||
-            block->key.segment != key->segment || block->key.level != key->level ||
-            block->key.mode != key->mode || block->key.is_step != key->is_step)) {
+    while (block != NULL && (block->bytes != bytes || !block_has_key(block, key))) {
         block = block->next;
     }
     return block;

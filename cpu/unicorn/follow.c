@@ -1,6 +1,5 @@
 #include "cpu/unicorn/follow.h"
 
-#include "cpu/timing/predictor.h"
 #include "cpu/unicorn/follower.h"
 #include "cpu/unicorn/models.h"
 
@@ -117,25 +116,9 @@ static void follow_any(const struct block *block, uint64_t next_pc, uint64_t is_
     follow_block(block, next_pc, is_untaken, block->key.mode);
 }
 
-/* The branch has lost its entry to another, which is common in a large program. */
-static void follow_predicted(const struct block *block, uint64_t next_pc, uint64_t is_untaken)
-{
-    struct engine *engine = block->engine;
-    uint64_t *mistakes = &engine->target->tables->mistakes;
-    uint32_t kind = block->branch->branch_kind;
-    uint64_t pc = block_pc_of(block, block->branch);
-    if (*mistakes >= MISTAKES_USED_UP || !predictor_is_plain(&engine->timing)) {
-        follow_any(block, next_pc, is_untaken);
-    } else if (predictor_is_wrong(&engine->timing, kind, pc, pc + branch_span(block->branch),
-                                  !is_untaken, next_pc)) {
-        *mistakes += mistake_of(kind, !is_untaken);
-    }
-}
-
 follow_function *follow_function_for(uint32_t mode)
 {
-    return mode == MODE_PREDICTS   ? follow_predicted
-           : mode == MODE_FOLLOWED ? follow_followed
+    return mode == MODE_FOLLOWED   ? follow_followed
            : mode == MODE_OBSERVED ? follow_observed
                                    : follow_any;
 }

@@ -229,14 +229,26 @@ struct block *translate_find(struct engine *engine, enum wanted_block wanted)
     key.is_step = wanted == WANT_STEP;
     key.mode = key.is_step ? 0 : engine->mode;
 
-    const struct tlb_entry *entry =
-        &engine->memory.tlbs.current[key.is_user].entries[tlb_index_of(key.pc)];
-    struct block *block = NULL;
-    if (entry->read == key.pc - key.pc % PAGE_BYTES && entry->code != 0) {
-        block = code_cache_find(&engine->cache, &key, tlb_host_address(entry, key.pc));
+    const struct tlb_entry *entries = engine->memory.tlbs.current[key.is_user].entries;
+
+    /* Testing a guess is faster than a look-up, since the host need not wait for the result. */
+    struct block *last = engine->cache.last_found;
+    struct block *block = last != NULL ? last->successor : NULL;
+    if (block == NULL || !block_has_key(block, &key) || block->is_dropped ||
+        entries[tlb_index_of(key.pc)].code != block->page_tags[0]) {
+        const struct tlb_entry *entry = &entries[tlb_index_of(key.pc)];
+        block = entry->read == key.pc - key.pc % PAGE_BYTES && entry->code != 0
+                    ? code_cache_find(&engine->cache, &key, tlb_host_address(entry, key.pc))
+                    : NULL;
     }
-    return serves(block, wanted) && block->second_page == NULL ? block
-                                                               : find_slowly(engine, &key, wanted);
+    if (!serves(block, wanted) || block->second_page != NULL) {
+        block = find_slowly(engine, &key, wanted);
+    }
+    engine->cache.last_found = block != &engine->unfetchable ? block : NULL;
+    if (last != NULL) {
+        last->successor = engine->cache.last_found;
+    }
+    return block;
 }
 
 /* A prefix needs no watch: it is dropped with its whole block, through which alone it is reached.

@@ -170,7 +170,7 @@ bool x86_load(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accessor
               uint64_t *value)
 {
     const uint8_t *ram = access_quickly(&cpu->engine, linear, size, false, accessor == AS_USER);
-    if (ram != NULL) {
+    if (ram != NULL && !cpu->engine.sees_accesses) {
         *value = 0;
         access_copy(value, ram, size);
         return true;
@@ -192,7 +192,7 @@ bool x86_store(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accesso
                uint64_t value)
 {
     uint8_t *ram = access_quickly(&cpu->engine, linear, size, true, accessor == AS_USER);
-    if (ram != NULL) {
+    if (ram != NULL && !cpu->engine.sees_accesses) {
         access_copy(ram, &value, size);
         return true;
     }

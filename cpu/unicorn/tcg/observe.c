@@ -173,7 +173,7 @@ static void emit_memory_model(const struct observation *self, struct edge *edge)
         TCGLabel *skipped = gen_new_label(tcg);
         uint32_t instruction = block->sites[i].instruction;
         if (block->sites[i].size == 0) {
-            expect(tcg, &(struct detour){skipped, NULL},
+            expect(tcg, &(struct detour){skipped},
                    load(tcg, tcg->cpu_env, TABLE(site_words) + 8 * (intptr_t)i++, 8), TCG_COND_NE,
                    constant(tcg, 0));
         }
@@ -182,8 +182,8 @@ static void emit_memory_model(const struct observation *self, struct edge *edge)
         }
         gen_set_label(tcg, skipped);
     }
-    edge->fetch.resume = edge->access.resume = gen_new_label(tcg);
-    gen_set_label(tcg, edge->fetch.resume);
+    edge->modelled = gen_new_label(tcg);
+    gen_set_label(tcg, edge->modelled);
 }
 
 /* The rest has one detour, so it makes all of its tests before it changes anything. */
@@ -295,30 +295,64 @@ static bool can_predict(const struct observation *self)
            (!(kind_of(self) & BRANCH_CONDITIONAL) || kind_of(self) == BRANCH_CONDITIONAL);
 }
 
-/* The common case is a branch that has its entry. Returns NULL if it cannot be mispredicted. */
-static TCGv_i64 emit_prediction(const struct observation *self, struct edge *edge)
+static TCGv_ptr entry_of(const struct observation *self)
+{
+    uint64_t pc = block_pc_of(self->block, self->block->branch);
+    return tcg_const_ptr(self->tcg, predictor_place(self->client->timing, pc));
+}
+
+static TCGv_i64 tag_of(const struct observation *self)
+{
+    return constant(self->tcg, block_pc_of(self->block, self->block->branch) + 1);
+}
+
+/* Gives the branch the entry that another has had, and predicts it by its hint. */
+static TCGv_i64 emit_replacement(const struct observation *self, const struct edge *edge,
+                                 TCGv_ptr entry)
+{
+    TCGContext *tcg = self->tcg;
+    bool is_taken = !edge->is_untaken;
+    bool is_hinted = (self->block->branch->branch_kind & BRANCH_HINTED_TAKEN) != 0;
+    bool has_history = self->client->timing->config.predictor.history_bits != 0;
+    store(tcg, tag_of(self), entry, offsetof(struct predictor_entry, pc), 8);
+    store(tcg, next_pc(self, edge), entry, offsetof(struct predictor_entry, target), 8);
+    store(tcg, constant(tcg, is_taken ? ALL_WEAKLY_TAKEN : ALL_WEAKLY_NOT_TAKEN), entry,
+          offsetof(struct predictor_entry, counters), 8);
+    store(tcg, constant(tcg, is_taken && has_history), entry,
+          offsetof(struct predictor_entry, history), 8);
+    return constant(tcg, kind_of(self) != BRANCH_CONDITIONAL || is_taken != is_hinted);
+}
+
+static TCGv_i64 emit_target(const struct observation *self, const struct edge *edge, TCGv_ptr entry)
+{
+    TCGContext *tcg = self->tcg;
+    TCGv_i64 target = next_pc(self, edge);
+    TCGv_i64 is_wrong = LOAD(entry, predictor_entry, target);
+    tcg_gen_setcond_i64(tcg, TCG_COND_NE, is_wrong, is_wrong, target);
+    store(tcg, target, entry, offsetof(struct predictor_entry, target), 8);
+    return is_wrong;
+}
+
+/* If the branch has lost its entry, it takes the detour `lost`; with none, that is known to be so.
+ * Returns NULL if the branch cannot be mispredicted. */
+static TCGv_i64 emit_prediction(const struct observation *self, struct edge *edge,
+                                struct detour *lost)
 {
     TCGContext *tcg = self->tcg;
     uint32_t kind = kind_of(self);
-    uint64_t pc = block_pc_of(self->block, self->block->branch);
-    TCGv_ptr entry = tcg_const_ptr(tcg, predictor_place(self->client->timing, pc));
+    TCGv_ptr entry = entry_of(self);
     TCGv_i64 is_wrong = NULL;
     if (kind & (BRANCH_CONDITIONAL | BRANCH_INDIRECT)) {
         expect(tcg, &edge->follow, load(tcg, tcg->cpu_env, TABLE(mistakes), 8), TCG_COND_GE,
                constant(tcg, 0));
-        if (!(kind & BRANCH_RETURN)) {
-            expect(tcg, &edge->follow, LOAD(entry, predictor_entry, pc), TCG_COND_EQ,
-                   constant(tcg, pc + 1));
-        }
-        if (kind == BRANCH_CONDITIONAL) {
-            is_wrong = emit_direction(self, entry, !edge->is_untaken);
-        } else if (kind & BRANCH_RETURN) {
+        if (kind & BRANCH_RETURN) {
             is_wrong = emit_return_stack(self, edge, false);
+        } else if (lost == NULL) {
+            is_wrong = emit_replacement(self, edge, entry);
         } else {
-            TCGv_i64 target = next_pc(self, edge);
-            is_wrong = LOAD(entry, predictor_entry, target);
-            tcg_gen_setcond_i64(tcg, TCG_COND_NE, is_wrong, is_wrong, target);
-            store(tcg, target, entry, offsetof(struct predictor_entry, target), 8);
+            expect(tcg, lost, LOAD(entry, predictor_entry, pc), TCG_COND_EQ, tag_of(self));
+            is_wrong = kind == BRANCH_CONDITIONAL ? emit_direction(self, entry, !edge->is_untaken)
+                                                  : emit_target(self, edge, entry);
         }
         TCGv_i64 amount = constant(tcg, mistake_of(kind, !edge->is_untaken));
         tcg_gen_mul_i64(tcg, amount, amount, is_wrong);
@@ -328,6 +362,22 @@ static TCGv_i64 emit_prediction(const struct observation *self, struct edge *edg
         emit_return_stack(self, edge, true);
     }
     return is_wrong;
+}
+
+/* A branch that has long gone the same way changes nothing in its entry when it does so again. */
+static void expect_steady_branch(const struct observation *self, struct edge *edge)
+{
+    TCGContext *tcg = self->tcg;
+    uint32_t history_bits = self->client->timing->config.predictor.history_bits;
+    uint32_t history = edge->is_untaken ? 0 : (1U << history_bits) - 1;
+    TCGv_ptr entry = entry_of(self);
+    expect(tcg, &edge->replacement, LOAD(entry, predictor_entry, pc), TCG_COND_EQ, tag_of(self));
+    expect(tcg, &edge->training, LOAD(entry, predictor_entry, history), TCG_COND_EQ,
+           constant(tcg, history));
+    TCGv_i64 counter = LOAD(entry, predictor_entry, counters);
+    tcg_gen_extract_i64(tcg, counter, counter, 2 * history, 2);
+    expect(tcg, &edge->training, counter, TCG_COND_EQ,
+           constant(tcg, edge->is_untaken ? 0 : STRONGLY_TAKEN));
 }
 
 /* The Branch Trace Store. */
@@ -361,7 +411,7 @@ static void emit_traced_branch(const struct observation *self, struct edge *edge
            constant(tcg, PAGE_BYTES - 2 * record));
     tcg_gen_add_i64(tcg, index, index, LOAD(window, pmusim_trace_window, bytes));
 
-    TCGv_i64 is_wrong = predicts ? emit_prediction(self, edge) : NULL;
+    TCGv_i64 is_wrong = predicts ? emit_prediction(self, edge, &edge->follow) : NULL;
     TCGv_i64 flags = constant(tcg, format->predicted);
     if (is_wrong != NULL) {
         tcg_gen_and_i64(tcg, flags, flags, plus(tcg, is_wrong, UINT64_MAX));
@@ -391,33 +441,49 @@ void observe_emit_edge(const struct observation *self, struct edge *edge)
     mode &= predicts ? ~(uint32_t)MODE_PREDICTS : UINT32_MAX;
     if (mode == MODE_REPORTS_BRANCHES && self->client->trace->field_size != 0) {
         emit_traced_branch(self, edge, predicts);
+    } else if (mode == 0 && predicts && kind_of(self) == BRANCH_CONDITIONAL) {
+        expect_steady_branch(self, edge);
     } else if (mode == 0 && predicts) {
-        emit_prediction(self, edge);
+        emit_prediction(self, edge, &edge->replacement);
     } else if (mode == MODE_FOLLOWED && !predicts &&
                (block->followed.flow <= PMUSIM_FLOW_JUMP || edge->is_untaken)) {
         emit_run(self, edge);
     } else if (mode != 0) {
         call_follow(self, edge);
     }
-    if (edge->follow.start != NULL) {
-        edge->follow.resume = gen_new_label(self->tcg);
-        gen_set_label(self->tcg, edge->follow.resume);
-    }
+    edge->resume = gen_new_label(self->tcg);
+    gen_set_label(self->tcg, edge->resume);
 }
 
-void observe_emit_uncommon(const struct observation *self, const struct edge *edge)
+static bool begin_detour(TCGContext *tcg, const struct detour *detour)
 {
-    const struct detour *detours[] = {&edge->fetch, &edge->access, &edge->follow};
-    for (size_t i = 0; i < ARRAY_SIZE(detours); i++) {
-        if (detours[i]->start == NULL) {
-            continue;
-        }
-        gen_set_label(self->tcg, detours[i]->start);
-        if (detours[i] == &edge->follow) {
-            call_follow(self, edge);
-        } else {
-            call_model(self, detours[i] == &edge->access);
-        }
-        tcg_gen_br(self->tcg, detours[i]->resume);
+    if (detour->start != NULL) {
+        gen_set_label(tcg, detour->start);
+    }
+    return detour->start != NULL;
+}
+
+void observe_emit_uncommon(const struct observation *self, struct edge *edge)
+{
+    TCGContext *tcg = self->tcg;
+    if (begin_detour(tcg, &edge->fetch)) {
+        call_model(self, false);
+        tcg_gen_br(tcg, edge->modelled);
+    }
+    if (begin_detour(tcg, &edge->access)) {
+        call_model(self, true);
+        tcg_gen_br(tcg, edge->modelled);
+    }
+    if (begin_detour(tcg, &edge->training)) {
+        emit_prediction(self, edge, &edge->replacement);
+        tcg_gen_br(tcg, edge->resume);
+    }
+    if (begin_detour(tcg, &edge->replacement)) {
+        emit_prediction(self, edge, NULL);
+        tcg_gen_br(tcg, edge->resume);
+    }
+    if (begin_detour(tcg, &edge->follow)) {
+        call_follow(self, edge);
+        tcg_gen_br(tcg, edge->resume);
     }
 }

@@ -18,7 +18,6 @@
 /* Code for an uncommon case, which is emitted with the cold code. */
 struct detour {
     TCGLabel *start; /* NULL if nothing leads to it */
-    TCGLabel *resume;
 };
 
 /* A way out of a block. */
@@ -28,7 +27,11 @@ struct edge {
     uint64_t pc;
     struct detour fetch;
     struct detour access;
+    struct detour training;
+    struct detour replacement;
     struct detour follow;
+    TCGLabel *modelled; /* where the first two come back to */
+    TCGLabel *resume;   /* and the others */
 };
 
 struct observation {
@@ -49,6 +52,6 @@ void observe_emit_condition(const struct observation *self, uint32_t index, bool
 
 /* The first has to be followed by the second, in the cold code. */
 void observe_emit_edge(const struct observation *self, struct edge *edge);
-void observe_emit_uncommon(const struct observation *self, const struct edge *edge);
+void observe_emit_uncommon(const struct observation *self, struct edge *edge);
 
 #endif
