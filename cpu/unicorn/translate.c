@@ -61,6 +61,7 @@ static void decode(struct engine *engine, struct block *block, const struct sour
     bool is_in_slot = false;
     block->count = block->size = 0;
     block->branch = NULL;
+    *instructions = (struct instruction){0};
     while ((block->branch == NULL || is_in_slot) && block->count < most &&
            decode_next(engine, block, source)) {
         const struct instruction *next = &instructions[block->count];

@@ -437,9 +437,10 @@ void observe_emit_edge(const struct observation *self, struct edge *edge)
         mode &= ~(uint32_t)MODE_REPORTS_BRANCHES;
     }
 
-    bool predicts = (mode & MODE_PREDICTS) && can_predict(self);
+    bool predicts = block->branch != NULL && (mode & MODE_PREDICTS) && can_predict(self);
     mode &= predicts ? ~(uint32_t)MODE_PREDICTS : UINT32_MAX;
-    if (mode == MODE_REPORTS_BRANCHES && self->client->trace->field_size != 0) {
+    if (block->branch != NULL && mode == MODE_REPORTS_BRANCHES &&
+        self->client->trace->field_size != 0) {
         emit_traced_branch(self, edge, predicts);
     } else if (mode == 0 && predicts && kind_of(self) == BRANCH_CONDITIONAL) {
         expect_steady_branch(self, edge);

@@ -225,7 +225,8 @@ static void the_hosts_sse_gives_what_the_helpers_give(void **state)
         for (size_t j = 0; j < sizeof ranges / sizeof ranges[0]; j++) {
             for (uint8_t opcode = ranges[j][0]; opcode <= ranges[j][1]; opcode++) {
                 bool is_shift = opcode >= 0x71 && opcode <= 0x73;
-                for (uint8_t form = 0; form < (is_shift || opcode == 0xc2 ? 8 : 2); form++) {
+                uint8_t forms = is_shift || opcode == 0xc2 ? 8 : 2;
+                for (uint8_t form = 0; form < forms; form++) {
                     const uint8_t code[] = {prefixes[i],
                                             form % 2 != 0 ? 0x48 : 0x40,
                                             0x0f,

@@ -39,6 +39,7 @@ foreach(arch x86 x86_64)
               SAYS "its save area is not mapped" "its buffer is not mapped" "is misaligned"
                    "leaves no room for a record" "its index is outside the buffer")
 endforeach()
+x86_suite(arithmetic x86)
 x86_suite(long_mode x86_64 ALSO_ON core2)
 
 # Each machine's geometry, from docs/reference/timing.md.
