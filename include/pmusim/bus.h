@@ -8,16 +8,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { PMUSIM_MAX_BANKS = 8 };
+
+struct pmusim_bank {
+    uint64_t base;
+    uint64_t size;
+    uint8_t *bytes;
+};
 
 /* Physical RAM. Bank 0 is main memory, which --memory sizes. Banks are whole 4 KiB pages. */
 struct pmusim_ram {
     uint32_t bank_count;
-    struct pmusim_bank {
-        uint64_t base;
-        uint64_t size;
-        uint8_t *bytes;
-    } banks[PMUSIM_MAX_BANKS];
+    struct pmusim_bank banks[PMUSIM_MAX_BANKS];
 };
 
 /* The host address of a physical range, or NULL unless one bank holds all of it. */
@@ -33,26 +39,29 @@ static inline uint8_t *pmusim_ram_at(const struct pmusim_ram *ram, uint64_t addr
     return NULL;
 }
 
+struct pmusim_known_page {
+    uint64_t address;
+    uint64_t epoch;
+    uint8_t *bytes;
+};
+
+/* Lets a core append to the Branch Trace Store by itself, for as long as the index stays in one
+ * page and short of the maximum and the threshold. The PMU opens it after storing a branch, and the
+ * core closes it whenever the epoch, the level or the PMU's registers may change. */
+struct pmusim_trace_window {
+    uint8_t *description; /* the host address of the buffer's four fields; NULL if closed */
+    uint64_t page;        /* virtual */
+    uint8_t *bytes;       /* of that page */
+    uint32_t field_size;
+    uint32_t predicted; /* the third field of a record, unless it is mispredicted */
+};
+
 /* The last two virtual pages that a core has found to be writable RAM for someone else. They hold
  * for as long as `epoch`, which is never 0, stays the same. */
 struct pmusim_known_pages {
     uint64_t epoch;
-    struct pmusim_known_page {
-        uint64_t address;
-        uint64_t epoch;
-        uint8_t *bytes;
-    } pages[2];
-
-    /* Lets a core append to the Branch Trace Store by itself, for as long as the index stays in one
-     * page and short of the maximum and the threshold. The PMU opens it after storing a branch, and
-     * the core closes it whenever the epoch, the level or the PMU's registers may change. */
-    struct pmusim_trace_window {
-        uint8_t *description; /* the host address of the buffer's four fields; NULL if closed */
-        uint64_t page;        /* virtual */
-        uint8_t *bytes;       /* of that page */
-        uint32_t field_size;
-        uint32_t predicted; /* the third field of a record, unless it is mispredicted */
-    } trace;
+    struct pmusim_known_page pages[2];
+    struct pmusim_trace_window trace;
 };
 
 enum { PMUSIM_TRACE_BASE, PMUSIM_TRACE_INDEX, PMUSIM_TRACE_MAXIMUM, PMUSIM_TRACE_THRESHOLD };
@@ -142,5 +151,9 @@ struct pmusim_bus {
     /* Virtual time in cycles, halted time included. */
     uint64_t (*now)(void *context);
 };
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -5,6 +5,10 @@
 #include "pmusim/bus.h"
 #include "pmusim/debug.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { PMUSIM_CHIP_MEMORY_BYTES = 1 << 16 };
 
 struct pmusim_chip;
@@ -35,5 +39,9 @@ uint64_t pmusim_chip_requests(const struct pmusim_chip *chip);
 
 /* What a Debug Store reads and writes, from address 0. */
 uint8_t *pmusim_chip_memory(struct pmusim_chip *chip);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

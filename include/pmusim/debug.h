@@ -5,6 +5,10 @@
 
 #include "pmusim/pmusim.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The `e_machine` of the guest's file. */
 uint16_t pmusim_elf_machine(const struct pmusim *machine);
 
@@ -78,5 +82,9 @@ bool pmusim_set_probes(struct pmusim *machine, const struct pmusim_probes *probe
 
 /* After PMUSIM_STOP_PROBE: the watchpoint that the last step touched, or NULL. */
 const struct pmusim_watchpoint *pmusim_touched_watchpoint(const struct pmusim *machine);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <stdbool.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define PMUSIM_PRINTF(format_index) \
     __attribute__((format(printf, (format_index), (format_index) + 1)))
 
@@ -28,5 +32,9 @@ struct pmusim_log {
 
 void pmusim_warn(const struct pmusim_log *log, enum pmusim_warning kind, const char *format, ...)
     PMUSIM_PRINTF(3);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum pmusim_event {
     PMUSIM_INSTRUCTIONS,
     PMUSIM_CYCLES,
@@ -134,24 +138,31 @@ const char *pmusim_event_name(enum pmusim_event event);
 
 enum { PMUSIM_MAX_LIMITS = 24 };
 
+struct pmusim_limit {
+    pmusim_event_set events;
+    pmusim_level_set levels;
+    uint64_t remaining; /* at least 1 */
+};
+
 /* How far a core may run: to the end of the instruction or trap that uses up any one limit. */
 struct pmusim_budget {
     pmusim_event_set wanted; /* every event that something is counting */
     bool reports_branches;   /* the bus is to be told of taken branches and traps */
     bool steps_by_branches;  /* the guest's own single-stepping stops only after taken branches */
     uint32_t limit_count;
-    struct pmusim_limit {
-        pmusim_event_set events;
-        pmusim_level_set levels;
-        uint64_t remaining; /* at least 1 */
-    } limits[PMUSIM_MAX_LIMITS];
+    struct pmusim_limit limits[PMUSIM_MAX_LIMITS];
 };
 
 static inline void pmusim_budget_add(struct pmusim_budget *budget, pmusim_event_set events,
                                      pmusim_level_set levels, uint64_t remaining)
 {
+    const struct pmusim_limit limit = {events, levels, remaining};
     budget->wanted |= events;
-    budget->limits[budget->limit_count++] = (struct pmusim_limit){events, levels, remaining};
+    budget->limits[budget->limit_count++] = limit;
 }
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,6 +7,10 @@
 
 #include "pmusim/pmusim.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* What an instruction counts as each time that its block runs. */
 struct pmusim_site {
     uint64_t pc;
@@ -74,5 +78,9 @@ void pmusim_follow(struct pmusim *machine, struct pmusim_follower *follower);
  * A timing model that starts for this is made cold again when the guest first selects it, so the
  * guest counts what it would have. */
 void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -6,6 +6,10 @@
 
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum pmusim_flow {
     PMUSIM_FLOW_NONE,
     PMUSIM_FLOW_JUMP, /* conditional or not; a tail call is one of these */
@@ -206,5 +210,9 @@ struct pmusim_observer {
     void (*sequence)(void *context, const struct pmusim_sequence *sequence);
     uint32_t signal;
 };
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

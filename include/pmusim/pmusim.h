@@ -11,7 +11,11 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#define PMUSIM_VERSION "0.1.0"
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PMUSIM_VERSION "0.2.0"
 
 /* Raised whenever a change makes some guest give other results. Traces carry it. */
 #define PMUSIM_MODEL_REVISION 2
@@ -223,5 +227,9 @@ void pmusim_snapshot_free(struct pmusim_snapshot *snapshot);
  */
 bool pmusim_save(struct pmusim *machine, FILE *file, struct pmusim_error *error);
 bool pmusim_load(struct pmusim *machine, FILE *file, struct pmusim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

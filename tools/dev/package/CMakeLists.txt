@@ -17,8 +17,10 @@ add_library(pmusim_shared SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
 target_link_libraries(pmusim_shared PRIVATE -Wl,--whole-archive pmusim pmusim_common -Wl,--no-whole-archive)
 target_link_options(pmusim_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(pmusim_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# A minor version may change the layout of public structs, so it is part of the soname. Source stays
+# compatible, so find_package accepts any older request with the same major version.
 set_target_properties(pmusim_shared PROPERTIES OUTPUT_NAME pmusim EXPORT_NAME pmusim
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 install(TARGETS pmusim_shared EXPORT pmusimConfig)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/pmusim TYPE INCLUDE)
 install(EXPORT pmusimConfig NAMESPACE pmusim:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/pmusim)
