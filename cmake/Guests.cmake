@@ -236,7 +236,7 @@ function(_pmusim_add_guest_tests name guest_file machine runs)
 
     foreach(run IN LISTS runs)
         add_test(NAME ${name}/${run}
-                 COMMAND ${PROJECT_SOURCE_DIR}/tools/dev/checks/guest_test.sh ${PROJECT_BINARY_DIR}
+                 COMMAND ${PROJECT_SOURCE_DIR}/tools/dev/testing/guest_test.sh ${PROJECT_BINARY_DIR}
                          ${test_file} ${run})
         set_tests_properties(${name}/${run} PROPERTIES LABELS guest TIMEOUT 300)
         if(run STREQUAL verify-step)
@@ -250,7 +250,7 @@ endfunction()
 #                   [MISUSE [SAYS text...]])
 #
 # Runs a guest through `pmusim test` with --lint and --strict, as the tests
-# "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". tools/dev/checks/guest_test.sh says what the runs are.
+# "DIRECTORY/ARCH/GUEST[-VARIANT][/MACHINE]/RUN". tools/dev/testing/guest_test.sh says what the runs are.
 # A guest that commits MISUSE on purpose may draw warnings of any kind, and has to draw those that it
 # SAYS. With ONCE, and on the machines of ALSO_ON, the step engine is not verified.
 function(pmusim_guest_test guest)

@@ -1,4 +1,4 @@
-foreach(tool avr32cc support cli analysis/verify analysis/lint trace gdb exec analysis/report test
-        dev/random dev/fuzz dev/bench dev/checks dev/setup dev/package)
+foreach(tool support avr32cc analysis/verify analysis/lint analysis/report linux trace gdb run exec test cli
+        dev/testing dev/random dev/fuzz dev/bench dev/checks dev/setup dev/package)
     add_subdirectory(${tool})
 endforeach()

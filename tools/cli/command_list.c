@@ -1,6 +1,6 @@
 /* pmusim list */
 #include "pmusim/pmusim.h"
-#include "tools/support/command.h"
+#include "tools/cli/commands.h"
 #include "tools/support/values.h"
 
 #include <inttypes.h>

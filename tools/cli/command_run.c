@@ -1,5 +1,6 @@
 /* pmusim run */
-#include "tools/cli/guest_run.h"
+#include "tools/cli/commands.h"
+#include "tools/run/guest_run.h"
 #include "tools/support/message.h"
 #include "tools/support/status.h"
 #include "tools/trace/trace.h"

@@ -1,6 +1,6 @@
 /* The pmusim program: picks a command. */
 #include "pmusim/pmusim.h"
-#include "tools/support/command.h"
+#include "tools/cli/commands.h"
 #include "tools/support/message.h"
 #include "tools/support/status.h"
 

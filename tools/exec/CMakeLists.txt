@@ -1,12 +1,6 @@
-# What a replay needs too.
-add_library(pmusim_boot STATIC boot.c cache.c)
-target_link_libraries(pmusim_boot PUBLIC pmusim PRIVATE PkgConfig::XxHash)
-
-add_library(pmusim_exec STATIC command_exec.c delivery.c input.c kernel.c luggage.c needs.c returns.c streams.c)
-target_link_libraries(pmusim_exec PRIVATE pmusim_boot pmusim_commands PkgConfig::XxHash)
-add_dependencies(pmusim_exec agent_initrd)
-set(initrd ${PROJECT_BINARY_DIR}/guest-tests/agent/agent.cpio)
-set_source_files_properties(kernel.c PROPERTIES COMPILE_DEFINITIONS AGENT_INITRD="${initrd}" OBJECT_DEPENDS ${initrd})
+pmusim_sources(sources .)
+add_library(pmusim_exec STATIC ${sources})
+target_link_libraries(pmusim_exec PUBLIC pmusim_support PRIVATE PkgConfig::XxHash)
 
 if(NOT BUILD_TESTING)
     return()

@@ -1,6 +1,6 @@
 #include "tools/exec/input.h"
 
-#include "tools/exec/messages.h"
+#include "tools/linux/messages.h"
 #include "tools/support/message.h"
 #include "tools/support/signals.h"
 
@@ -8,7 +8,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 20 };
+enum { IDLE_WAIT_MS = 20 };
 
 static bool has_been_idle(struct input *input, const struct pmusim *machine)
 {
@@ -19,7 +19,8 @@ static bool has_been_idle(struct input *input, const struct pmusim *machine)
     return input->halted_time - before.halted_time > (input->time - before.time) / 2;
 }
 
-/* Unless it `takes_any` amount, it waits for a full message, so the writer's timing cannot show. */
+/* Without `takes_any`, it waits for a full message or the end of the input, so that the timing of
+ * the host's writer cannot affect the guest. */
 static void read_input(struct pmusim_exchange *exchange, bool takes_any)
 {
     size_t size = 0;
@@ -48,7 +49,7 @@ void input_answer(struct input *input, const struct pmusim *machine,
     bool may_read = foreground < 0 || foreground == getpgrp();
     if ((is_awaited && !is_terminal) ||
         ((is_awaited || is_idle) &&
-         signals_poll(may_read ? STDIN_FILENO : -1, POLLIN, is_idle ? PATIENCE_MS : 0))) {
+         signals_poll(may_read ? STDIN_FILENO : -1, POLLIN, is_idle ? IDLE_WAIT_MS : 0))) {
         read_input(exchange, is_terminal || !is_awaited);
     }
 }

@@ -29,15 +29,6 @@ struct command {
     int (*main)(int argc, char **argv);
 };
 
-extern const struct command exec_command;
-extern const struct command list_command;
-extern const struct command replay_command;
-extern const struct command report_command;
-extern const struct command run_command;
-extern const struct command sweep_command;
-extern const struct command test_command;
-extern const struct command trace_command;
-
 /* Options may come before or after operands. Returns false, with the exit status, if there is
  * nothing more to do: it has printed the help or a usage error. */
 bool command_parse(const struct command *command, int argc, char **argv, void *settings,

@@ -1,7 +1,6 @@
 #include "tools/test/test.h"
 
 #include "pmusim/pmusim.h"
-#include "tools/cli/guest_run.h"
 #include "tools/support/message.h"
 #include "tools/support/status.h"
 #include "tools/trace/trace.h"

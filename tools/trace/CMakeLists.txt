@@ -1,8 +1,8 @@
 add_library(pmusim_trace STATIC format.c history.c reader.c recorder.c replay.c trace.c writer.c)
-target_link_libraries(pmusim_trace PUBLIC pmusim PRIVATE pmusim_boot PkgConfig::Zstd PkgConfig::XxHash)
+target_link_libraries(pmusim_trace PUBLIC pmusim PRIVATE pmusim_linux PkgConfig::Zstd PkgConfig::XxHash)
 
-add_library(pmusim_trace_commands STATIC command_replay.c command_trace.c diff.c dump.c print.c)
-target_link_libraries(pmusim_trace_commands PRIVATE pmusim_commands pmusim_exec PkgConfig::Jansson)
+add_library(pmusim_trace_commands STATIC diff.c dump.c print.c)
+target_link_libraries(pmusim_trace_commands PRIVATE pmusim_trace pmusim_support PkgConfig::Jansson)
 
 if(NOT BUILD_TESTING)
     return()

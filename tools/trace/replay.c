@@ -1,6 +1,6 @@
 #include "tools/trace/replay.h"
 
-#include "tools/exec/boot.h"
+#include "tools/linux/boot.h"
 
 #include <string.h>
 

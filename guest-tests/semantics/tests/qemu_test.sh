@@ -3,8 +3,8 @@
 #
 # Guests that use no counter print the same here as under QEMU.
 set -euo pipefail
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "$0")/../../../tools/cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "$0")/../../../tools/dev/testing/end_to_end.sh"
 
 if ! hash qemu-system-mips qemu-system-mipsel qemu-system-arm; then
     echo "this needs QEMU; Debian has it in qemu-system-mips and qemu-system-arm"

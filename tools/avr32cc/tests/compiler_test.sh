@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: compiler_test.sh AVR32CC PMUSIM
 set -euo pipefail
-# shellcheck source=tools/dev/checks/cases.sh
-source "$(dirname "$0")/../../dev/checks/cases.sh"
+# shellcheck source=tools/dev/testing/cases.sh
+source "$(dirname "$0")/../../dev/testing/cases.sh"
 avr32cc=$1
 pmusim=$2
 

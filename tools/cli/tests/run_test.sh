@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # pmusim run and pmusim list, from the outside.
 set -euo pipefail
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "$0")/../../dev/testing/end_to_end.sh"
 
 profiled=$build/guest-tests/verify/x86/profiled.elf
 

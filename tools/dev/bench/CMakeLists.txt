@@ -1,5 +1,5 @@
 add_library(pmusim_bench STATIC plan.c run.c tables.c)
-target_link_libraries(pmusim_bench PUBLIC pmusim_test pmusim_commands m)
+target_link_libraries(pmusim_bench PUBLIC pmusim_support m)
 
 add_executable(pmusim-bench cases.c main.c)
 target_link_libraries(pmusim-bench PRIVATE pmusim_bench)

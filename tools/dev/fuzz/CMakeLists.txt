@@ -29,7 +29,7 @@ function(pmusim_fuzzer name source)
 endfunction()
 
 pmusim_fuzzer(image image.c)
-pmusim_fuzzer(trace trace.c pmusim_trace_commands pmusim_commands PkgConfig::Zstd)
+pmusim_fuzzer(trace trace.c pmusim_trace_commands pmusim_trace PkgConfig::Zstd)
 pmusim_fuzzer(csv csv.c pmusim_report)
 pmusim_fuzzer(gdb gdb.c pmusim_gdb)
 pmusim_fuzzer(pmu pmu.c)

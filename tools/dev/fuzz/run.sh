@@ -19,7 +19,7 @@ seed() {
         for guest in "$build"/guest-tests/workloads/*/trivial.elf; do
             cp "$guest" "$(basename "$(dirname "$guest")")"
         done
-        cp "$build"/tools/cli/x86/*.elf .
+        cp "$build"/tools/dev/testing/x86/*.elf .
         ;;
     multiboot)
         printf '\x02\xb0\xad\x1b\x00\x00\x01\x00\xfe\x4f\x51\xe4\x00\x00\x10\x00\x00\x00\x10\x00\0\0\0\0\0\0\0\0\x20\x00\x10\x00\xf4' >flat

@@ -22,7 +22,7 @@ add_library(pmusim_random STATIC
 target_link_libraries(pmusim_random PUBLIC pmusim_verify PRIVATE pmusim_avr32_isa PkgConfig::Elf)
 
 add_executable(pmusim-random main.c)
-target_link_libraries(pmusim-random PRIVATE pmusim_random pmusim_commands)
+target_link_libraries(pmusim-random PRIVATE pmusim_random pmusim_support)
 set_target_properties(pmusim-random PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(NOT BUILD_TESTING)

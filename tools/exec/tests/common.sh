@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # For tests on Linux. They share the user's kernel, and keep their boots in the build directory.
 
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../dev/testing/end_to_end.sh"
 
 kernels=${XDG_CACHE_HOME:-$HOME/.cache}/pmusim/kernel
 kernel=$kernels/vmlinuz

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../dev/testing/end_to_end.sh"
 export replay=$build/guest-tests/replay
 
 # serve ARGUMENT... starts pmusim, and sets `port` and `server`.

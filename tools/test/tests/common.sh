@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../dev/testing/end_to_end.sh"
 
 # printing NAME TEXT [KEYS] writes NAME.test.json, whose guest prints TEXT, a JSON string's inside.
 printing() {

@@ -2,8 +2,8 @@
 # Usage: replay_test.sh BUILD_DIRECTORY
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
-# shellcheck source=tools/cli/tests/common.sh
-source "$here/../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$here/../../dev/testing/end_to_end.sh"
 replay=$build/guest-tests/replay
 
 test_a_trace_needs_no_other_file() {

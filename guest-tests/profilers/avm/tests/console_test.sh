@@ -3,8 +3,8 @@
 #
 # Types at DIRECTORY/ARCH/FILE, a router with either front end.
 set -euo pipefail
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "$0")/../../../../tools/cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "$0")/../../../../tools/dev/testing/end_to_end.sh"
 routers=("$2"/{mips,thumb}/"$3")
 
 test_typed_commands_give_reports() {

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The HTML report, in a browser.
 set -euo pipefail
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "$0")/../../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "$0")/../../../dev/testing/end_to_end.sh"
 # shellcheck source=tools/analysis/report/tests/browser.sh
 source "$(dirname "$0")/browser.sh"
 if ! hash chromium chromedriver || ! chromedriver --version >/dev/null; then

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # --profile and sweep.
 set -euo pipefail
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "$0")/../../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "$0")/../../../dev/testing/end_to_end.sh"
 
 here=$build/tools/analysis/report/x86
 pitfalls=$build/guest-tests/demo/x86/pitfalls.elf

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Other people's programs read the profiles.
 set -euo pipefail
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "$0")/../../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "$0")/../../../dev/testing/end_to_end.sh"
 hash callgrind_annotate go || skip 'it needs the packages valgrind and golang-go'
 
 pitfalls=$build/guest-tests/demo/x86/pitfalls.elf

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # pmusim report
 set -euo pipefail
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "$0")/../../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "$0")/../../../dev/testing/end_to_end.sh"
 
 # The clock wraps after the second row.
 write_rows() {

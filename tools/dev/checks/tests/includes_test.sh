@@ -3,8 +3,8 @@
 set -euo pipefail
 source_directory=$1
 check=$source_directory/tools/dev/checks/includes.sh
-# shellcheck source=tools/dev/checks/cases.sh
-source "$source_directory/tools/dev/checks/cases.sh"
+# shellcheck source=tools/dev/testing/cases.sh
+source "$source_directory/tools/dev/testing/cases.sh"
 
 test_the_source_keeps_the_directions() {
     expect_status 0 "$check" "$source_directory"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # No guest may bring pmusim down.
 set -euo pipefail
-# shellcheck source=tools/cli/tests/common.sh
-source "$(dirname "$0")/../../../cli/tests/common.sh"
+# shellcheck source=tools/dev/testing/end_to_end.sh
+source "$(dirname "$0")/../../testing/end_to_end.sh"
 
 test_random_bytes_as_code_end_in_good_order() {
     local machine seed status

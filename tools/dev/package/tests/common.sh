@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # What is asked of an installed pmusim.
 
-# shellcheck source=tools/dev/checks/cases.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../checks/cases.sh"
+# shellcheck source=tools/dev/testing/cases.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../testing/cases.sh"
 exec </dev/null
 
 # use_prefix DIRECTORY

@@ -5,8 +5,8 @@
 set -euo pipefail
 source_directory=$1
 setup=$source_directory/tools/dev/setup
-# shellcheck source=tools/dev/checks/cases.sh
-source "$source_directory/tools/dev/checks/cases.sh"
+# shellcheck source=tools/dev/testing/cases.sh
+source "$source_directory/tools/dev/testing/cases.sh"
 
 # stand_in NAME [SCRIPT]
 stand_in() {

@@ -4,8 +4,8 @@
 # A copy of unicorn.sh works on a made-up release of one C file. apt and curl are stand-ins.
 set -euo pipefail
 source_directory=$1
-# shellcheck source=tools/dev/checks/cases.sh
-source "$source_directory/tools/dev/checks/cases.sh"
+# shellcheck source=tools/dev/testing/cases.sh
+source "$source_directory/tools/dev/testing/cases.sh"
 
 unicorn=checkout/tools/dev/setup/unicorn.sh
 patches=checkout/cpu/unicorn/patches

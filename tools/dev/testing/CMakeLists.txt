@@ -1,0 +1,3 @@
+if(BUILD_TESTING)
+    pmusim_guest_per_entry(small ARCH x86 SOURCE guests.S)
+endif()

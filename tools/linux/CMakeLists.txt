@@ -1,0 +1,6 @@
+pmusim_sources(sources .)
+add_library(pmusim_linux STATIC ${sources})
+target_link_libraries(pmusim_linux PUBLIC pmusim_support PRIVATE PkgConfig::XxHash)
+add_dependencies(pmusim_linux agent_initrd)
+set(initrd ${PROJECT_BINARY_DIR}/guest-tests/agent/agent.cpio)
+set_source_files_properties(kernel.c PROPERTIES COMPILE_DEFINITIONS AGENT_INITRD="${initrd}" OBJECT_DEPENDS ${initrd})

@@ -1,0 +1,31 @@
+#include "tools/linux/cache.h"
+
+#include "common/directories.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+bool cache_directory(const char *name, char path[PATH_MAX])
+{
+    const char *base = getenv("XDG_CACHE_HOME");
+    bool is_in_home = base == NULL || *base == '\0';
+    base = is_in_home ? getenv("HOME") : base;
+    if (snprintf(path, PATH_MAX, "%s%s/pmusim/%s", base != NULL ? base : "",
+                 is_in_home ? "/.cache" : "", name) >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    return make_directories(path);
+}
+
+int cache_lock(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(descriptor, LOCK_EX);
+    return descriptor;
+}

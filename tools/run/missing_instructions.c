@@ -1,0 +1,52 @@
+#include "tools/run/missing_instructions.h"
+
+#include "pmusim/debug.h"
+#include "tools/support/message.h"
+#include "tools/support/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { INVALID_OPCODE = 6, MOST_NAMED = 16, SHOWN_BYTES = 6 };
+
+struct named {
+    struct pmusim *machine;
+    size_t count;
+    uint64_t addresses[MOST_NAMED];
+};
+
+static void on_trap(void *context, const struct pmusim_trap *trap)
+{
+    struct named *named = context;
+    bool is_new = trap->kind == PMUSIM_TRAP_FAULT && trap->vector == INVALID_OPCODE &&
+                  trap->level == PMUSIM_USER && named->count < MOST_NAMED;
+    for (size_t i = 0; is_new && i < named->count; i++) {
+        is_new = named->addresses[i] != trap->pc;
+    }
+    char text[128] = "";
+    uint8_t bytes[SHOWN_BYTES] = {0};
+    if (!is_new || pmusim_disassemble(named->machine, trap->pc, text, sizeof text) == 0 ||
+        strncmp(text, "ud", 2) == 0) {
+        return; /* ud2 and its like fault on every core */
+    }
+    named->addresses[named->count++] = trap->pc;
+    pmusim_read_virtual(named->machine, trap->pc, bytes, sizeof bytes);
+    say("SIGILL at 0x%" PRIx64 ": %s lacks the instruction '%s' (%02x %02x %02x %02x %02x %02x); "
+        "build the program with -march=core2",
+        trap->pc, pmusim_setup(named->machine)->machine, text, bytes[0], bytes[1], bytes[2],
+        bytes[3], bytes[4], bytes[5]);
+}
+
+bool missing_instructions_attach(void **state, struct pmusim *machine,
+                                 const struct run_options *options, struct pmusim_error *error)
+{
+    (void)options;
+    if (!pmusim_is_linux(machine)) {
+        return true;
+    }
+    struct named *named = *state = must(calloc(1, sizeof *named));
+    named->machine = machine;
+    return pmusim_observe(machine, &(struct pmusim_observer){.context = named, .trap = on_trap},
+                          error);
+}

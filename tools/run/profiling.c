@@ -1,0 +1,60 @@
+#include "tools/run/profiling.h"
+
+#include "tools/analysis/report/writers.h"
+#include "tools/support/message.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct profiling {
+    struct collector *collector;
+    size_t file_count;
+    struct output_file files[];
+};
+
+bool profiling_attach(void **state, struct pmusim *machine, const struct run_options *options,
+                      struct pmusim_error *error)
+{
+    const struct strings *paths = &options->profile_paths;
+    if (paths->count == 0) {
+        return (options->collector.event_count == 0 && !options->collector.samples_by_timer) ||
+               pmusim_fail(error, "--profile-events and --sample-vector need --profile FILE");
+    }
+    struct profiling *profiling = *state =
+        must(calloc(1, sizeof *profiling + paths->count * sizeof profiling->files[0]));
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!output_file_open(&profiling->files[profiling->file_count++], paths->items[i], error)) {
+            return false;
+        }
+    }
+    profiling->collector = collector_attach(machine, &options->collector, error);
+    return profiling->collector != NULL;
+}
+
+void profiling_finish(void *state, struct console *console, const struct pmusim_result *result,
+                      struct verdict *verdict)
+{
+    (void)result;
+    struct profiling *profiling = state;
+    struct profile *profile = collector_finish(profiling->collector);
+    profile->findings = verdict->findings;
+    for (size_t i = 0; i < profiling->file_count; i++) {
+        struct pmusim_error error;
+        console_make_way(console, profiling->files[i].stream);
+        if (!profile_write(profile, &profiling->files[i], &error)) {
+            console_make_way(console, STDERR_FILENO);
+            refuse(&error);
+            verdict->output_failed = true;
+        }
+    }
+}
+
+void profiling_destroy(void *state)
+{
+    struct profiling *profiling = state;
+    for (size_t i = 0; i < profiling->file_count; i++) {
+        output_file_close(&profiling->files[i]);
+    }
+    collector_destroy(profiling->collector);
+    free(profiling);
+}

@@ -1,0 +1,95 @@
+#include "tools/run/recording.h"
+
+#include "tools/support/message.h"
+#include "tools/support/output.h"
+#include "tools/support/text.h"
+#include "tools/trace/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct recording {
+    struct output_file file;
+    struct recorder *recorder;
+    char *older; /* where the older file is, or NULL */
+};
+
+static bool write_part(void *context, const void *bytes, size_t size)
+{
+    const struct recording *recording = context;
+    return write_all(recording->file.stream, bytes, size);
+}
+
+static bool move_older_aside(struct recording *recording)
+{
+    char *path = text_format("%s.older-XXXXXX", recording->file.target);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0 && close(descriptor) == 0 && rename(recording->file.target, path) == 0) {
+        recording->older = path;
+        return true;
+    }
+    int cause = errno;
+    unlink(path);
+    free(path);
+    errno = cause;
+    return false;
+}
+
+static bool open_file(struct recording *recording, const char *path, struct pmusim_error *error)
+{
+    struct output_file *file = &recording->file;
+    if (!output_file_open(file, path, error)) {
+        return false;
+    }
+    if (file->stream < 0 && (access(file->target, F_OK) != 0 || move_older_aside(recording))) {
+        file->stream = open(file->target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
+    }
+    return file->stream >= 0 || pmusim_fail(error, "%s: cannot write: %s", path, strerror(errno));
+}
+
+bool recording_attach(void **state, struct pmusim *machine, const struct run_options *options,
+                      struct pmusim_error *error)
+{
+    if (options->record_path == NULL) {
+        return true;
+    }
+    struct recording *recording = *state = must(calloc(1, sizeof *recording));
+    return open_file(recording, options->record_path, error) &&
+           (recording->recorder = recorder_attach(machine, write_part, recording, error)) != NULL;
+}
+
+void recording_finish(void *state, struct console *console, const struct pmusim_result *result,
+                      struct verdict *verdict)
+{
+    struct recording *recording = state;
+    int failure = recorder_finish(recording->recorder, result);
+    if (close(recording->file.stream) != 0 && failure == 0) {
+        failure = errno;
+    }
+    recording->file.stream = -1;
+    if (failure != 0) {
+        console_make_way(console, STDERR_FILENO);
+        say("%s: cannot write: %s%s", recording->file.path, strerror(failure),
+            recording->older != NULL ? "; the older file is kept" : "");
+        verdict->output_failed = true;
+    } else if (recording->older != NULL) {
+        unlink(recording->older);
+        free(recording->older);
+        recording->older = NULL;
+    }
+}
+
+void recording_destroy(void *state)
+{
+    struct recording *recording = state;
+    if (recording->older != NULL) {
+        rename(recording->older, recording->file.target);
+    }
+    output_file_close(&recording->file);
+    recorder_destroy(recording->recorder);
+    free(recording->older);
+    free(recording);
+}

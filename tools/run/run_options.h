@@ -1,0 +1,49 @@
+/* The options that say how to run a guest. */
+#ifndef TOOLS_RUN_RUN_OPTIONS_H
+#define TOOLS_RUN_RUN_OPTIONS_H
+
+#include "pmusim/pmusim.h"
+#include "tools/analysis/report/collector.h"
+#include "tools/support/command.h"
+
+struct run_options {
+    struct pmusim_options machine; /* all but the console and the log */
+    char **modules;                /* owned; `machine.modules` is a view of them */
+    const char *stats_path;        /* or NULL */
+    const char *record_path;       /* likewise */
+    struct strings profile_paths;
+    struct collector_options collector;
+    int32_t gdb_port; /* or -1 */
+    uint64_t limit;
+    bool verify;
+    bool lint;
+    bool strict;
+};
+
+/* For a command whose settings are, or begin with, a struct run_options: what the guest is given,
+ * what the machine is like, its skid, how any run is made and counted, and how a lone one is
+ * watched. */
+extern const struct command_option guest_option_table[];
+extern const struct command_option machine_option_table[];
+extern const struct command_option skid_option_table[];
+extern const struct command_option trial_option_table[];
+extern const struct command_option observer_option_table[];
+
+argument_handler run_options_take_guest;
+
+/* From any of those. */
+const struct command_option *run_option_named(const char *name);
+
+struct run_options run_options_default(void);
+void run_options_free(struct run_options *options);
+
+/* A file that the run is to write. */
+struct run_output {
+    const char *option;
+    const char *path; /* or NULL */
+};
+
+size_t run_output_count(const struct run_options *options);
+struct run_output run_output_at(const struct run_options *options, size_t index);
+
+#endif
