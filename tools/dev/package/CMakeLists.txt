@@ -63,6 +63,8 @@ foreach(guest x86_demo x86_pitfalls mips_router)
     get_target_property(file guest_${guest} GUEST_FILE)
     install(FILES ${file} DESTINATION ${data}/demo)
 endforeach()
+install(FILES ${PROJECT_SOURCE_DIR}/guest-tests/demo/demo.c ${PROJECT_SOURCE_DIR}/guest-tests/demo/pitfalls.c
+        DESTINATION ${data}/demo)
 
 # Words for people.
 add_custom_command(OUTPUT pmusim.1 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh ${PROJECT_BINARY_DIR} pmusim.1
@@ -72,7 +74,7 @@ foreach(program pmusim pmusim-cc)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pmusim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME ${program}.1)
     install(FILES completion.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${program})
 endforeach()
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
@@ -91,6 +93,10 @@ endif()
 add_executable(example_driver_test ${PROJECT_SOURCE_DIR}/examples/embed/driver_test.c)
 target_link_libraries(example_driver_test PRIVATE pmusim_shared PkgConfig::Cmocka)
 pmusim_guest(example ARCH x86 SOURCES ${PROJECT_SOURCE_DIR}/examples/primes.c LIBRARIES profiler
+             OPTIONS -I${PROJECT_SOURCE_DIR}/guest-tests/runtime/standard)
+add_executable(example_overflows ${PROJECT_SOURCE_DIR}/examples/embed/overflows.c)
+target_link_libraries(example_overflows PRIVATE pmusim_shared)
+pmusim_guest(sampler ARCH x86 SOURCES ${PROJECT_SOURCE_DIR}/examples/sampler.c
              OPTIONS -I${PROJECT_SOURCE_DIR}/guest-tests/runtime/standard)
 
 pmusim_script_test(installed_test ${PROJECT_BINARY_DIR})

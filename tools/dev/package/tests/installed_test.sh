@@ -13,6 +13,37 @@ test_the_tutorial() {
     follow_tutorial
 }
 
+# The C in a page's blocks, without blank lines.
+code_of() {
+    # shellcheck disable=SC2016 # they are Markdown's
+    sed -n '/^```c$/,/^```$/{/^```/!p}' "$1" | grep .
+}
+
+test_the_sampler_tutorial() {
+    local page=$prefix/share/doc/pmusim/docs/guide/sampler.md
+    expect_status 0 bash -ec "$(commands_of "$page")"
+    grep . sampler.c | diff - <(code_of "$page")
+    # heavy has three times the turns of light.
+    awk '$2 == "heavy" { heavy = $1 } $2 == "light" { light = $1 } END { exit !(heavy > 2.8 * light && heavy < 3.2 * light) }' out
+    grep -q "the guest: $(wc -l <samples.txt | sed 's/...$/,&/') sampled PCs" err
+    grep -q '^Overall error: 0\.' out
+    grep -q '^lint: overflow of counter 0 lost: LVTPC is still masked' err
+    grep -q '^verify: FAILED: a sample has the wrong PC' err
+    grep -qx 'status 123' out
+}
+
+test_the_examples_on_other_pages() {
+    local docs=$prefix/share/doc/pmusim/docs
+    code_of "$docs/guide/guests.md" >count.c
+    expect_status 0 bash -ec "$(commands_of "$docs/guide/guests.md")"
+    expect_lines out 'ok 1 - *' '1..1'
+
+    code_of "$docs/reference/library.md" | sed '/^struct pmusim_chip/,$d' | diff - <(grep . "$docs/../examples/embed/overflows.c")
+    expect_status 0 bash -ec "$(commands_of "$docs/reference/library.md")"
+    grep -qx "$(grep -c '^counter 0 overflowed at ' out) overflows in 25000 steps" out
+    grep -q '^counter 0 overflowed at is_prime' out
+}
+
 test_one_command_compiles_for_any_machine() {
     local machine
     mkdir 'with space'
@@ -83,6 +114,26 @@ test_links_in_the_manual_lead_somewhere() {
                 exit 1
             fi
         done < <(grep -oP '\]\(\K[^)]+' "$page")
+    done
+}
+
+# Only the pages about the repository itself may name its source files.
+# shellcheck disable=SC2016 # the backticks are Markdown's
+test_paths_in_the_manual_lead_somewhere() {
+    local page path root sources
+    sources=$(dirname "${BASH_SOURCE[0]}")/../../../..
+    for page in "$prefix"/share/doc/pmusim/{,docs/*/}*.md; do
+        while read -r path; do
+            case $page:$path in
+            *:share/* | *:include/*) root=$prefix ;;
+            */internals/* | */building.md:* | */performance.md:*) root=$sources ;;
+            *) root=$prefix/share/pmusim/guest/include ;;
+            esac
+            if [[ ! -e $root/$path ]]; then
+                echo "$page: there is no $path in $root"
+                exit 1
+            fi
+        done < <(grep -oP '`\K(share|include|claims|runtime|profilers|cmake|common|cpu|guest-tests|loader|pmu|sim|tools)/[a-z0-9_./-]*(?=[` ])' "$page")
     done
 }
 
