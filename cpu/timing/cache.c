@@ -23,19 +23,19 @@ void cache_shape(struct cache *cache, const struct cache_config *config)
     }
 }
 
-uint32_t cache_fill(const struct cache *cache, uint32_t *set, uint32_t slot)
+uint64_t cache_fill(const struct cache *cache, uint64_t *set, uint64_t slot)
 {
-    uint32_t victim = set[cache->ways - 1];
+    uint64_t victim = set[cache->ways - 1];
     memmove(set + 1, set, (cache->ways - 1) * sizeof *set);
     set[0] = slot;
     return victim;
 }
 
-uint32_t cache_remove(const struct cache *cache, uint32_t address)
+uint64_t cache_remove(const struct cache *cache, uint64_t address)
 {
-    uint32_t removed = 0;
+    uint64_t removed = 0;
     for (uint32_t bank = 0; bank < 2; bank++) {
-        uint32_t *set = cache_set(cache, address, bank != 0);
+        uint64_t *set = cache_set(cache, address, bank != 0);
         if (cache_touch(cache, set, cache_slot_for(cache, address))) {
             removed |= set[0];
             memmove(set, set + 1, (cache->ways - 1) * sizeof *set);

@@ -10,7 +10,7 @@
 enum { SLOT_VALID = 1, SLOT_DIRTY = 2, SLOT_FLAG_BITS = 2 };
 
 struct cache {
-    uint32_t *slots;
+    uint64_t *slots;
     uint32_t slot_count;
     uint32_t ways;
     uint32_t line_shift;
@@ -23,31 +23,31 @@ struct cache {
 /* Sets the geometry. The caller then points `slots` at `slot_count` zeros. */
 void cache_shape(struct cache *cache, const struct cache_config *config);
 
-static inline uint32_t cache_slot_for(const struct cache *cache, uint32_t address)
+static inline uint64_t cache_slot_for(const struct cache *cache, uint64_t address)
 {
     return address >> cache->line_shift << SLOT_FLAG_BITS | SLOT_VALID;
 }
 
-static inline uint32_t cache_address_in(const struct cache *cache, uint32_t slot)
+static inline uint64_t cache_address_in(const struct cache *cache, uint64_t slot)
 {
     return slot >> SLOT_FLAG_BITS << cache->line_shift;
 }
 
-static inline uint32_t *cache_set(const struct cache *cache, uint32_t address, bool bank_b)
+static inline uint64_t *cache_set(const struct cache *cache, uint64_t address, bool bank_b)
 {
-    uint32_t line = address >> cache->line_shift;
+    uint64_t line = address >> cache->line_shift;
     size_t set = (line & cache->low_mask) | (line & cache->high_mask) >> cache->high_shift;
     return cache->slots + (set + (bank_b ? cache->bank_sets : 0)) * cache->ways;
 }
 
 /* Looks for `slot`, ignoring its dirty bit. If it is there, it moves to the front. */
-static inline bool cache_touch(const struct cache *cache, uint32_t *set, uint32_t slot)
+static inline bool cache_touch(const struct cache *cache, uint64_t *set, uint64_t slot)
 {
     for (uint32_t way = 0; way < cache->ways; way++) {
         if ((set[way] | SLOT_DIRTY) == (slot | SLOT_DIRTY)) {
-            uint32_t carried = set[way] | slot;
+            uint64_t carried = set[way] | slot;
             for (uint32_t i = 0; i <= way; i++) {
-                uint32_t displaced = set[i];
+                uint64_t displaced = set[i];
                 set[i] = carried;
                 carried = displaced;
             }
@@ -58,10 +58,10 @@ static inline bool cache_touch(const struct cache *cache, uint32_t *set, uint32_
 }
 
 /* Puts `slot` at the front, and returns the one that falls out. */
-uint32_t cache_fill(const struct cache *cache, uint32_t *set, uint32_t slot);
+uint64_t cache_fill(const struct cache *cache, uint64_t *set, uint64_t slot);
 
 /* Takes the line that holds `address` out of either bank, and returns its slot, or 0. */
-uint32_t cache_remove(const struct cache *cache, uint32_t address);
+uint64_t cache_remove(const struct cache *cache, uint64_t address);
 
 void cache_clear(const struct cache *cache);
 

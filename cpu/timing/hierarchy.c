@@ -17,10 +17,10 @@ static const struct side store_side = {PMUSIM_DTLB_STORE_MISSES, PMUSIM_STORE_MI
                                        PMUSIM_L2_STORE_MISSES, PMUSIM_STORE_STALLS};
 
 static inline void use_tlb(struct timing *timing, const struct cache *tlb, const struct side *side,
-                           uint32_t address, uint32_t attributes)
+                           uint64_t address, uint32_t attributes)
 {
-    uint32_t *set = cache_set(tlb, address, false);
-    uint32_t slot = cache_slot_for(tlb, address);
+    uint64_t *set = cache_set(tlb, address, false);
+    uint64_t slot = cache_slot_for(tlb, address);
     if (tlb->ways != 0 && !(attributes & TIMING_UNMAPPED) && !cache_touch(tlb, set, slot)) {
         cache_fill(tlb, set, slot);
         timing_note(timing, side->tlb_miss, 1);
@@ -29,11 +29,11 @@ static inline void use_tlb(struct timing *timing, const struct cache *tlb, const
 }
 
 /* Brings a line into the second level, and returns true if it was not there. */
-static bool hold_in_second_level(struct timing *timing, uint32_t address, uint32_t dirty)
+static bool hold_in_second_level(struct timing *timing, uint64_t address, uint64_t dirty)
 {
     const struct cache *cache = &timing->second_level;
-    uint32_t *set = cache_set(cache, address, false);
-    uint32_t slot = cache_slot_for(cache, address) | dirty;
+    uint64_t *set = cache_set(cache, address, false);
+    uint64_t slot = cache_slot_for(cache, address) | dirty;
     if (cache_touch(cache, set, slot)) {
         return false;
     }
@@ -44,24 +44,24 @@ static bool hold_in_second_level(struct timing *timing, uint32_t address, uint32
 }
 
 /* Two data requests in a row for neighbouring lines of a page fetch the line after them. */
-static void prefetch(struct timing *timing, uint32_t address)
+static void prefetch(struct timing *timing, uint64_t address)
 {
     uint32_t shift = timing->second_level.line_shift;
-    uint32_t page = address / TIMING_PAGE_BYTES;
+    uint64_t page = address / TIMING_PAGE_BYTES;
     struct prefetch_stream *stream =
         &timing->state->streams[page & (timing->config.prefetch_streams - 1)];
-    uint32_t line = address >> shift;
-    uint32_t stride = line + 1 - stream->last_line;
-    bool continues = stream->last_line != 0 && (stride == 1 || stride == UINT32_MAX);
+    uint64_t line = address >> shift;
+    uint64_t stride = line + 1 - stream->last_line;
+    bool continues = stream->last_line != 0 && (stride == 1 || stride == UINT64_MAX);
     stream->last_line = line + 1;
 
-    uint32_t ahead = (line + stride) << shift;
+    uint64_t ahead = (line + stride) << shift;
     if (continues && ahead / TIMING_PAGE_BYTES == page && hold_in_second_level(timing, ahead, 0)) {
         timing_note(timing, PMUSIM_L2_PREFETCHES, 1);
     }
 }
 
-static void miss_first_level(struct timing *timing, const struct side *side, uint32_t address)
+static void miss_first_level(struct timing *timing, const struct side *side, uint64_t address)
 {
     const struct timing_config *config = &timing->config;
     timing_note(timing, side->miss, 1);
@@ -88,28 +88,28 @@ static inline bool bypasses(struct timing *timing, const struct side *side, uint
     return (attributes & (TIMING_UNCACHED | TIMING_LOCAL)) != 0;
 }
 
-void timing_fetch_groups(struct timing *timing, uint32_t address, uint32_t size,
+void timing_fetch_groups(struct timing *timing, uint64_t address, uint32_t size,
                          uint32_t attributes)
 {
     const struct cache *cache = &timing->instruction_cache;
     uint64_t step = timing->config.fetch_bytes;
-    for (uint64_t group = address & -step; group < (uint64_t)address + size; group += step) {
+    for (uint64_t group = address & -step; group < address + size; group += step) {
         if (group + 1 == timing->state->last_fetch) {
             continue;
         }
         timing->state->last_fetch = group + 1;
         timing_note(timing, PMUSIM_FETCHES, 1);
-        use_tlb(timing, &timing->instruction_tlb, &fetch_side, (uint32_t)group, attributes);
-        uint32_t *set = cache_set(cache, (uint32_t)group, false);
-        uint32_t slot = cache_slot_for(cache, (uint32_t)group);
+        use_tlb(timing, &timing->instruction_tlb, &fetch_side, group, attributes);
+        uint64_t *set = cache_set(cache, group, false);
+        uint64_t slot = cache_slot_for(cache, group);
         if (!bypasses(timing, &fetch_side, attributes) && !cache_touch(cache, set, slot)) {
-            miss_first_level(timing, &fetch_side, (uint32_t)group);
+            miss_first_level(timing, &fetch_side, group);
             cache_fill(cache, set, slot);
         }
     }
 }
 
-static void write_back(struct timing *timing, uint32_t slot)
+static void write_back(struct timing *timing, uint64_t slot)
 {
     if (slot & SLOT_DIRTY) {
         timing_note(timing, PMUSIM_WRITEBACKS, 1);
@@ -119,9 +119,9 @@ static void write_back(struct timing *timing, uint32_t slot)
     }
 }
 
-static void fill_data_line(struct timing *timing, uint32_t *set, uint32_t slot, bool bank_b)
+static void fill_data_line(struct timing *timing, uint64_t *set, uint64_t slot, bool bank_b)
 {
-    uint32_t victim = cache_fill(&timing->data_cache, set, slot);
+    uint64_t victim = cache_fill(&timing->data_cache, set, slot);
     timing_note(timing, bank_b ? PMUSIM_BANK_B_FILLS : PMUSIM_BANK_A_FILLS, 1);
     if (victim != 0) {
         timing_note(timing, bank_b ? PMUSIM_BANK_B_EVICTIONS : PMUSIM_BANK_A_EVICTIONS, 1);
@@ -129,7 +129,7 @@ static void fill_data_line(struct timing *timing, uint32_t *set, uint32_t slot, 
     write_back(timing, victim);
 }
 
-void timing_access(struct timing *timing, uint32_t address, uint32_t size, uint32_t attributes)
+void timing_access(struct timing *timing, uint64_t address, uint32_t size, uint32_t attributes)
 {
     const struct cache *cache = &timing->data_cache;
     bool is_store = (attributes & TIMING_STORE) != 0;
@@ -139,12 +139,12 @@ void timing_access(struct timing *timing, uint32_t address, uint32_t size, uint3
     if (bypasses(timing, side, attributes)) {
         return;
     }
-    uint32_t dirty = is_store && !(attributes & TIMING_WRITE_THROUGH) ? SLOT_DIRTY : 0;
-    uint32_t last_line = (address + size - 1) >> cache->line_shift;
-    for (uint32_t line = address >> cache->line_shift; line <= last_line; line++) {
-        uint32_t start = line << cache->line_shift;
-        uint32_t *set = cache_set(cache, start, bank_b);
-        uint32_t slot = cache_slot_for(cache, start) | dirty;
+    uint64_t dirty = is_store && !(attributes & TIMING_WRITE_THROUGH) ? SLOT_DIRTY : 0;
+    uint64_t last_line = (address + size - 1) >> cache->line_shift;
+    for (uint64_t line = address >> cache->line_shift; line <= last_line; line++) {
+        uint64_t start = line << cache->line_shift;
+        uint64_t *set = cache_set(cache, start, bank_b);
+        uint64_t slot = cache_slot_for(cache, start) | dirty;
         if (!cache_touch(cache, set, slot)) {
             miss_first_level(timing, side, start);
             if (!is_store || !(attributes & TIMING_NO_ALLOCATE)) {
@@ -154,7 +154,7 @@ void timing_access(struct timing *timing, uint32_t address, uint32_t size, uint3
     }
 }
 
-void timing_drop_line(struct timing *timing, uint32_t caches, uint32_t address)
+void timing_drop_line(struct timing *timing, uint32_t caches, uint64_t address)
 {
     if (caches & TIMING_INSTRUCTION_CACHE) {
         cache_remove(&timing->instruction_cache, address);

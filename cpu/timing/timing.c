@@ -25,14 +25,14 @@ bool timing_open(struct timing *timing, const struct timing_config *config, bool
     timing->state_size =
         sizeof *timing->state + config->predictor.entries * sizeof *timing->branches;
     for (size_t i = 0; caches[i] != NULL; i++) {
-        timing->state_size += caches[i]->slot_count * sizeof(uint32_t);
+        timing->state_size += caches[i]->slot_count * sizeof *caches[i]->slots;
     }
     timing->state = calloc(1, timing->state_size);
     if (timing->state == NULL) {
         return false;
     }
     timing->branches = (struct predictor_entry *)(timing->state + 1);
-    uint32_t *slots = (uint32_t *)(timing->branches + config->predictor.entries);
+    uint64_t *slots = (uint64_t *)(timing->branches + config->predictor.entries);
     for (size_t i = 0; caches[i] != NULL; i++) {
         caches[i]->slots = slots;
         slots += caches[i]->slot_count;

@@ -42,7 +42,7 @@ struct predictor_entry {
 };
 
 struct prefetch_stream {
-    uint32_t last_line; /* plus 1 */
+    uint64_t last_line; /* plus 1 */
 };
 
 /* The start of the models' state, which has no pointers. Their tables follow it. */
@@ -59,7 +59,7 @@ struct timing_state {
 enum { TIMING_QUEUE_LENGTH = 80 }; /* x86's `enter` has up to 62 accesses that do not merge */
 
 struct queued_access {
-    uint32_t address;
+    uint64_t address;
     uint32_t size;
     uint32_t attributes;
 };
@@ -116,24 +116,24 @@ static inline void timing_stall(struct timing *timing, enum pmusim_event kind, u
     }
 }
 
-/* Addresses are physical, and below 4 GiB. A range lies within one page. */
+/* Addresses are physical. A range lies within one page, and does not end at 2^64. */
 
-void timing_fetch_groups(struct timing *timing, uint32_t address, uint32_t size,
+void timing_fetch_groups(struct timing *timing, uint64_t address, uint32_t size,
                          uint32_t attributes);
 
-static inline void timing_fetch(struct timing *timing, uint32_t address, uint32_t size,
+static inline void timing_fetch(struct timing *timing, uint64_t address, uint32_t size,
                                 uint32_t attributes)
 {
-    uint64_t offset = (uint64_t)address + 1 - timing->state->last_fetch;
+    uint64_t offset = address + 1 - timing->state->last_fetch;
     if (timing->state->last_fetch == 0 || offset >= timing->config.fetch_bytes ||
         offset + size > timing->config.fetch_bytes) {
         timing_fetch_groups(timing, address, size, attributes);
     }
 }
 
-void timing_access(struct timing *timing, uint32_t address, uint32_t size, uint32_t attributes);
+void timing_access(struct timing *timing, uint64_t address, uint32_t size, uint32_t attributes);
 
-static inline void timing_queue(struct timing *timing, uint32_t address, uint32_t size,
+static inline void timing_queue(struct timing *timing, uint64_t address, uint32_t size,
                                 uint32_t attributes)
 {
     struct queued_access *next = &timing->queue[timing->queue_length];
@@ -174,7 +174,7 @@ enum {
     TIMING_ALL_CACHES = (1U << 3) - 1,
 };
 
-void timing_drop_line(struct timing *timing, uint32_t caches, uint32_t address);
+void timing_drop_line(struct timing *timing, uint32_t caches, uint64_t address);
 void timing_empty_caches(struct timing *timing, uint32_t caches);
 void timing_empty_tlbs(struct timing *timing);
 

@@ -63,10 +63,9 @@ void models_settle(struct engine *engine)
 void models_fetch(struct engine *engine, const struct block *block, uint32_t start, uint32_t end)
 {
     uint32_t first = size_in_page(block->physical + start, end - start);
-    timing_fetch(&engine->timing, (uint32_t)block->physical + start, first, 0);
+    timing_fetch(&engine->timing, block->physical + start, first, 0);
     if (first != end - start) {
-        timing_fetch(&engine->timing,
-                     (uint32_t)memory_physical(&engine->memory, block->second_page),
+        timing_fetch(&engine->timing, memory_physical(&engine->memory, block->second_page),
                      end - start - first, 0);
     }
 }
@@ -79,7 +78,7 @@ static void forget_line(struct target_tables *tables, uint64_t index)
 }
 
 /* The model has just used this line and its page, which displaces the last of each one's set. */
-static void note_line(struct engine *engine, uint64_t address, uint32_t physical)
+static void note_line(struct engine *engine, uint64_t address, uint64_t physical)
 {
     struct target_tables *tables = engine->target->tables;
     const struct cache *cache = &engine->timing.data_cache;
@@ -101,7 +100,7 @@ static void note_line(struct engine *engine, uint64_t address, uint32_t physical
     uint64_t line = address >> cache->line_shift;
     page->lines[(line - page_line) / 64] |= UINT64_C(1) << (line - page_line) % 64;
 
-    const uint32_t *set = cache_set(cache, physical, false);
+    const uint64_t *set = cache_set(cache, physical, false);
     uint16_t *last = &engine->recent_of_sets[(size_t)(set - cache->slots) / 4 % RECENT_LINES];
     forget_line(tables, *last);
     *last = line % RECENT_LINES;
@@ -121,11 +120,10 @@ static void model_access(struct engine *engine, const struct block *block,
         !access_translate(engine, address, ACCESS_READ, block->key.is_user, &place)) {
         return;
     }
-    timing_access(&engine->timing, (uint32_t)place.physical, last + 1,
-                  site->is_store ? TIMING_STORE : 0);
-    note_line(engine, address, (uint32_t)place.physical);
+    timing_access(&engine->timing, place.physical, last + 1, site->is_store ? TIMING_STORE : 0);
+    note_line(engine, address, place.physical);
     if ((address + last) >> shift != address >> shift) {
-        note_line(engine, address + last, (uint32_t)place.physical + last);
+        note_line(engine, address + last, place.physical + last);
     }
 }
 

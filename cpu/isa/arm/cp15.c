@@ -223,6 +223,6 @@ void arm_maintain(struct engine *engine, uint64_t pc)
     } else if (caches != 0 && scope == BY_ADDRESS &&
                access_translate(engine, cpu->general[bits(word, 15, 12)], ACCESS_READ,
                                 AS_SUPERVISOR, &place)) {
-        timing_drop_line(&engine->timing, caches, (uint32_t)place.physical);
+        timing_drop_line(&engine->timing, caches, place.physical);
     }
 }

@@ -88,7 +88,7 @@ static void maintain(struct engine *engine, uint64_t address)
     } else if ((operation == HIT_INVALIDATE ||
                 (operation == HIT_WRITE_BACK_INVALIDATE && cache != TIMING_INSTRUCTION_CACHE)) &&
                risc_translate(&cpu->risc, mips_operand_address(cpu, word), ACCESS_READ, &place)) {
-        timing_drop_line(&engine->timing, cache, (uint32_t)place.physical);
+        timing_drop_line(&engine->timing, cache, place.physical);
     }
 }
 

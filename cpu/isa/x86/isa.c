@@ -97,7 +97,7 @@ static void maintain(struct engine *engine, uint64_t address)
     } else if (decoded.in_memory && decoded.address_size != 2 &&
                access_translate(&cpu->engine, operand_address(cpu, address, &decoded), ACCESS_READ,
                                 AS_OBSERVER, &place)) {
-        timing_drop_line(&engine->timing, TIMING_ALL_CACHES, (uint32_t)place.physical);
+        timing_drop_line(&engine->timing, TIMING_ALL_CACHES, place.physical);
     }
 }
 

@@ -272,6 +272,40 @@ static void a_restored_state_is_as_warm_as_it_was(void **state)
     assert_int_equal(take(rig, PMUSIM_LOAD_MISSES), 30);
 }
 
+#define HIGH (UINT64_C(1) << 32)
+
+static void addresses_that_differ_only_in_high_bits_are_different_lines(void **state)
+{
+    struct rig *rig = open_rig(state, &plain, false);
+    const uint64_t addresses[] = {PAGE, PAGE + HIGH, PAGE + (UINT64_C(1) << 63)};
+    for (size_t i = 0; i < 6; i++) {
+        timing_queue(&rig->timing, addresses[i % 3], 4, 0);
+    }
+    timing_apply_queue(&rig->timing);
+    assert_int_equal(take(rig, PMUSIM_LOAD_MISSES), 3);
+    assert_int_equal(take(rig, PMUSIM_L2_LOAD_MISSES), 3);
+    assert_int_equal(take(rig, PMUSIM_DTLB_LOAD_MISSES), 3);
+
+    timing_fetch(&rig->timing, PAGE, 4, 0);
+    timing_fetch(&rig->timing, PAGE + HIGH, 4, 0);
+    assert_int_equal(take(rig, PMUSIM_FETCH_MISSES), 2);
+    assert_int_equal(take(rig, PMUSIM_ITLB_MISSES), 2);
+
+    timing_drop_line(&rig->timing, TIMING_DATA_CACHE, PAGE + HIGH);
+    timing_access(&rig->timing, PAGE, 4, 0);
+    assert_int_equal(take(rig, PMUSIM_LOAD_MISSES), 0);
+    timing_access(&rig->timing, PAGE + HIGH, 4, 0);
+    assert_int_equal(take(rig, PMUSIM_LOAD_MISSES), 1);
+}
+
+static void a_high_line_is_written_back_to_its_own_address(void **state)
+{
+    struct rig *rig = open_rig(state, &plain, false);
+    timing_access(&rig->timing, HIGH, 4, TIMING_STORE);
+    timing_drop_line(&rig->timing, TIMING_DATA_CACHE | TIMING_SECOND_LEVEL, HIGH);
+    assert_int_equal(take(rig, PMUSIM_L2_WRITEBACKS), 1);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -293,6 +327,8 @@ int main(void)
         TEST(without_a_table_the_hint_decides),
         TEST(an_indirect_branch_is_expected_to_repeat_itself),
         TEST(returns_deeper_than_the_ring_mispredict),
+        TEST(addresses_that_differ_only_in_high_bits_are_different_lines),
+        TEST(a_high_line_is_written_back_to_its_own_address),
         TEST(a_restored_state_is_as_warm_as_it_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -106,32 +106,32 @@ void observe_emit_condition(const struct observation *self, uint32_t index, bool
 /* The cache model. */
 
 static void expect_recent_code(const struct observation *self, struct edge *edge, TCGv_ptr state,
-                               const struct cache *cache, uint32_t address)
+                               const struct cache *cache, uint64_t address)
 {
     intptr_t offset =
         (intptr_t)cache_set(cache, address, false) - (intptr_t)self->client->timing->state;
-    expect(self->tcg, &edge->fetch, load(self->tcg, state, offset, 4), TCG_COND_EQ,
-           constant(self->tcg, cache_slot_for(cache, address)));
+    expect(self->tcg, &edge->fetch, load(self->tcg, state, offset, sizeof *cache->slots),
+           TCG_COND_EQ, constant(self->tcg, cache_slot_for(cache, address)));
 }
 
 static void emit_fetches(const struct observation *self, struct edge *edge)
 {
     TCGContext *tcg = self->tcg;
     const struct timing *timing = self->client->timing;
-    uint32_t first = (uint32_t)self->block->physical;
-    uint32_t last = first + self->block->size - 1;
+    uint64_t first = self->block->physical;
+    uint64_t last = first + self->block->size - 1;
     uint32_t shift = timing->instruction_cache.line_shift;
-    uint32_t group = timing->config.fetch_bytes;
+    uint64_t group = timing->config.fetch_bytes;
     TCGv_ptr state = tcg_const_ptr(tcg, timing->state);
     expect_recent_code(self, edge, state, &timing->instruction_tlb, first);
-    for (uint32_t line = first >> shift; line <= last >> shift; line++) {
+    for (uint64_t line = first >> shift; line <= last >> shift; line++) {
         expect_recent_code(self, edge, state, &timing->instruction_cache, line << shift);
     }
     TCGv_i64 count = LOAD(state, timing_state, last_fetch);
     tcg_gen_setcondi_i64(tcg, TCG_COND_NE, count, count, (int64_t)(first & -group) + 1);
     add_to(tcg, tcg->cpu_env, TABLE(fetches), plus(tcg, count, last / group - first / group));
-    store(tcg, constant(tcg, (uint64_t)(last & -group) + 1), state,
-          offsetof(struct timing_state, last_fetch), 8);
+    store(tcg, constant(tcg, (last & -group) + 1), state, offsetof(struct timing_state, last_fetch),
+          8);
 }
 
 static void expect_recent_data(const struct observation *self, struct edge *edge, uint32_t site)
