@@ -14,9 +14,9 @@
 #define P6_FEATURES 0x0381fbfdU
 
 static const struct cpuid_leaf pentium_3_leaves[] = {
-    {0, 2, GENUINE_INTEL},
-    {1, 0x683, 0x2, 0, P6_FEATURES},
-    {2, 0x03020101, 0, 0, 0x0c040882},
+    {0, ANY_SUBLEAF, 2, GENUINE_INTEL},
+    {1, ANY_SUBLEAF, 0x683, 0x2, 0, P6_FEATURES},
+    {2, ANY_SUBLEAF, 0x03020101, 0, 0, 0x0c040882},
 };
 
 const struct x86_chip x86_pentium_3 = {
@@ -37,18 +37,19 @@ const struct x86_chip x86_pentium_3 = {
 
 /* clang-format off */
 #define CORE_2_LEAVES                                                                              \
-    {0, 0xa, GENUINE_INTEL},                                                                       \
-    {0xa, 0x07280202, 0, 0, 0x503},     /* PMU version 2: 2 general, 3 fixed counters, 40 bits */  \
-    {0x80000000, 0x80000008, 0, 0, 0},                                                             \
-    {0x80000001, 0, 0, 1, 0x20100800},  /* LAHF; SYSCALL, NX, long mode */                         \
-    {0x80000008, 0x3024, 0, 0, 0}       /* 48 linear and 36 physical address bits */
+    {0, ANY_SUBLEAF, 0xa, GENUINE_INTEL},                                                          \
+    /* PMU version 2, with 2 general and 3 fixed counters of 40 bits. */                           \
+    {0xa, ANY_SUBLEAF, 0x07280202, 0, 0, 0x503},                                                   \
+    {0x80000000, ANY_SUBLEAF, 0x80000008, 0, 0, 0},                                                \
+    {0x80000001, ANY_SUBLEAF, 0, 0, 1, 0x20100800}, /* LAHF; SYSCALL, NX, long mode */             \
+    {0x80000008, ANY_SUBLEAF, 0x3024, 0, 0, 0}      /* 48 linear and 36 physical address bits */
 /* clang-format on */
 
 static const struct cpuid_leaf pentium_m_leaves[] = {
-    {0, 2, GENUINE_INTEL},
-    {1, 0x6d8, 0x816, 0, SSE2_FEATURES},
-    {2, 0x02b3b001, 0xf0, 0, 0x2c04307d},
-    {0x80000000, 0x80000004, 0, 0, 0},
+    {0, ANY_SUBLEAF, 2, GENUINE_INTEL},
+    {1, ANY_SUBLEAF, 0x6d8, 0x816, 0, SSE2_FEATURES},
+    {2, ANY_SUBLEAF, 0x02b3b001, 0xf0, 0, 0x2c04307d},
+    {0x80000000, ANY_SUBLEAF, 0x80000004, 0, 0, 0},
 };
 
 const struct x86_chip x86_pentium_m = {
@@ -58,10 +59,10 @@ const struct x86_chip x86_pentium_m = {
 };
 
 static const struct cpuid_leaf pentium_4_leaves[] = {
-    {0, 2, GENUINE_INTEL},
-    {1, 0xf29, ONE_PROCESSOR | 0x9, 0, SSE2_FEATURES},
-    {2, 0x665b5101, 0, 0, 0x007b7040},
-    {0x80000000, 0x80000004, 0, 0, 0},
+    {0, ANY_SUBLEAF, 2, GENUINE_INTEL},
+    {1, ANY_SUBLEAF, 0xf29, ONE_PROCESSOR | 0x9, 0, SSE2_FEATURES},
+    {2, ANY_SUBLEAF, 0x665b5101, 0, 0, 0x007b7040},
+    {0x80000000, ANY_SUBLEAF, 0x80000004, 0, 0, 0},
 };
 
 const struct x86_chip x86_pentium_4 = {
@@ -71,8 +72,8 @@ const struct x86_chip x86_pentium_4 = {
 };
 
 static const struct cpuid_leaf core_2_leaves[] = {
-    {1, 0x6fb, ONE_PROCESSOR, CORE_2_FEATURES, SSE2_FEATURES},
-    {2, 0x05b0b101, 0x005657f0, 0, 0x2cb43049},
+    {1, ANY_SUBLEAF, 0x6fb, ONE_PROCESSOR, CORE_2_FEATURES, SSE2_FEATURES},
+    {2, ANY_SUBLEAF, 0x05b0b101, 0x005657f0, 0, 0x2cb43049},
     CORE_2_LEAVES,
 };
 
@@ -84,8 +85,8 @@ const struct x86_chip x86_core_2 = {
 };
 
 static const struct cpuid_leaf penryn_leaves[] = {
-    {1, 0x10676, ONE_PROCESSOR, CORE_2_FEATURES | SSE4_1, SSE2_FEATURES},
-    {2, 0x05b0b101, 0x005657f0, 0, 0x2cb4304e},
+    {1, ANY_SUBLEAF, 0x10676, ONE_PROCESSOR, CORE_2_FEATURES | SSE4_1, SSE2_FEATURES},
+    {2, ANY_SUBLEAF, 0x05b0b101, 0x005657f0, 0, 0x2cb4304e},
     CORE_2_LEAVES,
 };
 
@@ -96,19 +97,20 @@ const struct x86_chip x86_penryn = {
     LEAVES(penryn_leaves),
 };
 
-struct cpuid_leaf x86_cpuid(const struct x86_chip *chip, uint32_t leaf)
+struct cpuid_leaf x86_cpuid(const struct x86_chip *chip, uint32_t leaf, uint32_t subleaf)
 {
     for (size_t i = 0; i < chip->leaf_count; i++) {
-        if (chip->leaves[i].leaf == leaf) {
-            return chip->leaves[i];
+        const struct cpuid_leaf *row = &chip->leaves[i];
+        if (row->leaf == leaf && (row->subleaf == subleaf || row->subleaf == ANY_SUBLEAF)) {
+            return *row;
         }
     }
     uint32_t words[3][4] = {{0}};
     uint32_t part = leaf - BRAND_LEAF;
     if (chip->brand == NULL || part >= 3) {
-        return (struct cpuid_leaf){.leaf = leaf};
+        return (struct cpuid_leaf){.leaf = leaf, .subleaf = subleaf};
     }
     memcpy(words, chip->brand, strlen(chip->brand));
-    return (struct cpuid_leaf){leaf, words[part][0], words[part][1], words[part][2],
-                               words[part][3]};
+    return (struct cpuid_leaf){leaf,           subleaf,        words[part][0],
+                               words[part][1], words[part][2], words[part][3]};
 }

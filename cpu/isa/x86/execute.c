@@ -48,7 +48,8 @@ static bool retire_with_result(struct x86_cpu *cpu, const struct x86_decoded *de
 
 static bool execute_cpuid(struct x86_cpu *cpu, const struct x86_decoded *decoded)
 {
-    struct cpuid_leaf leaf = x86_cpuid(cpu->chip, (uint32_t)cpu->regs->general[RAX]);
+    struct cpuid_leaf leaf =
+        x86_cpuid(cpu->chip, (uint32_t)cpu->regs->general[RAX], (uint32_t)cpu->regs->general[RCX]);
     x86_set_register(cpu, RBX, 4, leaf.ebx);
     x86_set_register(cpu, RCX, 4, leaf.ecx);
     return retire_with_result(cpu, decoded, (uint64_t)leaf.edx << 32 | leaf.eax);
