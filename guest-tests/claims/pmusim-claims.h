@@ -56,6 +56,10 @@ enum {
     PMUSIM_ANY_VECTOR = 0x7fffffff,
 };
 
+/* The source of a counter's samples. It is the counter's number, except that 31 is the timer's, so
+ * counter 31 is source 32. */
+#define PMUSIM_COUNTER_SOURCE(counter) ((counter) == 31 ? 32 : (counter))
+
 struct pmusim_branch_record {
     uintptr_t from;
     uintptr_t to;

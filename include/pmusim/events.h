@@ -136,7 +136,8 @@ static inline uint64_t pmusim_total(const struct pmusim_totals *totals, pmusim_e
 /* The event's key in a stats file, such as "taken_branches". */
 const char *pmusim_event_name(enum pmusim_event event);
 
-enum { PMUSIM_MAX_LIMITS = 24 };
+/* A budget has a limit for each counter of a PMU, and a few for the run loop and the core. */
+enum { PMUSIM_MAX_COUNTERS = 32, PMUSIM_MAX_LIMITS = PMUSIM_MAX_COUNTERS + 8 };
 
 struct pmusim_limit {
     pmusim_event_set events;

@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { EVENT_COUNTERS = 6, CYCLE_COUNTER = EVENT_COUNTERS, COUNTER_WIDTH = 32, DIVIDER = 64 };
+enum { EVENT_COUNTERS = 6, CYCLE_COUNTER = EVENT_COUNTERS, DIVIDER = 64 };
 enum { SW_INCR = 0x00, CPU_CYCLES = 0x11 };
 
 static const struct pmu_event events[] = {
@@ -125,7 +125,6 @@ static struct pmu_setup decode(const struct cortex_a9 *chip, uint32_t counter)
     struct pmu_setup setup = {
         .settings.levels = PMUSIM_LEVEL_BIT(PMUSIM_USER) | PMUSIM_LEVEL_BIT(PMUSIM_KERNEL),
         .settings.event_code = counts_cycles ? CPU_CYCLES : chip->types[counter],
-        .settings.width = COUNTER_WIDTH,
         .settings.interrupts = running && is_in(chip, INTERRUPTING, counter),
         .settings.has_flag = true,
         .settings.divider = counts_cycles && (chip->control & PMCR_D) != 0 ? DIVIDER : 0,
@@ -149,7 +148,7 @@ static struct pmu_setup decode(const struct cortex_a9 *chip, uint32_t counter)
 
 static void apply(struct pmu *pmu)
 {
-    for (uint32_t counter = 0; counter <= CYCLE_COUNTER; counter++) {
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         struct pmu_setup setup = decode(pmu_model_state(pmu), counter);
         pmu_set_up(pmu, counter, &setup);
     }
@@ -169,7 +168,7 @@ static uint64_t read_control(struct pmu *pmu, uint32_t index)
 static void write_control(struct pmu *pmu, uint32_t index, uint64_t value)
 {
     (void)index;
-    for (uint32_t counter = 0; counter <= CYCLE_COUNTER; counter++) {
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         if ((value & (counter == CYCLE_COUNTER ? PMCR_C : PMCR_P)) != 0) {
             pmu_write_counter(pmu, counter, 0);
         }
@@ -315,6 +314,8 @@ static const struct pmu_register registers[] = {
 };
 
 const struct pmu_model cortex_a9_pmu = {
+    .counter_count = EVENT_COUNTERS + 1,
+    .counter_width = 32,
     .registers = registers,
     .register_count = PMU_LENGTH(registers),
     .events = events,

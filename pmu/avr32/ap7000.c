@@ -5,7 +5,7 @@
 #include "pmu/core/event_table.h"
 
 enum { PCCNT, PCNT0, PCNT1, COUNTER_COUNT };
-enum { COUNTER_WIDTH = 32, DIVIDER = 64, CPU_CYCLES = 0xff };
+enum { DIVIDER = 64, CPU_CYCLES = 0xff };
 
 #define ACCESSES (OF(LOADS) | OF(STORES))
 #define DATA_STALLS (OF(LOAD_STALLS) | OF(STORE_STALLS))
@@ -66,7 +66,6 @@ static struct pmu_setup decode(uint32_t control, uint32_t counter)
         .settings = {
             .levels = PMUSIM_LEVEL_BIT(PMUSIM_USER) | PMUSIM_LEVEL_BIT(PMUSIM_KERNEL),
             .event_code = counter == PCCNT ? CPU_CYCLES : code,
-            .width = COUNTER_WIDTH,
             .interrupts = (control >> (PCCR_IE_SHIFT + counter) & 1) != 0,
             .has_flag = true,
             .divider = counter == PCCNT && (control & PCCR_S) != 0 ? DIVIDER : 0,
@@ -84,7 +83,7 @@ static struct pmu_setup decode(uint32_t control, uint32_t counter)
 static void apply_control(struct pmu *pmu)
 {
     const struct avr32_pmu *state = pmu_model_state(pmu);
-    for (uint32_t counter = 0; counter < COUNTER_COUNT; counter++) {
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         struct pmu_setup setup = decode(state->control, counter);
         pmu_set_up(pmu, counter, &setup);
     }
@@ -105,7 +104,7 @@ static void write_pccr(struct pmu *pmu, uint32_t index, uint64_t value)
     pmu_clear_flags(pmu, (uint32_t)value >> PCCR_FLAG_SHIFT & ((1U << COUNTER_COUNT) - 1));
     state->control = (uint32_t)value & PCCR_CONTROL;
     apply_control(pmu);
-    for (uint32_t counter = 0; counter < COUNTER_COUNT; counter++) {
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         if (value & (counter == PCCNT ? PCCR_C : PCCR_R)) {
             pmu_write_counter(pmu, counter, 0);
         }
@@ -122,6 +121,8 @@ static const struct pmu_register registers[] = {
 };
 
 const struct pmu_model avr32_pmu = {
+    .counter_count = COUNTER_COUNT,
+    .counter_width = 32,
     .registers = registers,
     .register_count = PMU_LENGTH(registers),
     .events = events,

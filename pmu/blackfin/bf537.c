@@ -56,8 +56,6 @@ static const struct pmu_event events[] = {
     {0x9F, "LOW_PRIORITY_FILLS", NOT_MODELLED, ANY, "Data fills at low priority"},
 };
 
-enum { COUNTER_COUNT = 2, COUNTER_WIDTH = 32 };
-
 enum {
     PFPWR = 1 << 0,
 
@@ -102,7 +100,6 @@ static struct pmu_setup decode(const struct blackfin *state, uint32_t counter)
         .settings.levels = ((fields & PFCEN_USER) != 0 ? PMUSIM_LEVEL_BIT(PMUSIM_USER) : 0) |
                            ((fields & PFCEN_SUPERVISOR) != 0 ? PMUSIM_LEVEL_BIT(PMUSIM_KERNEL) : 0),
         .settings.event_code = code,
-        .settings.width = COUNTER_WIDTH,
         .settings.interrupts = state->wrap_interrupts && (fields & PEMUSW) == 0,
 
         /* Only a stall lasts longer than a cycle. It has one edge for each instruction stalled. */
@@ -127,7 +124,7 @@ static struct pmu_setup decode(const struct blackfin *state, uint32_t counter)
 
 static void apply_control(struct pmu *pmu)
 {
-    for (uint32_t counter = 0; counter < COUNTER_COUNT; counter++) {
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         struct pmu_setup setup = decode(pmu_model_state(pmu), counter);
         pmu_set_up(pmu, counter, &setup);
     }
@@ -174,7 +171,8 @@ static const struct pmu_register registers[] = {
 
 #define BLACKFIN_PMU(reset_function)                                                            \
     {                                                                                           \
-        .registers = registers, .register_count = PMU_LENGTH(registers), .events = events,      \
+        .counter_count = 2, .counter_width = 32, .registers = registers,                        \
+        .register_count = PMU_LENGTH(registers), .events = events,                              \
         .event_count = PMU_LENGTH(events), .signal = PMU_SIGNAL_PULSE,                          \
         .state_size = sizeof(struct blackfin), .reset = (reset_function), .overflow = overflow, \
     }

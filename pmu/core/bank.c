@@ -1,10 +1,7 @@
 /* A chip's counters together: their settings, overflows, flags and interrupt line. */
 #include "pmu/core/instance.h"
 
-#include <assert.h>
 #include <string.h>
-
-static_assert((int)PMU_MAX_COUNTERS < (int)PMUSIM_MAX_LIMITS, "each counter may need a limit");
 
 static uint32_t bit(uint32_t counter)
 {
@@ -36,6 +33,9 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
     struct pmu_state *state = &pmu->state;
     struct counter *target = &state->counters[counter];
     struct pmu_setup resolved = *setup;
+    if (resolved.settings.width == 0) {
+        resolved.settings.width = pmu->model->counter_width;
+    }
     const struct pmu_event *event = pmu_resolve_event(pmu->model, counter, &resolved);
     state->selected |= event != NULL ? event->events & PMUSIM_MODELLED_EVENTS : 0;
 
@@ -203,7 +203,7 @@ void pmu_increment_counter(struct pmu *pmu, uint32_t counter)
 void pmu_advance(struct pmu *pmu)
 {
     struct pmu_state *state = &pmu->state;
-    struct counter_progress progress[PMU_MAX_COUNTERS];
+    struct counter_progress progress[PMUSIM_MAX_COUNTERS];
     uint32_t moved = 0;
 
     /* All counters catch up before any acts, since one's overflow may stop or start another. */

@@ -57,6 +57,11 @@ static uint64_t source_total(const struct counter *counter, const struct pmusim_
     return total;
 }
 
+static uint64_t value_mask(const struct counter *counter)
+{
+    return UINT64_MAX >> (64 - counter->settings.width);
+}
+
 void counter_configure(struct counter *counter, const struct pmusim_counter_settings *settings,
                        const struct pmusim_totals *totals)
 {
@@ -64,6 +69,7 @@ void counter_configure(struct counter *counter, const struct pmusim_counter_sett
         counter->undivided = 0;
     }
     counter->settings = *settings;
+    counter->value &= value_mask(counter);
     choose_method(counter);
     if (counter->method == COUNTER_STILL) {
         return;
@@ -72,11 +78,6 @@ void counter_configure(struct counter *counter, const struct pmusim_counter_sett
     counter->seen_own_cycles = pmusim_total(totals, CYCLES, settings->levels);
     counter->seen_cycles = pmusim_total(totals, CYCLES, PMUSIM_ALL_LEVELS);
     counter->condition_held = false;
-}
-
-static uint64_t value_mask(const struct counter *counter)
-{
-    return (UINT64_C(1) << counter->settings.width) - 1;
 }
 
 static uint64_t top_bit(const struct counter *counter)
@@ -148,17 +149,21 @@ struct counter_progress counter_catch_up(struct counter *counter,
         counts = take(&counter->seen, source_total(counter, totals));
     }
     if (settings->divider > 1) {
-        uint64_t events = counter->undivided + counts;
-        counts = events / settings->divider;
-        counter->undivided = events % settings->divider;
+        uint64_t rest = counter->undivided + counts % settings->divider;
+        counts = counts / settings->divider + rest / settings->divider;
+        counter->undivided = rest % settings->divider;
     }
 
     /* With its top bit flipped, a counter that overflows on setting that bit wraps instead. */
     uint64_t flip = settings->top_bit_is_flag ? top_bit(counter) : 0;
-    uint64_t sum = (counter->value ^ flip) + counts;
-    uint64_t rest = sum & value_mask(counter);
-    counter->value = rest ^ flip;
-    return (struct counter_progress){counts, sum >> settings->width, rest};
+    uint64_t before = counter->value ^ flip;
+    uint64_t after = (before + counts) & value_mask(counter);
+    counter->value = after ^ flip;
+
+    /* Each whole range of counts is one overflow, and the rest is one more if it wraps. The shift
+     * has two steps because C does not define one by 64 bits. */
+    uint64_t overflows = (counts >> (settings->width - 1) >> 1) + (after < before ? 1 : 0);
+    return (struct counter_progress){counts, overflows, after};
 }
 
 bool counter_top_bit(const struct counter *counter)
@@ -169,7 +174,8 @@ bool counter_top_bit(const struct counter *counter)
 uint64_t counter_headroom(const struct counter *counter)
 {
     uint64_t mask = value_mask(counter) >> (counter->settings.top_bit_is_flag ? 1 : 0);
-    return mask - (counter->value & mask) + 1;
+    uint64_t to_highest = mask - (counter->value & mask);
+    return to_highest < UINT64_MAX ? to_highest + 1 : UINT64_MAX;
 }
 
 void counter_budget(const struct counter *counter, uint64_t counts, struct pmusim_budget *budget)
@@ -184,6 +190,9 @@ void counter_budget(const struct counter *counter, uint64_t counts, struct pmusi
     /* A complement grows no faster than the cycles, nor a difference than its first term, so their
      * limits come early or on time. */
     pmusim_event_set events = counter->method == COUNTER_SUM ? counter->source : CYCLES;
-    uint64_t divider = settings->divider > 1 ? settings->divider : 1;
-    pmusim_budget_add(budget, events, settings->levels, counts * divider - counter->undivided);
+    uint64_t needed = counts;
+    if (settings->divider > 1 && __builtin_mul_overflow(counts, settings->divider, &needed)) {
+        needed = UINT64_MAX;
+    }
+    pmusim_budget_add(budget, events, settings->levels, needed - counter->undivided);
 }

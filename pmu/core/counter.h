@@ -32,7 +32,7 @@ struct counter_progress {
     uint64_t counts_since_overflow; /* the last one; set if there were any */
 };
 
-/* The caller first catches up under the old settings. The width is from 2 to 56 bits. */
+/* The caller first catches up under the old settings. The width is from 2 to 64 bits. */
 void counter_configure(struct counter *counter, const struct pmusim_counter_settings *settings,
                        const struct pmusim_totals *totals);
 
@@ -44,7 +44,7 @@ struct counter_progress counter_catch_up(struct counter *counter,
 
 bool counter_top_bit(const struct counter *counter);
 
-/* The counts until it next overflows or wraps. */
+/* The counts until it next overflows or wraps. Where that is 2^64, the result is one less. */
 uint64_t counter_headroom(const struct counter *counter);
 
 /* Adds a limit that is reached no later than `counts` more counts. Not for COUNTER_STILL. */

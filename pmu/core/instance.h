@@ -8,8 +8,8 @@
 
 /* Each uint32_t is a set with a bit for each counter. */
 struct pmu_state {
-    struct counter counters[PMU_MAX_COUNTERS];
-    char event_names[PMU_MAX_COUNTERS][64]; /* copies, since a snapshot holds no pointer */
+    struct counter counters[PMUSIM_MAX_COUNTERS];
+    char event_names[PMUSIM_MAX_COUNTERS][64]; /* copies, since a snapshot holds no pointer */
     pmusim_event_set selected; /* the modelled events that any counter has ever been set to */
     uint32_t moving;
     uint32_t interrupting;
@@ -27,13 +27,6 @@ struct pmu {
     struct pmu_state state;
     uint64_t model_state[];
 };
-
-static inline void pmu_record(const struct pmu *pmu, const struct pmusim_pmu_record *record)
-{
-    if (pmu->observed) {
-        pmu->host->record(pmu->host->context, record);
-    }
-}
 
 /* Makes a level output agree with the flags and the interrupt enables. */
 void pmu_update_line(struct pmu *pmu);

@@ -2,13 +2,14 @@
  *
  * A model turns register values into counter settings. The shared code counts, keeps the overflow
  * flags, drives the interrupt line and tells the observers. Every counter is up to date whenever
- * it calls the model. */
+ * it calls the model.
+ *
+ * A chip's file defines one struct pmu_model. No header declares it: the table of machines does so
+ * beside the row that uses it. */
 #ifndef PMU_CORE_MODEL_H
 #define PMU_CORE_MODEL_H
 
 #include "pmu/core/pmu.h"
-
-enum { PMU_MAX_COUNTERS = 18 };
 
 #define PMU_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -29,6 +30,8 @@ enum pmu_signal {
 };
 
 struct pmu_model {
+    uint32_t counter_count; /* at most PMUSIM_MAX_COUNTERS */
+    uint8_t counter_width;  /* in bits, from 2 to 64; see struct pmu_setup for mixed widths */
     const struct pmu_register *registers;
     size_t register_count;
     const struct pmu_event *events;
@@ -59,8 +62,9 @@ struct pmu_model {
 
 /* A counter's control registers, decoded. */
 struct pmu_setup {
-    /* All but `events`, which come from the table. `idle` is only what the control bits say: an
-     * event that cannot be counted is found, and warned of, by pmu_set_up. */
+    /* The model leaves `events` empty, since pmu_set_up takes them from the event table, and sets
+     * `width` only for a counter that differs from the chip's `counter_width`. In `idle` it puts
+     * only what the control bits say: pmu_set_up itself finds an event that cannot be counted. */
     struct pmusim_counter_settings settings;
     const char *cause; /* of `idle`, as in struct pmusim_pmu_record */
     const char *remedy;
@@ -68,6 +72,7 @@ struct pmu_setup {
 };
 
 void *pmu_model_state(struct pmu *pmu);
+uint32_t pmu_counter_count(const struct pmu *pmu);
 const struct pmu_host *pmu_host(const struct pmu *pmu);
 
 /* For warnings. It drops them while the PMU is only being looked at. */
@@ -80,8 +85,8 @@ const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t c
 /* Stands for a unit mask that changes an event's meaning, and has no row. */
 extern const struct pmu_event pmu_unmodelled_mask;
 
-/* Tells the observers of something that the shared code does not see. */
-void pmu_tell(const struct pmu *pmu, const struct pmusim_pmu_record *record);
+/* Tells the observers of something that happened, unless the PMU is being reset or inspected. */
+void pmu_record(const struct pmu *pmu, const struct pmusim_pmu_record *record);
 
 /* Does nothing if the settings stay the same. A unit mask without a row of its own is ignored. */
 void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup);

@@ -3,7 +3,7 @@
 
 bool pmu_peek_counter(const struct pmu *pmu, size_t index, struct pmusim_counter *found)
 {
-    if (index >= PMU_MAX_COUNTERS || pmu->state.counters[index].settings.width == 0) {
+    if (index >= pmu->model->counter_count) {
         return false;
     }
     const struct counter *counter = &pmu->state.counters[index];

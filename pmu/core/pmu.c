@@ -34,6 +34,11 @@ void *pmu_model_state(struct pmu *pmu)
     return pmu->model_state;
 }
 
+uint32_t pmu_counter_count(const struct pmu *pmu)
+{
+    return pmu->model->counter_count;
+}
+
 const struct pmu_host *pmu_host(const struct pmu *pmu)
 {
     return pmu->host;
@@ -50,9 +55,11 @@ const void *pmu_variant(const struct pmu *pmu)
     return pmu->model->variant;
 }
 
-void pmu_tell(const struct pmu *pmu, const struct pmusim_pmu_record *record)
+void pmu_record(const struct pmu *pmu, const struct pmusim_pmu_record *record)
 {
-    pmu_record(pmu, record);
+    if (pmu->observed) {
+        pmu->host->record(pmu->host->context, record);
+    }
 }
 
 bool pmu_branch(struct pmu *pmu, const struct pmusim_branch *branch)

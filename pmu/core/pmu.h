@@ -39,16 +39,6 @@ struct pmu_event {
 struct pmu_model;
 struct pmu;
 
-extern const struct pmu_model cortex_a9_pmu;
-extern const struct pmu_model mips34k_pmu;
-extern const struct pmu_model p6_pmu;
-extern const struct pmu_model pentium_m_pmu;
-extern const struct pmu_model netburst_pmu;
-extern const struct pmu_model core2_pmu;
-extern const struct pmu_model blackfin_pmu;
-extern const struct pmu_model blackfin_silent_pmu; /* a wrap does not interrupt */
-extern const struct pmu_model avr32_pmu;
-
 /* The chip's events, with any that it inherits first; NULL past the last. */
 const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index);
 

@@ -6,7 +6,7 @@
  * kept but does nothing. See docs/machines/mips34k.md. */
 #include "pmu/core/event_table.h"
 
-enum { COUNTER_COUNT = 4, COUNTER_WIDTH = 32 };
+enum { COUNTER_COUNT = 4 };
 enum { EVEN = 0x5, ODD = 0xA, BOTH = EVEN | ODD };
 
 #define ACCESSES (OF(LOADS) | OF(STORES))
@@ -154,7 +154,6 @@ static struct pmu_setup decode_control(uint32_t counter, uint32_t control)
         .event = find_event(counter, code),
         .settings.levels = decode_levels(control),
         .settings.event_code = code,
-        .settings.width = COUNTER_WIDTH,
         .settings.interrupts = (control & CONTROL_IE) != 0,
         .settings.has_flag = true,
         .settings.top_bit_is_flag = true,
@@ -178,7 +177,7 @@ static struct pmu_setup decode_control(uint32_t counter, uint32_t control)
 static uint64_t read_control(struct pmu *pmu, uint32_t counter)
 {
     const struct mips34k *chip = pmu_model_state(pmu);
-    return chip->controls[counter] | (counter + 1 < COUNTER_COUNT ? CONTROL_M : 0);
+    return chip->controls[counter] | (counter + 1 < pmu_counter_count(pmu) ? CONTROL_M : 0);
 }
 
 static void write_control(struct pmu *pmu, uint32_t counter, uint64_t value)
@@ -191,7 +190,7 @@ static void write_control(struct pmu *pmu, uint32_t counter, uint64_t value)
 
 static void reset(struct pmu *pmu)
 {
-    for (uint32_t counter = 0; counter < COUNTER_COUNT; counter++) {
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         write_control(pmu, counter, 0);
     }
 }
@@ -210,6 +209,8 @@ static const struct pmu_register registers[] = {
 };
 
 const struct pmu_model mips34k_pmu = {
+    .counter_count = COUNTER_COUNT,
+    .counter_width = 32,
     .registers = registers,
     .register_count = PMU_LENGTH(registers),
     .events = events,

@@ -88,7 +88,7 @@ static void apply(struct pmu *pmu, uint32_t counter)
 
 static void apply_from(struct pmu *pmu, uint32_t first)
 {
-    for (uint32_t counter = first; counter < GENERAL_COUNT + FIXED_COUNT; counter++) {
+    for (uint32_t counter = first; counter < pmu_counter_count(pmu); counter++) {
         apply(pmu, counter);
     }
 }
@@ -263,6 +263,8 @@ static const struct debug_chip chip = {
 };
 
 const struct pmu_model core2_pmu = {
+    .counter_count = GENERAL_COUNT + FIXED_COUNT,
+    .counter_width = 40,
     .registers = registers,
     .register_count = PMU_LENGTH(registers),
     .parent = &core2_events,

@@ -30,10 +30,10 @@ void debug_reset(struct pmu *pmu)
 
 static void tell_levels(struct pmu *pmu, enum pmusim_recorder recorder, pmusim_level_set levels)
 {
-    pmu_tell(pmu, &(struct pmusim_pmu_record){
-                      .action = PMUSIM_PMU_RECORDER_SET_UP,
-                      .capture = &(struct pmusim_capture){.recorder = recorder, .levels = levels},
-                  });
+    pmu_record(pmu, &(struct pmusim_pmu_record){
+                        .action = PMUSIM_PMU_RECORDER_SET_UP,
+                        .capture = &(struct pmusim_capture){.recorder = recorder, .levels = levels},
+                    });
 }
 
 uint64_t debug_read_control(struct pmu *pmu, uint32_t index)
@@ -86,8 +86,8 @@ static void push(struct pmu *pmu, struct debug *debug, const struct pmusim_branc
     if (pmu_host(pmu)->follows_branches) {
         struct pmusim_capture capture = {
             .recorder = PMUSIM_RECORDER_REGISTERS, .from = slot->from, .to = slot->to};
-        pmu_tell(pmu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_BRANCH_CAPTURED,
-                                                  .capture = &capture});
+        pmu_record(pmu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_BRANCH_CAPTURED,
+                                                    .capture = &capture});
     }
 }
 

@@ -5,11 +5,11 @@
 
 #include "pmu/x86/debug_store.h"
 
-enum { DEBUGCTL_LBR = 1 << 0, DEBUGCTL_BTF = 1 << 1, DEBUG_MAX_DEPTH = 8 };
+enum { DEBUGCTL_LBR = 1 << 0, DEBUGCTL_BTF = 1 << 1, DEBUG_MAX_DEPTH = 32 };
 
 /* A model's `variant`. Bits are those of DEBUGCTL, and 0 where the chip lacks one. */
 struct debug_chip {
-    uint32_t stack_depth; /* a power of two */
+    uint32_t stack_depth; /* a power of two, up to DEBUG_MAX_DEPTH */
     uint32_t store_bits;  /* TR and BTS */
     uint32_t stop_bit;    /* BTINT */
     uint32_t skip_kernel_bit;

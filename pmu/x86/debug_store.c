@@ -5,6 +5,8 @@
  */
 #include "pmu/x86/debug_store.h"
 
+#include "common/x86_registers.h"
+
 #include <string.h>
 
 /* A buffer's four fields in the save area. The counter's reset value follows the second buffer's.
@@ -18,12 +20,26 @@ enum {
 };
 
 enum { BRANCH_FIELDS = 3, BRANCH_PREDICTED = 1 << 4, MAX_FIELDS = 18, ALIGNMENT = 4 };
-enum { PAGE_BYTES = 4096 };
 
-/* The x86 core's numbers for the registers of a sample: the flags, IP, AX, BX, CX, DX, SI, DI, BP,
- * SP, and in the wide layout R8 to R15. */
-static const uint8_t sampled_registers[MAX_FIELDS] = {17, 16, 0, 3,  1,  2,  6,  7,  5,
-                                                      4,  8,  9, 10, 11, 12, 13, 14, 15};
+/* The fields of a sample. The narrow layout ends with SP. */
+static const uint8_t sampled_registers[MAX_FIELDS] = {X86_REGISTER_FLAGS,
+                                                      X86_REGISTER_IP,
+                                                      RAX,
+                                                      RBX,
+                                                      RCX,
+                                                      RDX,
+                                                      RSI,
+                                                      RDI,
+                                                      RBP,
+                                                      RSP,
+                                                      R8,
+                                                      R9,
+                                                      R10,
+                                                      R11,
+                                                      R12,
+                                                      R13,
+                                                      R14,
+                                                      R15};
 enum { NARROW_SAMPLE_FIELDS = 10 };
 
 /* A sample has its IP where a branch record has the target. */
@@ -189,11 +205,12 @@ static void tell_of(struct pmu *pmu, struct entry entry, const uint64_t *address
         capture.from_address = *address;
         capture.to_address = *address + entry.field_size;
     }
-    pmu_tell(pmu, &(struct pmusim_pmu_record){
-                      .action = is_branch ? PMUSIM_PMU_BRANCH_CAPTURED : PMUSIM_PMU_SAMPLE_CAPTURED,
-                      .counter = entry.counter,
-                      .capture = &capture,
-                  });
+    pmu_record(pmu,
+               &(struct pmusim_pmu_record){
+                   .action = is_branch ? PMUSIM_PMU_BRANCH_CAPTURED : PMUSIM_PMU_SAMPLE_CAPTURED,
+                   .counter = entry.counter,
+                   .capture = &capture,
+               });
 }
 
 /* Reads the buffer's description, and leaves its index at the place for the record, if any. */
@@ -283,8 +300,8 @@ void store_offer_window(struct pmu *pmu, const struct debug_store *store, bool m
     if (may_open && description != NULL && !host->follows_branches &&
         !store->buffers[STORE_BTS].signalled) {
         memcpy(&window->page, description + (size_t)store->field_size * INDEX, store->field_size);
-        window->page -= window->page % PAGE_BYTES;
-        window->bytes = pmusim_known_at(host->known, window->page, PAGE_BYTES);
+        window->page -= window->page % PMUSIM_PAGE_BYTES;
+        window->bytes = pmusim_known_at(host->known, window->page, PMUSIM_PAGE_BYTES);
         window->description = window->bytes != NULL ? description : NULL;
     }
 }
@@ -311,13 +328,13 @@ void store_sample(struct pmu *pmu, struct debug_store *store, uint32_t counter)
 
 static void report_fault(struct pmu *pmu, const struct store_status *status, const char *name)
 {
-    pmu_tell(pmu, &(struct pmusim_pmu_record){
-                      .action = PMUSIM_PMU_BUFFER_FAULT,
-                      .address = status->fault_address,
-                      .name = name,
-                      .cause = faults[status->fault].cause,
-                      .remedy = faults[status->fault].remedy,
-                  });
+    pmu_record(pmu, &(struct pmusim_pmu_record){
+                        .action = PMUSIM_PMU_BUFFER_FAULT,
+                        .address = status->fault_address,
+                        .name = name,
+                        .cause = faults[status->fault].cause,
+                        .remedy = faults[status->fault].remedy,
+                    });
     if (faults[status->fault].drops_records) {
         pmusim_warn(pmu_log(pmu), PMUSIM_WARNING_GUEST, "%s drops records: %s", name,
                     faults[status->fault].cause);
@@ -337,8 +354,8 @@ bool store_settle(struct pmu *pmu, struct debug_store *store)
         if (status->interrupt_due) {
             status->interrupt_due = false;
             interrupted = true;
-            pmu_tell(pmu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_BUFFER_INTERRUPT,
-                                                      .name = buffer_names[buffer]});
+            pmu_record(pmu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_BUFFER_INTERRUPT,
+                                                        .name = buffer_names[buffer]});
             host->set_line(host->context, true);
         }
     }

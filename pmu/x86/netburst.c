@@ -109,8 +109,7 @@ static void decode_comparison(uint32_t cccr, struct pmusim_counter_settings *set
 static struct pmu_setup decode(const struct netburst *chip, uint32_t counter)
 {
     uint32_t cccr = chip->cccrs[counter];
-    struct pmu_setup setup = {.settings = {.width = INTEL_COUNTER_WIDTH,
-                                           .interrupts = (cccr & CCCR_OVF_PMI) != 0,
+    struct pmu_setup setup = {.settings = {.interrupts = (cccr & CCCR_OVF_PMI) != 0,
                                            .has_flag = true,
                                            .interrupts_late = true}};
     struct pmusim_counter_settings *settings = &setup.settings;
@@ -147,7 +146,7 @@ static struct pmu_setup decode(const struct netburst *chip, uint32_t counter)
 /* Counters share ESCRs and start each other, so any write may change any of them. */
 static void apply(struct pmu *pmu)
 {
-    for (uint32_t counter = 0; counter < COUNTER_COUNT; counter++) {
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         struct pmu_setup setup = decode(netburst_of(pmu), counter);
         pmu_set_up(pmu, counter, &setup);
     }
@@ -294,6 +293,8 @@ static const struct debug_chip pentium_4 = {
 };
 
 const struct pmu_model netburst_pmu = {
+    .counter_count = COUNTER_COUNT,
+    .counter_width = 40,
     .registers = registers,
     .register_count = PMU_LENGTH(registers),
     .parent = &netburst_events,

@@ -140,7 +140,7 @@ struct p6 {
 static void apply_selects(struct pmu *pmu)
 {
     const struct p6 *p6 = pmu_model_state(pmu);
-    for (uint32_t counter = 0; counter < COUNTER_COUNT; counter++) {
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         struct pmu_setup setup = select_decode(p6->selects[counter]);
         select_require(&setup, (p6->selects[0] & SELECT_EN) != 0, "the enable bit is clear",
                        "set bit 22 of PerfEvtSel0 (MSR 0x186), which runs both counters");
@@ -186,6 +186,8 @@ static const struct pmu_register registers[] = {
 };
 
 const struct pmu_model p6_pmu = {
+    .counter_count = COUNTER_COUNT,
+    .counter_width = 40,
     .registers = registers,
     .register_count = PMU_LENGTH(registers),
     .events = events,
@@ -223,6 +225,8 @@ static const struct debug_chip pentium_m = {
 };
 
 const struct pmu_model pentium_m_pmu = {
+    .counter_count = COUNTER_COUNT,
+    .counter_width = 40,
     .registers = pentium_m_registers,
     .register_count = PMU_LENGTH(pentium_m_registers),
     .events = pentium_m_events,

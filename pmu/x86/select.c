@@ -8,7 +8,6 @@ struct pmu_setup select_decode(uint32_t select)
     struct pmu_setup setup = {
         .settings.levels = select_levels((select & SELECT_USR) != 0, (select & SELECT_OS) != 0),
         .settings.event_code = select & SELECT_EVENT,
-        .settings.width = INTEL_COUNTER_WIDTH,
         .settings.interrupts = (select & SELECT_INT) != 0,
         .settings.threshold = (uint8_t)(select >> SELECT_CMASK_SHIFT),
         .settings.invert = (select & SELECT_INV) != 0,

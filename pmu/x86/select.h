@@ -17,8 +17,6 @@ enum {
 
 #define SELECT_RESERVED UINT64_C(0xFFFFFFFF00200000)
 
-enum { INTEL_COUNTER_WIDTH = 40 };
-
 static inline pmusim_level_set select_levels(bool user, bool kernel)
 {
     return (user ? PMUSIM_LEVEL_BIT(PMUSIM_USER) : 0) |

@@ -15,6 +15,17 @@
 #include <elf.h>
 #include <string.h>
 
+/* Each is defined by a file of pmu/. */
+extern const struct pmu_model p6_pmu;
+extern const struct pmu_model pentium_m_pmu;
+extern const struct pmu_model netburst_pmu;
+extern const struct pmu_model core2_pmu;
+extern const struct pmu_model blackfin_pmu;
+extern const struct pmu_model blackfin_silent_pmu;
+extern const struct pmu_model avr32_pmu;
+extern const struct pmu_model mips34k_pmu;
+extern const struct pmu_model cortex_a9_pmu;
+
 #define MIB ((uint64_t)1 << 20)
 
 static const struct platform pc = {

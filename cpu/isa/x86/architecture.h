@@ -2,7 +2,7 @@
 #ifndef CPU_ISA_X86_ARCHITECTURE_H
 #define CPU_ISA_X86_ARCHITECTURE_H
 
-enum x86_register { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R11 = 11, X86_REGISTER_COUNT = 16 };
+#include "common/x86_registers.h"
 
 enum x86_segment_register { ES, CS, SS, DS, FS, GS, X86_SEGMENT_COUNT };
 

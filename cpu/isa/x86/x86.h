@@ -2,6 +2,7 @@
 #ifndef CPU_ISA_X86_X86_H
 #define CPU_ISA_X86_X86_H
 
+#include "common/x86_registers.h"
 #include "cpu/core/core.h"
 
 struct x86_chip;
@@ -17,9 +18,6 @@ extern const struct x86_chip x86_penryn;
  * are in a bank of RAM of their own, where a PC has its firmware. */
 #define X86_BOOT_BANK 0xffff0000U
 #define X86_BOOT_BANK_SIZE 0x10000U
-
-/* For `read_register`. The general registers come first, in the order of their encodings. */
-enum { X86_REGISTER_IP = 16, X86_REGISTER_FLAGS };
 
 /* `model` is a struct x86_chip. */
 core_factory x86_create;

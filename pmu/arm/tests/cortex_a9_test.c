@@ -1,6 +1,8 @@
 /* The Cortex-A9's PMU, through CP15 c9. */
 #include "pmu/core/tests/rig.h"
 
+extern const struct pmu_model cortex_a9_pmu;
+
 enum { PMCR = 0x90C0, PMCNTENSET, PMCNTENCLR, PMOVSR, PMSWINC, PMSELR };
 enum { PMCCNTR = 0x90D0, PMXEVTYPER, PMXEVCNTR };
 enum { PMUSERENR = 0x90E0, PMINTENSET, PMINTENCLR };

@@ -1,6 +1,8 @@
 /* PCCR and its counters. Bit positions are those of docs/machines/ap7000.md. */
 #include "pmu/core/tests/rig.h"
 
+extern const struct pmu_model avr32_pmu;
+
 enum { PCCNT = 0x12c, PCNT0 = 0x130, PCNT1 = 0x134, PCCR = 0x138 };
 enum { E = 1, R = 2, C = 4, S = 8, IEC = 0x10, IE0 = 0x20, FC = 0x100, F0 = 0x200, F1 = 0x400 };
 enum { EVENTS = 0x07 << 12 | 0x05 << 18 }; /* instructions and branches */

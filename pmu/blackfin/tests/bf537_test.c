@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+extern const struct pmu_model blackfin_pmu;
+extern const struct pmu_model blackfin_silent_pmu;
+
 #define PFCTL 0xFFE08000U
 #define PFCNTR(counter) (0xFFE08100U + 4 * (counter))
 

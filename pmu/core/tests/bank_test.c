@@ -1,9 +1,9 @@
-/* What the shared code does for chips other than P6, shown on a made-up one with 18 counters. */
+/* What the shared code does for chips other than P6, shown on a made-up one with 32 counters. */
 #include "pmu/core/model.h"
 #include "pmu/core/tests/rig.h"
 
 enum { FIRST = 0x100, LAST = 0x111, FLAGS = 0x200 };
-enum { LAST_COUNTER = 17, RELOAD = 0x40 };
+enum { LAST_COUNTER = 31, RELOAD = 0x40 };
 
 struct chip {
     bool freezes;
@@ -15,12 +15,11 @@ static const struct pmu_event events[] = {
     {1, "BRANCHES", PMUSIM_EVENT_BIT(PMUSIM_BRANCHES), PMUSIM_EXACT, 0, "Branches"},
 };
 
-/* Each counter gets 32 bits and a flag, and counts branches at every level. */
+/* Each counter gets a flag, and counts branches at every level. */
 static void program(struct pmu *pmu, uint32_t counter, struct pmusim_counter_settings settings)
 {
     settings.event_code = 1;
     settings.levels = PMUSIM_ALL_LEVELS;
-    settings.width = 32;
     settings.has_flag = true;
     pmu_set_up(pmu, counter, &(struct pmu_setup){.settings = settings});
 }
@@ -70,7 +69,8 @@ static const struct pmu_register registers[] = {
 
 #define CHIP(kind)                                                                              \
     {                                                                                           \
-        .registers = registers, .register_count = PMU_LENGTH(registers), .events = events,      \
+        .counter_count = LAST_COUNTER + 1, .counter_width = 32, .registers = registers,         \
+        .register_count = PMU_LENGTH(registers), .events = events,                              \
         .event_count = PMU_LENGTH(events), .signal = (kind), .state_size = sizeof(struct chip), \
         .reset = stop_all, .overflow = overflow, .awaited_count = take_precise_sample           \
     }
@@ -112,11 +112,11 @@ static void level_holds_until_every_enabled_flag_is_cleared(void **state)
     branch(rig, 1);
     assert_true(rig->line);
     branch(rig, 1);
-    assert_int_equal(rig_read(rig, FLAGS), 1 | 1 << LAST_COUNTER);
+    assert_int_equal(rig_read(rig, FLAGS), 1 | 1U << LAST_COUNTER);
 
     rig_write(rig, FLAGS, 1);
     assert_true(rig->line);
-    rig_write(rig, FLAGS, 0x3FFFF);
+    rig_write(rig, FLAGS, UINT32_MAX);
     assert_false(rig->line);
     assert_int_equal(rig->raises, 2);
     assert_int_equal(rig_records(rig, PMUSIM_PMU_LINE_LOWERED), 1);
@@ -199,14 +199,14 @@ static void refused_bits_fault_and_change_nothing(void **state)
     assert_int_equal(rig->record_count, 0);
 }
 
-static void eighteen_counters_get_a_limit_each(void **state)
+static void thirty_two_counters_get_a_limit_each(void **state)
 {
     struct rig *rig = *state;
     for (uint32_t counter = 0; counter <= LAST_COUNTER; counter++) {
         PROGRAM(rig, counter, .interrupts = false);
     }
     branch(rig, 5);
-    assert_int_equal(rig_budget(rig).limit_count, 18);
+    assert_int_equal(rig_budget(rig).limit_count, 32);
     assert_int_equal(rig_read(rig, LAST), 5);
 }
 
@@ -282,6 +282,41 @@ static void freezing_loses_nothing_of_the_overflowing_instruction(void **state)
     assert_int_equal(rig->raises, 1);
 }
 
+static void a_counter_may_be_wider_than_the_others(void **state)
+{
+    struct rig *rig = *state;
+    PROGRAM(rig, 0, .interrupts = true);
+    PROGRAM(rig, LAST_COUNTER, .width = 64, .interrupts = true);
+    branch(rig, UINT64_C(1) << 32);
+    assert_int_equal(pmu_flags(rig->pmu), 1);
+    assert_int_equal(rig_read(rig, FIRST), 0);
+    assert_int_equal(rig_read(rig, LAST), UINT64_C(1) << 32);
+}
+
+static void a_limit_that_does_not_fit_in_64_bits_is_the_largest_that_does(void **state)
+{
+    struct rig *rig = *state;
+    PROGRAM(rig, 0, .width = 64);
+    assert_int_equal(remaining(rig), UINT64_MAX);
+    PROGRAM(rig, 0, .width = 64, .divider = 64);
+    rig_write(rig, FIRST, UINT64_C(1) << 63);
+    assert_int_equal(remaining(rig), UINT64_MAX);
+    rig_write(rig, FIRST, UINT64_MAX);
+    assert_int_equal(remaining(rig), 64);
+    branch(rig, 64 + 128);
+    assert_int_equal(pmu_flags(rig->pmu), 1);
+    assert_int_equal(rig_read(rig, FIRST), 2);
+}
+
+static void a_debugger_sees_as_many_counters_as_the_chip_has(void **state)
+{
+    struct rig *rig = *state;
+    struct pmusim_counter found;
+    assert_true(pmu_peek_counter(rig->pmu, LAST_COUNTER, &found));
+    assert_int_equal(found.settings.width, 32);
+    assert_false(pmu_peek_counter(rig->pmu, LAST_COUNTER + 1, &found));
+}
+
 #define TEST(name, setup) cmocka_unit_test_setup_teardown(name, setup, rig_teardown)
 
 int main(void)
@@ -293,7 +328,10 @@ int main(void)
         TEST(writing_the_top_bit_sets_and_clears_the_flag, with_level),
         TEST(divider_keeps_its_remainder_until_a_write, with_level),
         TEST(refused_bits_fault_and_change_nothing, with_level),
-        TEST(eighteen_counters_get_a_limit_each, with_level),
+        TEST(thirty_two_counters_get_a_limit_each, with_level),
+        TEST(a_counter_may_be_wider_than_the_others, with_level),
+        TEST(a_limit_that_does_not_fit_in_64_bits_is_the_largest_that_does, with_level),
+        TEST(a_debugger_sees_as_many_counters_as_the_chip_has, with_level),
         TEST(pulse_is_sent_even_while_the_flag_is_set, with_pulses),
         TEST(late_pulse_waits_for_the_next_count, with_pulses),
         TEST(late_pulse_comes_at_once_if_one_instruction_counts_past_zero, with_pulses),

@@ -1,6 +1,8 @@
 /* The 34K's counters, through CP0 register 25. */
 #include "pmu/core/tests/rig.h"
 
+extern const struct pmu_model mips34k_pmu;
+
 #define CONTROL(counter) (25 * 8 + 2 * (counter))
 #define COUNT(counter) (CONTROL(counter) + 1)
 #define EVENT(number) ((number) << 5)

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+extern const struct pmu_model core2_pmu;
+
 enum { PMC0 = 0xC1, PMC1 = 0xC2, SEL0 = 0x186, SEL1 = 0x187, FIXED0 = 0x309, FIXED_CTRL = 0x38D };
 enum { STATUS = 0x38E, GLOBAL = 0x38F, CLEAR = 0x390, PEBS_ENABLE = 0x3F1, DS_AREA = 0x600 };
 enum { DEBUGCTL = 0x1D9, LBR = 1, TRACE = 0xC0, FREEZE_LBR = 1 << 11, FREEZE_COUNTERS = 1 << 12 };

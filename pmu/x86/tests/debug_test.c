@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+extern const struct pmu_model pentium_m_pmu;
+extern const struct pmu_model netburst_pmu;
+extern const struct pmu_model core2_pmu;
+
 enum { MISC_ENABLE = 0x1A0, DEBUGCTL = 0x1D9, DS_AREA = 0x600, LBR = 1, BTF = 2 };
 enum { AREA = MEMORY_BASE, BUFFER = MEMORY_BASE + MEMORY_PAGE, NEVER = 0x7FFFFFFF };
 

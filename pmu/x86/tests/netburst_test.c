@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+extern const struct pmu_model netburst_pmu;
+
 enum { COUNTER = 0x300, CCCR = 0x360, PEBS_ENABLE = 0x3F1, MATRIX_VERT = 0x3F2, DS_AREA = 0x600 };
 enum { BSU0 = 0x3A0, FSB0 = 0x3A2, CRU0 = 0x3B8, RAT0 = 0x3BC, TBPU0 = 0x3C2, CRU2 = 0x3CC };
 enum { USR = 1 << 2, OS = 1 << 3, ENABLE = 1 << 12, COMPARE = 1 << 18, COMPLEMENT = 1 << 19 };

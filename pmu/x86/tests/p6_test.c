@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+extern const struct pmu_model p6_pmu;
+extern const struct pmu_model pentium_m_pmu;
+
 enum { CTR0 = 0xC1, CTR1 = 0xC2, SEL0 = 0x186, SEL1 = 0x187, DEBUGCTL = 0x1D9 };
 enum { USR = 1 << 16, OS = 1 << 17, EDGE = 1 << 18, INT = 1 << 20, EN = 1 << 22, INV = 1 << 23 };
 enum { INSTRUCTIONS = 0xC0, BRANCHES = 0xC4 };

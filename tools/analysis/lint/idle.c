@@ -110,7 +110,7 @@ void lint_idle_record(struct lint *lint, const struct pmusim_pmu_record *record)
 
 void lint_idle_finish(struct lint *lint)
 {
-    for (uint32_t counter = 0; counter < LINT_COUNTERS; counter++) {
+    for (uint32_t counter = 0; counter < PMUSIM_MAX_COUNTERS; counter++) {
         end_wait(lint, counter, !lint->idle[counter].cleared || lint->idle[counter].read);
     }
 }

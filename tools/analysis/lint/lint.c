@@ -12,7 +12,7 @@ struct lint *lint_create(const struct lint_view *view, struct pmusim_error *erro
         return NULL;
     }
     lint->view = *view;
-    for (uint32_t counter = 0; counter < LINT_COUNTERS; counter++) {
+    for (uint32_t counter = 0; counter < PMUSIM_MAX_COUNTERS; counter++) {
         lint->settings[counter].idle = PMUSIM_IDLE_UNPROGRAMMED;
     }
     return lint;
@@ -61,10 +61,12 @@ static uint32_t take_requester(struct lint *lint)
     return counter;
 }
 
+/* The counts from `value` to the overflow. Where that is 2^64, the result is one less. */
 static uint64_t period(const struct pmusim_counter_settings *settings, uint64_t value)
 {
-    uint64_t range = UINT64_C(1) << (settings->width - (settings->top_bit_is_flag ? 1 : 0));
-    return range - value % range;
+    uint64_t highest = UINT64_MAX >> (64 - settings->width + (settings->top_bit_is_flag ? 1 : 0));
+    uint64_t to_highest = ~value & highest;
+    return to_highest < UINT64_MAX ? to_highest + 1 : UINT64_MAX;
 }
 
 static void on_pmu(void *context, const struct pmusim_pmu_record *original)

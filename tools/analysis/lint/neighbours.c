@@ -36,7 +36,7 @@ static void judge_write(struct lint *lint, const struct pmusim_pmu_record *recor
     if (neighbours->programmed == 0) {
         return;
     }
-    for (uint32_t counter = 0; counter < LINT_COUNTERS; counter++) {
+    for (uint32_t counter = 0; counter < PMUSIM_MAX_COUNTERS; counter++) {
         struct neighbour_counter *state = &neighbours->counters[counter];
         uint32_t bit = lint_bit(counter);
         if ((neighbours->programmed & bit) != 0) {

@@ -182,7 +182,7 @@ void lint_overflows_interrupt(struct lint *lint)
     overflows->requesting = 0;
     overflows->handler_start = lint_now(lint);
     overflows->handler_has_cleared = false;
-    for (uint32_t counter = 0; counter < LINT_COUNTERS; counter++) {
+    for (uint32_t counter = 0; counter < PMUSIM_MAX_COUNTERS; counter++) {
         if (overflows->counters[counter].stage == OVERFLOW_UNSERVED) {
             overflows->counters[counter].stage = OVERFLOW_SETTLED;
             overflows->handled |= lint_bit(counter);
@@ -192,7 +192,7 @@ void lint_overflows_interrupt(struct lint *lint)
 
 void lint_overflows_finish(struct lint *lint)
 {
-    for (uint32_t counter = 0; counter < LINT_COUNTERS; counter++) {
+    for (uint32_t counter = 0; counter < PMUSIM_MAX_COUNTERS; counter++) {
         settle(lint, counter);
     }
 }

@@ -4,8 +4,8 @@
 
 #include "tools/analysis/lint/lint.h"
 
-/* No chip has more counters than a budget has limits. */
-enum { LINT_COUNTERS = PMUSIM_MAX_LIMITS, LINT_NO_COUNTER = LINT_COUNTERS };
+/* The requester of an interrupt that no counter asked for, such as that of a full buffer. */
+enum { LINT_NO_COUNTER = PMUSIM_MAX_COUNTERS };
 
 /* Lint cannot see a driver's functions begin and end, so it goes by numbers of instructions. */
 enum {
@@ -49,7 +49,7 @@ struct overflow_counter {
 };
 
 struct overflows {
-    struct overflow_counter counters[LINT_COUNTERS];
+    struct overflow_counter counters[PMUSIM_MAX_COUNTERS];
     uint32_t requesting; /* counters whose request is at the interrupt controller */
     uint32_t handled;    /* those for which the last interrupt was taken */
     uint64_t handler_start;
@@ -81,7 +81,7 @@ struct neighbour_counter {
 };
 
 struct neighbours {
-    struct neighbour_counter counters[LINT_COUNTERS];
+    struct neighbour_counter counters[PMUSIM_MAX_COUNTERS];
     uint32_t newcomer; /* the counter that was programmed last */
 
     /* Sets of counters, by what the current register write has done to them. */
@@ -108,14 +108,15 @@ struct lint {
     struct lint_view view;
 
     /* These two change after the rules have seen a record. */
-    struct pmusim_counter_settings settings[LINT_COUNTERS];
-    uint64_t periods[LINT_COUNTERS]; /* counts from the last write to the overflow; 0 if none */
+    struct pmusim_counter_settings settings[PMUSIM_MAX_COUNTERS];
+    uint64_t
+        periods[PMUSIM_MAX_COUNTERS]; /* counts from the last write to the overflow; 0 if none */
 
     uint64_t writes;      /* to registers, so far */
     const char *written;  /* the name of the last */
     uint32_t undelivered; /* counters whose request has not reached the interrupt controller */
 
-    struct idle_counter idle[LINT_COUNTERS];
+    struct idle_counter idle[PMUSIM_MAX_COUNTERS];
     struct overflows overflows;
     struct pending pending;
     struct neighbours neighbours;

@@ -22,6 +22,8 @@ foreach(subject counters requests counts samples stack arcs branches messages)
     pmusim_unit_test(${subject}_test verify_test_stream pmusim_verify_checks)
 endforeach()
 
+pmusim_unit_test(wide_test verify_test_stream pmusim_verify_checks pmusim_pmu)
+
 add_library(verify_test_session STATIC tests/session.c)
 target_link_libraries(verify_test_session PUBLIC pmusim_verify)
 target_compile_definitions(verify_test_session

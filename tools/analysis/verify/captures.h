@@ -27,9 +27,9 @@ struct captures {
     struct moment branch_moment;
     pmusim_level_set branch_levels[PMUSIM_RECORDER_COUNT];
 
-    uint32_t armed;             /* a bit for each counter */
-    uint32_t maybe_armed;       /* before the verifier was attached */
-    uint64_t due[COUNTERS_MAX]; /* the value of `counted` that calls for the sample */
+    uint32_t armed;                    /* a bit for each counter */
+    uint32_t maybe_armed;              /* before the verifier was attached */
+    uint64_t due[PMUSIM_MAX_COUNTERS]; /* the value of `counted` that calls for the sample */
 };
 
 void captures_init(struct captures *captures, struct findings *findings, bool fresh);

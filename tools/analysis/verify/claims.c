@@ -91,7 +91,7 @@ static void set_mark(const struct verifier *verifier, struct mark *mark)
         .branches = verifier->branches.count,
         .totals = verifier->totals,
     };
-    for (uint32_t i = 0; i < COUNTERS_MAX; i++) {
+    for (uint32_t i = 0; i < PMUSIM_MAX_COUNTERS; i++) {
         const struct eager_counter *counter = &verifier->counters.each[i];
         mark->counted[i] = counter->counted;
         mark->blind_runs[i] = counter->blind_runs;
@@ -120,7 +120,7 @@ static void on_mark_at_read(const struct claim *claim)
     uint64_t mark = claim->arguments[0];
     uint64_t counter = claim->arguments[1];
     if (is_below(claim, "a mark", mark, PMUSIM_MARKS) &&
-        is_below(claim, "a counter", counter, COUNTERS_MAX)) {
+        is_below(claim, "a counter", counter, PMUSIM_MAX_COUNTERS)) {
         claim->verifier->marks[mark] = (struct mark){.awaited_counters = UINT32_C(1) << counter};
     }
 }
@@ -184,7 +184,8 @@ static void on_counter(const struct claim *claim)
     const struct mark *from = NULL;
     const struct mark *to = NULL;
     uint64_t counter = claim->arguments[2];
-    if (!get_marks(claim, &from, &to) || !is_below(claim, "a counter", counter, COUNTERS_MAX)) {
+    if (!get_marks(claim, &from, &to) ||
+        !is_below(claim, "a counter", counter, PMUSIM_MAX_COUNTERS)) {
         return;
     }
     if ((from->blind_counters >> counter & 1) != 0 ||
@@ -212,18 +213,30 @@ static void on_time(const struct claim *claim)
 
 /* Samples and backtraces. */
 
+/* Turns the guest's number for a source, which is the first argument, into that of sampling.h. */
+static bool get_source(const struct claim *claim, uint32_t *source)
+{
+    uint64_t number = claim->arguments[0];
+    *source = number == PMUSIM_TIMER_SOURCE
+                  ? SAMPLING_TIMER
+                  : (uint32_t)number - (number > PMUSIM_TIMER_SOURCE ? 1 : 0);
+    return is_below(claim, "a source", number, SAMPLING_SOURCES);
+}
+
 static void on_sampling_begin(const struct claim *claim)
 {
-    if (is_below(claim, "a source", claim->arguments[0], SAMPLING_SOURCES)) {
-        sampling_begin(&claim->verifier->sampling, (uint32_t)claim->arguments[0],
-                       (uint32_t)claim->arguments[1], claim->subject);
+    uint32_t source = 0;
+    if (get_source(claim, &source)) {
+        sampling_begin(&claim->verifier->sampling, source, (uint32_t)claim->arguments[1],
+                       claim->subject);
     }
 }
 
 static void on_sampling_end(const struct claim *claim)
 {
-    if (is_below(claim, "a source", claim->arguments[0], SAMPLING_SOURCES)) {
-        sampling_end(&claim->verifier->sampling, (uint32_t)claim->arguments[0], claim->subject.at);
+    uint32_t source = 0;
+    if (get_source(claim, &source)) {
+        sampling_end(&claim->verifier->sampling, source, claim->subject.at);
     }
 }
 
@@ -240,10 +253,10 @@ static struct shadow_frame *get_handler(const struct claim *claim)
 
 static void on_sample(const struct claim *claim)
 {
-    uint64_t source = claim->arguments[0];
+    uint32_t source = 0;
     uint64_t pc = get_code_address(claim, 1);
     struct shadow_frame *handler = get_handler(claim);
-    if (handler == NULL || !is_below(claim, "a source", source, SAMPLING_SOURCES)) {
+    if (handler == NULL || !get_source(claim, &source)) {
         return;
     }
     struct subject subject = claim->subject;
@@ -255,7 +268,7 @@ static void on_sample(const struct claim *claim)
                        phrase_address(claim->findings, handler->return_pc),
                        phrase_address(claim->findings, pc));
     }
-    sampling_take(&claim->verifier->sampling, (uint32_t)source, handler);
+    sampling_take(&claim->verifier->sampling, source, handler);
 }
 
 static void check_backtrace(const struct claim *claim, const struct shadow_frame *handler)

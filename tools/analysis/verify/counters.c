@@ -9,7 +9,7 @@ static const pmusim_event_set observable =
 void counters_init(struct counters *counters, struct findings *findings, bool fresh)
 {
     *counters = (struct counters){.findings = findings};
-    for (uint32_t i = 0; i < COUNTERS_MAX; i++) {
+    for (uint32_t i = 0; i < PMUSIM_MAX_COUNTERS; i++) {
         counters->each[i].known = fresh;
     }
 }
@@ -24,15 +24,30 @@ bool counter_is_blind(const struct eager_counter *counter)
     return is_running(&counter->settings) && (counter->settings.events & ~observable) != 0;
 }
 
-/* How many values the counter can hold. */
-static uint64_t range(const struct eager_counter *counter)
+static uint64_t highest_value(const struct eager_counter *counter)
 {
-    return UINT64_C(1) << counter->settings.width;
+    uint32_t width = counter->settings.width;
+    return width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+}
+
+/* Returns start + distance + 1. No run is long enough for `counted` to reach UINT64_MAX, so that
+ * stands for any sum that does not fit. */
+static uint64_t one_past(uint64_t start, uint64_t distance)
+{
+    return distance < UINT64_MAX - start ? start + distance + 1 : UINT64_MAX;
 }
 
 static uint64_t value_of(const struct eager_counter *counter)
 {
-    return (counter->counted + counter->offset) % range(counter);
+    return (counter->counted + counter->offset) & highest_value(counter);
+}
+
+/* How many more counts the counter can take without an overflow. */
+static uint64_t counts_before_overflow(const struct eager_counter *counter)
+{
+    uint64_t highest = highest_value(counter);
+    uint64_t last_value = counter->settings.top_bit_is_flag ? highest / 2 : highest;
+    return (last_value - value_of(counter)) & highest;
 }
 
 static void set_alarm(struct eager_counter *counter)
@@ -46,9 +61,8 @@ static void set_alarm(struct eager_counter *counter)
 
 static void set_value(struct eager_counter *counter, uint64_t value)
 {
-    uint64_t overflow_value = counter->settings.top_bit_is_flag ? range(counter) / 2 : 0;
     counter->offset = value - counter->counted;
-    counter->overflow_at = counter->counted + (overflow_value - value - 1) % range(counter) + 1;
+    counter->overflow_at = one_past(counter->counted, counts_before_overflow(counter));
     set_alarm(counter);
 }
 
@@ -61,7 +75,7 @@ static void sound_alarm(struct counters *counters, uint32_t index, struct moment
     }
     while (counter->known && counter->counted >= counter->overflow_at) {
         counter->overflowed_at = counter->overflow_at;
-        counter->overflow_at += range(counter);
+        counter->overflow_at = one_past(counter->overflow_at, highest_value(counter));
         counter->overflow_moment = at;
         counter->unreported_overflows++;
         counters->unreported |= UINT32_C(1) << index;
@@ -287,7 +301,7 @@ enum request_time counters_check_overflow(struct counters *counters,
     } else if (!counter->known) {
         findings_unchecked(counters->findings, subject.kind);
     } else {
-        uint64_t left = counter->overflow_at - counter->counted;
+        uint64_t left = one_past(0, counts_before_overflow(counter));
         findings_wrong(counters->findings, subject,
                        phrase("counter %" PRIu32 " overflowed too early", record->counter),
                        phrase("an overflow after %s more count%s", phrase_number(left).text,

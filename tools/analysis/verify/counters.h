@@ -5,8 +5,6 @@
 #include "tools/analysis/verify/findings.h"
 #include "tools/analysis/verify/truth.h"
 
-enum { COUNTERS_MAX = PMUSIM_TIMER_SOURCE };
-
 struct eager_counter {
     uint64_t counted; /* since the start, whatever was written */
     uint64_t alarm;   /* the next value of `counted` at which something happens */
@@ -33,7 +31,7 @@ struct counters {
     uint32_t unreported;    /* those that overflowed, and the PMU has yet to say so */
     uint32_t late_requests; /* those whose late request is due; the owner clears it */
     struct findings *findings;
-    struct eager_counter each[COUNTERS_MAX];
+    struct eager_counter each[PMUSIM_MAX_COUNTERS];
 };
 
 /* Unless the machine is `fresh` from reset, no value is known until it is written or read. */
@@ -48,7 +46,7 @@ void counters_add_batch(struct counters *counters, const struct batch *batch);
 /* Whether the counter counts something that the stream does not show. */
 bool counter_is_blind(const struct eager_counter *counter);
 
-/* The PMU's records. `counter` is below COUNTERS_MAX. */
+/* The PMU's records. `counter` is below PMUSIM_MAX_COUNTERS. */
 void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *record);
 void counters_write(struct counters *counters, const struct pmusim_pmu_record *record);
 void counters_increment(struct counters *counters, const struct pmusim_pmu_record *record,

@@ -2,9 +2,12 @@
 
 #include <inttypes.h>
 
-static uint32_t source_bit(uint32_t source)
+/* A handler's note has this bit, above those of the sources, once it has sampled for the timer. */
+static const uint64_t timer_sampled = UINT64_C(1) << SAMPLING_SOURCES;
+
+static uint64_t source_bit(uint32_t source)
 {
-    return UINT32_C(1) << source;
+    return UINT64_C(1) << source;
 }
 
 static bool is_active(const struct sampling *sampling, uint32_t source)
@@ -14,7 +17,7 @@ static bool is_active(const struct sampling *sampling, uint32_t source)
 
 static struct phrase phrase_source(uint32_t source)
 {
-    return source == PMUSIM_TIMER_SOURCE ? phrase("the timer") : phrase("counter %" PRIu32, source);
+    return source == SAMPLING_TIMER ? phrase("the timer") : phrase("counter %" PRIu32, source);
 }
 
 static void report(struct sampling *sampling, uint32_t source, struct moment at, const char *what,
@@ -69,7 +72,7 @@ void sampling_begin(struct sampling *sampling, uint32_t source, uint32_t vector,
     sampling->active |= source_bit(source);
     sampling->sources[source].expect = subject.expect;
     sampling->sources[source].faults = 0;
-    if (source == PMUSIM_TIMER_SOURCE) {
+    if (source == SAMPLING_TIMER) {
         sampling->timer_vector = vector;
     }
 }
@@ -106,12 +109,12 @@ void sampling_enter_handler(struct sampling *sampling, struct shadow_frame *hand
 {
     if (!handler->from_pmu) {
         if (has_timer_vector(sampling, handler)) {
-            handler->note = sampling->active & source_bit(PMUSIM_TIMER_SOURCE);
+            handler->note = sampling->active & source_bit(SAMPLING_TIMER);
         }
         return;
     }
-    for (uint32_t rest = sampling->overflowed; rest != 0; rest &= rest - 1) {
-        uint32_t counter = (uint32_t)__builtin_ctz(rest);
+    for (uint64_t rest = sampling->overflowed; rest != 0; rest &= rest - 1) {
+        uint32_t counter = (uint32_t)__builtin_ctzll(rest);
         uint64_t ripe = take_ripe(&sampling->sources[counter]);
         if (ripe != 0) {
             handler->note |= source_bit(counter);
@@ -122,8 +125,8 @@ void sampling_enter_handler(struct sampling *sampling, struct shadow_frame *hand
 
 void sampling_leave_handler(void *sampling, const struct shadow_frame *handler)
 {
-    for (uint32_t owed = (uint32_t)handler->note; owed != 0; owed &= owed - 1) {
-        report(sampling, (uint32_t)__builtin_ctz(owed), interrupted_moment(handler), "was lost",
+    for (uint64_t owed = handler->note & ~timer_sampled; owed != 0; owed &= owed - 1) {
+        report(sampling, (uint32_t)__builtin_ctzll(owed), interrupted_moment(handler), "was lost",
                "a sample from the handler of this interrupt", "none when it returned");
     }
 }
@@ -131,11 +134,10 @@ void sampling_leave_handler(void *sampling, const struct shadow_frame *handler)
 /* Settles a debt, and returns false if there was none. */
 static bool pay(struct sampling *sampling, uint32_t source, struct shadow_frame *handler)
 {
-    const uint64_t timer_sampled = UINT64_C(1) << SAMPLING_SOURCES;
     bool owed = (handler->note & source_bit(source)) != 0;
-    handler->note &= ~(uint64_t)source_bit(source);
+    handler->note &= ~source_bit(source);
 
-    if (source == PMUSIM_TIMER_SOURCE) {
+    if (source == SAMPLING_TIMER) {
         /* Where the timer shares the PMU's vector, one interrupt may stand for both. */
         bool shared = handler->from_pmu && has_timer_vector(sampling, handler) &&
                       (handler->note & timer_sampled) == 0;

@@ -8,7 +8,8 @@
 #include "tools/analysis/verify/findings.h"
 #include "tools/analysis/verify/shadow_stack.h"
 
-enum { SAMPLING_SOURCES = PMUSIM_TIMER_SOURCE + 1 };
+/* A source of samples is a counter, by its number, or the timer. */
+enum { SAMPLING_TIMER = PMUSIM_MAX_COUNTERS, SAMPLING_SOURCES };
 
 struct sample_source {
     enum pmusim_expect expect;
@@ -22,8 +23,8 @@ struct sample_source {
 
 struct sampling {
     struct findings *findings;
-    uint32_t active; /* a bit for each source that is being judged, as for the two below */
-    uint32_t overflowed;
+    uint64_t active;     /* a bit for each source that is being checked */
+    uint64_t overflowed; /* a bit for each counter that has ever overflowed */
     uint32_t timer_vector;
     struct sample_source sources[SAMPLING_SOURCES];
 };

@@ -17,8 +17,8 @@ struct mark {
     uint64_t branches;
     uint64_t halted_cycles;
     struct true_totals totals;
-    uint64_t counted[COUNTERS_MAX];
-    uint64_t blind_runs[COUNTERS_MAX];
+    uint64_t counted[PMUSIM_MAX_COUNTERS];
+    uint64_t blind_runs[PMUSIM_MAX_COUNTERS];
     uint32_t blind_counters;
 };
 

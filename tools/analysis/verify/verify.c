@@ -293,11 +293,11 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
     if (verifier->findings.results.failed) {
         return;
     }
-    if (record->counter >= COUNTERS_MAX) {
+    if (record->counter >= PMUSIM_MAX_COUNTERS) {
         findings_wrong(&verifier->findings,
                        (struct subject){.kind = VERIFY_COUNTER_READS, .at = verifier->last},
                        phrase("the PMU has more counters than can be verified"),
-                       phrase("a counter below %d", COUNTERS_MAX),
+                       phrase("a counter below %d", PMUSIM_MAX_COUNTERS),
                        phrase("counter %" PRIu32, record->counter));
         return;
     }

@@ -44,6 +44,21 @@ static void a_stall_may_begin_at_another_handlers_return(void **state)
     only_finding(script, LINT_NO_PROGRESS, "period of 2,");
 }
 
+static void the_last_of_32_counters_of_64_bits_is_named_with_its_period(void **state)
+{
+    struct script *script = *state;
+    control(script, 31, 1, PMUSIM_IDLE_NONE, true);
+    script->settings[31].width = 64;
+    script->pc = HANDLER_RETURN;
+    for (uint32_t i = 0; i < 17; i++) {
+        emit(script, PMUSIM_PMU_COUNTER_WRITE, 31, UINT64_MAX - 1);
+        overflow(script, 31, PMUSIM_PMU_INTERRUPT_RAISED);
+        run(script, 5);
+        interrupt(script, PC);
+    }
+    only_finding(script, LINT_NO_PROGRESS, "counter 31, with a period of 2,");
+}
+
 static void a_few_interrupts_may_come_back_to_back(void **state)
 {
     struct script *script = *state;
@@ -102,6 +117,7 @@ int main(void)
         LINT_TEST(overflow_within_the_handler_is_reported_at_the_stalled_pc),
         LINT_TEST(overflow_on_the_handlers_return_is_reported),
         LINT_TEST(a_stall_may_begin_at_another_handlers_return),
+        LINT_TEST(the_last_of_32_counters_of_64_bits_is_named_with_its_period),
         LINT_TEST(a_few_interrupts_may_come_back_to_back),
         LINT_TEST(a_loop_entered_at_the_sampled_pc_makes_progress),
         LINT_TEST(a_loop_that_disables_interrupts_makes_progress),

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-enum { SCRIPT_COUNTERS = 3, SCRIPT_START = 0x1000, SCRIPT_HANDLER = 0x9000 };
+enum { SCRIPT_COUNTERS = 32, SCRIPT_START = 0x1000, SCRIPT_HANDLER = 0x9000 };
 
 struct script {
     struct lint *lint;

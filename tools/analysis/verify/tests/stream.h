@@ -38,7 +38,7 @@ struct pmusim {
     struct pmusim_stats stats;
 
     bool stop_requested;
-    struct pmusim_counter_settings settings[4];
+    struct pmusim_counter_settings settings[PMUSIM_MAX_COUNTERS];
     struct verifier *verifier;
     struct pmusim_observer observer;
     uint8_t ram[0x1000];
