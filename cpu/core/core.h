@@ -74,6 +74,10 @@ struct core_ops {
 
     uint64_t (*pc)(struct core *core);
 
+    /* The architecture's number for the current address space, as struct pmusim_origin defines it.
+     * NULL if the core has no MMU. */
+    uint64_t (*address_space)(struct core *core);
+
     /* Access RAM through the guest's current mappings, and return false in place of a fault. */
     bool (*read_virtual)(struct core *core, uint64_t address, void *bytes, size_t size);
     bool (*write_virtual)(struct core *core, uint64_t address, const void *bytes, size_t size);
@@ -107,6 +111,7 @@ struct core_ops {
 /* The first member of every core's own struct. */
 struct core {
     const struct core_ops *ops;
+    uint32_t cpu; /* the number of the CPU that it belongs to */
     size_t state_size;
     struct pmusim_totals totals;
     uint64_t last_pc;                /* see pmusim_last_pc */
@@ -115,6 +120,12 @@ struct core {
     struct probes probes;
     struct following following;
 };
+
+static inline struct pmusim_origin core_origin(struct core *core)
+{
+    return (struct pmusim_origin){
+        core->cpu, core->ops->address_space != NULL ? core->ops->address_space(core) : 0};
+}
 
 /* For `dump`: every register of 4 bytes, and the instructions from the PC on. */
 void core_print_registers(struct core *core, FILE *out);

@@ -100,6 +100,7 @@ void interpreter_limit_cycles(struct interpreter *interpreter, uint64_t cycles)
 
 void interpreter_enter_trap(struct interpreter *interpreter, struct pmusim_trap *trap)
 {
+    trap->origin = core_origin(&interpreter->core);
     if (trap->kind == PMUSIM_TRAP_CALL) {
         interpreter->state.entry = *trap;
         interpreter->state.has_entry = true;

@@ -105,6 +105,9 @@ static uint64_t step(struct interpreter *interpreter, uint32_t pc,
     record->loads = 0;
     record->stores = 0;
     record->store_value = 0;
+    if (interpreter->observer != NULL && interpreter->observer->instruction != NULL) {
+        record->origin = core_origin(&interpreter->core);
+    }
     interpreter->has_register_write = false;
     interpreter->quick_pages = interpreter->pages.none;
     interpreter->core.last_pc = pc;

@@ -122,6 +122,13 @@ static inline bool engine_has_stepped_in_vain(const struct engine *engine)
     return engine->needless_steps > (uint64_t)STEPS_FOR_A_TRANSLATION * engine->cache.count;
 }
 
+static inline void engine_update_origin(struct engine *engine)
+{
+    if (engine->reporter.active) {
+        engine->reporter.origin = core_origin(&engine->core);
+    }
+}
+
 static inline bool engine_is_followed(const struct engine *engine)
 {
     return engine->core.following.follower != NULL;

@@ -5,6 +5,7 @@ static void begin(struct reporter *reporter, uint64_t pc, enum pmusim_level leve
     reporter->has_record = true;
     reporter->record.pc = pc;
     reporter->record.level = level;
+    reporter->record.origin = reporter->origin;
     reporter->record.loads = 0;
     reporter->record.stores = 0;
     reporter->loads = 0;
@@ -175,7 +176,8 @@ void reporter_plan(struct reporter *reporter, const struct block *block)
         reporter->isa->classify(reporter->engine, block->key.pc, &plan->last);
         return;
     }
-    struct reporter scratch = {.engine = reporter->engine, .isa = reporter->isa};
+    struct reporter scratch = {
+        .engine = reporter->engine, .isa = reporter->isa, .origin = reporter->origin};
     uint32_t last = block->count - 1;
     for (uint32_t i = 0; i < last; i++) {
         plan->records[i] = rehearse(&scratch, block, i, false);
@@ -187,8 +189,17 @@ void reporter_plan(struct reporter *reporter, const struct block *block)
     plan->sequence = (struct pmusim_sequence){plan->records, last, NULL, plan->notes};
 }
 
+void reporter_set_origins(const struct reporter *reporter, struct reporter_plan *plan)
+{
+    plan->lasts[0].origin = plan->lasts[1].origin = reporter->origin;
+    for (size_t i = 0; i < plan->sequence.count; i++) {
+        plan->records[i].origin = reporter->origin;
+    }
+}
+
 void reporter_block_start(struct reporter *reporter, const struct block *block, uint32_t count)
 {
+    reporter_set_origins(reporter, block->records);
     for (uint32_t i = 0; i < count; i++) {
         reporter->observer->instruction(reporter->observer->context, &block->records->records[i]);
     }

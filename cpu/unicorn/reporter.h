@@ -14,6 +14,9 @@ struct reporter {
     const struct isa *isa;
     const struct timing *timing;
 
+    /* Only a step or a trap can change the address space, so the engine sets this after those. */
+    struct pmusim_origin origin;
+
     bool has_record;
     struct pmusim_instruction record;
     struct classification classification; /* of the record's instruction */
@@ -45,6 +48,9 @@ static inline size_t reporter_plan_size(const struct block *block)
 /* Fills in `block->records`, which is zeroed and has that size, after the translation. */
 void reporter_plan(struct reporter *reporter, const struct block *block);
 
+/* A block can run in several address spaces. This gives its records the current origin. */
+void reporter_set_origins(const struct reporter *reporter, struct reporter_plan *plan);
+
 /* Adds what differs from one run of the instruction to the next. */
 static inline void reporter_describe_state(const struct reporter *reporter,
                                            struct pmusim_instruction *record, bool has_models)
@@ -64,6 +70,9 @@ static inline void reporter_block(struct reporter *reporter, const struct block 
     struct reporter_plan *plan = block->records;
     struct pmusim_instruction *last =
         &plan->lasts[plan->fallthrough != 0 ? next_pc == plan->fallthrough : is_untaken];
+    if (last->origin.address_space != reporter->origin.address_space) {
+        reporter_set_origins(reporter, plan);
+    }
     last->next_pc = next_pc;
     reporter_describe_state(reporter, last, has_models);
     plan->sequence.last = last;

@@ -79,6 +79,7 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     }
     bool mispredicted = is_branch && follow_prediction(engine, &branch, span, next_pc);
     reporter_retire(&engine->reporter, next_pc);
+    engine_update_origin(engine);
     timing_commit(&engine->timing, &engine->counting, engine->block->key.level);
     if (engine->counting.budget.reports_branches && branch.is_taken && is_branch) {
         follow_report(engine, &(struct pmusim_branch){

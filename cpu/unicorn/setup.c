@@ -55,6 +55,7 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
     const struct timing_state *models = engine->timing.state;
     const struct reporter *reporter = &engine->reporter;
     bool is_watching = engine->core.probes.set.watchpoint_count != 0;
+    engine_update_origin(engine);
     counting_start(&engine->counting, budget, cycle_events);
     timing_want(&engine->timing, budget->wanted, engine->core.following.events);
     pmusim_event_set stepped = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;

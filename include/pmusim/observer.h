@@ -10,6 +10,16 @@
 extern "C" {
 #endif
 
+/* The CPU on which something has happened, and the address space that it was using.
+ *
+ * An address space has the architecture's own number. On x86 that is CR3, and on Arm it is TTBR0
+ * with the ASID in bits 55:48; both are 0 while translation is off. On MIPS and AVR32 it is the
+ * ASID, and without an MMU it is always 0. */
+struct pmusim_origin {
+    uint32_t cpu; /* counted from 0 */
+    uint64_t address_space;
+};
+
 enum pmusim_flow {
     PMUSIM_FLOW_NONE,
     PMUSIM_FLOW_JUMP, /* conditional or not; a tail call is one of these */
@@ -44,14 +54,17 @@ struct pmusim_instruction {
     uint32_t store_size;
     uint64_t store_address; /* physical */
     uint64_t store_value;
+
+    struct pmusim_origin origin; /* as the instruction began */
 };
 
 enum { PMUSIM_SEQUENCE_NOTES = 4 };
 
 /* Instructions that have retired one after another, at one level. */
 struct pmusim_sequence {
-    /* All but the last. These are the same each time that the sequence comes: none changes the flow
-     * or has met a timing model, and of a store only the size is set. */
+    /* All but the last. Apart from their origin, these are the same each time that the sequence
+     * comes: none changes the flow or has met a timing model, and of a store only the size is set.
+     */
     const struct pmusim_instruction *instructions;
     size_t count;
     const struct pmusim_instruction *last;
@@ -77,6 +90,7 @@ struct pmusim_trap {
     uint64_t stack_pointer;
     uint64_t handler_pc;
     uint64_t handler_stack_pointer;
+    struct pmusim_origin origin; /* of the interrupted code */
 };
 
 /* Why a counter that has been programmed does not count. */
@@ -177,6 +191,8 @@ struct pmusim_pmu_record {
     const char *name;
     const char *cause;
     const char *remedy;
+
+    struct pmusim_origin origin;
 };
 
 /* A message from the guest over the link of pmusim.h, and the host's answer. */
@@ -189,7 +205,7 @@ struct pmusim_exchange {
 
 /* Calls come in the guest's order. A counter read precedes its instruction; a system register
  * write and an overflow follow theirs. Any callback may be NULL, and only `instruction` slows the
- * machine down. */
+ * machine down. Where a callback is given no origin, pmusim_current_origin has it. */
 struct pmusim_observer {
     void *context;
     void (*instruction)(void *context, const struct pmusim_instruction *instruction);

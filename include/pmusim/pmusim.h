@@ -138,7 +138,11 @@ struct pmusim_result pmusim_run(struct pmusim *machine, uint64_t limit);
 /* Makes pmusim_run return soon. Safe in a signal handler, an observer or another thread. */
 void pmusim_request_stop(struct pmusim *machine);
 
-/* Looking at it: between runs, or from an observer. */
+/* Looking at it: between runs, or from an observer. Stats and steps are sums over the CPUs. The
+ * rest is about the current CPU, which is the one that is running or that ran last. */
+
+uint32_t pmusim_cpu_count(const struct pmusim *machine); /* every machine has one */
+struct pmusim_origin pmusim_current_origin(struct pmusim *machine);
 
 struct pmusim_stats {
     const char *machine;

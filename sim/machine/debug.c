@@ -32,7 +32,7 @@ static uint32_t half_count(const struct core_register *row)
 
 bool pmusim_read_register(struct pmusim *machine, size_t index, struct pmusim_register *found)
 {
-    struct core *core = machine->core;
+    struct core *core = machine->current->core;
     const struct core_register *row = find_row(core, &index);
     if (row == NULL) {
         return false;
@@ -49,7 +49,7 @@ bool pmusim_read_register(struct pmusim *machine, size_t index, struct pmusim_re
 
 bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t value[2])
 {
-    struct core *core = machine->core;
+    struct core *core = machine->current->core;
     const struct core_register *row = find_row(core, &index);
     bool is_written = row != NULL;
     for (uint32_t half = 0; is_written && half < half_count(row); half++) {
@@ -62,18 +62,18 @@ bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t 
 
 uint32_t pmusim_disassemble(struct pmusim *machine, uint64_t address, char *text, size_t size)
 {
-    return machine->core->ops->disassemble(machine->core, address, text, size);
+    return machine->current->core->ops->disassemble(machine->current->core, address, text, size);
 }
 
 bool pmusim_read_counter(const struct pmusim *machine, size_t index, struct pmusim_counter *found)
 {
-    return pmu_peek_counter(machine->pmu, index, found);
+    return pmu_peek_counter(machine->current->pmu, index, found);
 }
 
 bool pmusim_read_pmu_register(struct pmusim *machine, size_t index,
                               struct pmusim_pmu_register *found)
 {
-    return pmu_peek_register(machine->pmu, index, found);
+    return pmu_peek_register(machine->current->pmu, index, found);
 }
 
 static bool are_equal(const struct pmusim_probes *first, const struct pmusim_probes *second)
@@ -105,7 +105,7 @@ static bool are_within_limits(const struct pmusim_probes *probes)
 bool pmusim_set_probes(struct pmusim *machine, const struct pmusim_probes *probes,
                        struct pmusim_error *error)
 {
-    struct core *core = machine->core;
+    struct core *core = machine->current->core;
     if (!are_within_limits(probes)) {
         return pmusim_fail(
             error, "a machine takes %d breakpoints, and %d watchpoints of 1 to %d bytes",
@@ -118,14 +118,18 @@ bool pmusim_set_probes(struct pmusim *machine, const struct pmusim_probes *probe
     if (state == NULL) {
         return pmusim_fail(error, "out of memory");
     }
-    core->probes = (struct probes){.set = *probes};
-    core->ops->save(core, state);
-    core->ops->restore(core, state); /* for its forgetting of code and mappings */
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        /* Restoring a core makes it forget its translations, which lack the new breakpoints. */
+        core = machine->cpus[i].core;
+        core->probes = (struct probes){.set = *probes};
+        core->ops->save(core, state);
+        core->ops->restore(core, state);
+    }
     free(state);
     return true;
 }
 
 const struct pmusim_watchpoint *pmusim_touched_watchpoint(const struct pmusim *machine)
 {
-    return machine->core->probes.touched;
+    return machine->current->core->probes.touched;
 }

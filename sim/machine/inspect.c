@@ -5,21 +5,45 @@
 #include <elf.h>
 #include <string.h>
 
+static void add_totals(struct pmusim_totals *sums, const struct pmusim_totals *totals)
+{
+    for (size_t event = 0; event < sizeof sums->count / sizeof sums->count[0]; event++) {
+        for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
+            sums->count[event][level] += totals->count[event][level];
+        }
+    }
+}
+
 void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats)
 {
     *stats = (struct pmusim_stats){
         .machine = machine->type->name,
-        .totals = machine->core->totals,
-        .halted_cycles = machine->state.halted_cycles,
-        .overflows = machine->state.overflows,
-        .pmu_interrupts = machine->state.pmu_interrupts,
+        .totals = machine->cpus[0].core->totals,
         .warnings = machine->warnings.count + machine->absences.count,
     };
+    for (const struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++) {
+        if (cpu != machine->cpus) {
+            add_totals(&stats->totals, &cpu->core->totals);
+        }
+        stats->halted_cycles += cpu->state.halted_cycles;
+        stats->overflows += cpu->state.overflows;
+        stats->pmu_interrupts += cpu->state.pmu_interrupts;
+    }
+}
+
+uint32_t pmusim_cpu_count(const struct pmusim *machine)
+{
+    return machine->cpu_count;
+}
+
+struct pmusim_origin pmusim_current_origin(struct pmusim *machine)
+{
+    return core_origin(machine->current->core);
 }
 
 uint64_t pmusim_time(const struct pmusim *machine)
 {
-    return machine_now(machine);
+    return cpu_now(machine->current);
 }
 
 uint64_t pmusim_clock_hz(const struct pmusim *machine)
@@ -29,23 +53,24 @@ uint64_t pmusim_clock_hz(const struct pmusim *machine)
 
 uint64_t pmusim_pc(struct pmusim *machine)
 {
-    return machine->core->ops->pc(machine->core);
+    return machine->current->core->ops->pc(machine->current->core);
 }
 
 uint64_t pmusim_last_pc(struct pmusim *machine)
 {
-    return machine->core->last_pc;
+    return machine->current->core->last_pc;
 }
 
 bool pmusim_interrupt_due(struct pmusim *machine)
 {
     uint32_t lines = machine->board->lines(machine->board_state);
-    return lines != 0 && (lines & machine->core->ops->open_lines(machine->core)) != 0;
+    return lines != 0 &&
+           (lines & machine->current->core->ops->open_lines(machine->current->core)) != 0;
 }
 
 bool pmusim_read_physical(struct pmusim *machine, uint64_t address, void *bytes, size_t size)
 {
-    const uint8_t *ram = pmusim_ram_at(&machine->bus.ram, address, size);
+    const uint8_t *ram = pmusim_ram_at(&machine->ram, address, size);
     if (ram != NULL) {
         memcpy(bytes, ram, size);
     }
@@ -54,17 +79,17 @@ bool pmusim_read_physical(struct pmusim *machine, uint64_t address, void *bytes,
 
 bool pmusim_read_virtual(struct pmusim *machine, uint64_t address, void *bytes, size_t size)
 {
-    return machine->core->ops->read_virtual(machine->core, address, bytes, size);
+    return machine->current->core->ops->read_virtual(machine->current->core, address, bytes, size);
 }
 
 bool pmusim_write_virtual(struct pmusim *machine, uint64_t address, const void *bytes, size_t size)
 {
-    return machine->core->ops->write_virtual(machine->core, address, bytes, size);
+    return machine->current->core->ops->write_virtual(machine->current->core, address, bytes, size);
 }
 
 void pmusim_print_registers(struct pmusim *machine, FILE *out)
 {
-    machine->core->ops->dump(machine->core, out);
+    machine->current->core->ops->dump(machine->current->core, out);
 }
 
 uint64_t pmusim_code_address(const struct pmusim *machine, uint64_t pointer)

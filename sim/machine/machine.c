@@ -10,7 +10,7 @@ enum { MEMORY_GRANULE = 4096, LINUX_MEMORY = 512 << 20 };
 static bool allocate_ram(struct pmusim *machine, uint64_t memory, struct pmusim_error *error)
 {
     const struct platform *platform = machine->type->platform;
-    struct pmusim_ram *ram = &machine->bus.ram;
+    struct pmusim_ram *ram = &machine->ram;
     *ram = platform->ram;
     if (memory != 0) {
         if (memory < platform->least_memory || memory > platform->most_memory ||
@@ -37,38 +37,42 @@ static bool allocate_ram(struct pmusim *machine, uint64_t memory, struct pmusim_
     return true;
 }
 
+static bool make_cpus(struct pmusim *machine, uint32_t count, const struct pmusim_options *options,
+                      struct pmusim_error *error)
+{
+    machine->current = machine->cpus = calloc(count, sizeof machine->cpus[0]);
+    if (machine->cpus == NULL) {
+        return pmusim_fail(error, "out of memory");
+    }
+    while (machine->cpu_count < count) {
+        struct cpu *cpu = &machine->cpus[machine->cpu_count];
+        cpu->machine = machine;
+        cpu->number = machine->cpu_count++;
+        if (!cpu_open(cpu, options, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool make_parts(struct pmusim *machine, const struct pmusim_options *options,
                        struct pmusim_error *error)
 {
     const struct machine_type *type = machine->type;
-    const struct core_wiring wiring = {
-        .bus = &machine->bus,
-        .log = &machine->log,
-        .stop_requested = &machine->stop_requested,
-        .timing = type->timing,
-        .detailed_timing = options->detailed_timing,
-        .step_engine = options->engine == PMUSIM_ENGINE_STEP,
-        .is_big_endian = image_target(machine->image).is_big_endian,
-    };
-    machine->board = type->platform->board;
-    machine_wire(machine, &options->console);
-    machine->core = type->platform->create_core(type->core_model, &wiring, error);
-    if (machine->core == NULL) {
-        return false;
-    }
-    machine->pmu_host.totals = &machine->core->totals;
-    machine->pmu_host.known = &machine->core->known;
     if (options->no_wrap_interrupt && type->silent_pmu == NULL) {
         return pmusim_fail(error, "--no-wrap-interrupt is only for bf537; on %s, the guest decides",
                            type->name);
     }
-    machine->pmu =
-        pmu_create(options->no_wrap_interrupt ? type->silent_pmu : type->pmu, &machine->pmu_host);
+    machine->board = type->platform->board;
     machine->board_state = calloc(1, machine->board->state_size);
-    if (machine->pmu == NULL || machine->board_state == NULL) {
+    if (machine->board_state == NULL) {
         return pmusim_fail(error, "out of memory");
     }
-    machine->board->reset(machine->board_state, machine_board_host(machine), type->board_config);
+    if (!make_cpus(machine, 1, options, error)) {
+        return false;
+    }
+    machine->board->reset(machine->board_state, cpu_board_host(machine->current),
+                          type->board_config);
     return true;
 }
 
@@ -79,8 +83,7 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
         return pmusim_fail(error, "the skid range %" PRIu32 "..%" PRIu32 " is backwards",
                            options->skid_min, options->skid_max);
     }
-    machine->state.skid = (struct skid){
-        .least = options->skid_min, .most = options->skid_max, .random = options->seed};
+    machine->console = options->console;
     machine->ignore_msrs = options->ignore_msrs;
     machine->link = options->link;
     machine->warnings.destination = machine->absences.destination = options->log;
@@ -95,17 +98,17 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
     uint64_t memory =
         options->memory == 0 && image_is_linux(machine->image) ? LINUX_MEMORY : options->memory;
     if (machine->type == NULL || !allocate_ram(machine, memory, error) ||
-        !machine->type->platform->boot(machine->image, options, &machine->log, &machine->bus.ram,
+        !machine->type->platform->boot(machine->image, options, &machine->log, &machine->ram,
                                        &start, error) ||
         !make_parts(machine, options, error)) {
         return false;
     }
-    machine->core->ops->start(machine->core, &start);
+    machine->current->core->ops->start(machine->current->core, &start);
     if (!setup_keep(&machine->setup, options, machine->image)) {
         return pmusim_fail(error, "out of memory");
     }
     machine->setup.options.machine = machine->type->name;
-    machine->setup.options.memory = machine->bus.ram.banks[0].size;
+    machine->setup.options.memory = machine->ram.banks[0].size;
     return true;
 }
 
@@ -131,13 +134,13 @@ void pmusim_destroy(struct pmusim *machine)
     if (machine == NULL) {
         return;
     }
-    if (machine->core != NULL) {
-        machine->core->ops->destroy(machine->core);
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        cpu_close(&machine->cpus[i]);
     }
-    pmu_destroy(machine->pmu);
+    free(machine->cpus);
     free(machine->board_state);
-    for (uint32_t i = 0; i < machine->bus.ram.bank_count; i++) {
-        const struct pmusim_bank *bank = &machine->bus.ram.banks[i];
+    for (uint32_t i = 0; i < machine->ram.bank_count; i++) {
+        const struct pmusim_bank *bank = &machine->ram.banks[i];
         if (bank->bytes != NULL) {
             munmap(bank->bytes, bank->size);
         }

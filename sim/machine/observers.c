@@ -27,9 +27,14 @@ static void tell_trap(void *context, const struct pmusim_trap *trap)
     TELL_EACH(machine, trap, observer->context, trap)
 }
 
-void machine_tell_pmu(struct pmusim *machine, const struct pmusim_pmu_record *record)
+void machine_tell_pmu(const struct cpu *cpu, const struct pmusim_pmu_record *record)
 {
-    TELL_EACH(machine, pmu, observer->context, record)
+    if (cpu->machine->observer_count == 0) {
+        return;
+    }
+    struct pmusim_pmu_record complete = *record;
+    complete.origin = core_origin(cpu->core);
+    TELL_EACH(cpu->machine, pmu, observer->context, &complete)
 }
 
 void machine_tell_halt(struct pmusim *machine)
@@ -52,7 +57,7 @@ void machine_tell_exchange(struct pmusim *machine, const struct pmusim_exchange 
     TELL_EACH(machine, exchange, observer->context, exchange)
 }
 
-void machine_ring_alarms(struct pmusim *machine, uint64_t steps)
+void machine_call_alarms(struct pmusim *machine, uint64_t steps)
 {
     machine->next_alarm = PMUSIM_NO_LIMIT;
     for (uint32_t i = 0; i < machine->observer_count; i++) {
@@ -90,21 +95,27 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
             .signal = lone->signal,
         };
     }
-    machine->pmu_host.follows_branches = all->instruction != NULL;
-    machine->core->ops->observe(machine->core, all);
+    for (struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++) {
+        cpu->pmu_host.follows_branches = all->instruction != NULL;
+        cpu->core->ops->observe(cpu->core, all);
+    }
     return true;
 }
 
 void pmusim_follow(struct pmusim *machine, struct pmusim_follower *follower)
 {
-    struct core *core = machine->core;
-    core->following =
-        (struct following){.follower = follower, .totals = &core->totals, .bus = &machine->bus};
-    following_add_events(&core->following, FOLLOWED_EVENTS);
-    core->ops->observe(core, &machine->all_observers);
+    for (struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++) {
+        struct core *core = cpu->core;
+        core->following =
+            (struct following){.follower = follower, .totals = &core->totals, .bus = &cpu->bus};
+        following_add_events(&core->following, FOLLOWED_EVENTS);
+        core->ops->observe(core, &machine->all_observers);
+    }
 }
 
 void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events)
 {
-    following_add_events(&machine->core->following, events);
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        following_add_events(&machine->cpus[i].core->following, events);
+    }
 }

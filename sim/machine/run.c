@@ -1,4 +1,4 @@
-/* The run loop: ask the PMU and the timers how far the core may go, let it, and let them act. */
+/* The run loop, which runs the current CPU until something stops the machine. */
 #include "sim/machine/machine.h"
 
 #include "common/number.h"
@@ -6,90 +6,19 @@
 #include <fenv.h>
 #include <stdlib.h>
 
-/* What pmusim_run's limit counts. Traps are in it so that a loop of faults ends. */
-#define STEPS                                                                      \
-    (PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) | \
-     PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS))
-
-/* A timer that is set beyond this, over a century on, wakes nothing. So time cannot wrap. */
-#define END_OF_TIME ((uint64_t)1 << 62)
-
-static bool stop_is_requested(struct pmusim *machine)
-{
-    return atomic_load_explicit(&machine->stop_requested, memory_order_relaxed);
-}
-
-/* Passes time until an interrupt can wake the core. Returns false if none ever will. */
-static bool wait_for_interrupt(struct pmusim *machine)
-{
-    const struct board_model *board = machine->board;
-    struct board_host *host = &machine->board_host;
-    machine_tell_halt(machine);
-    machine_end_skids(machine, UINT64_MAX);
-
-    host->halted = true;
-    const struct core_ops *ops = machine->core->ops;
-    host->open_lines =
-        (ops->waking_lines != NULL ? ops->waking_lines : ops->open_lines)(machine->core);
-    uint64_t wake_time = ops->wake_time != NULL ? ops->wake_time(machine->core) : BOARD_NEVER;
-    bool can_wake = true;
-    while (can_wake && !stop_is_requested(machine)) {
-        uint64_t deadline = board->advance(machine->board_state, machine_board_host(machine));
-        if ((board->lines(machine->board_state) & host->open_lines) || host->now >= wake_time) {
-            break;
-        }
-        deadline = wake_time < deadline ? wake_time : deadline;
-        if (deadline < END_OF_TIME) {
-            machine->state.halted_cycles += deadline - host->now;
-        } else {
-            can_wake = board->wait_for_input(machine->board_state, host);
-        }
-    }
-    host->halted = false;
-    return can_wake;
-}
-
-static enum core_status run_core(struct pmusim *machine, uint64_t steps_left)
-{
-    struct pmusim_budget budget; /* large, and filled only as far as it is used */
-    budget.wanted = machine->core->following.events & PMUSIM_ON_DEMAND_EVENTS;
-    budget.reports_branches = false;
-    budget.steps_by_branches = false;
-    budget.limit_count = 0;
-    pmu_budget(machine->pmu, &budget);
-    if (steps_left != PMUSIM_NO_LIMIT) {
-        pmusim_budget_add(&budget, STEPS, PMUSIM_ALL_LEVELS, steps_left);
-    }
-    if (machine->state.skid.count != 0) {
-        pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS,
-                          skid_next_due(&machine->state.skid) -
-                              machine_total(machine, PMUSIM_INSTRUCTIONS));
-    }
-    const struct board_host *host = machine_board_host(machine);
-    uint64_t deadline = machine->board->advance(machine->board_state, host);
-    if (deadline != BOARD_NEVER) {
-        pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES), PMUSIM_ALL_LEVELS,
-                          deadline - host->now);
-    }
-
-    enum core_status status = machine->core->ops->run(machine->core, &budget,
-                                                      machine->board->lines(machine->board_state));
-    pmu_advance(machine->pmu);
-    if (machine->state.skid.count != 0) {
-        machine_end_skids(machine, machine_total(machine, PMUSIM_INSTRUCTIONS));
-    }
-    return status;
-}
-
 uint64_t pmusim_steps(const struct pmusim *machine)
 {
-    return machine_total(machine, PMUSIM_INSTRUCTIONS) + machine_total(machine, PMUSIM_EXCEPTIONS) +
-           machine_total(machine, PMUSIM_INTERRUPTS);
+    uint64_t steps = 0;
+    for (const struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++) {
+        steps += cpu_total(cpu, PMUSIM_INSTRUCTIONS) + cpu_total(cpu, PMUSIM_EXCEPTIONS) +
+                 cpu_total(cpu, PMUSIM_INTERRUPTS);
+    }
+    return steps;
 }
 
 static bool is_at_probe(struct pmusim *machine)
 {
-    const struct probes *probes = &machine->core->probes;
+    const struct probes *probes = &machine->current->core->probes;
     return probes->touched != NULL ||
            (probes->set.breakpoint_count != 0 && probes_stop_at(probes, pmusim_pc(machine)));
 }
@@ -98,15 +27,15 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
 {
     uint64_t steps = pmusim_steps(machine);
     bool has_moved = false;
-    machine->core->probes.touched = NULL;
+    machine->current->core->probes.touched = NULL;
     while (!machine->state.has_exited && !machine->state.has_crashed) {
         if (steps >= machine->next_alarm) {
-            machine_ring_alarms(machine, steps);
+            machine_call_alarms(machine, steps);
         }
         if (has_moved && is_at_probe(machine)) {
             return PMUSIM_STOP_PROBE;
         }
-        if (stop_is_requested(machine)) {
+        if (machine_stop_is_requested(machine)) {
             atomic_store(&machine->stop_requested, false);
             return PMUSIM_STOP_REQUESTED;
         }
@@ -115,13 +44,13 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
         }
         uint64_t until = limit < machine->next_alarm ? limit : machine->next_alarm;
         enum core_status status =
-            run_core(machine, until == PMUSIM_NO_LIMIT ? until : until - steps);
+            cpu_run(machine->current, until == PMUSIM_NO_LIMIT ? until : until - steps);
         machine->state.has_crashed |= status == CORE_CRASHED;
         uint64_t before = steps;
         steps = pmusim_steps(machine);
 
         /* A stop at a halting instruction comes before any time passes, under either engine. */
-        if (status == CORE_HALTED && steps < until && !wait_for_interrupt(machine)) {
+        if (status == CORE_HALTED && steps < until && !cpu_wait_for_interrupt(machine->current)) {
             return PMUSIM_STOP_DEADLOCK;
         }
         has_moved = steps != before;
@@ -131,7 +60,7 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
 
 static void print_report(struct pmusim *machine, enum pmusim_stop stop, uint64_t limit, FILE *out)
 {
-    struct core *core = machine->core;
+    struct core *core = machine->current->core;
     uint64_t pc = core->ops->pc(core);
     if (stop == PMUSIM_STOP_LIMIT) {
         fprintf(out, "the limit of %s instruction%s was reached", grouped(limit).text,
@@ -152,7 +81,7 @@ static void print_report(struct pmusim *machine, enum pmusim_stop stop, uint64_t
         fprintf(out, ", at %s\n", place);
         return;
     }
-    uint64_t retired = machine_total(machine, PMUSIM_INSTRUCTIONS);
+    uint64_t retired = cpu_total(machine->current, PMUSIM_INSTRUCTIONS);
     fprintf(out, "\n  at %s, after %s instruction%s\n", place, grouped(retired).text,
             retired == 1 ? "" : "s");
     if (stop == PMUSIM_STOP_CRASH && !image_is_linux(machine->image)) { /* Linux prints its own */

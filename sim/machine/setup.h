@@ -10,7 +10,8 @@ struct setup {
     char **modules;
 };
 
-/* For an image that has been loaded. False when out of memory; it needs setup_free either way. */
+/* Call this once the image has been loaded. It returns false when out of memory, and the set-up
+ * has to be freed either way. */
 bool setup_keep(struct setup *setup, const struct pmusim_options *options,
                 const struct image *image);
 void setup_free(struct setup *setup);

@@ -16,7 +16,7 @@ struct skid {
     uint64_t due[SKID_MAX_IN_FLIGHT]; /* a ring of instruction totals, in ascending order */
 };
 
-/* Queues a request made when `retired` instructions had. Returns false if the queue is full. */
+/* Queues a request that is made after `retired` instructions. False if the queue is full. */
 bool skid_add(struct skid *skid, uint64_t retired);
 
 /* Removes the oldest request, if it is due. */

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* A guest that scans an address range could otherwise bury the user. */
+/* Without a limit, a guest that scans an address range would cause a warning for each page. */
 enum { MAX_WARNINGS = 100 };
 
 struct warnings {

@@ -7,7 +7,8 @@
 
 enum { BATCH_PAGES = 2048 };
 
-/* In /proc/self/pagemap. mincore(2) would take a page in swap for an untouched one. */
+/* The bits of an entry in /proc/self/pagemap. mincore(2) would not do, since it reports a page that
+ * is in swap just as one that was never touched. */
 #define PRESENT_OR_SWAPPED (UINT64_C(3) << 62)
 
 struct host_pages {
@@ -19,7 +20,7 @@ struct host_pages {
 };
 
 /* Reading a page that was never touched would make the host map it, which costs far more than
- * asking. A host that does not say has every page read. */
+ * asking. If the host does not answer, every page is read. */
 static bool may_hold_data(struct host_pages *host, const uint8_t *bytes)
 {
     uintptr_t page = (uintptr_t)bytes / host->page_size;
@@ -36,7 +37,7 @@ static bool may_hold_data(struct host_pages *host, const uint8_t *bytes)
 
 bool pmusim_visit_pages(const struct pmusim *machine, pmusim_page_visitor *visit, void *context)
 {
-    const struct pmusim_ram *ram = &machine->bus.ram;
+    const struct pmusim_ram *ram = &machine->ram;
     static const uint8_t zeros[PMUSIM_PAGE_BYTES];
     struct host_pages host = {
         .descriptor = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC),

@@ -38,7 +38,7 @@ static bool get(struct stream *stream, void *bytes, size_t size)
 
 static struct header header_of(struct pmusim *machine)
 {
-    struct header header = {.memory = machine->bus.ram.banks[0].size,
+    struct header header = {.memory = machine->ram.banks[0].size,
                             .parts_size = parts_size(machine)};
     snprintf(header.machine, sizeof header.machine, "%s", machine->type->name);
     return header;
@@ -89,14 +89,12 @@ bool pmusim_load(struct pmusim *machine, FILE *file, struct pmusim_error *error)
     }
     void *parts = malloc(expected.parts_size);
     parts_zero_ram(machine);
-    bool is_whole =
-        get(&stream, parts, expected.parts_size) && get_pages(&stream, &machine->bus.ram);
+    bool is_whole = get(&stream, parts, expected.parts_size) && get_pages(&stream, &machine->ram);
     if (is_whole) {
-        const struct pmusim_options *options = pmusim_setup(machine);
         parts_restore(machine, parts);
-        machine->state.skid.least = options->skid_min;
-        machine->state.skid.most = options->skid_max;
-        machine->state.skid.random = options->seed;
+        for (uint32_t i = 0; i < machine->cpu_count; i++) {
+            cpu_set_skid(&machine->cpus[i], pmusim_setup(machine));
+        }
     }
     free(parts);
     return is_whole || pmusim_fail(error, "the saved state is damaged");

@@ -1,4 +1,5 @@
-/* In-memory snapshots. RAM is kept without its zeros. */
+/* In-memory snapshots. Pages that hold only zeros are left out, and a page that has not changed is
+ * shared with the snapshot before. */
 #include "sim/snapshot/parts.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ struct saved_page {
 struct pmusim_snapshot {
     const struct machine_type *type;
     uint64_t memory;
+    uint32_t cpu_count;
     bool is_big_endian;
     struct saved_page **pages; /* in the order of pmusim_visit_pages */
     size_t page_count;
@@ -82,11 +84,12 @@ struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
     bool complete = snapshot != NULL;
     if (complete) {
         *snapshot = (struct pmusim_snapshot){.type = machine->type,
-                                             .memory = machine->bus.ram.banks[0].size,
+                                             .memory = machine->ram.banks[0].size,
+                                             .cpu_count = machine->cpu_count,
                                              .is_big_endian = pmusim_is_big_endian(machine)};
         parts_save(machine, snapshot->parts);
         struct saving saving = {
-            .snapshot = snapshot, .earlier = earlier, .base = machine->bus.ram.banks[0].base};
+            .snapshot = snapshot, .earlier = earlier, .base = machine->ram.banks[0].base};
         complete = pmusim_visit_pages(machine, save_page, &saving);
     }
     if (!complete) {
@@ -100,8 +103,9 @@ struct pmusim_snapshot *pmusim_snapshot_since(struct pmusim *machine,
 bool pmusim_restore(struct pmusim *machine, const struct pmusim_snapshot *snapshot,
                     struct pmusim_error *error)
 {
-    const struct pmusim_ram *ram = &machine->bus.ram;
+    const struct pmusim_ram *ram = &machine->ram;
     if (snapshot->type != machine->type || snapshot->memory != ram->banks[0].size ||
+        snapshot->cpu_count != machine->cpu_count ||
         snapshot->is_big_endian != pmusim_is_big_endian(machine)) {
         return pmusim_fail(error, "the snapshot is of another machine, byte order or memory size");
     }

@@ -62,6 +62,14 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     return cpu->risc.engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;
 }
 
+static uint64_t address_space(struct core *core)
+{
+    enum { ASID_SHIFT = 48 }; /* where the 64-bit TTBR0 of later chips has it */
+    const uint32_t *cp15 = arm_of(core)->state.cp15;
+    uint64_t asid = bits(cp15[CP15_CONTEXTIDR], 7, 0);
+    return (cp15[CP15_SCTLR] & SCTLR_M) ? asid << ASID_SHIFT | cp15[CP15_TTBR0] : 0;
+}
+
 static void start(struct core *core, const struct core_start *where)
 {
     struct arm_cpu *cpu = arm_of(core);
@@ -95,6 +103,7 @@ static const struct core_ops arm_ops = {
     .waking_lines = waking_lines,
     .observe = engine_observe,
     .pc = engine_pc,
+    .address_space = address_space,
     .read_virtual = risc_read_virtual,
     .write_virtual = risc_write_virtual,
     .map_virtual = risc_map_virtual,

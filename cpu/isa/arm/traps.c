@@ -66,6 +66,7 @@ static void enter_handler(struct arm_cpu *cpu, struct arm_fault fault, struct pm
     trap.level = arm_isa.level(&cpu->risc.engine);
     trap.pc = general[ARM_PC];
     trap.stack_pointer = general[ARM_SP];
+    trap.origin = core_origin(&cpu->risc.engine.core);
 
     uint32_t status = arm_cpsr(cpu);
     uint32_t link = general[ARM_PC] + exceptions[fault.exception].link_offsets[cpu->flags->thumb];

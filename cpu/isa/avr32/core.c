@@ -61,6 +61,11 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     return survives ? CORE_RUNNING : CORE_CRASHED;
 }
 
+static uint64_t address_space(struct core *core)
+{
+    return (uint8_t)from_core(core)->state.system[TLBEHI]; /* the ASID */
+}
+
 #define SYSTEM(name, number)                                  \
     {                                                         \
         name, AVR32_FIRST_SYSTEM_REGISTER + (number), 4, 0, 0 \
@@ -137,6 +142,7 @@ static const struct core_ops ops = {
     .open_lines = open_lines,
     .observe = interpreter_observe,
     .pc = interpreter_pc,
+    .address_space = address_space,
     .read_virtual = interpreter_read_virtual,
     .write_virtual = interpreter_write_virtual,
     .read_register = read_register,

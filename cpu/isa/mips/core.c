@@ -80,6 +80,11 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     return cpu->risc.engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;
 }
 
+static uint64_t address_space(struct core *core)
+{
+    return mips_of(core)->state.cp0[CP0_ENTRYHI] & ENTRYHI_ASID;
+}
+
 static void start(struct core *core, const struct core_start *where)
 {
     struct mips_cpu *cpu = mips_of(core);
@@ -108,6 +113,7 @@ static const struct core_ops mips_ops = {
     .wake_time = wake_time,
     .observe = engine_observe,
     .pc = engine_pc,
+    .address_space = address_space,
     .read_virtual = risc_read_virtual,
     .write_virtual = risc_write_virtual,
     .map_virtual = risc_map_virtual,

@@ -122,6 +122,7 @@ static void enter_handler(struct mips_cpu *cpu, const struct mips_fault *fault, 
                   ? engine->delayed.pc
                   : thread->pc + (fault->has_retired ? MIPS_INSTRUCTION_BYTES : 0);
     trap.stack_pointer = thread->general[REGISTER_SP];
+    trap.origin = core_origin(&engine->core);
     trap.handler_pc = vector;
     trap.handler_stack_pointer = trap.stack_pointer;
     engine->delayed.is_pending = false;

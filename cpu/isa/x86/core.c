@@ -77,6 +77,12 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     return cpu->engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;
 }
 
+static uint64_t address_space(struct core *core)
+{
+    const struct x86_registers *regs = cpu_of(core)->regs;
+    return (regs->cr[0] & CR0_PG) ? regs->cr[3] : 0;
+}
+
 static bool read_virtual(struct core *core, uint64_t address, void *bytes, size_t size)
 {
     struct engine *engine = &cpu_of(core)->engine;
@@ -108,6 +114,7 @@ static const struct core_ops x86_ops = {
     .open_lines = open_lines,
     .observe = engine_observe,
     .pc = engine_pc,
+    .address_space = address_space,
     .read_virtual = read_virtual,
     .write_virtual = write_virtual,
     .map_virtual = x86_map,

@@ -174,8 +174,8 @@ void x86_take_pending(struct x86_cpu *cpu);
 void x86_take_interrupt(struct x86_cpu *cpu, uint32_t line);
 
 /* The two halves of a trap's record, from before and after the handler is entered. */
-struct pmusim_trap x86_begin_trap(const struct x86_cpu *cpu, enum pmusim_trap_kind kind,
-                                  uint32_t vector, uint64_t return_ip);
+struct pmusim_trap x86_begin_trap(struct x86_cpu *cpu, enum pmusim_trap_kind kind, uint32_t vector,
+                                  uint64_t return_ip);
 void x86_end_trap(const struct x86_cpu *cpu, struct pmusim_trap *trap);
 
 /* execute.c: the instructions that the core executes itself */

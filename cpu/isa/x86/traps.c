@@ -63,8 +63,8 @@ static void triple_fault(struct x86_cpu *cpu, const struct x86_event *chain, uin
     cpu->engine.has_crashed = true;
 }
 
-struct pmusim_trap x86_begin_trap(const struct x86_cpu *cpu, enum pmusim_trap_kind kind,
-                                  uint32_t vector, uint64_t return_ip)
+struct pmusim_trap x86_begin_trap(struct x86_cpu *cpu, enum pmusim_trap_kind kind, uint32_t vector,
+                                  uint64_t return_ip)
 {
     return (struct pmusim_trap){
         .kind = kind,
@@ -72,6 +72,7 @@ struct pmusim_trap x86_begin_trap(const struct x86_cpu *cpu, enum pmusim_trap_ki
         .level = x86_level(cpu),
         .pc = cpu->regs->segments[CS].base + return_ip,
         .stack_pointer = x86_stack_pointer(cpu),
+        .origin = core_origin(&cpu->engine.core),
     };
 }
 

@@ -1,0 +1,114 @@
+/* Makes a CPU and runs it: asks the PMU and the timers how far the core may go, lets it go there,
+ * and then lets them act. */
+#include "sim/machine/machine.h"
+
+/* What pmusim_run's limit counts. Traps are in it so that a loop of faults ends. */
+#define STEPS                                                                      \
+    (PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) | \
+     PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS))
+
+/* A timer that is set beyond this, over a century on, wakes nothing, so that time cannot wrap. */
+#define END_OF_TIME ((uint64_t)1 << 62)
+
+bool cpu_open(struct cpu *cpu, const struct pmusim_options *options, struct pmusim_error *error)
+{
+    struct pmusim *machine = cpu->machine;
+    const struct machine_type *type = machine->type;
+    const struct core_wiring wiring = {
+        .bus = &cpu->bus,
+        .log = &machine->log,
+        .stop_requested = &machine->stop_requested,
+        .timing = type->timing,
+        .detailed_timing = options->detailed_timing,
+        .step_engine = options->engine == PMUSIM_ENGINE_STEP,
+        .is_big_endian = pmusim_is_big_endian(machine),
+    };
+    cpu_wire(cpu);
+    cpu_set_skid(cpu, options);
+    cpu->core = type->platform->create_core(type->core_model, &wiring, error);
+    if (cpu->core == NULL) {
+        return false;
+    }
+    cpu->core->cpu = cpu->number;
+    cpu->pmu_host.totals = &cpu->core->totals;
+    cpu->pmu_host.known = &cpu->core->known;
+    cpu->pmu =
+        pmu_create(options->no_wrap_interrupt ? type->silent_pmu : type->pmu, &cpu->pmu_host);
+    return cpu->pmu != NULL || pmusim_fail(error, "out of memory");
+}
+
+void cpu_close(struct cpu *cpu)
+{
+    if (cpu->core != NULL) {
+        cpu->core->ops->destroy(cpu->core);
+    }
+    pmu_destroy(cpu->pmu);
+}
+
+void cpu_set_skid(struct cpu *cpu, const struct pmusim_options *options)
+{
+    cpu->state.skid.least = options->skid_min;
+    cpu->state.skid.most = options->skid_max;
+    cpu->state.skid.random = options->seed + cpu->number;
+}
+
+bool cpu_wait_for_interrupt(struct cpu *cpu)
+{
+    struct pmusim *machine = cpu->machine;
+    const struct board_model *board = machine->board;
+    struct board_host *host = &cpu->board_host;
+    machine_tell_halt(machine);
+    cpu_end_skids(cpu, UINT64_MAX);
+
+    host->halted = true;
+    const struct core_ops *ops = cpu->core->ops;
+    host->open_lines = (ops->waking_lines != NULL ? ops->waking_lines : ops->open_lines)(cpu->core);
+    uint64_t wake_time = ops->wake_time != NULL ? ops->wake_time(cpu->core) : BOARD_NEVER;
+    bool can_wake = true;
+    while (can_wake && !machine_stop_is_requested(machine)) {
+        uint64_t deadline = board->advance(machine->board_state, cpu_board_host(cpu));
+        if ((board->lines(machine->board_state) & host->open_lines) || host->now >= wake_time) {
+            break;
+        }
+        deadline = wake_time < deadline ? wake_time : deadline;
+        if (deadline < END_OF_TIME) {
+            cpu->state.halted_cycles += deadline - host->now;
+        } else {
+            can_wake = board->wait_for_input(machine->board_state, host);
+        }
+    }
+    host->halted = false;
+    return can_wake;
+}
+
+enum core_status cpu_run(struct cpu *cpu, uint64_t steps)
+{
+    const struct pmusim *machine = cpu->machine;
+    struct pmusim_budget budget; /* large, and filled only as far as it is used */
+    budget.wanted = cpu->core->following.events & PMUSIM_ON_DEMAND_EVENTS;
+    budget.reports_branches = false;
+    budget.steps_by_branches = false;
+    budget.limit_count = 0;
+    pmu_budget(cpu->pmu, &budget);
+    if (steps != PMUSIM_NO_LIMIT) {
+        pmusim_budget_add(&budget, STEPS, PMUSIM_ALL_LEVELS, steps);
+    }
+    if (cpu->state.skid.count != 0) {
+        pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS,
+                          skid_next_due(&cpu->state.skid) - cpu_total(cpu, PMUSIM_INSTRUCTIONS));
+    }
+    const struct board_host *host = cpu_board_host(cpu);
+    uint64_t deadline = machine->board->advance(machine->board_state, host);
+    if (deadline != BOARD_NEVER) {
+        pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES), PMUSIM_ALL_LEVELS,
+                          deadline - host->now);
+    }
+
+    enum core_status status =
+        cpu->core->ops->run(cpu->core, &budget, machine->board->lines(machine->board_state));
+    pmu_advance(cpu->pmu);
+    if (cpu->state.skid.count != 0) {
+        cpu_end_skids(cpu, cpu_total(cpu, PMUSIM_INSTRUCTIONS));
+    }
+    return status;
+}
