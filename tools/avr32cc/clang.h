@@ -2,7 +2,7 @@
 #ifndef AVR32CC_CLANG_H
 #define AVR32CC_CLANG_H
 
-#include "tools/avr32cc/support.h"
+#include "tools/avr32cc/support/support.h"
 
 enum clang_task { CLANG_PREPROCESS, CLANG_COMPILE };
 

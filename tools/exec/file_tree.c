@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -25,15 +24,9 @@ char *path_join(const char *directory, const char *name)
     return text_format("%s/%s", strcmp(directory, "/") == 0 ? "" : directory, name);
 }
 
-static int compare_paths(const void *one, const void *other)
-{
-    return strcmp(*(char *const *)one, *(char *const *)other);
-}
-
 struct file_entry *file_tree_find(const struct file_tree *files, const char *guest_path)
 {
-    struct file_entry **found = tfind(&guest_path, &files->tree, compare_paths);
-    return found != NULL ? *found : NULL;
+    return map_get_named(&files->by_path, guest_path);
 }
 
 static struct file_entry *append_entry(struct file_tree *files, const char *path,
@@ -47,7 +40,8 @@ static struct file_entry *append_entry(struct file_tree *files, const char *path
     files->entries = grown(files->entries, files->count, sizeof(struct file_entry *));
     files->entries[files->count++] = entry;
     files->bytes += PAGE;
-    must(tsearch(entry, &files->tree, compare_paths));
+    void **place = must(map_place_named(&files->by_path, entry->path));
+    *place = entry;
     return entry;
 }
 
@@ -213,17 +207,14 @@ bool file_tree_open(struct file_tree *files, const char *guest_directory, uint64
     return true;
 }
 
-static void free_entry(void *pointer)
-{
-    struct file_entry *entry = pointer;
-    free(entry->path);
-    free(entry->source);
-    free(entry);
-}
-
 void file_tree_free(struct file_tree *files)
 {
-    tdestroy(files->tree, free_entry);
+    for (size_t i = 0; i < files->count; i++) {
+        free(files->entries[i]->path);
+        free(files->entries[i]->source);
+        free(files->entries[i]);
+    }
+    map_free(&files->by_path);
     free(files->entries);
     strings_free(&files->outputs);
     free(files->host_directory);

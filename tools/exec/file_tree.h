@@ -3,6 +3,7 @@
 #ifndef TOOLS_EXEC_FILE_TREE_H
 #define TOOLS_EXEC_FILE_TREE_H
 
+#include "common/map.h"
 #include "guest-tests/agent/protocol.h"
 #include "tools/support/text.h"
 
@@ -21,7 +22,7 @@ struct file_tree {
     char *guest_directory;
     struct file_entry **entries;
     size_t count;
-    void *tree; /* of the same entries, by path */
+    struct map by_path; /* the same entries */
     uint64_t bytes;
     uint64_t most_bytes;    /* once `bytes` exceeds this, no more directories are read */
     struct strings outputs; /* this run's output files, which are not copied with a directory */

@@ -1,6 +1,6 @@
 #include "tools/linux/cache.h"
 
-#include "common/directories.h"
+#include "tools/support/directories.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,12 +1,12 @@
 #include "tools/test/find.h"
 
+#include "common/map.h"
 #include "tools/trace/trace.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <gelf.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -81,19 +81,15 @@ static bool walk(char *path, struct strings *files, struct pmusim_error *error)
     return is_read;
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
-/* Adds a file to a tree of real paths. False if it was there. */
-static bool note_file(void **seen, const char *path)
+/* Adds a file to the set of real paths. Returns false if it was there already. */
+static bool note_file(struct map *seen, const char *path)
 {
     char *real = realpath(path, NULL);
     real = real != NULL ? real : must(strdup(path));
-    bool is_new = tfind(real, seen, compare_strings) == NULL;
+    void **place = must(map_place_named(seen, real));
+    bool is_new = *place == NULL;
     if (is_new) {
-        must(tsearch(real, seen, compare_strings));
+        *place = real;
     } else {
         free(real);
     }
@@ -101,7 +97,7 @@ static bool note_file(void **seen, const char *path)
 }
 
 /* A program that a test runs under Linux is no guest, even if it is static. */
-static void note_command(void **seen, const struct test *test)
+static void note_command(struct map *seen, const struct test *test)
 {
     struct strings words = {0};
     test_add_strings(test_get(test, "exec"), &words);
@@ -117,7 +113,7 @@ static void note_command(void **seen, const struct test *test)
 }
 
 static void add_tests(struct suite *suite, const struct strings *files, bool test_files,
-                      void **seen)
+                      struct map *seen)
 {
     for (size_t i = 0; i < files->count; i++) {
         const char *path = files->items[i];
@@ -152,10 +148,10 @@ bool suite_find(struct suite *suite, const struct strings *paths, struct pmusim_
     }
 
     /* Test files first: a guest that one of them runs is not a test of its own. */
-    void *seen = NULL;
+    struct map seen = {0};
     add_tests(suite, &files, true, &seen);
     add_tests(suite, &files, false, &seen);
-    tdestroy(seen, free);
+    map_free_with_values(&seen);
     strings_free(&files);
     if (suite->count != 0) {
         qsort(suite->tests, suite->count, sizeof suite->tests[0], compare_tests);

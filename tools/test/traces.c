@@ -1,6 +1,6 @@
 #include "tools/test/traces.h"
 
-#include "common/directories.h"
+#include "tools/support/directories.h"
 #include "tools/support/output.h"
 
 #include <errno.h>

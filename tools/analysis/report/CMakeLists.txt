@@ -1,4 +1,4 @@
-add_library(pmusim_report STATIC avm.c avm_row.c callgrind.c chart.c collector.c folded.c html.c map.c
+add_library(pmusim_report STATIC avm.c avm_row.c callgrind.c chart.c collector.c folded.c html.c
                                  moments.c perfetto.c pprof.c profile.c samples.c blocks.c table.c
                                  writers.c)
 target_link_libraries(pmusim_report PRIVATE pmusim_support pmusim_verify PkgConfig::Jansson

@@ -11,7 +11,7 @@
 
 struct site *collector_site_at(struct collector *self, uint64_t pc)
 {
-    void **place = map_place(&self->sites, pc, 0);
+    void **place = must(map_place(&self->sites, pc, 0));
     if (*place == NULL) {
         struct site *site = *place = profile_add_site(&self->profile, pc);
         char text[160];
@@ -129,9 +129,9 @@ struct pmusim_stretch *collector_make(struct pmusim_follower *follower,
                                       const struct pmusim_stretch_shape *shape)
 {
     struct collector *self = (struct collector *)follower;
-    void **place =
-        map_place(&self->blocks, XXH3_64bits(shape->sites, shape->count * sizeof shape->sites[0]),
-                  shape->if_taken * PMUSIM_LEVEL_COUNT + shape->level);
+    void **place = must(map_place(&self->blocks,
+                                  XXH3_64bits(shape->sites, shape->count * sizeof shape->sites[0]),
+                                  shape->if_taken * PMUSIM_LEVEL_COUNT + shape->level));
     if (*place != NULL) {
         return *place;
     }

@@ -15,7 +15,7 @@ struct callgrind {
 static void write_name(struct callgrind *self, const char *key, const char *name)
 {
     name = name != NULL ? name : "???";
-    void **place = map_place(&self->numbers, (uintptr_t)name, 0);
+    void **place = must(map_place(&self->numbers, (uintptr_t)name, 0));
     bool is_new = *place == NULL;
     if (is_new) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr) */

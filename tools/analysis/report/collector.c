@@ -198,7 +198,7 @@ static void find_line(struct collector *self, struct map *files, uint64_t addres
 {
     const char *path = NULL;
     if (pmusim_source_line(self->machine, address, &path, line)) {
-        void **place = map_place(files, (uintptr_t)path, 0);
+        void **place = must(map_place(files, (uintptr_t)path, 0));
         *file = *place = *place != NULL ? *place : profile_keep_text(&self->profile, path);
     }
 }

@@ -77,7 +77,7 @@ void moments_note_halt(struct moments *moments, const struct path *path)
 
 static const char *numbered(struct moments *moments, const char *noun, uint32_t number)
 {
-    void **place = map_place(&moments->names, (uintptr_t)noun, number);
+    void **place = must(map_place(&moments->names, (uintptr_t)noun, number));
     if (*place == NULL) {
         strings_add(&moments->owned, *place = text_format("%s %" PRIu32, noun, number));
     }

@@ -38,7 +38,8 @@ char *profile_keep_text(struct profile *profile, const char *text)
 
 struct function *profile_function(struct profile *profile, const char *name, uint64_t address)
 {
-    void **place = map_place(&profile->functions_by_key, XXH3_64bits(name, strlen(name)), address);
+    void **place =
+        must(map_place(&profile->functions_by_key, XXH3_64bits(name, strlen(name)), address));
     if (*place == NULL) {
         struct function *function = *place =
             must(calloc(1, sizeof *function + 2 * counts_size(profile)));
@@ -54,23 +55,25 @@ struct path *profile_find_callee(struct profile *profile, struct path *caller,
                                  struct function *function)
 {
     caller = caller->depth < MAX_PATH_DEPTH ? caller : caller->parent;
-    void **place = map_place(&profile->paths_by_parent, (uintptr_t)caller, (uintptr_t)function);
-    if (*place == NULL && profile->path_count >= MAX_PATHS && caller->depth > 1) {
-        profile->paths_by_parent.used--;
+    struct map *paths = &profile->paths_by_parent;
+    struct path *path = map_get(paths, (uintptr_t)caller, (uintptr_t)function);
+    if (path == NULL && profile->path_count >= MAX_PATHS) {
         while (caller->depth > 1) {
             caller = caller->parent;
         }
-        place = map_place(&profile->paths_by_parent, (uintptr_t)caller, (uintptr_t)function);
+        path = map_get(paths, (uintptr_t)caller, (uintptr_t)function);
     }
-    if (*place == NULL) {
-        struct path *path = *place = new_path(profile);
+    if (path == NULL) {
+        path = new_path(profile);
         path->parent = caller;
         path->function = function;
         path->depth = caller->depth + 1;
         path->is_in_handler = caller->is_in_handler;
         APPEND(profile->paths, profile->path_count, path);
+        void **place = must(map_place(paths, (uintptr_t)caller, (uintptr_t)function));
+        *place = path;
     }
-    return caller->first_child = *place;
+    return caller->first_child = path;
 }
 
 struct site *profile_add_site(struct profile *profile, uint64_t pc)

@@ -2,8 +2,8 @@
 #ifndef TOOLS_ANALYSIS_REPORT_PROFILE_H
 #define TOOLS_ANALYSIS_REPORT_PROFILE_H
 
+#include "common/map.h"
 #include "tools/analysis/report/chart.h"
-#include "tools/analysis/report/map.h"
 #include "tools/support/text.h"
 
 enum {

@@ -2,11 +2,9 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 256 };
-
 void arcs_free(struct arcs *arcs)
 {
-    free(arcs->slots);
+    map_free_with_values(&arcs->by_ends);
 }
 
 void arcs_begin(struct arcs *arcs, uint64_t hook)
@@ -15,50 +13,24 @@ void arcs_begin(struct arcs *arcs, uint64_t hook)
     *arcs = (struct arcs){.counting = true, .begun = true, .hook = hook};
 }
 
-/* The arc's slot, or the free one that it would take; NULL if there is no table. */
-static struct arc *find(const struct arcs *arcs, uint64_t from, uint64_t to)
+static struct arc *add_arc(struct arcs *arcs, uint64_t from, uint64_t to)
 {
-    if (arcs->capacity == 0) {
+    struct arc *arc = arcs->by_ends.used < ARCS_MAX ? malloc(sizeof *arc) : NULL;
+    void **place = arc != NULL ? map_place(&arcs->by_ends, from, to) : NULL;
+    if (place == NULL) {
+        free(arc);
+        arcs->incomplete = true;
         return NULL;
     }
-    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
-    for (uint64_t i = (from * golden_ratio + to) * golden_ratio >> 32;; i++) {
-        struct arc *slot = &arcs->slots[i & (arcs->capacity - 1)];
-        if (slot->count == 0 || (slot->from == from && slot->to == to)) {
-            return slot;
-        }
-    }
-}
-
-static bool grow(struct arcs *arcs)
-{
-    struct arcs grown = *arcs;
-    grown.capacity = arcs->capacity != 0 ? 2 * arcs->capacity : FIRST_CAPACITY;
-    grown.slots = arcs->used < ARCS_MAX ? calloc(grown.capacity, sizeof *grown.slots) : NULL;
-    if (grown.slots == NULL) {
-        return false;
-    }
-    for (uint32_t i = 0; i < arcs->capacity; i++) {
-        const struct arc *arc = &arcs->slots[i];
-        if (arc->count != 0) {
-            *find(&grown, arc->from, arc->to) = *arc;
-        }
-    }
-    arcs_free(arcs);
-    *arcs = grown;
-    return true;
+    *arc = (struct arc){.from = from, .to = to};
+    return *place = arc;
 }
 
 static void add(struct arcs *arcs, uint64_t from, uint64_t to)
 {
-    struct arc *slot = find(arcs, from, to);
-    if (slot != NULL && slot->count != 0) {
-        slot->count++;
-    } else if (!arcs->incomplete && (arcs->used < arcs->capacity / 2 || grow(arcs))) {
-        *find(arcs, from, to) = (struct arc){.from = from, .to = to, .count = 1};
-        arcs->used++;
-    } else {
-        arcs->incomplete = true;
+    struct arc *arc = map_get(&arcs->by_ends, from, to);
+    if (arc != NULL || (!arcs->incomplete && (arc = add_arc(arcs, from, to)) != NULL)) {
+        arc->count++;
     }
 }
 
@@ -84,21 +56,16 @@ static struct phrase phrase_arc(const struct findings *findings, const struct ar
     return phrase("the arc from here to %s", phrase_address(findings, arc->to).text);
 }
 
-static uint64_t count_of(const struct arcs *arcs, uint64_t from, uint64_t to)
-{
-    const struct arc *slot = find(arcs, from, to);
-    return slot != NULL ? slot->count : 0;
-}
-
 void arcs_check(struct arcs *arcs, struct findings *findings, struct subject subject,
                 struct arc claimed)
 {
-    uint64_t count = count_of(arcs, claimed.from, claimed.to);
-    if (count != 0) {
-        find(arcs, claimed.from, claimed.to)->claimed = true;
+    struct arc *arc = map_get(&arcs->by_ends, claimed.from, claimed.to);
+    uint64_t count = arc != NULL ? arc->count : 0;
+    if (arc != NULL) {
+        arc->claimed = true;
     }
     subject.at.pc = claimed.from;
-    if (count == 0 && (arcs->incomplete || count_of(arcs, 0, claimed.to) != 0)) {
+    if (count == 0 && (arcs->incomplete || map_get(&arcs->by_ends, 0, claimed.to) != NULL)) {
         findings_unchecked(findings, subject.kind);
     } else if (count == claimed.count) {
         findings_right(findings, subject);
@@ -113,9 +80,10 @@ void arcs_check_all_claimed(const struct arcs *arcs, struct findings *findings,
                             struct subject subject)
 {
     const struct arc *missing = NULL;
-    for (uint32_t i = 0; i < arcs->capacity; i++) {
-        const struct arc *arc = &arcs->slots[i];
-        if (arc->from != 0 && !arc->claimed && (missing == NULL || arc->from < missing->from)) {
+    for (size_t i = 0; i < arcs->by_ends.size; i++) {
+        const struct arc *arc = arcs->by_ends.slots[i].value;
+        if (arc != NULL && arc->from != 0 && !arc->claimed &&
+            (missing == NULL || arc->from < missing->from)) {
             missing = arc;
         }
     }

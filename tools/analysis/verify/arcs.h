@@ -2,6 +2,7 @@
 #ifndef TOOLS_ANALYSIS_VERIFY_ARCS_H
 #define TOOLS_ANALYSIS_VERIFY_ARCS_H
 
+#include "common/map.h"
 #include "tools/analysis/verify/findings.h"
 #include "tools/analysis/verify/shadow_stack.h"
 
@@ -10,7 +11,7 @@ enum { ARCS_MAX = 1 << 19 };
 struct arc {
     uint64_t from; /* 0 if the function was not entered by a call */
     uint64_t to;
-    uint64_t count; /* 0 in a free slot */
+    uint64_t count;
     bool claimed;
 };
 
@@ -19,9 +20,7 @@ struct arcs {
     bool begun;
     bool incomplete; /* some arc found no room */
     uint64_t hook;
-    struct arc *slots; /* a hash table, at most half full */
-    uint32_t capacity;
-    uint32_t used;
+    struct map by_ends; /* a struct arc for each pair of `from` and `to` */
 };
 
 void arcs_begin(struct arcs *arcs, uint64_t hook);

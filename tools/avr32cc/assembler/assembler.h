@@ -3,7 +3,7 @@
 #ifndef AVR32CC_ASSEMBLER_ASSEMBLER_H
 #define AVR32CC_ASSEMBLER_ASSEMBLER_H
 
-#include "tools/avr32cc/support.h"
+#include "tools/avr32cc/support/support.h"
 
 struct program;
 

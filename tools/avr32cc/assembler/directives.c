@@ -187,7 +187,7 @@ static void location(const struct use *use)
     const char *rest = operand(use, 0);
     const char *number = take_name(&rest);
     const char *line = take_name(&rest);
-    const char *name = line != NULL ? *map_by_name(&reader->files, number) : NULL;
+    const char *name = line != NULL ? map_get_named(&reader->files, number) : NULL;
     if (name == NULL) {
         fail_at(reader->position, ".loc takes the number of a .file, and a line");
     }

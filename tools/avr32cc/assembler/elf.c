@@ -50,7 +50,7 @@ static void add_symbol(struct writer *writer, struct unit *unit, const struct sy
 {
     if (symbol->definitions.count == 0 || starts_with(symbol->name, ".L") ||
         isdigit((unsigned char)symbol->name[0]) ||
-        (symbol->is_global && *map_by_name(&unit->program->globals, symbol->name) != symbol)) {
+        (symbol->is_global && map_get_named(&unit->program->globals, symbol->name) != symbol)) {
         return;
     }
     struct item *definition = symbol->definitions.items[symbol->definitions.count - 1];

@@ -92,7 +92,7 @@ static uint64_t read_symbol(struct evaluation *e, const char *name)
         e->is_unknown = true;
         return 0;
     }
-    const struct symbol *global = *map_by_name(&program->globals, name);
+    const struct symbol *global = map_get_named(&program->globals, name);
     if (global == NULL && !symbol->is_weak) {
         fail_at(e->item->position, "'%s' is not defined in any file of the program", name);
     }

@@ -40,8 +40,8 @@ static struct avr32_code assemble(struct assembly *assembly, uint32_t address)
 void read_instruction(struct item *item)
 {
     item->section->alignment += item->section->alignment == 1;
-    void **known = map_by_name(&item->unit->program->instructions, item->text);
-    const struct item *same = *known;
+    struct map *known = &item->unit->program->instructions;
+    const struct item *same = map_get_named(known, item->text);
     if (same != NULL) {
         item->value = same->value;
         item->size = same->size;
@@ -56,7 +56,8 @@ void read_instruction(struct item *item)
     item->value = code.word;
     item->size = item->is_settled ? code.size : 2;
     if (item->is_settled && item->unit->last_use == last_use) {
-        *known = item; /* only a text without names means the same everywhere */
+        /* Only a text without names means the same everywhere. */
+        *map_by_name(known, item->text) = item;
     }
 }
 

@@ -20,8 +20,7 @@ static void export_symbols(struct unit *unit)
     unit->is_linked = true;
     for (size_t i = 0; i < unit->symbols.count; i++) {
         struct symbol *symbol = unit->symbols.items[i];
-        void **place = map_by_name(&unit->program->globals, symbol->name);
-        const struct symbol *other = *place;
+        const struct symbol *other = map_get_named(&unit->program->globals, symbol->name);
         if (!is_exported(symbol) || (other != NULL && symbol->is_weak)) {
             continue;
         }
@@ -29,7 +28,7 @@ static void export_symbols(struct unit *unit)
             fail_at(position_of(symbol), "'%s' is already defined at %s", symbol->name,
                     position_text(position_of(other)));
         }
-        *place = symbol;
+        *map_by_name(&unit->program->globals, symbol->name) = symbol;
     }
 }
 
@@ -37,7 +36,7 @@ static struct unit *member_defining(const struct program *program, const char *n
 {
     for (size_t i = 0; i < program->units.count; i++) {
         struct unit *unit = program->units.items[i];
-        const struct symbol *symbol = *map_by_name(&unit->symbols_by_name, name);
+        const struct symbol *symbol = map_get_named(&unit->symbols_by_name, name);
         if (!unit->is_linked && symbol != NULL && is_exported(symbol)) {
             return unit;
         }
@@ -61,7 +60,7 @@ static void choose_units(struct program *program)
         for (size_t j = 0; j < unit->symbols.count; j++) {
             const struct symbol *symbol = unit->symbols.items[j];
             bool is_lacking = symbol->is_used && symbol->definitions.count == 0 &&
-                              !symbol->is_weak && !*map_by_name(&program->globals, symbol->name);
+                              !symbol->is_weak && !map_get_named(&program->globals, symbol->name);
             struct unit *member = is_lacking ? member_defining(program, symbol->name) : NULL;
             if (member != NULL) {
                 export_symbols(member);
@@ -109,11 +108,12 @@ static struct section *boundary(struct unit *script, const char *kind, const cha
     const char *name = format_text("__%s_%s", kind, section_name);
     struct section *section = section_named(script, name);
     struct symbol *symbol = symbol_named(script, name);
-    void **global = map_by_name(&script->program->globals, name);
-    if (*global == NULL && (isalpha((unsigned char)section_name[0]) || section_name[0] == '_')) {
+    struct map *globals = &script->program->globals;
+    if (map_get_named(globals, name) == NULL &&
+        (isalpha((unsigned char)section_name[0]) || section_name[0] == '_')) {
         symbol->is_global = true;
         define(symbol, add_item(script, section, ITEM_LABEL, (struct position){name, 0}, NULL));
-        *global = symbol;
+        *map_by_name(globals, name) = symbol;
     }
     section->is_placed = true;
     return section;

@@ -281,7 +281,7 @@ static void read_statements(struct reader *reader, struct list statements)
             define(symbol_named(reader->unit, word), read_item(reader, ITEM_LABEL, NULL));
             text = rest = skip_blanks(rest + 1);
         }
-        const struct macro *macro = word != NULL ? *map_by_name(&reader->macros, word) : NULL;
+        const struct macro *macro = word != NULL ? map_get_named(&reader->macros, word) : NULL;
         if (word != NULL && *rest == '=') {
             read_assignment(reader, word, rest + 1);
         } else if (word != NULL && closer_of(word) != NULL) {

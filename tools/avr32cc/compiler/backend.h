@@ -6,7 +6,7 @@
 #ifndef AVR32CC_COMPILER_BACKEND_H
 #define AVR32CC_COMPILER_BACKEND_H
 
-#include "tools/avr32cc/support.h"
+#include "tools/avr32cc/support/support.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>

@@ -2,7 +2,7 @@
 #ifndef AVR32CC_COMPILER_COMPILER_H
 #define AVR32CC_COMPILER_COMPILER_H
 
-#include "tools/avr32cc/support.h"
+#include "tools/avr32cc/support/support.h"
 
 struct text compile(const char *name, struct text ir);
 

@@ -172,7 +172,7 @@ static void begin_life(struct allocator *a, LLVMValueRef value, uint32_t birth, 
 
 static struct life *life_of(struct allocator *a, LLVMValueRef value)
 {
-    return *map_by_address(&a->lives, resolve(a->b, value).base);
+    return map_get(&a->lives, (uintptr_t)resolve(a->b, value).base, 0);
 }
 
 /* Marks every way back from a position to the value's birth. */

@@ -1,8 +1,9 @@
 /* Errors, text and containers. avr32cc ends at its first error, and keeps its memory until it ends.
  */
-#ifndef AVR32CC_SUPPORT_H
-#define AVR32CC_SUPPORT_H
+#ifndef TOOLS_AVR32CC_SUPPORT_SUPPORT_H
+#define TOOLS_AVR32CC_SUPPORT_SUPPORT_H
 
+#include "common/map.h"
 #include "pmusim/error.h"
 
 #include <stddef.h>
@@ -56,11 +57,7 @@ struct list {
 
 void list_add(struct list *list, void *item);
 
-struct map {
-    void *root;
-};
-
-/* These give the place of a key's value, which is NULL at first. A map has one kind of key. */
+/* As map_place_named and map_place, but running out of memory is fatal. */
 void **map_by_name(struct map *map, const char *name);
 void **map_by_address(struct map *map, const void *address);
 

@@ -1,5 +1,5 @@
-#ifndef COMMON_DIRECTORIES_H
-#define COMMON_DIRECTORIES_H
+#ifndef TOOLS_SUPPORT_DIRECTORIES_H
+#define TOOLS_SUPPORT_DIRECTORIES_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "common/directories.h"
+#include "tools/support/directories.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,17 +1,11 @@
-#include "tools/avr32cc/support.h"
+#include "tools/avr32cc/support/support.h"
 
 #include <errno.h>
-#include <search.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct pair {
-    const void *key;
-    void *value;
-};
 
 /* Without exit handlers: LLVM's only take time, and a leak checker would object to the design. */
 void finish(int status)
@@ -119,35 +113,12 @@ void list_add(struct list *list, void *item)
     list->items[list->count++] = item;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(((const struct pair *)left)->key, ((const struct pair *)right)->key);
-}
-
-static int compare_addresses(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t)((const struct pair *)left)->key;
-    uintptr_t b = (uintptr_t)((const struct pair *)right)->key;
-    return (a > b) - (a < b);
-}
-
-static void **find(struct map *map, const void *key, int (*compare)(const void *, const void *))
-{
-    struct pair **found = tfind(&(struct pair){.key = key}, &map->root, compare);
-    if (found == NULL) {
-        struct pair *entry = NEW(struct pair);
-        entry->key = key;
-        found = checked(tsearch(entry, &map->root, compare));
-    }
-    return &(*found)->value;
-}
-
 void **map_by_name(struct map *map, const char *name)
 {
-    return find(map, name, compare_names);
+    return checked(map_place_named(map, name));
 }
 
 void **map_by_address(struct map *map, const void *address)
 {
-    return find(map, address, compare_addresses);
+    return checked(map_place(map, (uintptr_t)address, 0));
 }
