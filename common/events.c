@@ -1,8 +1,28 @@
 #include "pmusim/events.h"
 
+#include <assert.h>
+#include <stddef.h>
+
+static_assert(PMUSIM_EVENT_COUNT < PMUSIM_FIRST_SUBEVENT, "a new event should be a subevent");
+
+#define ROW(name) [PMUSIM_##name - PMUSIM_FIRST_SUBEVENT]
+#define IS(attribute) PMUSIM_IS_##attribute, PMUSIM_IS_##attribute
+
+static const struct pmusim_subevent subevents[PMUSIM_EVENT_END - PMUSIM_FIRST_SUBEVENT] = {
+    ROW(CONDITIONAL_BRANCHES) = {"conditional_branches", PMUSIM_BRANCHES, IS(CONDITIONAL)},
+    ROW(ALL_DIRECT_BRANCHES) = {"all_direct_branches", PMUSIM_BRANCHES, IS(DIRECT)},
+    ROW(INDIRECT_BRANCHES) = {"indirect_branches", PMUSIM_BRANCHES, IS(INDIRECT)},
+    ROW(INDIRECT_CALLS) = {"indirect_calls", PMUSIM_CALLS, IS(INDIRECT)},
+};
+
+const struct pmusim_subevent *pmusim_subevent(enum pmusim_event event)
+{
+    return &subevents[event - PMUSIM_FIRST_SUBEVENT];
+}
+
 const char *pmusim_event_name(enum pmusim_event event)
 {
-    static const char *const names[PMUSIM_EVENT_COUNT] = {
+    static const char *const names[PMUSIM_FIRST_SUBEVENT] = {
         [PMUSIM_INSTRUCTIONS] = "instructions",
         [PMUSIM_CYCLES] = "cycles",
         [PMUSIM_BRANCHES] = "branches",
@@ -65,5 +85,7 @@ const char *pmusim_event_name(enum pmusim_event event)
         [PMUSIM_LOAD_STALLS] = "load_stalls",
         [PMUSIM_STORE_STALLS] = "store_stalls",
     };
-    return names[event];
+    return event < PMUSIM_FIRST_SUBEVENT ? names[event]
+           : event < PMUSIM_EVENT_END    ? pmusim_subevent(event)->name
+                                         : NULL;
 }

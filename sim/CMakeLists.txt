@@ -13,7 +13,7 @@ endif()
 add_library(sim_test_rig STATIC tests/rig.c)
 target_link_libraries(sim_test_rig PUBLIC pmusim PkgConfig::Cmocka)
 target_compile_definitions(sim_test_rig
-                           PRIVATE GUEST_DIRECTORY="${PROJECT_BINARY_DIR}/guest-tests/replay")
+                           PRIVATE GUEST_DIRECTORY="${PROJECT_BINARY_DIR}/guest-tests")
 foreach(subject origin probes snapshot)
     pmusim_unit_test(${subject}_test sim_test_rig)
 endforeach()

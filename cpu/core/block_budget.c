@@ -16,6 +16,23 @@ static const struct {
 
 enum { EVENT_LANE_COUNT = sizeof event_lanes / sizeof event_lanes[0] };
 
+#define JUMP_EVENTS (PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_BRANCHES))
+#define CALL_EVENTS (JUMP_EVENTS | PMUSIM_EVENT_BIT(PMUSIM_CALLS))
+
+/* The basic events that a limit's sum can grow with while whole blocks run. */
+static pmusim_event_set growing_events(const struct pmusim_limit *limit)
+{
+    pmusim_event_set events = limit->events;
+    PMUSIM_FOR_SUBEVENTS (event, &limit->subevents) {
+        const struct pmusim_subevent *subevent = pmusim_subevent(event);
+        if (pmusim_subevent_matches(subevent, JUMP_EVENTS, USUAL_JUMP_ATTRIBUTES) ||
+            pmusim_subevent_matches(subevent, CALL_EVENTS, USUAL_CALL_ATTRIBUTES)) {
+            events |= PMUSIM_EVENT_BIT(subevent->parent);
+        }
+    }
+    return events;
+}
+
 static pmusim_event_set instruction_events(const struct counting *counting)
 {
     return PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | counting->cycle_events;
@@ -41,11 +58,12 @@ static void obey(const struct pmusim_limit *limit, const struct counting *counti
     /* The events of a sum share it equally, and one is kept back: the instruction that uses a
      * limit up must not be in the middle of a block. */
     uint64_t share = weight == 1 ? limit->remaining - 1 : (limit->remaining - 1) / weight;
-    if (limit->events & instruction_events(counting)) {
+    pmusim_event_set events = growing_events(limit);
+    if (events & instruction_events(counting)) {
         lower(instructions, share);
     }
-    for (size_t i = 0; (limit->events & in_lanes) != 0 && i < EVENT_LANE_COUNT; i++) {
-        if (limit->events & event_lanes[i].events) {
+    for (size_t i = 0; (events & in_lanes) != 0 && i < EVENT_LANE_COUNT; i++) {
+        if (events & event_lanes[i].events) {
             lower(&amounts[i], share);
         }
     }
@@ -87,14 +105,21 @@ void block_budget_settle(struct block_budget *block_budget, struct counting *cou
     uint64_t(*count)[PMUSIM_LEVEL_COUNT] = counting->totals->count;
     enum pmusim_level level = block_budget->level;
     uint64_t branches = lanes_get(&used, LANE_BRANCHES);
+    uint64_t calls = lanes_get(&used, LANE_CALLS);
+    uint64_t returns = lanes_get(&used, LANE_RETURNS);
     uint64_t loads = lanes_get(&used, LANE_LOADS);
     uint64_t stores = lanes_get(&used, LANE_STORES);
     count[PMUSIM_BRANCHES][level] += branches;
     count[PMUSIM_TAKEN_BRANCHES][level] += branches - lanes_get(&used, LANE_UNTAKEN);
-    count[PMUSIM_CALLS][level] += lanes_get(&used, LANE_CALLS);
-    count[PMUSIM_RETURNS][level] += lanes_get(&used, LANE_RETURNS);
+    count[PMUSIM_CALLS][level] += calls;
+    count[PMUSIM_RETURNS][level] += returns;
     count[PMUSIM_LOADS][level] += loads;
     count[PMUSIM_STORES][level] += stores;
+    if (counting->wanted_attributes != 0) {
+        counting_add_subevents(counting, level, JUMP_EVENTS, USUAL_JUMP_ATTRIBUTES,
+                               branches - calls - returns);
+        counting_add_subevents(counting, level, CALL_EVENTS, USUAL_CALL_ATTRIBUTES, calls);
+    }
     counting_add(counting, level, instruction_events(counting), instructions);
     uint64_t accesses = loads > stores ? loads : stores;
     counting_use(counting, accesses > instructions ? accesses - instructions : 0);

@@ -3,7 +3,11 @@
  * It is eight 16-bit lanes in two words, one lane for each kind of event. A block's cost has the
  * same form, so one subtraction counts all of the block's events. If that borrows into the top bit
  * of any lane, the block does not fit. For example, with 3 instructions left before an overflow, a
- * block of 5 does not fit, and the engine has to stop inside it. */
+ * block of 5 does not fit, and the engine has to stop inside it.
+ *
+ * Subevents have no lanes. Their totals are derived from the lanes by assuming that each
+ * instruction has the attributes that are usual for it, and an engine steps the instructions that
+ * do not. So counting conditional branches steps the unconditional jumps, and not the loops. */
 #ifndef CPU_CORE_BLOCK_BUDGET_H
 #define CPU_CORE_BLOCK_BUDGET_H
 
@@ -69,6 +73,26 @@ static inline void lanes_add_instruction(struct lanes *cost, enum pmusim_level l
     lanes_add(cost, LANE_RETURNS, (events >> PMUSIM_RETURNS) & 1);
     lanes_add(cost, LANE_LOADS, loads);
     lanes_add(cost, LANE_STORES, stores);
+}
+
+/* Returns, and instructions that are not branches, usually have no attributes. */
+enum {
+    USUAL_JUMP_ATTRIBUTES = PMUSIM_IS_CONDITIONAL | PMUSIM_IS_DIRECT,
+    USUAL_CALL_ATTRIBUTES = PMUSIM_IS_DIRECT,
+};
+
+/* The attributes in which an instruction is not what the lanes assume. It has to be stepped while a
+ * wanted subevent depends on one of them. */
+static inline pmusim_attributes lanes_unusual_attributes(pmusim_event_set events,
+                                                         pmusim_attributes attributes)
+{
+    uint32_t usual = (events & PMUSIM_EVENT_BIT(PMUSIM_CALLS))      ? USUAL_CALL_ATTRIBUTES
+                     : (events & PMUSIM_EVENT_BIT(PMUSIM_RETURNS))  ? 0
+                     : (events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) ? USUAL_JUMP_ATTRIBUTES
+                                                                    : 0;
+    /* A call or a return whose condition fails is counted in the lanes as a jump. */
+    uint32_t if_skipped = (attributes & PMUSIM_IS_CONDITIONAL) ? USUAL_JUMP_ATTRIBUTES : usual;
+    return (pmusim_attributes)((attributes ^ usual) | (attributes ^ if_skipped));
 }
 
 static inline struct lanes lanes_sum(struct lanes first, struct lanes second)

@@ -119,6 +119,7 @@ struct core {
     struct pmusim_known_pages known; /* what `map_virtual` has given out */
     struct probes probes;
     struct following following;
+    struct pmusim_subevents kept_subevents; /* every budget is to want these */
 };
 
 static inline struct pmusim_origin core_origin(struct core *core)

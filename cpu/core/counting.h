@@ -2,11 +2,12 @@
 #ifndef CPU_CORE_COUNTING_H
 #define CPU_CORE_COUNTING_H
 
-#include "pmusim/events.h"
+#include "pmusim/observer.h"
 
 struct counting {
     struct pmusim_totals *totals;
-    pmusim_event_set cycle_events; /* what every cycle counts as */
+    pmusim_event_set cycle_events;       /* what every cycle counts as */
+    pmusim_attributes wanted_attributes; /* those that the wanted subevents depend on */
     bool spent;
     uint64_t slack; /* no limit is used up unless some event happens more often than this */
     struct pmusim_budget budget;       /* what was left of it at the last counting_check_limits, */
@@ -22,12 +23,15 @@ void counting_limit(struct counting *counting, pmusim_event_set events, uint64_t
 /* Brings the limits up to date with the totals. */
 void counting_check_limits(struct counting *counting);
 
-/* How many members of `events` a limit counts at this level. */
+/* How many terms of a limit's sum at this level are members of `events` or subevents of them. */
 static inline uint64_t counting_weight(const struct pmusim_limit *limit, enum pmusim_level level,
                                        pmusim_event_set events)
 {
     uint64_t weight = 0;
     if (limit->levels & PMUSIM_LEVEL_BIT(level)) {
+        PMUSIM_FOR_SUBEVENTS (event, &limit->subevents) {
+            weight += events >> pmusim_subevent(event)->parent & 1;
+        }
         for (events &= limit->events; events != 0; events &= events - 1) {
             weight++;
         }
@@ -55,10 +59,26 @@ static inline void counting_add(struct counting *counting, enum pmusim_level lev
     counting_use(counting, amount);
 }
 
-/* Counts one instruction: its `events`, its accesses and its cycle. This equals three calls of
- * counting_add, but has no branch that depends on the instruction, which makes it much faster. */
+/* Adds `amount` to each wanted subevent that these events and attributes count as. The caller then
+ * counts the events themselves, which checks the limits for both. */
+void counting_add_subevents(struct counting *counting, enum pmusim_level level,
+                            pmusim_event_set events, pmusim_attributes attributes, uint64_t amount);
+
+/* Counts the entry to a handler. */
+static inline void counting_trap(struct counting *counting, const struct pmusim_trap *trap)
+{
+    if ((trap->attributes & counting->wanted_attributes) != 0) {
+        counting_add_subevents(counting, trap->level, trap->events, trap->attributes, 1);
+    }
+    counting_add(counting, trap->level, trap->events, 1);
+}
+
+/* Counts one instruction: its `events` and their subevents, its accesses and its cycle. Unlike
+ * counting_add, it has no branch that depends on the instruction unless an on-demand event or a
+ * subevent is wanted, which makes it much faster. */
 static inline void counting_retire(struct counting *counting, enum pmusim_level level,
-                                   pmusim_event_set events, uint64_t loads, uint64_t stores)
+                                   pmusim_event_set events, pmusim_attributes attributes,
+                                   uint64_t loads, uint64_t stores)
 {
     uint64_t(*count)[PMUSIM_LEVEL_COUNT] = counting->totals->count;
     events |= counting->cycle_events;
@@ -74,6 +94,10 @@ static inline void counting_retire(struct counting *counting, enum pmusim_level 
         events & counting->budget.wanted & -PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS);
     for (; others != 0; others &= others - 1) {
         count[__builtin_ctzll(others)][level]++;
+    }
+    if (__builtin_expect((attributes & counting->wanted_attributes) != 0, 0)) {
+        counting_add_subevents(counting, level, events | PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS),
+                               attributes, 1);
     }
     counting_use(counting, 1 | loads | stores);
 }

@@ -18,6 +18,17 @@ void following_add_events(struct following *following, pmusim_event_set events)
     following->time = following->bus->now(following->bus->context);
 }
 
+void following_add_subevents(struct following *following, const struct pmusim_subevents *subevents)
+{
+    PMUSIM_FOR_SUBEVENTS (event, subevents) {
+        if (!pmusim_subevents_has(&following->subevents, event)) {
+            following->told[event] = total_of(following, (int)event);
+        }
+    }
+    pmusim_subevents_merge(&following->subevents, subevents);
+    following_add_events(following, pmusim_subevents_parents(subevents));
+}
+
 void following_settle(struct following *following, struct block_budget *block_budget,
                       struct counting *counting)
 {
@@ -48,6 +59,13 @@ void following_tell_gain(struct following *following, uint64_t pc, enum pmusim_l
     following->time = following->bus->now(following->bus->context);
     if (gained != 0) {
         following->follower->count(following->follower, pc, level, gained, counts);
+    }
+    PMUSIM_FOR_SUBEVENTS (event, &following->subevents) {
+        uint64_t gain = total_of(following, (int)event) - following->told[event];
+        following->told[event] += gain;
+        if (gain != 0) {
+            following->follower->count_subevent(following->follower, pc, level, event, gain);
+        }
     }
 }
 

@@ -11,10 +11,11 @@
 struct following {
     struct pmusim_follower *follower; /* or NULL */
     pmusim_event_set events;
+    struct pmusim_subevents subevents;
     const struct pmusim_totals *totals;
     const struct pmusim_bus *bus;
-    uint64_t time;                     /* when the block budget was last settled */
-    uint64_t told[PMUSIM_EVENT_COUNT]; /* how much of each total the follower has had */
+    uint64_t time;                   /* when the block budget was last settled */
+    uint64_t told[PMUSIM_EVENT_END]; /* how much of each total the follower has had */
 };
 
 /* What a block's summary keeps for the follower. */
@@ -27,10 +28,12 @@ struct followed_block {
 
 static inline bool following_need_steps(const struct following *following)
 {
-    return (following->events & ~FOLLOWED_EVENTS) != 0;
+    return (following->events & ~FOLLOWED_EVENTS) != 0 ||
+           pmusim_subevents_any(&following->subevents);
 }
 
 void following_add_events(struct following *following, pmusim_event_set events);
+void following_add_subevents(struct following *following, const struct pmusim_subevents *subevents);
 
 /* As block_budget_settle. The follower already knows these events, as runs of blocks. */
 void following_settle(struct following *following, struct block_budget *block_budget,

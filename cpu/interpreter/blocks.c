@@ -125,6 +125,17 @@ void blocks_doubt(struct interpreter *interpreter)
     }
 }
 
+/* A jump or call that the predictor never sees is one whose target it could not know. */
+static pmusim_attributes branch_attributes(const struct interpreter_instruction *branch)
+{
+    uint32_t attributes = (branch->branch_kind & BRANCH_CONDITIONAL) ? PMUSIM_IS_CONDITIONAL : 0;
+    if (branch->flow == PMUSIM_FLOW_JUMP || branch->flow == PMUSIM_FLOW_CALL) {
+        bool is_indirect = (branch->branch_kind & (BRANCH_INDIRECT | BRANCH_UNPREDICTED)) != 0;
+        attributes |= is_indirect ? PMUSIM_IS_INDIRECT : PMUSIM_IS_DIRECT;
+    }
+    return (pmusim_attributes)attributes;
+}
+
 void blocks_decode(struct interpreter *interpreter, uint32_t pc, const uint8_t *bytes,
                    uint32_t available, struct interpreter_decoded *decoded)
 {
@@ -147,6 +158,7 @@ void blocks_decode(struct interpreter *interpreter, uint32_t pc, const uint8_t *
     instruction->branch_kind |= flows[instruction->flow].branch_kind;
     if (instruction->flow != PMUSIM_FLOW_NONE) {
         instruction->events |= PMUSIM_EVENT_BIT(PMUSIM_BRANCHES);
+        instruction->attributes |= branch_attributes(instruction);
         instruction->traits |= INTERPRETER_ENDS_BLOCK;
     }
     for (uint32_t i = 0; i < instruction->op_count; i++) {
@@ -267,7 +279,9 @@ static void price(const struct interpreter *interpreter, struct interpreter_bloc
         block->must_step |=
             (instruction->traits & (INTERPRETER_SYSTEM | INTERPRETER_VARIABLE)) != 0 ||
             ((instruction->events | instruction->possible_events) &
-             interpreter->blocks.priced_for) != 0;
+             interpreter->blocks.stepped_events) != 0 ||
+            (lanes_unusual_attributes(instruction->events, instruction->attributes) &
+             interpreter->blocks.stepped_attributes) != 0;
     }
     block->cost =
         block->must_step ? LANES_NEVER_FIT : blocks_cost_from(interpreter, block, block->pc);

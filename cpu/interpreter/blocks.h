@@ -28,8 +28,9 @@ struct code_page;
 
 struct blocks {
     uint64_t context; /* in bits 32 to 62: the mode, and a count of changes to the mappings */
-    pmusim_event_set priced_for;
-    uint64_t drops; /* how often blocks have been freed */
+    pmusim_event_set stepped_events;      /* a block is stepped if it has one of these, */
+    pmusim_attributes stepped_attributes; /* or is unusual in one of these */
+    uint64_t drops;                       /* how often blocks have been freed */
     uint64_t op_count;
     struct code_page **pages[PMUSIM_MAX_BANKS];
     struct code_page *newest_page;

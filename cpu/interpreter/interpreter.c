@@ -66,7 +66,7 @@ static void count_trap(struct interpreter *interpreter, struct pmusim_trap *trap
     bool asynchronous = trap->kind == PMUSIM_TRAP_INTERRUPT;
     trap->events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES) |
                     PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
-    counting_add(&interpreter->counting, trap->level, trap->events, 1);
+    counting_trap(&interpreter->counting, trap);
     if (interpreter->core.following.follower != NULL) {
         following_tell_gain(&interpreter->core.following,
                             trap->kind == PMUSIM_TRAP_CALL ? interpreter->core.last_pc : trap->pc,
@@ -81,8 +81,11 @@ bool interpreter_begin(struct interpreter *interpreter, const struct pmusim_budg
 {
     counting_start(&interpreter->counting, budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES));
     timing_want(&interpreter->timing, budget->wanted, interpreter->core.following.events);
-    if ((budget->wanted & PMUSIM_ON_DEMAND_EVENTS) != interpreter->blocks.priced_for) {
-        interpreter->blocks.priced_for = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
+    struct blocks *blocks = &interpreter->blocks;
+    if ((budget->wanted & PMUSIM_ON_DEMAND_EVENTS) != blocks->stepped_events ||
+        interpreter->counting.wanted_attributes != blocks->stepped_attributes) {
+        blocks->stepped_events = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
+        blocks->stepped_attributes = interpreter->counting.wanted_attributes;
         blocks_doubt(interpreter);
     }
     if (!interpreter->state.has_entry) {

@@ -61,6 +61,7 @@ struct interpreter_instruction {
     /* On-demand events that it always has. The engine adds those that follow from `flow`. */
     pmusim_event_set events;
     pmusim_event_set possible_events; /* on-demand ones that it may report with interpreter_count */
+    pmusim_attributes attributes;     /* the engine adds those that follow from `branch_kind` */
     uint8_t size;
     uint8_t op_count;
     uint8_t loads;

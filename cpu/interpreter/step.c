@@ -40,6 +40,7 @@ static void tell_observer(struct interpreter *interpreter,
 {
     struct pmusim_instruction *record = &interpreter->record;
     record->events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES);
+    record->attributes = instruction->attributes;
     record->return_pc = (uint32_t)(record->pc + instruction->size);
     record->flow = (enum pmusim_flow)instruction->flow;
     if (record->flow == PMUSIM_FLOW_RETURN &&
@@ -62,8 +63,8 @@ static void retire(struct interpreter *interpreter,
     uint32_t pc = (uint32_t)record->pc;
     record->events |= (pmusim_event_set)taken << PMUSIM_TAKEN_BRANCHES;
     if (interpreter->is_exact) {
-        counting_retire(&interpreter->counting, record->level, record->events, record->loads,
-                        record->stores);
+        counting_retire(&interpreter->counting, record->level, record->events,
+                        instruction->attributes, record->loads, record->stores);
     }
     if (interpreter->timing.state->models_memory) {
         model_memory(&interpreter->timing, instruction, fetch);

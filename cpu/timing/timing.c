@@ -75,6 +75,12 @@ void timing_count_found(struct timing *timing, struct counting *counting, enum p
         counting->totals->count[event][level] += timing->counts[event];
         most |= timing->counts[event];
     }
+    for (int event = PMUSIM_FIRST_SUBEVENT; timing->has_subevents && event < PMUSIM_EVENT_END;
+         event++) {
+        counting->totals->count[event][level] += timing->counts[event];
+        timing->counts[event] = 0;
+    }
+    timing->has_subevents = false;
     counting_use(counting, most);
     if (timing->penalty != 0) {
         counting_add(counting, level, counting->cycle_events, timing->penalty);

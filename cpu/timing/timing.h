@@ -76,9 +76,11 @@ struct timing {
     struct cache instruction_tlb;
     struct cache data_tlb;
 
-    /* What the current instruction has met. Only the members of the set have a count. */
+    /* What the current instruction has met. Of the basic events, only the members of the set have
+     * a count. */
     pmusim_event_set found;
-    uint64_t counts[PMUSIM_EVENT_COUNT];
+    bool has_subevents; /* the counts of the subevents are not all 0 */
+    uint64_t counts[PMUSIM_EVENT_END];
     uint64_t penalty;
     uint32_t queue_length;
     struct queued_access queue[TIMING_QUEUE_LENGTH];
@@ -100,8 +102,14 @@ static inline void timing_want(struct timing *timing, pmusim_event_set selected,
     }
 }
 
+/* A model that notes a subevent notes its parent as well. */
 static inline void timing_note(struct timing *timing, enum pmusim_event event, uint64_t count)
 {
+    if (event >= PMUSIM_FIRST_SUBEVENT) {
+        timing->counts[event] += count;
+        timing->has_subevents = true;
+        return;
+    }
     bool has_count = (timing->found & PMUSIM_EVENT_BIT(event)) != 0;
     timing->counts[event] = (has_count ? timing->counts[event] : 0) + count;
     timing->found |= PMUSIM_EVENT_BIT(event);

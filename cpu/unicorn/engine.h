@@ -78,10 +78,11 @@ struct engine {
 
     /* What follows from the budget and the observers. */
     bool steps_all;
-    bool sees_accesses;              /* every access of a step has to take the slow path */
-    uint8_t mode;                    /* enum block_mode */
-    pmusim_event_set stepped_events; /* those without a lane that blocks are split for */
-    uint64_t needless_steps;         /* taken while some of those were no longer wanted */
+    bool sees_accesses;                   /* every access of a step has to take the slow path */
+    uint8_t mode;                         /* enum block_mode */
+    pmusim_event_set stepped_events;      /* those without a lane that blocks are split for */
+    pmusim_attributes stepped_attributes; /* and likewise those that subevents depend on */
+    uint64_t needless_steps;              /* taken while some of those were no longer wanted */
 
     bool is_in_blocks;
     enum marking marking;

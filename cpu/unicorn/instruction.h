@@ -27,7 +27,8 @@ enum instruction_trait {
 
 struct instruction {
     pmusim_event_set events; /* those that happen once; a branch's is not marked as taken */
-    uint16_t offset;         /* in its block */
+    pmusim_attributes attributes;
+    uint16_t offset; /* in its block */
     uint16_t traits;
     uint8_t size;
     uint8_t loads;

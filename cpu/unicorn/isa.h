@@ -14,6 +14,7 @@ enum access_rule {
 /* The disassembler's opinion of an instruction. */
 struct classification {
     pmusim_event_set events;
+    pmusim_attributes attributes;
     uint8_t size; /* 0 until it has been seen */
     uint8_t flow; /* enum pmusim_flow */
     uint8_t rule; /* enum access_rule */
@@ -23,6 +24,7 @@ struct classification {
     bool targets_next;
     uint8_t condition; /* for `is_skipped`, in the core's own terms */
     bool is_delayed;
+    uint8_t predicates; /* how many of the next instructions are under a condition, as after `it` */
 };
 
 /* Addresses are linear. A function that serves a trait which the instruction set lacks is NULL. */
@@ -44,8 +46,10 @@ struct isa {
     bool (*decode)(struct engine *engine, const uint8_t *bytes, size_t available,
                    const struct instruction *previous, struct instruction *instruction);
 
-    /* Classifies the instruction with the disassembler, sharing nothing with `decode`. */
-    void (*classify)(struct engine *engine, uint64_t pc, struct classification *classification);
+    /* Classifies the instruction with the disassembler, sharing nothing with `decode`.
+     * `previous` is the one before it in its block, or NULL if it is the next to run. */
+    void (*classify)(struct engine *engine, uint64_t pc, const struct classification *previous,
+                     struct classification *classification);
 
     /* How many iterations an instruction with TRAIT_REPEATS has left at most. */
     uint64_t (*iterations_left)(struct engine *engine, const struct instruction *instruction);

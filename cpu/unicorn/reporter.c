@@ -76,6 +76,7 @@ static void complete(struct reporter *reporter, uint64_t next_pc)
     record->return_pc = record->pc + classification->size;
     record->events =
         classification->events & (reporter->is_skipped ? EVENTS_WHEN_SKIPPED : UINT64_MAX);
+    record->attributes = classification->attributes;
     record->flow = PMUSIM_FLOW_NONE;
     record->retired = true;
     if (classification->is_delayed && next_pc == record->return_pc) {
@@ -105,7 +106,7 @@ void reporter_begin(struct reporter *reporter, const struct block *block)
     if (block->records != NULL) {
         reporter->classification = block->records->last;
     } else {
-        reporter->isa->classify(reporter->engine, pc, &reporter->classification);
+        reporter->isa->classify(reporter->engine, pc, NULL, &reporter->classification);
     }
     reporter->is_skipped =
         reporter->isa->is_skipped != NULL &&
@@ -129,6 +130,7 @@ void reporter_cut_short(struct reporter *reporter)
     if (has_accesses) {
         record->next_pc = record->pc;
         record->events = 0;
+        record->attributes = 0;
         record->flow = PMUSIM_FLOW_NONE;
         record->retired = false;
         tell(reporter);
@@ -139,7 +141,7 @@ void reporter_rejoin(struct reporter *reporter, bool is_pending, uint64_t pc, bo
 {
     reporter->is_in_slot = reporter->active && is_pending;
     if (reporter->is_in_slot) {
-        reporter->isa->classify(reporter->engine, pc, &reporter->delayed);
+        reporter->isa->classify(reporter->engine, pc, NULL, &reporter->delayed);
         reporter->branch_is_skipped = !is_taken;
     }
 }
@@ -152,7 +154,9 @@ static struct pmusim_instruction rehearse(struct reporter *reporter, const struc
     uint64_t pc = block_pc_of(block, &block->instructions[index]);
     const struct classification *classification = &reporter->classification;
     reporter->record = (struct pmusim_instruction){0};
-    reporter->isa->classify(reporter->engine, pc, &reporter->classification);
+    const struct classification previous = *classification;
+    reporter->isa->classify(reporter->engine, pc, index != 0 ? &previous : NULL,
+                            &reporter->classification);
     bool is_branch = (classification->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
     reporter->is_skipped = is_untaken && is_branch && !classification->conditional;
     reporter->branch_is_skipped = is_untaken;
@@ -173,7 +177,7 @@ void reporter_plan(struct reporter *reporter, const struct block *block)
 {
     struct reporter_plan *plan = block->records;
     if (block->kind == BLOCK_STEP) {
-        reporter->isa->classify(reporter->engine, block->key.pc, &plan->last);
+        reporter->isa->classify(reporter->engine, block->key.pc, NULL, &plan->last);
         return;
     }
     struct reporter scratch = {

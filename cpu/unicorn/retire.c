@@ -70,7 +70,7 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     events |= (pmusim_event_set)engine->took_branch << PMUSIM_TAKEN_BRANCHES;
     uint64_t uncounted = (instruction->traits & TRAIT_REPEATS) == 0 && !engine->is_skipped;
     engine->is_skipped = false;
-    counting_retire(&engine->counting, engine->block->key.level, events,
+    counting_retire(&engine->counting, engine->block->key.level, events, instruction->attributes,
                     instruction->loads * uncounted, instruction->stores * uncounted);
     engine->core.last_pc = pc;
     if (engine->timing.state->models_memory) {
@@ -112,7 +112,7 @@ void engine_count_trap(struct engine *engine, struct pmusim_trap *trap)
     engine->reporter.is_in_slot = false;
     trap->events |= engine->counting.cycle_events |
                     PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
-    counting_add(&engine->counting, trap->level, trap->events, 1);
+    counting_trap(&engine->counting, trap);
     if (engine_is_followed(engine)) {
         following_tell_gain(&engine->core.following,
                             trap->kind == PMUSIM_TRAP_CALL ? engine->core.last_pc : trap->pc,

@@ -87,7 +87,9 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
     engine->has_fetched = false;
     engine->steps_due -= engine->steps_due != 0;
     engine->needless_steps +=
-        !engine->steps_all && (engine->stepped_events & ~engine->counting.budget.wanted) != 0;
+        !engine->steps_all &&
+        ((engine->stepped_events & ~engine->counting.budget.wanted) != 0 ||
+         (engine->stepped_attributes & ~engine->counting.wanted_attributes) != 0);
     if (engine->reporter.active) {
         reporter_begin(&engine->reporter, block);
     }

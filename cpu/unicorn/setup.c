@@ -59,9 +59,13 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
     counting_start(&engine->counting, budget, cycle_events);
     timing_want(&engine->timing, budget->wanted, engine->core.following.events);
     pmusim_event_set stepped = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
-    if ((stepped & ~engine->stepped_events) != 0 || engine_has_stepped_in_vain(engine)) {
-        engine->stepped_events =
-            stepped | (engine_has_stepped_in_vain(engine) ? 0 : engine->stepped_events);
+    pmusim_attributes attributes = engine->counting.wanted_attributes;
+    bool is_in_vain = engine_has_stepped_in_vain(engine);
+    if ((stepped & ~engine->stepped_events) != 0 ||
+        (attributes & ~engine->stepped_attributes) != 0 || is_in_vain) {
+        engine->stepped_events = is_in_vain ? stepped : stepped | engine->stepped_events;
+        engine->stepped_attributes =
+            is_in_vain ? attributes : attributes | engine->stepped_attributes;
         engine->needless_steps = 0;
         translate_flush(engine);
     }

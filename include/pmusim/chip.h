@@ -31,6 +31,11 @@ bool pmusim_chip_write(struct pmusim_chip *chip, uint64_t address, uint64_t valu
 void pmusim_chip_count(struct pmusim_chip *chip, pmusim_event_set events, enum pmusim_level level,
                        uint64_t times);
 
+/* The same, and each of `subevents` happens once in a cycle too, as does its parent. */
+void pmusim_chip_count_subevents(struct pmusim_chip *chip, pmusim_event_set events,
+                                 const struct pmusim_subevents *subevents, enum pmusim_level level,
+                                 uint64_t times);
+
 /* For LBR and BTS. It counts as no event. */
 void pmusim_chip_branch(struct pmusim_chip *chip, const struct pmusim_branch *branch);
 

@@ -1,5 +1,9 @@
 /* The vocabulary that cores count in and counters select from. docs/reference/counting.md defines
- * it. */
+ * it.
+ *
+ * There are two sorts of event. A basic event, such as PMUSIM_BRANCHES, has a bit in a
+ * pmusim_event_set. A subevent, such as PMUSIM_CONDITIONAL_BRANCHES, is a part of a basic event and
+ * has no such bit, so there can be any number of them. Totals are indexed by either sort. */
 #ifndef PMUSIM_EVENTS_H
 #define PMUSIM_EVENTS_H
 
@@ -80,7 +84,17 @@ enum pmusim_event {
     PMUSIM_LOAD_STALLS,
     PMUSIM_STORE_STALLS,
 
-    PMUSIM_EVENT_COUNT,
+    PMUSIM_EVENT_COUNT, /* of the basic events */
+
+    /* The subevents. Their numbers begin past the width of a pmusim_event_set, so that compilers
+       warn of PMUSIM_EVENT_BIT on one. A core counts one only while a budget wants it. */
+    PMUSIM_FIRST_SUBEVENT = 64,
+    PMUSIM_CONDITIONAL_BRANCHES = PMUSIM_FIRST_SUBEVENT,
+    PMUSIM_ALL_DIRECT_BRANCHES, /* on every instruction set, unlike PMUSIM_DIRECT_BRANCHES */
+    PMUSIM_INDIRECT_BRANCHES,
+    PMUSIM_INDIRECT_CALLS,
+
+    PMUSIM_EVENT_END, /* past the last event of either sort */
     PMUSIM_FIRST_ON_DEMAND_EVENT = PMUSIM_MULTIPLIES,
     PMUSIM_FIRST_MODELLED_EVENT = PMUSIM_MISPREDICTS,
     PMUSIM_FIRST_MEMORY_EVENT = PMUSIM_FETCHES,
@@ -101,13 +115,104 @@ typedef uint32_t pmusim_level_set;
 
 #define PMUSIM_EVENT_BIT(event) ((pmusim_event_set)1 << (event))
 #define PMUSIM_LEVEL_BIT(level) ((pmusim_level_set)1 << (level))
-#define PMUSIM_EVENTS_FROM(event) (~(PMUSIM_EVENT_BIT(event) - 1))
+#define PMUSIM_EVENTS_FROM(event) (PMUSIM_EVENT_BIT(PMUSIM_EVENT_COUNT) - PMUSIM_EVENT_BIT(event))
 #define PMUSIM_MODELLED_EVENTS PMUSIM_EVENTS_FROM(PMUSIM_FIRST_MODELLED_EVENT)
 #define PMUSIM_ON_DEMAND_EVENTS \
     (PMUSIM_EVENTS_FROM(PMUSIM_FIRST_ON_DEMAND_EVENT) & ~PMUSIM_MODELLED_EVENTS)
 #define PMUSIM_MEMORY_EVENTS PMUSIM_EVENTS_FROM(PMUSIM_FIRST_MEMORY_EVENT)
 #define PMUSIM_PREDICTOR_EVENTS (PMUSIM_MODELLED_EVENTS & ~PMUSIM_MEMORY_EVENTS)
 #define PMUSIM_ALL_LEVELS (PMUSIM_LEVEL_BIT(PMUSIM_LEVEL_COUNT) - 1)
+
+/* What an instruction or a trap is, besides the basic events that it counts as. Attributes that
+ * exclude each other can share a field of several bits. A return, a trap and a return from a trap
+ * are neither direct nor indirect. */
+typedef uint16_t pmusim_attributes;
+enum {
+    PMUSIM_IS_CONDITIONAL = 1 << 0, /* a branch that has a condition, whether or not it holds */
+    PMUSIM_IS_DIRECT = 1 << 1,      /* a jump or call that has its target in the instruction */
+    PMUSIM_IS_INDIRECT = 1 << 2,    /* one that takes its target from a register or from memory */
+};
+
+/* A subevent happens when its parent does, if the attributes under `mask` equal `value`. The parent
+ * may be any event that an instruction or trap has at most once, apart from cycles and taken
+ * branches. It may also be a modelled event. Then `mask` is 0, and the model counts the subevent.
+ */
+struct pmusim_subevent {
+    const char *name;
+    enum pmusim_event parent;
+    pmusim_attributes mask;
+    pmusim_attributes value; /* not 0, unless `mask` is */
+};
+
+/* `event` is a subevent. */
+const struct pmusim_subevent *pmusim_subevent(enum pmusim_event event);
+
+/* Whether an instruction or trap with these events and attributes counts as the subevent. */
+static inline bool pmusim_subevent_matches(const struct pmusim_subevent *subevent,
+                                           pmusim_event_set events, pmusim_attributes attributes)
+{
+    return (events & PMUSIM_EVENT_BIT(subevent->parent)) != 0 &&
+           (attributes & subevent->mask) == subevent->value;
+}
+
+/* A set of subevents, which is as wide as their number demands. Zeros make an empty one. */
+enum { PMUSIM_SUBEVENT_WORDS = (PMUSIM_EVENT_END - PMUSIM_FIRST_SUBEVENT + 63) / 64 };
+struct pmusim_subevents {
+    uint64_t words[PMUSIM_SUBEVENT_WORDS];
+};
+
+static inline void pmusim_subevents_add(struct pmusim_subevents *set, enum pmusim_event event)
+{
+    set->words[(event - PMUSIM_FIRST_SUBEVENT) / 64] |= UINT64_C(1) << event % 64;
+}
+
+static inline bool pmusim_subevents_has(const struct pmusim_subevents *set, enum pmusim_event event)
+{
+    return (set->words[(event - PMUSIM_FIRST_SUBEVENT) / 64] >> event % 64 & 1) != 0;
+}
+
+static inline void pmusim_subevents_merge(struct pmusim_subevents *set,
+                                          const struct pmusim_subevents *other)
+{
+    for (int word = 0; word < PMUSIM_SUBEVENT_WORDS; word++) {
+        set->words[word] |= other->words[word];
+    }
+}
+
+/* The lowest member that is not below `from`, or PMUSIM_EVENT_END. */
+static inline enum pmusim_event pmusim_subevents_next(const struct pmusim_subevents *set, int from)
+{
+    for (; from < PMUSIM_EVENT_END; from += 64 - from % 64) {
+        uint64_t rest = set->words[(from - PMUSIM_FIRST_SUBEVENT) / 64] >> from % 64;
+        if (rest != 0) {
+            return (enum pmusim_event)(from + __builtin_ctzll(rest));
+        }
+    }
+    return PMUSIM_EVENT_END;
+}
+
+/* Stands in place of `for (...)`, and declares `event`. */
+#define PMUSIM_FOR_SUBEVENTS(event, set)                                              \
+    for (enum pmusim_event event = pmusim_subevents_next(set, PMUSIM_FIRST_SUBEVENT); \
+         (event) != PMUSIM_EVENT_END; (event) = pmusim_subevents_next(set, (int)(event) + 1))
+
+static inline bool pmusim_subevents_any(const struct pmusim_subevents *set)
+{
+    uint64_t members = 0;
+    for (int word = 0; word < PMUSIM_SUBEVENT_WORDS; word++) {
+        members |= set->words[word];
+    }
+    return members != 0;
+}
+
+static inline pmusim_event_set pmusim_subevents_parents(const struct pmusim_subevents *set)
+{
+    pmusim_event_set parents = 0;
+    PMUSIM_FOR_SUBEVENTS (event, set) {
+        parents |= PMUSIM_EVENT_BIT(pmusim_subevent(event)->parent);
+    }
+    return parents;
+}
 
 enum pmusim_fidelity {
     PMUSIM_EXACT,
@@ -117,49 +222,78 @@ enum pmusim_fidelity {
 
 /* Everything that has happened since reset. No count ever decreases. */
 struct pmusim_totals {
-    uint64_t count[PMUSIM_EVENT_COUNT][PMUSIM_LEVEL_COUNT];
+    uint64_t count[PMUSIM_EVENT_END][PMUSIM_LEVEL_COUNT];
 };
+
+/* The total of one event of either sort. */
+static inline uint64_t pmusim_event_total(const struct pmusim_totals *totals,
+                                          enum pmusim_event event, pmusim_level_set levels)
+{
+    uint64_t sum = 0;
+    for (; levels != 0; levels &= levels - 1) {
+        sum += totals->count[event][__builtin_ctz(levels)];
+    }
+    return sum;
+}
 
 static inline uint64_t pmusim_total(const struct pmusim_totals *totals, pmusim_event_set events,
                                     pmusim_level_set levels)
 {
     uint64_t sum = 0;
     for (; events != 0; events &= events - 1) {
-        const uint64_t *count = totals->count[__builtin_ctzll(events)];
-        for (pmusim_level_set rest = levels; rest != 0; rest &= rest - 1) {
-            sum += count[__builtin_ctz(rest)];
-        }
+        sum += pmusim_event_total(totals, (enum pmusim_event)__builtin_ctzll(events), levels);
     }
     return sum;
 }
 
-/* The event's key in a stats file, such as "taken_branches". */
+static inline uint64_t pmusim_subevents_total(const struct pmusim_totals *totals,
+                                              const struct pmusim_subevents *set,
+                                              pmusim_level_set levels)
+{
+    uint64_t sum = 0;
+    PMUSIM_FOR_SUBEVENTS (event, set) {
+        sum += pmusim_event_total(totals, event, levels);
+    }
+    return sum;
+}
+
+/* The event's key in a stats file, such as "taken_branches". NULL for a number that no event has.
+ */
 const char *pmusim_event_name(enum pmusim_event event);
 
 /* A budget has a limit for each counter of a PMU, and a few for the run loop and the core. */
 enum { PMUSIM_MAX_COUNTERS = 32, PMUSIM_MAX_LIMITS = PMUSIM_MAX_COUNTERS + 8 };
 
+/* A bound on the sum of `events` and `subevents`. */
 struct pmusim_limit {
     pmusim_event_set events;
     pmusim_level_set levels;
     uint64_t remaining; /* at least 1 */
+    struct pmusim_subevents subevents;
 };
 
 /* How far a core may run: to the end of the instruction or trap that uses up any one limit. */
 struct pmusim_budget {
-    pmusim_event_set wanted; /* every event that something is counting */
+    pmusim_event_set wanted; /* every basic event that something is counting */
     bool reports_branches;   /* the bus is to be told of taken branches and traps */
     bool steps_by_branches;  /* the guest's own single-stepping stops only after taken branches */
     uint32_t limit_count;
     struct pmusim_limit limits[PMUSIM_MAX_LIMITS];
+    struct pmusim_subevents wanted_subevents;
 };
+
+static inline void pmusim_budget_add_limit(struct pmusim_budget *budget, struct pmusim_limit limit)
+{
+    budget->wanted |= limit.events;
+    pmusim_subevents_merge(&budget->wanted_subevents, &limit.subevents);
+    budget->limits[budget->limit_count++] = limit;
+}
 
 static inline void pmusim_budget_add(struct pmusim_budget *budget, pmusim_event_set events,
                                      pmusim_level_set levels, uint64_t remaining)
 {
-    const struct pmusim_limit limit = {events, levels, remaining};
-    budget->wanted |= events;
-    budget->limits[budget->limit_count++] = limit;
+    const struct pmusim_limit limit = {events, levels, remaining, {{0}}};
+    pmusim_budget_add_limit(budget, limit);
 }
 
 #ifdef __cplusplus

@@ -67,6 +67,10 @@ struct pmusim_follower {
 
     /* While the follower keeps this set, the machine need not tell it of indirect jumps. */
     bool ignores_jumps;
+
+    /* As `count`, for one of the subevents that pmusim_follow_subevents has asked for. */
+    void (*count_subevent)(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
+                           enum pmusim_event event, uint64_t count);
 };
 
 /* Sets the machine's one follower, between runs. */
@@ -78,6 +82,9 @@ void pmusim_follow(struct pmusim *machine, struct pmusim_follower *follower);
  * A timing model that starts for this is made cold again when the guest first selects it, so the
  * guest counts what it would have. */
 void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events);
+
+/* The same for subevents. The follower is then told of their parents as well. */
+void pmusim_follow_subevents(struct pmusim *machine, const struct pmusim_subevents *subevents);
 
 #ifdef __cplusplus
 }

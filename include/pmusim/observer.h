@@ -43,7 +43,8 @@ struct pmusim_instruction {
     enum pmusim_level level;
     enum pmusim_flow flow;
 
-    /* What the timing models found: for each member of the set, a count indexed by the event. */
+    /* What the timing models found: for each member of the set, a count indexed by the event.
+     * The subevents of each member have their counts there too. */
     pmusim_event_set modelled;
     const uint64_t *modelled_counts;
 
@@ -55,7 +56,8 @@ struct pmusim_instruction {
     uint64_t store_address; /* physical */
     uint64_t store_value;
 
-    struct pmusim_origin origin; /* as the instruction began */
+    struct pmusim_origin origin;  /* as the instruction began */
+    pmusim_attributes attributes; /* with `events`, these decide which subevents it counts as */
 };
 
 enum { PMUSIM_SEQUENCE_NOTES = 4 };
@@ -91,6 +93,7 @@ struct pmusim_trap {
     uint64_t handler_pc;
     uint64_t handler_stack_pointer;
     struct pmusim_origin origin; /* of the interrupted code */
+    pmusim_attributes attributes;
 };
 
 /* Why a counter that has been programmed does not count. */
@@ -106,7 +109,7 @@ enum pmusim_idle {
 
 /* A counter's control registers, in terms that every chip shares. */
 struct pmusim_counter_settings {
-    pmusim_event_set events;   /* none while it is idle */
+    pmusim_event_set events;   /* it counts these and `subevents`; none while it is idle */
     pmusim_event_set excluded; /* subtracted; no instruction has more of them than of `events` */
     pmusim_level_set levels;
     enum pmusim_idle idle;
@@ -127,7 +130,14 @@ struct pmusim_counter_settings {
     bool top_bit_is_flag; /* it overflows on setting its top bit, and not on wrapping */
     bool interrupts_late; /* on the first count after the overflow */
     uint32_t divider;     /* events to a count; 0 acts as 1. A write to the counter restarts it. */
+
+    struct pmusim_subevents subevents;
 };
+
+static inline bool pmusim_has_events(const struct pmusim_counter_settings *settings)
+{
+    return settings->events != 0 || pmusim_subevents_any(&settings->subevents);
+}
 
 enum pmusim_pmu_action {
     PMUSIM_PMU_REGISTER_READ,     /* address, value */

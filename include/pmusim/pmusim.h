@@ -155,6 +155,10 @@ struct pmusim_stats {
 
 void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats);
 
+/* Between runs: has these subevents counted in the totals from now on, even if no counter of the
+ * guest selects them. One of a modelled event counts only while its model runs. */
+void pmusim_count_subevents(struct pmusim *machine, const struct pmusim_subevents *subevents);
+
 /* The instructions retired and the traps taken since reset, which is what a limit counts. */
 uint64_t pmusim_steps(const struct pmusim *machine);
 

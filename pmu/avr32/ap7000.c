@@ -40,7 +40,7 @@ static const struct pmu_event events[] = {
     {0x18, "MICRO_ITLB_MISS", MODELLED(OF(ITLB_MISSES)), ANY, "Fetches that miss the micro-TLB"},
     {0x19, "MICRO_DTLB_MISS", MODELLED(OF(DTLB_LOAD_MISSES) | OF(DTLB_STORE_MISSES)), ANY,
      "Loads and stores that miss the micro-TLB"},
-    {CPU_CYCLES, "CPU_CYCLES", OF(CYCLES), PMUSIM_EXACT, 1 << PCCNT, "Cycles: what PCCNT counts"},
+    {CPU_CYCLES, "CPU_CYCLES", EXACT(OF(CYCLES)), 1 << PCCNT, "Cycles: what PCCNT counts"},
 };
 
 enum {

@@ -18,20 +18,27 @@ static uint64_t least_events(const struct pmusim_counter_settings *settings)
     return settings->threshold != 0 ? settings->threshold : 1;
 }
 
-static uint64_t most_events(pmusim_event_set events)
+static uint64_t most_events(const struct pmusim_counter_settings *settings)
 {
-    bool bounded = (events & ~(singular | durations)) == 0;
-    return bounded ? (uint64_t)__builtin_popcountll(events) : UINT64_MAX;
+    pmusim_event_set events = settings->events;
+    uint64_t terms = (uint64_t)__builtin_popcountll(events);
+    PMUSIM_FOR_SUBEVENTS (event, &settings->subevents) {
+        events |= PMUSIM_EVENT_BIT(pmusim_subevent(event)->parent);
+        terms++;
+    }
+    return (events & ~(singular | durations)) == 0 ? terms : UINT64_MAX;
 }
 
 static void choose_method(struct counter *counter)
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
-    uint64_t most = most_events(settings->events);
+    uint64_t most = most_events(settings);
     bool out_of_reach = least_events(settings) > most;
 
     counter->source = settings->events;
-    if (settings->events == 0 || settings->levels == 0 || (out_of_reach && !settings->invert)) {
+    counter->source_subevents = settings->subevents;
+    if (!pmusim_has_events(settings) || settings->levels == 0 ||
+        (out_of_reach && !settings->invert)) {
         counter->method = COUNTER_STILL;
     } else if (settings->threshold == 0 && !settings->edge) {
         counter->method = COUNTER_SUM;
@@ -40,6 +47,7 @@ static void choose_method(struct counter *counter)
     } else if (out_of_reach) {
         counter->method = COUNTER_SUM;
         counter->source = CYCLES;
+        counter->source_subevents = (struct pmusim_subevents){{0}};
     } else {
         counter->method = settings->invert ? COUNTER_COMPLEMENT : COUNTER_SUM;
     }
@@ -47,7 +55,9 @@ static void choose_method(struct counter *counter)
 
 static uint64_t source_total(const struct counter *counter, const struct pmusim_totals *totals)
 {
-    uint64_t total = pmusim_total(totals, counter->source, counter->settings.levels);
+    uint64_t total =
+        pmusim_total(totals, counter->source, counter->settings.levels) +
+        pmusim_subevents_total(totals, &counter->source_subevents, counter->settings.levels);
     if (counter->source == counter->settings.events) {
         total -= pmusim_total(totals, counter->settings.excluded, counter->settings.levels);
     }
@@ -131,7 +141,7 @@ static uint64_t count_step(struct counter *counter, const struct pmusim_totals *
         counter->condition_held = false;
         return 0;
     }
-    if ((counter->source & ~durations) == 0) {
+    if ((counter->source & ~durations) == 0 && !pmusim_subevents_any(&counter->source_subevents)) {
         return count_cycles(counter, own_cycles, events / own_cycles);
     }
     uint64_t counts = count_cycles(counter, own_cycles - 1, 0);
@@ -182,6 +192,7 @@ void counter_budget(const struct counter *counter, uint64_t counts, struct pmusi
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
     budget->wanted |= settings->events | settings->excluded;
+    pmusim_subevents_merge(&budget->wanted_subevents, &settings->subevents);
     if (counter->method == COUNTER_PER_CYCLE) {
         pmusim_budget_add(budget, CYCLES, PMUSIM_ALL_LEVELS, 1);
         return;
@@ -189,10 +200,15 @@ void counter_budget(const struct counter *counter, uint64_t counts, struct pmusi
 
     /* A complement grows no faster than the cycles, nor a difference than its first term, so their
      * limits come early or on time. */
-    pmusim_event_set events = counter->method == COUNTER_SUM ? counter->source : CYCLES;
     uint64_t needed = counts;
     if (settings->divider > 1 && __builtin_mul_overflow(counts, settings->divider, &needed)) {
         needed = UINT64_MAX;
     }
-    pmusim_budget_add(budget, events, settings->levels, needed - counter->undivided);
+    struct pmusim_limit limit = {
+        .events = CYCLES, .levels = settings->levels, .remaining = needed - counter->undivided};
+    if (counter->method == COUNTER_SUM) {
+        limit.events = counter->source;
+        limit.subevents = counter->source_subevents;
+    }
+    pmusim_budget_add_limit(budget, limit);
 }

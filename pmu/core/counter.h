@@ -16,6 +16,7 @@ struct counter {
     struct pmusim_counter_settings settings;
     enum counter_method method;
     pmusim_event_set source;
+    struct pmusim_subevents source_subevents;
     uint64_t value;
     uint64_t undivided; /* events that the divider holds toward the next count */
 

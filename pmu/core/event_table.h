@@ -5,9 +5,19 @@
 #include "pmu/core/model.h"
 
 #define OF(event) PMUSIM_EVENT_BIT(PMUSIM_##event)
-#define EXACT(events) (events), PMUSIM_EXACT
-#define MODELLED(events) (events), PMUSIM_MODELLED
-#define NOT_MODELLED 0, PMUSIM_NOT_MODELLED
+#define EXACT(events) (events), NULL, PMUSIM_EXACT
+#define MODELLED(events) (events), NULL, PMUSIM_MODELLED
+#define NOT_MODELLED 0, NULL, PMUSIM_NOT_MODELLED
+
+/* For a sum that has subevents, as in EXACT_WITH(OF(RETURNS), PMUSIM_INDIRECT_BRANCHES). `events`
+ * may be 0. */
+#define SUBEVENT_LIST(...)            \
+    (const enum pmusim_event[])       \
+    {                                 \
+        __VA_ARGS__, PMUSIM_EVENT_END \
+    }
+#define EXACT_WITH(events, ...) (events), SUBEVENT_LIST(__VA_ARGS__), PMUSIM_EXACT
+#define MODELLED_WITH(events, ...) (events), SUBEVENT_LIST(__VA_ARGS__), PMUSIM_MODELLED
 
 /* The counters that can count it. */
 #define ONLY(counter) (1U << (counter))

@@ -45,6 +45,22 @@ static bool fits(const struct pmu_event *event, uint32_t counter)
     return event->counters == 0 || (event->counters >> counter & 1) != 0;
 }
 
+static struct pmusim_subevents subevents_of(const struct pmu_event *event)
+{
+    struct pmusim_subevents set = {{0}};
+    for (const enum pmusim_event *next = event->subevents;
+         next != NULL && *next != PMUSIM_EVENT_END; next++) {
+        pmusim_subevents_add(&set, *next);
+    }
+    return set;
+}
+
+pmusim_event_set pmu_modelled_events(const struct pmu_event *event)
+{
+    const struct pmusim_subevents subevents = subevents_of(event);
+    return (event->events | pmusim_subevents_parents(&subevents)) & PMUSIM_MODELLED_EVENTS;
+}
+
 static void reject(struct pmu_setup *setup, enum pmusim_idle idle, const char *cause,
                    const char *remedy)
 {
@@ -59,6 +75,7 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
     struct pmusim_counter_settings *settings = &setup->settings;
     pmusim_event_set excluded = settings->excluded;
     settings->events = 0;
+    settings->subevents = (struct pmusim_subevents){{0}};
     settings->excluded = 0;
     if (settings->idle == PMUSIM_IDLE_UNPROGRAMMED) {
         return NULL;
@@ -81,6 +98,7 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
                "choose another from `pmusim list events`");
     } else if (settings->idle == PMUSIM_IDLE_NONE) {
         settings->events = event->events;
+        settings->subevents = subevents_of(event);
         settings->excluded = excluded;
     }
     return event;

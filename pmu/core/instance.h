@@ -36,6 +36,9 @@ void pmu_update_line(struct pmu *pmu);
 const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_t counter,
                                           struct pmu_setup *setup);
 
+/* The modelled events whose models have to run for this row. */
+pmusim_event_set pmu_modelled_events(const struct pmu_event *event);
+
 /* Warns if pmu_resolve_event found such a reason. */
 void pmu_warn_of_event(const struct pmusim_log *log, uint32_t counter,
                        const struct pmusim_counter_settings *settings,

@@ -30,7 +30,9 @@ struct pmu_host {
 struct pmu_event {
     uint32_t code; /* the event number, with any unit mask from bit 8 up */
     const char *name;
-    pmusim_event_set events; /* none if it is not modelled */
+    pmusim_event_set
+        events; /* it is the sum of these and `subevents`; none if it is not modelled */
+    const enum pmusim_event *subevents; /* NULL, or a list that PMUSIM_EVENT_END ends */
     enum pmusim_fidelity fidelity;
     uint32_t counters; /* a bit for each counter that can count it, or 0 if all can */
     const char *description;

@@ -119,16 +119,19 @@ bool pmusim_chip_write(struct pmusim_chip *chip, uint64_t address, uint64_t valu
 
 /* How many times the events can happen until the PMU has to act, if that is fewer than `times`. */
 static uint64_t times_within_budget(const struct pmusim_chip *chip, pmusim_event_set events,
+                                    const struct pmusim_subevents *subevents,
                                     enum pmusim_level level, uint64_t times)
 {
     struct pmusim_budget budget = {0};
     pmu_budget(chip->pmu, &budget);
     for (const struct pmusim_limit *limit = budget.limits;
          limit < budget.limits + budget.limit_count; limit++) {
-        uint64_t weight = (limit->levels & PMUSIM_LEVEL_BIT(level))
-                              ? (uint64_t)__builtin_popcountll(limit->events & events)
-                              : 0;
-        if (weight != 0 && (limit->remaining - 1) / weight < times) {
+        uint64_t weight = (uint64_t)__builtin_popcountll(limit->events & events);
+        PMUSIM_FOR_SUBEVENTS (event, subevents) {
+            weight += pmusim_subevents_has(&limit->subevents, event);
+        }
+        if ((limit->levels & PMUSIM_LEVEL_BIT(level)) != 0 && weight != 0 &&
+            (limit->remaining - 1) / weight < times) {
             times = (limit->remaining - 1) / weight + 1;
         }
     }
@@ -138,11 +141,21 @@ static uint64_t times_within_budget(const struct pmusim_chip *chip, pmusim_event
 void pmusim_chip_count(struct pmusim_chip *chip, pmusim_event_set events, enum pmusim_level level,
                        uint64_t times)
 {
-    events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES);
+    pmusim_chip_count_subevents(chip, events, &(struct pmusim_subevents){{0}}, level, times);
+}
+
+void pmusim_chip_count_subevents(struct pmusim_chip *chip, pmusim_event_set events,
+                                 const struct pmusim_subevents *subevents, enum pmusim_level level,
+                                 uint64_t times)
+{
+    events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES) | pmusim_subevents_parents(subevents);
     while (times != 0) {
-        uint64_t part = times_within_budget(chip, events, level, times);
+        uint64_t part = times_within_budget(chip, events, subevents, level, times);
         for (uint32_t event = 0; event < PMUSIM_EVENT_COUNT; event++) {
             chip->totals.count[event][level] += (events >> event & 1) * part;
+        }
+        PMUSIM_FOR_SUBEVENTS (event, subevents) {
+            chip->totals.count[event][level] += part;
         }
         pmu_advance(chip->pmu);
         times -= part;

@@ -86,6 +86,7 @@ enum core_status cpu_run(struct cpu *cpu, uint64_t steps)
     const struct pmusim *machine = cpu->machine;
     struct pmusim_budget budget; /* large, and filled only as far as it is used */
     budget.wanted = cpu->core->following.events & PMUSIM_ON_DEMAND_EVENTS;
+    budget.wanted_subevents = cpu->core->kept_subevents;
     budget.reports_branches = false;
     budget.steps_by_branches = false;
     budget.limit_count = 0;

@@ -119,3 +119,18 @@ void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events)
         following_add_events(&machine->cpus[i].core->following, events);
     }
 }
+
+void pmusim_count_subevents(struct pmusim *machine, const struct pmusim_subevents *subevents)
+{
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        pmusim_subevents_merge(&machine->cpus[i].core->kept_subevents, subevents);
+    }
+}
+
+void pmusim_follow_subevents(struct pmusim *machine, const struct pmusim_subevents *subevents)
+{
+    pmusim_count_subevents(machine, subevents);
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        following_add_subevents(&machine->cpus[i].core->following, subevents);
+    }
+}

@@ -101,7 +101,7 @@ static void check_origins(const struct pmusim_options *options)
 static void code_that_two_spaces_share_is_reported_in_each(void **state)
 {
     (void)state;
-    on_every_machine("spaces", check_origins);
+    on_every_machine("replay/*/spaces", check_origins);
     assert_int_not_equal(all_sequences, 0);
 }
 

@@ -110,13 +110,13 @@ static void check_watchpoints(const struct pmusim_options *options)
 static void every_arrival_at_a_breakpoint_stops_and_changes_no_count(void **state)
 {
     (void)state;
-    on_every_machine("rounds", check_breakpoints);
+    on_every_machine("replay/*/rounds", check_breakpoints);
 }
 
 static void a_watchpoint_stops_right_after_its_kind_of_access(void **state)
 {
     (void)state;
-    on_every_machine("rounds", check_watchpoints);
+    on_every_machine("replay/*/rounds", check_watchpoints);
 }
 
 int main(void)

@@ -6,7 +6,7 @@
 void on_every_machine(const char *guest, machine_check *check)
 {
     char pattern[1024];
-    snprintf(pattern, sizeof pattern, "%s/*/%s.elf", GUEST_DIRECTORY, guest);
+    snprintf(pattern, sizeof pattern, "%s/%s.elf", GUEST_DIRECTORY, guest);
     glob_t files;
     assert_int_equal(glob(pattern, 0, NULL, &files), 0);
     for (size_t file = 0; file < files.gl_pathc; file++) {

@@ -1,5 +1,4 @@
-/* Runs a check on every machine, with each build of a guest from guest-tests/replay that it takes.
- */
+/* Runs a check on every machine, with each build of a guest that it takes. */
 #ifndef SIM_TESTS_RIG_H
 #define SIM_TESTS_RIG_H
 
@@ -12,6 +11,7 @@
 
 typedef void machine_check(const struct pmusim_options *options);
 
+/* `guest` is a pattern for its builds under guest-tests, without the suffix. */
 void on_every_machine(const char *guest, machine_check *check);
 
 struct pmusim *create(const struct pmusim_options *options, enum pmusim_engine engine);

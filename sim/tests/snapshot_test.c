@@ -48,13 +48,13 @@ static void check_with_timing_and_skid(const struct pmusim_options *options)
 static void a_restored_run_finishes_identically_in_any_machine(void **state)
 {
     (void)state;
-    on_every_machine("rounds", check_restoring);
+    on_every_machine("replay/*/rounds", check_restoring);
 }
 
 static void caches_and_the_skids_random_numbers_are_restored_too(void **state)
 {
     (void)state;
-    on_every_machine("rounds", check_with_timing_and_skid);
+    on_every_machine("replay/*/rounds", check_with_timing_and_skid);
 }
 
 int main(void)

@@ -62,9 +62,11 @@ static int list_main(int argc, char **argv)
     if (!command_parse(&list_command, argc, argv, &options, &status)) {
         return status;
     }
-    for (enum pmusim_event event = 0;
-         options.subject == PROFILE_EVENTS && event < PMUSIM_EVENT_COUNT; event++) {
-        puts(pmusim_event_name(event));
+    for (enum pmusim_event event = 0; options.subject == PROFILE_EVENTS && event < PMUSIM_EVENT_END;
+         event++) {
+        if (pmusim_event_name(event) != NULL) {
+            puts(pmusim_event_name(event));
+        }
     }
     struct pmusim_machine_info machine;
     for (size_t i = 0; options.subject != PROFILE_EVENTS && pmusim_machine_info(i, &machine); i++) {

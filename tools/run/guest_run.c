@@ -102,7 +102,7 @@ static struct pmusim_result debug(struct guest_run *run)
 
 static void subtract_start(struct pmusim_stats *stats, const struct pmusim_stats *start)
 {
-    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_COUNT; event++) {
+    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_END; event++) {
         for (enum pmusim_level level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
             stats->totals.count[event][level] -= start->totals.count[event][level];
         }

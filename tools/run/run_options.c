@@ -192,8 +192,8 @@ static bool take_profile(void *settings, const char *value, struct pmusim_error 
 static bool add_profile_event(struct collector_options *options, const char *name,
                               struct pmusim_error *error)
 {
-    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_COUNT; event++) {
-        if (strcmp(name, pmusim_event_name(event)) == 0) {
+    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_END; event++) {
+        if (pmusim_event_name(event) != NULL && strcmp(name, pmusim_event_name(event)) == 0) {
             for (uint32_t i = 0; i < options->event_count; i++) {
                 if (options->events[i] == event) {
                     return pmusim_fail(error, "'%s' is named twice", name);

@@ -176,7 +176,8 @@ void arm_take_interrupt(struct arm_cpu *cpu, uint32_t line);
 
 /* disassembler.c */
 uint32_t arm_disassemble(struct core *core, uint64_t pc, char *text, size_t size);
-void arm_classify(struct engine *engine, uint64_t pc, struct classification *classification);
+void arm_classify(struct engine *engine, uint64_t pc, const struct classification *previous,
+                  struct classification *classification);
 struct classification arm_classify_decoded(const cs_insn *instruction);
 
 /* registers.c */

@@ -19,7 +19,11 @@ static struct instruction jump(pmusim_event_set events)
     uint8_t kind = (events & EVENT(DIRECT_BRANCHES)) ? 0 : BRANCH_INDIRECT;
     kind |= (events & EVENT(CALLS)) ? BRANCH_CALL : 0;
     kind |= (events & EVENT(RETURNS)) ? BRANCH_RETURN : 0;
-    return (struct instruction){.events = EVENT(BRANCHES) | events, .branch_kind = kind};
+    pmusim_attributes attributes = (events & EVENT(DIRECT_BRANCHES)) ? PMUSIM_IS_DIRECT
+                                   : (events & EVENT(RETURNS))       ? 0
+                                                                     : PMUSIM_IS_INDIRECT;
+    return (struct instruction){
+        .events = EVENT(BRANCHES) | events, .attributes = attributes, .branch_kind = kind};
 }
 
 static struct instruction exception_return(enum arm_operation operation, uint8_t loads)
@@ -192,6 +196,7 @@ struct instruction arm_decode(uint32_t word, bool is_conditional)
     bool is_direct = (instruction.events & EVENT(DIRECT_BRANCHES)) != 0;
     if (is_branch) {
         instruction.traits |= TRAIT_CONDITIONAL;
+        instruction.attributes |= PMUSIM_IS_CONDITIONAL;
     }
     if (is_branch && instruction.branch_kind != BRANCH_UNPREDICTED) {
         instruction.branch_kind |=

@@ -116,6 +116,17 @@ static pmusim_event_set other_events(const cs_insn *instruction, enum pmusim_flo
                : 0;
 }
 
+static pmusim_attributes attributes_of(const struct classification *branch)
+{
+    bool is_conditional = branch->conditional || branch->condition != CONDITION_ALWAYS;
+    uint32_t attributes = is_conditional ? PMUSIM_IS_CONDITIONAL : 0;
+    if (branch->flow == PMUSIM_FLOW_JUMP || branch->flow == PMUSIM_FLOW_CALL) {
+        attributes |=
+            (branch->events & EVENT(DIRECT_BRANCHES)) ? PMUSIM_IS_DIRECT : PMUSIM_IS_INDIRECT;
+    }
+    return (pmusim_attributes)attributes;
+}
+
 struct classification arm_classify_decoded(const cs_insn *instruction)
 {
     static const pmusim_event_set flow_events[] = {
@@ -138,6 +149,13 @@ struct classification arm_classify_decoded(const cs_insn *instruction)
     classification.events |=
         flow_events[classification.flow] | other_events(instruction, classification.flow);
     classification.conditional = instruction->id == ARM_INS_CBZ || instruction->id == ARM_INS_CBNZ;
+    if (classification.events & EVENT(BRANCHES)) {
+        classification.attributes = attributes_of(&classification);
+    }
+    if (instruction->id ==
+        ARM_INS_IT) { /* "itte" has a letter for each of its three instructions */
+        classification.predicates = (uint8_t)(strlen(instruction->mnemonic) - 1);
+    }
     if (strncmp(instruction->mnemonic, "strex", strlen("strex")) == 0) {
         classification.rule = ACCESSES_STATED;
         classification.stated_stores = 1;
@@ -145,11 +163,25 @@ struct classification arm_classify_decoded(const cs_insn *instruction)
     return classification;
 }
 
-void arm_classify(struct engine *engine, uint64_t pc, struct classification *classification)
+/* How many instructions are left of an IT block, the next one included. */
+static uint32_t left_in_if_then(uint32_t state)
+{
+    return state % 16 != 0 ? 4 - (uint32_t)__builtin_ctz(state) : 0;
+}
+
+void arm_classify(struct engine *engine, uint64_t pc, const struct classification *previous,
+                  struct classification *classification)
 {
     struct arm_cpu *cpu = arm_of(engine);
     const cs_insn *instruction = read_at(cpu, pc);
     *classification = arm_classify_decoded(instruction);
+    uint32_t predicated =
+        previous != NULL ? previous->predicates : left_in_if_then(cpu->flags->if_then);
+    if (predicated != 0) {
+        classification->predicates = (uint8_t)(predicated - 1);
+        classification->attributes |=
+            (classification->events & EVENT(BRANCHES)) ? PMUSIM_IS_CONDITIONAL : 0;
+    }
     if (classification->flow == PMUSIM_FLOW_TRAP && arm_is_privileged(cpu) &&
         instruction->detail->arm.operands[0].imm ==
             (cpu->flags->thumb ? THUMB_SEMIHOSTING_CALL : SEMIHOSTING_CALL)) {

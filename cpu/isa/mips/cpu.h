@@ -189,7 +189,8 @@ void mips_take_interrupt(struct mips_cpu *cpu, uint32_t lines);
 
 /* disassembler.c */
 uint32_t mips_disassemble(struct core *core, uint64_t pc, char *text, size_t size);
-void mips_classify(struct engine *engine, uint64_t pc, struct classification *classification);
+void mips_classify(struct engine *engine, uint64_t pc, const struct classification *previous,
+                   struct classification *classification);
 struct classification mips_classify_decoded(const cs_insn *instruction);
 
 /* registers.c */

@@ -27,6 +27,9 @@ static void make_jump(struct instruction *instruction, pmusim_event_set events, 
 {
     bool is_call = (events & EVENT(CALLS)) != 0;
     instruction->events |= EVENT(BRANCHES) | events;
+    instruction->attributes = (kind & BRANCH_RETURN)     ? 0
+                              : (kind & BRANCH_INDIRECT) ? PMUSIM_IS_INDIRECT
+                                                         : PMUSIM_IS_DIRECT;
     instruction->traits |= TRAIT_DELAYED;
     instruction->operation = MIPS_BRANCH;
     instruction->branch_kind = kind | (is_call ? BRANCH_CALL : 0);
@@ -42,6 +45,7 @@ static void make_branch(struct instruction *instruction, uint32_t word, enum out
     make_jump(instruction, links ? EVENT(CALLS) : 0,
               outcome == ALWAYS ? 0 : BRANCH_CONDITIONAL | (is_hinted ? BRANCH_HINTED_TAKEN : 0));
     if (outcome != ALWAYS) {
+        instruction->attributes |= PMUSIM_IS_CONDITIONAL;
         instruction->traits |= TRAIT_CONDITIONAL;
         /* Where the block goes next would not tell all that has happened. */
         if (is_likely || links || outcome == NEVER || field_offset(word) == 1) {

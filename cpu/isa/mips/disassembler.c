@@ -66,6 +66,16 @@ static void refine_register_jump(const cs_mips *detail, struct classification *c
     }
 }
 
+/* A test that holds for equal values is no condition if it compares a register with itself. That is
+ * how the architecture encodes b and bal. */
+static bool always_holds(const cs_insn *branch, const char *name)
+{
+    const cs_mips *detail = &branch->detail->mips;
+    return strstr(" beq beql beqz beqzl blez blezl bgez bgezl bgezal bgezall ", name) != NULL &&
+           detail->operands[0].reg ==
+               (detail->op_count == 3 ? detail->operands[1].reg : MIPS_REG_ZERO);
+}
+
 struct classification mips_classify_decoded(const cs_insn *instruction)
 {
     struct classification classification = {0};
@@ -78,6 +88,13 @@ struct classification mips_classify_decoded(const cs_insn *instruction)
     if (classification.events & EVENT(INDIRECT_JUMPS)) {
         refine_register_jump(&instruction->detail->mips, &classification);
     }
+    if (classification.flow == PMUSIM_FLOW_JUMP || classification.flow == PMUSIM_FLOW_CALL) {
+        bool is_conditional = classification.condition != 0 && !always_holds(instruction, name);
+        classification.attributes =
+            ((classification.events & EVENT(INDIRECT_JUMPS)) ? PMUSIM_IS_INDIRECT
+                                                             : PMUSIM_IS_DIRECT) |
+            (is_conditional ? PMUSIM_IS_CONDITIONAL : 0);
+    }
     classification.size = MIPS_INSTRUCTION_BYTES;
     classification.is_delayed =
         classification.flow != PMUSIM_FLOW_NONE && classification.flow < PMUSIM_FLOW_TRAP;
@@ -89,7 +106,9 @@ struct classification mips_classify_decoded(const cs_insn *instruction)
     return classification;
 }
 
-void mips_classify(struct engine *engine, uint64_t pc, struct classification *classification)
+void mips_classify(struct engine *engine, uint64_t pc, const struct classification *previous,
+                   struct classification *classification)
 {
+    (void)previous;
     *classification = mips_classify_decoded(read_at(mips_of(engine), pc));
 }

@@ -201,7 +201,8 @@ void x86_write_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value);
 
 struct x86_disassembler *x86_disassembler_open(void);
 void x86_disassembler_close(struct x86_disassembler *disassembler);
-void x86_classify(struct engine *engine, uint64_t pc, struct classification *classification);
+void x86_classify(struct engine *engine, uint64_t pc, const struct classification *previous,
+                  struct classification *classification);
 
 /* Returns the instruction's size, or 0 if it cannot be read. */
 uint32_t x86_disassemble(struct x86_cpu *cpu, uint64_t pc, char *text, size_t size);

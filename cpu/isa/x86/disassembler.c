@@ -146,7 +146,18 @@ static const char *name_of(csh handle, const cs_insn *instruction)
     return group == 3 ? "lcall" : group == 5 ? "ljmp" : cs_insn_name(handle, instruction->id);
 }
 
-void x86_classify(struct engine *engine, uint64_t pc, struct classification *classification)
+static pmusim_attributes attributes_of(const cs_x86 *detail,
+                                       const struct classification *classification)
+{
+    if (classification->flow != PMUSIM_FLOW_JUMP && classification->flow != PMUSIM_FLOW_CALL) {
+        return 0;
+    }
+    return (detail->operands[0].type == X86_OP_IMM ? PMUSIM_IS_DIRECT : PMUSIM_IS_INDIRECT) |
+           (classification->conditional ? PMUSIM_IS_CONDITIONAL : 0);
+}
+
+void x86_classify(struct engine *engine, uint64_t pc, const struct classification *previous,
+                  struct classification *classification)
 {
     static const uint32_t flow_events[] = {
         [PMUSIM_FLOW_JUMP] = EVENT(BRANCHES),
@@ -155,6 +166,7 @@ void x86_classify(struct engine *engine, uint64_t pc, struct classification *cla
         [PMUSIM_FLOW_TRAP] = EVENT(BRANCHES),
         [PMUSIM_FLOW_TRAP_RETURN] = EVENT(BRANCHES),
     };
+    (void)previous;
     struct x86_cpu *cpu = x86_of(engine);
     *classification =
         (struct classification){.events = EVENT(INSTRUCTIONS) | EVENT(CYCLES), .size = 1};
@@ -166,6 +178,7 @@ void x86_classify(struct engine *engine, uint64_t pc, struct classification *cla
     const char *name = name_of(cpu->disassembler->handles[x86_code_size(cpu) / 4], instruction);
     classification->size = (uint8_t)instruction->size;
     apply_classes(name, classification);
+    classification->attributes = attributes_of(detail, classification);
 
     uint32_t vector = vector_events(name, instruction->op_str);
     classification->events |= flow_events[classification->flow] | vector;

@@ -293,6 +293,18 @@ static uint8_t branch_kind(const struct x86_decoded *decoded, const struct instr
                      (decoded->opcode == 0xff ? BRANCH_INDIRECT : 0));
 }
 
+static pmusim_attributes branch_attributes(const struct x86_decoded *decoded,
+                                           const struct instruction *branch)
+{
+    if (branch->traits & TRAIT_CONDITIONAL) {
+        return PMUSIM_IS_CONDITIONAL | PMUSIM_IS_DIRECT;
+    }
+    if (decoded->opcode == 0x9a || within(decoded->opcode, 0xe8, 0xeb)) { /* call and jmp */
+        return PMUSIM_IS_DIRECT;
+    }
+    return decoded->opcode == 0xff ? PMUSIM_IS_INDIRECT : 0;
+}
+
 struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_bit)
 {
     struct instruction instruction = {.events = EVENT(INSTRUCTIONS), .size = decoded->size};
@@ -343,6 +355,7 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     }
     if (instruction.events & EVENT(BRANCHES)) {
         instruction.branch_kind = branch_kind(decoded, &instruction);
+        instruction.attributes = branch_attributes(decoded, &instruction);
     }
     if (instruction.operation != OPERATION_PLAIN) {
         instruction.traits |= TRAIT_HOST;

@@ -308,6 +308,22 @@ static void a_high_line_is_written_back_to_its_own_address(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+/* No model has a subevent of its own, so this borrows the number of another. */
+static void a_noted_subevent_is_counted_once(void **state)
+{
+    struct rig *rig = open_rig(state, &plain, false);
+    const enum pmusim_event last = PMUSIM_EVENT_END - 1;
+    timing_note(&rig->timing, PMUSIM_LOAD_MISSES, 5);
+    timing_note(&rig->timing, last, 1);
+    timing_note(&rig->timing, last, 2);
+    timing_commit(&rig->timing, &rig->counting, PMUSIM_USER);
+    timing_note(&rig->timing, PMUSIM_LOAD_MISSES, 1);
+    timing_note(&rig->timing, last, 1);
+    timing_commit(&rig->timing, &rig->counting, PMUSIM_KERNEL);
+    assert_int_equal(rig->totals.count[last][PMUSIM_USER], 3);
+    assert_int_equal(rig->totals.count[last][PMUSIM_KERNEL], 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -329,6 +345,7 @@ int main(void)
         TEST(returns_deeper_than_the_ring_mispredict),
         TEST(addresses_that_differ_only_in_high_bits_are_different_lines),
         TEST(a_high_line_is_written_back_to_its_own_address),
+        TEST(a_noted_subevent_is_counted_once),
         TEST(a_restored_state_is_as_warm_as_it_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,7 +12,7 @@ struct chip {
 };
 
 static const struct pmu_event events[] = {
-    {1, "BRANCHES", PMUSIM_EVENT_BIT(PMUSIM_BRANCHES), PMUSIM_EXACT, 0, "Branches"},
+    {1, "BRANCHES", PMUSIM_EVENT_BIT(PMUSIM_BRANCHES), NULL, PMUSIM_EXACT, 0, "Branches"},
 };
 
 /* Each counter gets a flag, and counts branches at every level. */

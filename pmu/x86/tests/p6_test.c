@@ -253,7 +253,8 @@ static void event_table_is_ordered_and_consistent(void **state)
     for (const struct pmu_event *event; (event = pmu_event_at(&p6_pmu, count)) != NULL; count++) {
         uint32_t order = (event->code & 0xFF) << 8 | event->code >> 8;
         assert_true(order > previous);
-        assert_int_equal(event->events == 0, event->fidelity == PMUSIM_NOT_MODELLED);
+        assert_int_equal(event->events == 0 && event->subevents == NULL,
+                         event->fidelity == PMUSIM_NOT_MODELLED);
         previous = order;
     }
     assert_int_equal(previous, 0xE600);

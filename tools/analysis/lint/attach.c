@@ -1,11 +1,11 @@
 /* Connects the rules to a live machine. */
 #include "tools/analysis/lint/lint.h"
 
-static uint64_t total(void *machine, pmusim_event_set events, pmusim_level_set levels)
+static uint64_t total(void *machine, enum pmusim_event event, pmusim_level_set levels)
 {
     struct pmusim_stats stats;
     pmusim_stats(machine, &stats);
-    return pmusim_total(&stats.totals, events, levels);
+    return pmusim_event_total(&stats.totals, event, levels);
 }
 
 static uint64_t last_pc(void *machine)

@@ -25,8 +25,7 @@ void lint_destroy(struct lint *lint)
 
 uint64_t lint_now(const struct lint *lint)
 {
-    return lint->view.total(lint->view.context, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS),
-                            PMUSIM_ALL_LEVELS);
+    return lint->view.total(lint->view.context, PMUSIM_INSTRUCTIONS, PMUSIM_ALL_LEVELS);
 }
 
 struct lint_place lint_here(const struct lint *lint)

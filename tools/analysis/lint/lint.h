@@ -60,7 +60,7 @@ void lint_destroy(struct lint *lint);
 /* What the rules ask of a machine, as pmusim_stats, pmusim_last_pc and pmusim_describe_address. */
 struct lint_view {
     void *context;
-    uint64_t (*total)(void *context, pmusim_event_set events, pmusim_level_set levels);
+    uint64_t (*total)(void *context, enum pmusim_event event, pmusim_level_set levels);
     uint64_t (*last_pc)(void *context);
     void (*describe)(void *context, uint64_t address, char *text, size_t size);
 };

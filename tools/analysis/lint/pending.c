@@ -11,7 +11,15 @@ enum { LONGEST_WAIT = 100000 }; /* instructions, whatever the period */
 static uint64_t counted_events(const struct lint *lint, uint32_t counter)
 {
     const struct pmusim_counter_settings *settings = &lint->settings[counter];
-    return lint->view.total(lint->view.context, settings->events, settings->levels);
+    uint64_t sum = 0;
+    for (pmusim_event_set rest = settings->events; rest != 0; rest &= rest - 1) {
+        sum += lint->view.total(lint->view.context, (enum pmusim_event)__builtin_ctzll(rest),
+                                settings->levels);
+    }
+    PMUSIM_FOR_SUBEVENTS (event, &settings->subevents) {
+        sum += lint->view.total(lint->view.context, event, settings->levels);
+    }
+    return sum;
 }
 
 /* Looks at how long the guest has gone on, when it stops sampling or the run ends. */

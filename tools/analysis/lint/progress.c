@@ -15,8 +15,7 @@ static uint64_t distance(uint64_t a, uint64_t b)
 
 static uint64_t instructions_at(const struct lint *lint, enum pmusim_level level)
 {
-    return lint->view.total(lint->view.context, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS),
-                            PMUSIM_LEVEL_BIT(level));
+    return lint->view.total(lint->view.context, PMUSIM_INSTRUCTIONS, PMUSIM_LEVEL_BIT(level));
 }
 
 static bool has_stood_still(const struct lint *lint, const struct pmusim_trap *trap)

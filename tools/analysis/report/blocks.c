@@ -190,3 +190,15 @@ void collector_count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_
     add_counts(self, self->running->self, events, counts);
     samples_add_truth(&self->samples, site->function, level, events, counts);
 }
+
+void collector_count_subevent(struct pmusim_follower *follower, uint64_t pc,
+                              enum pmusim_level level, enum pmusim_event event, uint64_t count)
+{
+    struct collector *self = (struct collector *)follower;
+    struct site *site = collector_site_at(self, pc);
+    if (self->column_of[event] != NO_COLUMN) { /* collector_count has just had its parent */
+        site->self[self->column_of[event]] += count;
+        self->running->self[self->column_of[event]] += count;
+    }
+    samples_add_subevent_truth(&self->samples, site->function, level, event, count);
+}

@@ -40,7 +40,7 @@ struct collector {
     struct pmusim_follower follower;
     struct pmusim *machine;
     struct collector_options options;
-    int32_t column_of[PMUSIM_EVENT_COUNT];
+    int32_t column_of[PMUSIM_EVENT_END];
     struct profile profile;
     struct samples samples;
     struct moments moments;
@@ -69,5 +69,7 @@ struct pmusim_stretch *collector_make(struct pmusim_follower *follower,
 void collector_enter(struct pmusim_follower *follower, struct pmusim_stretch *shared);
 void collector_count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
                      pmusim_event_set events, const uint64_t *counts);
+void collector_count_subevent(struct pmusim_follower *follower, uint64_t pc,
+                              enum pmusim_level level, enum pmusim_event event, uint64_t count);
 
 #endif

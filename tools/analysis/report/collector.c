@@ -142,12 +142,12 @@ static uint64_t on_alarm(void *context)
 
 /* Its life. */
 
-static pmusim_event_set name_columns(struct collector *self)
+static pmusim_event_set name_columns(struct collector *self, struct pmusim_subevents *subevents)
 {
     const struct collector_options *options = &self->options;
     struct profile *profile = &self->profile;
     pmusim_event_set events = 0;
-    for (int event = 0; event < PMUSIM_EVENT_COUNT; event++) {
+    for (int event = 0; event < PMUSIM_EVENT_END; event++) {
         self->column_of[event] = NO_COLUMN;
     }
     profile->column_count = options->event_count != 0 ? options->event_count : PLAIN_EVENTS;
@@ -156,7 +156,11 @@ static pmusim_event_set name_columns(struct collector *self)
             options->event_count != 0 ? options->events[i] : (enum pmusim_event)i;
         profile->columns[i] = pmusim_event_name(event);
         self->column_of[event] = (int32_t)i;
-        events |= PMUSIM_EVENT_BIT(event);
+        if (event < PMUSIM_FIRST_SUBEVENT) {
+            events |= PMUSIM_EVENT_BIT(event);
+        } else {
+            pmusim_subevents_add(subevents, event);
+        }
     }
     return events;
 }
@@ -169,16 +173,18 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
     self->options = *options;
     self->start_pc = pmusim_pc(machine);
     self->call.store_size = 1; /* any size puts the caller's stack pointer above the callee's */
-    pmusim_event_set events = name_columns(self);
+    struct pmusim_subevents subevents = {{0}};
+    pmusim_event_set events = name_columns(self, &subevents);
     char *title =
         text_format("%s on %s", pmusim_setup(machine)->guest, pmusim_setup(machine)->machine);
     profile_open(&self->profile, title);
     free(title);
     self->caller = self->profile.root;
-    self->follower = (struct pmusim_follower){self->caller,    collector_make, collector_enter,
-                                              collector_count, transfer,       false};
+    self->follower = (struct pmusim_follower){
+        self->caller, collector_make, collector_enter,         collector_count,
+        transfer,     false,          collector_count_subevent};
     samples_open(&self->samples, machine, &self->profile, options->samples_by_timer);
-    moments_open(&self->moments, machine, &self->profile.chart, events);
+    moments_open(&self->moments, machine, &self->profile.chart, events, &subevents);
     shadow_stack_init(&self->stack, pmusim_steps(machine) == 0, moments_leave_handler,
                       &self->moments);
 
@@ -190,6 +196,7 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
     }
     pmusim_follow(machine, &self->follower);
     pmusim_follow_events(machine, events);
+    pmusim_follow_subevents(machine, &subevents);
     return self;
 }
 

@@ -7,7 +7,7 @@
 
 struct collector_options {
     uint32_t event_count; /* 0 for those of a stats file */
-    enum pmusim_event events[PMUSIM_EVENT_COUNT];
+    enum pmusim_event events[PMUSIM_EVENT_END];
     bool samples_by_timer; /* each interrupt of `timer_vector` is a sample of cycles */
     uint32_t timer_vector;
     bool disassembles;

@@ -15,12 +15,12 @@ struct change {
 
 struct reading {
     uint64_t time;
-    uint64_t totals[PMUSIM_EVENT_COUNT];
+    uint64_t totals[PMUSIM_EVENT_END];
     uint64_t counters[MOST_COUNTERS];
 };
 
 void moments_open(struct moments *moments, struct pmusim *machine, struct chart *chart,
-                  pmusim_event_set events)
+                  pmusim_event_set events, const struct pmusim_subevents *subevents)
 {
     chart->clock_hz = (double)pmusim_clock_hz(machine);
     chart->start = pmusim_time(machine);
@@ -29,11 +29,16 @@ void moments_open(struct moments *moments, struct pmusim *machine, struct chart 
         .changes = must(calloc(MOST_CHANGES, sizeof(struct change))),
         .readings = must(calloc(MOST_READINGS + 1, sizeof(struct reading))),
         .reading_gap = FIRST_READING_GAP,
-        .events = events & ~PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
         .machine = machine,
         .chart = chart,
         .functions = chart_add_track(chart, TRACK_SLICES, text_format("functions")),
     };
+    for (events &= ~PMUSIM_EVENT_BIT(PMUSIM_CYCLES); events != 0; events &= events - 1) {
+        moments->events[moments->event_count++] = (enum pmusim_event)__builtin_ctzll(events);
+    }
+    PMUSIM_FOR_SUBEVENTS (event, subevents) {
+        moments->events[moments->event_count++] = event;
+    }
     moments->interrupts = chart_add_track(chart, TRACK_SLICES, text_format("interrupts"));
     moments->overflows = chart_add_track(chart, TRACK_MARKS, text_format("overflows"));
 }
@@ -104,7 +109,7 @@ void moments_record(struct moments *moments, const struct pmusim_pmu_record *rec
         track_offer(
             moments->overflows,
             (struct entry){now, now, numbered(moments, "overflow of counter", record->counter), 0});
-    } else if (record->action == PMUSIM_PMU_COUNTER_SET_UP && record->settings->events != 0 &&
+    } else if (record->action == PMUSIM_PMU_COUNTER_SET_UP && pmusim_has_events(record->settings) &&
                record->counter < MOST_COUNTERS) {
         moments->counters |= 1U << record->counter;
     }
@@ -116,9 +121,9 @@ static void add_reading(struct moments *moments)
     struct pmusim_stats stats;
     pmusim_stats(moments->machine, &stats);
     reading->time = pmusim_time(moments->machine);
-    for (pmusim_event_set rest = moments->events; rest != 0; rest &= rest - 1) {
-        reading->totals[__builtin_ctzll(rest)] =
-            pmusim_total(&stats.totals, rest & -rest, PMUSIM_ALL_LEVELS);
+    for (uint32_t i = 0; i < moments->event_count; i++) {
+        enum pmusim_event event = moments->events[i];
+        reading->totals[event] = pmusim_event_total(&stats.totals, event, PMUSIM_ALL_LEVELS);
     }
     for (size_t i = 0; i < MOST_COUNTERS; i++) {
         struct pmusim_counter counter = {0};
@@ -176,8 +181,8 @@ static void add_values(struct moments *moments)
 {
     const struct reading *readings = moments->readings;
     const struct reading *last = &readings[moments->reading_count - 1];
-    for (pmusim_event_set rest = moments->events; rest != 0; rest &= rest - 1) {
-        enum pmusim_event event = (enum pmusim_event)__builtin_ctzll(rest);
+    for (uint32_t i = 0; i < moments->event_count; i++) {
+        enum pmusim_event event = moments->events[i];
         struct track *track =
             chart_add_track(moments->chart, TRACK_VALUES,
                             text_format("%s per 1,000 cycles", pmusim_event_name(event)));

@@ -17,8 +17,9 @@ struct moments {
     struct reading *readings;
     size_t reading_count;
     uint64_t reading_gap; /* in steps */
-    pmusim_event_set events;
-    uint32_t counters; /* a bit for each that has run */
+    uint32_t event_count;
+    enum pmusim_event events[PMUSIM_EVENT_END]; /* those whose rates are charted */
+    uint32_t counters;                          /* a bit for each that has run */
 
     struct pmusim *machine;
     struct chart *chart;
@@ -30,7 +31,7 @@ struct moments {
 };
 
 void moments_open(struct moments *moments, struct pmusim *machine, struct chart *chart,
-                  pmusim_event_set events);
+                  pmusim_event_set events, const struct pmusim_subevents *subevents);
 void moments_free(struct moments *moments);
 
 void moments_keep(struct moments *moments, const struct path *path);

@@ -3,11 +3,12 @@
 #define TOOLS_ANALYSIS_REPORT_PROFILE_H
 
 #include "common/map.h"
+#include "pmusim/events.h"
 #include "tools/analysis/report/chart.h"
 #include "tools/support/text.h"
 
 enum {
-    MAX_COLUMNS = 64,
+    MAX_COLUMNS = PMUSIM_EVENT_END,
     MAX_SAMPLINGS = 8,
     MAX_PATH_DEPTH = 250, /* deeper calls take the place of the last */
     MAX_PATHS = 500000,   /* further ones are cut down to their first and last function */

@@ -12,6 +12,9 @@ static void describe(struct selection selection, char *name, size_t size)
         fprintf(out, "%s%s", rest == selection.events ? "" : " + ",
                 pmusim_event_name((enum pmusim_event)__builtin_ctzll(rest)));
     }
+    PMUSIM_FOR_SUBEVENTS (event, &selection.subevents) {
+        fprintf(out, "%s%s", ftell(out) == 0 ? "" : " + ", pmusim_event_name(event));
+    }
     for (pmusim_event_set rest = selection.excluded; rest != 0; rest &= rest - 1) {
         fprintf(out, " - %s", pmusim_event_name((enum pmusim_event)__builtin_ctzll(rest)));
     }
@@ -46,7 +49,8 @@ static uint32_t sampling_for(struct samples *samples, struct selection selection
     for (uint32_t i = 0; i < profile->sampling_count; i++) {
         const struct selection *known = &samples->selections[i];
         if (known->events == selection.events && known->excluded == selection.excluded &&
-            known->levels == selection.levels) {
+            known->levels == selection.levels &&
+            memcmp(&known->subevents, &selection.subevents, sizeof selection.subevents) == 0) {
             return 1U << i;
         }
     }
@@ -64,8 +68,9 @@ void samples_open(struct samples *samples, struct pmusim *machine, struct profil
 {
     *samples = (struct samples){.machine = machine, .profile = profile};
     if (by_timer) {
-        samples->running = samples->timer = sampling_for(
-            samples, (struct selection){PMUSIM_EVENT_BIT(PMUSIM_CYCLES), 0, PMUSIM_ALL_LEVELS});
+        samples->running = samples->timer =
+            sampling_for(samples, (struct selection){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
+                                                     .levels = PMUSIM_ALL_LEVELS});
     }
 }
 
@@ -90,19 +95,32 @@ void samples_add_truth(const struct samples *samples, struct function *function,
     }
 }
 
+void samples_add_subevent_truth(const struct samples *samples, struct function *function,
+                                enum pmusim_level level, enum pmusim_event event, uint64_t count)
+{
+    for (uint32_t rest = samples->running; rest != 0; rest &= rest - 1) {
+        const struct selection *selection = &samples->selections[__builtin_ctz(rest)];
+        if ((selection->levels & PMUSIM_LEVEL_BIT(level)) &&
+            pmusim_subevents_has(&selection->subevents, event)) {
+            function->truth[__builtin_ctz(rest)] += count;
+        }
+    }
+}
+
 /* A counter with an inverted threshold, such as Linux's for precise cycles, stands for cycles. */
 static struct selection selection_of(const struct pmusim_counter_settings *settings)
 {
-    return settings->invert
-               ? (struct selection){PMUSIM_EVENT_BIT(PMUSIM_CYCLES), 0, settings->levels}
-               : (struct selection){settings->events, settings->excluded, settings->levels};
+    return settings->invert ? (struct selection){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
+                                                 .levels = settings->levels}
+                            : (struct selection){settings->events, settings->excluded,
+                                                 settings->levels, settings->subevents};
 }
 
 static void set_up(struct samples *samples, uint32_t counter,
                    const struct pmusim_counter_settings *settings)
 {
-    samples->counters[counter].is_running = settings->events != 0;
-    if (settings->events != 0) {
+    samples->counters[counter].is_running = pmusim_has_events(settings);
+    if (pmusim_has_events(settings)) {
         samples->counters[counter].sampling = sampling_for(samples, selection_of(settings));
     }
     samples->running = samples->timer;
@@ -144,6 +162,7 @@ void samples_record(struct samples *samples, const struct pmusim_pmu_record *rec
     }
     if (settings != NULL && (settings->interrupts || record->action == PMUSIM_PMU_SAMPLE_ARMED)) {
         pmusim_follow_events(samples->machine, settings->events | settings->excluded);
+        pmusim_follow_subevents(samples->machine, &settings->subevents);
     }
 }
 

@@ -15,6 +15,7 @@ struct samples {
         pmusim_event_set events;
         pmusim_event_set excluded;
         pmusim_level_set levels;
+        struct pmusim_subevents subevents;
     } selections[MAX_SAMPLINGS];
     uint32_t timer;      /* a bit for its sampling, if there is one */
     uint32_t running;    /* a bit for each sampling that is being counted */
@@ -32,6 +33,8 @@ void samples_open(struct samples *samples, struct pmusim *machine, struct profil
 /* `counts` is indexed by event, and set for the members of `events`. */
 void samples_add_truth(const struct samples *samples, struct function *function,
                        enum pmusim_level level, pmusim_event_set events, const uint64_t *counts);
+void samples_add_subevent_truth(const struct samples *samples, struct function *function,
+                                enum pmusim_level level, enum pmusim_event event, uint64_t count);
 
 /* `site` is that of a sample that the chip has captured, or NULL. */
 void samples_record(struct samples *samples, const struct pmusim_pmu_record *record,

@@ -24,6 +24,8 @@ endforeach()
 
 pmusim_unit_test(wide_test verify_test_stream pmusim_verify_checks pmusim_pmu)
 
+pmusim_unit_test(subevents_test sim_test_rig pmusim_verify)
+
 add_library(verify_test_session STATIC tests/session.c)
 target_link_libraries(verify_test_session PUBLIC pmusim_verify)
 target_compile_definitions(verify_test_session

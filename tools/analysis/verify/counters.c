@@ -16,7 +16,8 @@ void counters_init(struct counters *counters, struct findings *findings, bool fr
 
 static bool is_running(const struct pmusim_counter_settings *settings)
 {
-    return settings->idle == PMUSIM_IDLE_NONE && settings->events != 0 && settings->levels != 0;
+    return settings->idle == PMUSIM_IDLE_NONE && pmusim_has_events(settings) &&
+           settings->levels != 0;
 }
 
 bool counter_is_blind(const struct eager_counter *counter)
@@ -121,13 +122,28 @@ static uint64_t events_in(const struct step *step, pmusim_event_set events)
     return sum;
 }
 
+static uint64_t subevents_in(const struct step *step, const struct pmusim_subevents *subevents)
+{
+    uint64_t sum = 0;
+    PMUSIM_FOR_SUBEVENTS (event, subevents) {
+        const struct pmusim_subevent *subevent = pmusim_subevent(event);
+        if (step->modelled >> subevent->parent & 1) {
+            sum += step->modelled_counts[event];
+        } else if ((step->attributes & subevent->mask) == subevent->value) {
+            sum += step->events >> subevent->parent & 1;
+        }
+    }
+    return sum;
+}
+
 static uint64_t counts_in(struct eager_counter *counter, struct step step)
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
     bool at_own_level = counts_at(counter, step.level);
-    uint64_t counts =
-        at_own_level ? events_in(&step, settings->events) - events_in(&step, settings->excluded)
-                     : 0;
+    uint64_t counts = at_own_level ? events_in(&step, settings->events) +
+                                         subevents_in(&step, &settings->subevents) -
+                                         events_in(&step, settings->excluded)
+                                   : 0;
     if (settings->threshold != 0 || settings->edge) {
         counts = count_condition(counter, step, at_own_level, counts);
     }
@@ -156,9 +172,9 @@ static bool takes_batches(const struct pmusim_counter_settings *settings)
 {
     pmusim_event_set once =
         settings->events & ~(PMUSIM_EVENT_BIT(PMUSIM_LOADS) | PMUSIM_EVENT_BIT(PMUSIM_STORES));
-    return settings->excluded == 0 && settings->threshold == 0 && !settings->edge &&
-           settings->divider <= 1 && (once & (once - 1)) == 0 &&
-           once < PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
+    return settings->excluded == 0 && !pmusim_subevents_any(&settings->subevents) &&
+           settings->threshold == 0 && !settings->edge && settings->divider <= 1 &&
+           (once & (once - 1)) == 0 && once < PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
 }
 
 uint64_t counters_room(const struct counters *counters, enum pmusim_level level)

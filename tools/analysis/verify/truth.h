@@ -12,6 +12,7 @@ struct step {
     pmusim_event_set modelled; /* as in struct pmusim_instruction */
     const uint64_t *modelled_counts;
     enum pmusim_level level;
+    pmusim_attributes attributes;
     bool is_penalty; /* one cycle in which nothing else happens */
 };
 

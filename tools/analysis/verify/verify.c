@@ -116,6 +116,7 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
                                            .is_penalty = true});
     }
     count_step(verifier, (struct step){.events = instruction->events,
+                                       .attributes = instruction->attributes,
                                        .loads = instruction->loads,
                                        .stores = instruction->stores,
                                        .modelled = instruction->modelled,
@@ -232,7 +233,9 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     }
     verifier->cut_short = false;
     verifier->next_pc = trap->handler_pc;
-    count_step(verifier, (struct step){.events = trap->events, .level = trap->level});
+    count_step(verifier, (struct step){.events = trap->events,
+                                       .attributes = trap->attributes,
+                                       .level = trap->level});
 
     struct branch entry = {verifier->last.pc, trap->handler_pc};
     branches_add(&verifier->branches, entry, BRANCH_TRAP);

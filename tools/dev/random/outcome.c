@@ -175,7 +175,7 @@ static bool numbers_agree(const char *name, uint64_t expected, uint64_t found,
 static bool stats_agree(const struct pmusim_stats *expected, const struct pmusim_stats *found,
                         struct pmusim_error *difference)
 {
-    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_COUNT; event++) {
+    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_END; event++) {
         for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
             uint64_t wanted = expected->totals.count[event][level];
             uint64_t given = found->totals.count[event][level];

@@ -66,7 +66,8 @@ static bool agrees(const cs_insn *theirs, struct instruction ours, bool is_thumb
     uint32_t condition =
         ours.condition >> 4 == CONDITION_NONE ? CONDITION_ALWAYS : ours.condition >> 4U;
     if ((ours.events | EVENT(INSTRUCTIONS) | EVENT(CYCLES)) == classification.events &&
-        ours.loads == loads && ours.stores == stores &&
+        ours.attributes == classification.attributes && ours.loads == loads &&
+        ours.stores == stores &&
         (condition == classification.condition || classification.conditional ||
          (ours.events | ours.loads | ours.stores) == 0)) {
         return true;

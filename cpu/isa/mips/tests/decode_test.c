@@ -48,6 +48,7 @@ static void every_instruction_counts_as_capstone_says(void **state)
         struct instruction ours = mips_decode(word);
         compared++;
         if ((ours.events | EVENT(INSTRUCTIONS) | EVENT(CYCLES)) != classification.events ||
+            ours.attributes != classification.attributes ||
             ((ours.traits & TRAIT_CONDITIONAL) != 0 && classification.condition == 0)) {
             print_error("%08" PRIx32 " (%s %s): events %" PRIx64 ", and by Capstone %" PRIx64 "\n",
                         word, theirs->mnemonic, theirs->op_str, ours.events, classification.events);

@@ -107,6 +107,15 @@ static bool compare(struct subject *subject)
            cs_insn_group(subject->handle, theirs, CS_GRP_CALL));
     expect(subject, "being a return", (summary.events & PMUSIM_EVENT_BIT(PMUSIM_RETURNS)) != 0,
            cs_insn_group(subject->handle, theirs, CS_GRP_RET));
+    if (summary.attributes != 0 || cs_insn_group(subject->handle, theirs, CS_GRP_JUMP) ||
+        cs_insn_group(subject->handle, theirs, CS_GRP_CALL)) {
+        bool names_target = theirs->detail->x86.operands[0].type == X86_OP_IMM;
+        bool is_conditional =
+            strstr(theirs->mnemonic, "jmp") == NULL && strstr(theirs->mnemonic, "call") == NULL;
+        expect(subject, "the attributes", summary.attributes,
+               (names_target ? PMUSIM_IS_DIRECT : PMUSIM_IS_INDIRECT) |
+                   (is_conditional ? PMUSIM_IS_CONDITIONAL : 0));
+    }
     const x86_op_mem *memory = memory_operand(theirs);
     if (ours.use != USE_NO_MODRM) {
         expect(subject, "being in memory", ours.in_memory, memory != NULL);

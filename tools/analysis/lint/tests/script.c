@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t total(void *context, pmusim_event_set events, pmusim_level_set levels)
+static uint64_t total(void *context, enum pmusim_event event, pmusim_level_set levels)
 {
     const struct script *script = context;
-    return pmusim_total(&script->totals, events, levels);
+    return pmusim_event_total(&script->totals, event, levels);
 }
 
 static uint64_t last_pc(void *context)

@@ -76,6 +76,20 @@ test_any_event_can_be_profiled_and_the_guest_counts_the_same() {
     ((guesses > 9500 && guesses < 10500)) # half of 20,000
 }
 
+test_branches_are_profiled_by_their_kind() {
+    local arch conditional direct indirect returns branches
+    for arch in x86 mips arm avr32; do
+        pmusim run --append scale=0.001 --profile kinds.callgrind \
+            --profile-events conditional_branches,all_direct_branches,indirect_branches,returns,branches \
+            "$build/guest-tests/workloads/$arch/sort.elf" >out
+        expect_in kinds.callgrind "summary: $(sum_of_lines kinds.callgrind)"
+        read -r conditional direct indirect returns branches < <(sum_of_lines kinds.callgrind)
+        ((conditional > 0 && conditional < branches && indirect > 0))
+        # The rest enter and leave handlers, or are returns whose condition failed.
+        ((direct + indirect + returns <= branches && direct + indirect + returns > branches * 9 / 10))
+    done
+}
+
 test_a_resonant_period_is_cured_by_jitter() {
     pmusim run --profile - "$pitfalls" >out
     expect_in out 'instructions in user mode: 2,000 samples, 0 lost' '100.00%    4.00%   +96.00  parse_and_print' 'Overall error: 96.00%'
