@@ -8,17 +8,17 @@
 #include <time.h>
 
 enum {
-    MAX_MARKS = 64,
-    FIRST_GAP = 4000000, /* in steps */
-    NEAR_GAP = 20000,    /* a mark is left so far before a step that is visited, for the next one */
+    MAX_CHECKPOINTS = 64,
+    FIRST_GAP = 4000000,    /* in steps */
+    NEAR_GAP = 20000,       /* how far before the goal of a move a checkpoint is taken */
     RUNS_PER_SNAPSHOT = 20, /* the gap grows until running takes so many times as long */
 };
 
-struct mark {
+struct checkpoint {
     uint64_t steps;
     struct pmusim_snapshot *snapshot;
     struct input_position inputs;
-    bool follows_change; /* so running from an earlier mark does not lead here */
+    bool follows_change; /* GDB changed the machine, so no run from an earlier one leads here */
 };
 
 struct timeline {
@@ -30,10 +30,10 @@ struct timeline {
     struct pmusim_result result;
 
     struct input_log inputs;
-    struct mark *marks; /* in order of steps */
-    size_t mark_count;
+    struct checkpoint *checkpoints; /* in order of steps */
+    size_t checkpoint_count;
     uint64_t gap;
-    bool is_changed; /* since the latest mark */
+    bool is_changed; /* since the latest checkpoint */
 
     bool stops_at_overflows;
     bool has_overflowed;
@@ -56,81 +56,86 @@ static uint64_t position(const struct timeline *timeline)
     return pmusim_steps(timeline_machine(timeline));
 }
 
-/* Marks. */
+/* Checkpoints. */
 
-/* The latest at or before a step. */
-static size_t mark_before(const struct timeline *timeline, uint64_t steps)
+/* The index of the latest checkpoint at or before a step. */
+static size_t checkpoint_before(const struct timeline *timeline, uint64_t steps)
 {
-    size_t index = timeline->mark_count - 1;
-    while (index != 0 && timeline->marks[index].steps > steps) {
+    size_t index = timeline->checkpoint_count - 1;
+    while (index != 0 && timeline->checkpoints[index].steps > steps) {
         index--;
     }
     return index;
 }
 
-static void remove_mark(struct timeline *timeline, size_t index)
+static void remove_checkpoint(struct timeline *timeline, size_t index)
 {
-    struct mark *mark = &timeline->marks[index];
-    pmusim_snapshot_free(mark->snapshot);
-    memmove(mark, mark + 1, (--timeline->mark_count - index) * sizeof *mark);
+    struct checkpoint *checkpoint = &timeline->checkpoints[index];
+    pmusim_snapshot_free(checkpoint->snapshot);
+    memmove(checkpoint, checkpoint + 1,
+            (--timeline->checkpoint_count - index) * sizeof *checkpoint);
 }
 
-/* Drops the mark whose loss leaves the least gap for its distance from here. */
-static void thin_marks(struct timeline *timeline)
+/* Drops one checkpoint, so that those that stay are dense near the current step and sparse far
+ * from it. */
+static void thin_checkpoints(struct timeline *timeline)
 {
     double here = (double)position(timeline);
     double least = 0;
     size_t chosen = 0;
-    for (size_t i = 1; i + 1 < timeline->mark_count; i++) {
-        const struct mark *mark = &timeline->marks[i];
-        double distance = here - (double)mark->steps;
-        double cost =
-            (double)(mark[1].steps - mark[-1].steps) / (1 + (distance < 0 ? -distance : distance));
-        if (!mark->follows_change && (chosen == 0 || cost < least)) {
+    for (size_t i = 1; i + 1 < timeline->checkpoint_count; i++) {
+        const struct checkpoint *checkpoint = &timeline->checkpoints[i];
+        double distance = here - (double)checkpoint->steps;
+        double cost = (double)(checkpoint[1].steps - checkpoint[-1].steps) /
+                      (1 + (distance < 0 ? -distance : distance));
+        if (!checkpoint->follows_change && (chosen == 0 || cost < least)) {
             least = cost;
             chosen = i;
         }
     }
     if (chosen != 0) {
-        remove_mark(timeline, chosen);
+        remove_checkpoint(timeline, chosen);
     }
 }
 
-static bool add_mark(struct timeline *timeline, bool follows_change)
+static bool add_checkpoint(struct timeline *timeline, bool follows_change)
 {
-    struct mark mark = {
+    struct checkpoint checkpoint = {
         .steps = position(timeline),
         .inputs = timeline->is_in_past ? timeline->inputs.read : timeline->inputs.written,
         .follows_change = follows_change,
     };
-    size_t index = timeline->mark_count != 0 ? mark_before(timeline, mark.steps) + 1 : 0;
-    struct mark *marks = reallocarray(timeline->marks, timeline->mark_count + 1, sizeof mark);
-    if (marks == NULL) {
+    size_t index =
+        timeline->checkpoint_count != 0 ? checkpoint_before(timeline, checkpoint.steps) + 1 : 0;
+    struct checkpoint *checkpoints =
+        reallocarray(timeline->checkpoints, timeline->checkpoint_count + 1, sizeof checkpoint);
+    if (checkpoints == NULL) {
         return false;
     }
-    timeline->marks = marks;
-    mark.snapshot = pmusim_snapshot_since(timeline_machine(timeline),
-                                          index != 0 ? marks[index - 1].snapshot : NULL,
-                                          &(struct pmusim_error){0});
-    if (mark.snapshot == NULL) {
+    timeline->checkpoints = checkpoints;
+    checkpoint.snapshot = pmusim_snapshot_since(timeline_machine(timeline),
+                                                index != 0 ? checkpoints[index - 1].snapshot : NULL,
+                                                &(struct pmusim_error){0});
+    if (checkpoint.snapshot == NULL) {
         return false;
     }
-    memmove(&marks[index + 1], &marks[index], (timeline->mark_count++ - index) * sizeof mark);
-    marks[index] = mark;
-    if (index != 0 && marks[index - 1].steps == mark.steps) {
-        marks[index].follows_change |= marks[index - 1].follows_change;
-        remove_mark(timeline, index - 1);
+    memmove(&checkpoints[index + 1], &checkpoints[index],
+            (timeline->checkpoint_count++ - index) * sizeof checkpoint);
+    checkpoints[index] = checkpoint;
+    if (index != 0 && checkpoints[index - 1].steps == checkpoint.steps) {
+        checkpoints[index].follows_change |= checkpoints[index - 1].follows_change;
+        remove_checkpoint(timeline, index - 1);
     }
-    if (timeline->mark_count > MAX_MARKS) {
-        thin_marks(timeline);
+    if (timeline->checkpoint_count > MAX_CHECKPOINTS) {
+        thin_checkpoints(timeline);
     }
     return true;
 }
 
-static void restore(struct timeline *timeline, const struct mark *mark)
+static void restore(struct timeline *timeline, const struct checkpoint *checkpoint)
 {
-    pmusim_restore(timeline->past, mark->snapshot, &(struct pmusim_error){0});
-    timeline->inputs.read = mark->inputs;
+    pmusim_restore(timeline->past, checkpoint->snapshot, &(struct pmusim_error){0});
+    timeline->inputs.read = checkpoint->inputs;
     timeline->is_in_past = true;
 }
 
@@ -190,13 +195,14 @@ static uint64_t least_of(uint64_t one, uint64_t other)
 static enum arrival advance_present(struct timeline *timeline, uint64_t steps,
                                     const struct stops *stops)
 {
-    uint64_t next_mark = timeline->marks[timeline->mark_count - 1].steps + timeline->gap;
+    uint64_t next_checkpoint =
+        timeline->checkpoints[timeline->checkpoint_count - 1].steps + timeline->gap;
     double began = seconds();
     enum arrival arrival =
-        run_shown(timeline, least_of(least_of(steps, next_mark), timeline->limit), stops);
-    if (arrival != AT_END && position(timeline) >= next_mark) {
+        run_shown(timeline, least_of(least_of(steps, next_checkpoint), timeline->limit), stops);
+    if (arrival != AT_END && position(timeline) >= next_checkpoint) {
         double ran_until = seconds();
-        if (!add_mark(timeline, false) ||
+        if (!add_checkpoint(timeline, false) ||
             (seconds() - ran_until) * RUNS_PER_SNAPSHOT > ran_until - began) {
             timeline->gap += timeline->gap / 4;
         }
@@ -208,8 +214,9 @@ static enum arrival advance_past(struct timeline *timeline, uint64_t steps,
                                  const struct stops *stops)
 {
     uint64_t now = pmusim_steps(timeline->present);
-    const struct mark *change = &timeline->marks[mark_before(timeline, position(timeline)) + 1];
-    const struct mark *end = timeline->marks + timeline->mark_count;
+    const struct checkpoint *change =
+        &timeline->checkpoints[checkpoint_before(timeline, position(timeline)) + 1];
+    const struct checkpoint *end = timeline->checkpoints + timeline->checkpoint_count;
     while (change < end && !change->follows_change) {
         change++;
     }
@@ -234,6 +241,21 @@ static enum arrival go_forward(struct timeline *timeline, uint64_t steps, const 
     return arrival;
 }
 
+/* Goes forward, and takes a checkpoint shortly before a distant goal. A step back from there then
+ * has little to run again, however far apart the other checkpoints are. */
+static enum arrival seek_forward(struct timeline *timeline, uint64_t steps,
+                                 const struct stops *stops)
+{
+    if (steps != PMUSIM_NO_LIMIT && steps - position(timeline) > 2 * NEAR_GAP) {
+        enum arrival arrival = go_forward(timeline, steps - NEAR_GAP, stops);
+        if (arrival != ARRIVED) {
+            return arrival;
+        }
+        add_checkpoint(timeline, false);
+    }
+    return go_forward(timeline, steps, stops);
+}
+
 /* Going back. */
 
 static bool make_past(struct timeline *timeline)
@@ -249,14 +271,8 @@ static bool make_past(struct timeline *timeline)
 
 static enum arrival seek_back(struct timeline *timeline, uint64_t steps)
 {
-    restore(timeline, &timeline->marks[mark_before(timeline, steps)]);
-    if (steps - position(timeline) > 2 * NEAR_GAP) {
-        if (go_forward(timeline, steps - NEAR_GAP, NULL) == INTERRUPTED) {
-            return INTERRUPTED;
-        }
-        add_mark(timeline, false);
-    }
-    return go_forward(timeline, steps, NULL);
+    restore(timeline, &timeline->checkpoints[checkpoint_before(timeline, steps)]);
+    return seek_forward(timeline, steps, NULL);
 }
 
 static bool is_at_breakpoint(const struct timeline *timeline, const struct stops *stops)
@@ -298,7 +314,7 @@ static struct hit find_last_hit(struct timeline *timeline, uint64_t least, uint6
 
 static enum arrival go_back(struct timeline *timeline, uint64_t steps, const struct stops *stops)
 {
-    uint64_t first = timeline->marks[0].steps;
+    uint64_t first = timeline->checkpoints[0].steps;
     uint64_t least = steps > first ? steps : first;
     uint64_t origin = position(timeline);
     if (origin == first || (timeline->past == NULL && !make_past(timeline))) {
@@ -308,8 +324,8 @@ static enum arrival go_back(struct timeline *timeline, uint64_t steps, const str
         stops != NULL && (stops->at_overflows ||
                           stops->probes.breakpoint_count + stops->probes.watchpoint_count != 0);
     for (uint64_t end = origin; searches && end > least;) {
-        /* One step more, since an overflow at a mark is only seen on the way to it. */
-        uint64_t start = timeline->marks[mark_before(timeline, end - 1)].steps;
+        /* One step more, since an overflow at a checkpoint is only seen on the way to it. */
+        uint64_t start = timeline->checkpoints[checkpoint_before(timeline, end - 1)].steps;
         if (seek_back(timeline, start > least ? start : least) == INTERRUPTED) {
             return INTERRUPTED;
         }
@@ -331,10 +347,10 @@ static enum arrival go_back(struct timeline *timeline, uint64_t steps, const str
 enum arrival timeline_move(struct timeline *timeline, uint64_t steps, const struct stops *stops)
 {
     if (timeline->is_changed) {
-        timeline->is_changed = !add_mark(timeline, true);
+        timeline->is_changed = !add_checkpoint(timeline, true);
     }
     return steps < position(timeline) ? go_back(timeline, steps, stops)
-                                      : go_forward(timeline, steps, stops);
+                                      : seek_forward(timeline, steps, stops);
 }
 
 const struct pmusim_watchpoint *timeline_watchpoint(const struct timeline *timeline)
@@ -376,7 +392,7 @@ struct timeline *timeline_create(struct pmusim *machine, uint64_t limit, struct 
     if (timeline != NULL) {
         *timeline = (struct timeline){.present = machine, .limit = limit, .gap = FIRST_GAP};
     }
-    if (timeline == NULL || !add_mark(timeline, false)) {
+    if (timeline == NULL || !add_checkpoint(timeline, false)) {
         pmusim_fail(error, "the host has too little memory for a snapshot");
     } else if (input_log_attach(&timeline->inputs, machine, error) &&
                pmusim_observe(
@@ -392,11 +408,11 @@ void timeline_destroy(struct timeline *timeline)
     if (timeline == NULL) {
         return;
     }
-    while (timeline->mark_count != 0) {
-        remove_mark(timeline, timeline->mark_count - 1);
+    while (timeline->checkpoint_count != 0) {
+        remove_checkpoint(timeline, timeline->checkpoint_count - 1);
     }
     pmusim_destroy(timeline->past);
     input_log_free(&timeline->inputs);
-    free(timeline->marks);
+    free(timeline->checkpoints);
     free(timeline);
 }
