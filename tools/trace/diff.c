@@ -139,14 +139,25 @@ static void print_difference(const struct trace *const traces[SIDES],
     pair_destroy(&pair);
 }
 
+/* The two may come from versions that record different kinds. */
+static const struct trace_record *next_of_kinds(struct trace_reader *reader, uint64_t kinds)
+{
+    const struct trace_record *record = reader_next(reader);
+    while (record != NULL && (kinds & TRACE_KIND_BIT(record->kind)) == 0) {
+        record = reader_next(reader);
+    }
+    return record;
+}
+
 static bool diff_histories(const struct trace *const traces[SIDES])
 {
     struct trace_reader readers[SIDES] = {trace_history(traces[0]), trace_history(traces[1])};
     const struct trace_record *records[SIDES];
+    uint64_t kinds = traces[0]->kinds & traces[1]->kinds;
     uint64_t agreed = traces[0]->start;
     for (;;) {
-        records[0] = reader_next(&readers[0]);
-        records[1] = reader_next(&readers[1]);
+        records[0] = next_of_kinds(&readers[0], kinds);
+        records[1] = next_of_kinds(&readers[1], kinds);
         if (records[0] == NULL || records[1] == NULL ||
             !trace_records_agree(records[0], records[1])) {
             break;

@@ -35,7 +35,7 @@ static void print_steps_before(struct dump *dump, uint64_t end)
     while (dump->can_step && pmusim_steps(dump->machine) < end && !ferror(stdout)) {
         char text[128] = "(unreadable)";
         struct step step = {pmusim_steps(dump->machine), pmusim_time(dump->machine),
-                            pmusim_pc(dump->machine), text};
+                            pmusim_pc(dump->machine), text, pmusim_current_origin(dump->machine)};
         pmusim_disassemble(dump->machine, step.pc, text, sizeof text);
         uint64_t before = retired(dump->machine);
         run_to(dump, step.steps + 1);

@@ -16,7 +16,9 @@ static const char *const endings[] = {"guest", "limit", "interrupted", "crash", 
 
 const struct trace_layout trace_layouts[TRACE_KIND_COUNT] = {
     [TRACE_MACHINE] = {"machine", "name", {NUMBER("revision"), NUMBER("memory"), HEX("flags"),
-                                           NUMBER("skid_min"), NUMBER("skid_max"), NUMBER("seed")}},
+                                           NUMBER("skid_min"), NUMBER("skid_max"), NUMBER("seed"),
+                                           NUMBER("cpus"), NUMBER("quantum"), HEX("kinds"),
+                                           NUMBER("registers")}},
     [TRACE_APPEND] = {"append", "text", {{0}}},
     [TRACE_MODULE] = {"module", "text", {{0}}},
     [TRACE_FILE] = {"file", "name", {NUMBER("size")}},
@@ -41,10 +43,18 @@ uint32_t chunk_check(const struct chunk_header *header)
     return XXH32(header, offsetof(struct chunk_header, check), 0);
 }
 
+bool trace_address_spaces_agree(const struct trace_record *one, const struct trace_record *other)
+{
+    return one->origin.address_space == other->origin.address_space ||
+           one->origin.address_space == TRACE_NO_ADDRESS_SPACE ||
+           other->origin.address_space == TRACE_NO_ADDRESS_SPACE;
+}
+
 bool trace_records_agree(const struct trace_record *one, const struct trace_record *other)
 {
     bool data_is_comment = one->kind == TRACE_READ || one->kind == TRACE_WRITE;
     return one->kind == other->kind && one->steps == other->steps && one->time == other->time &&
+           one->origin.cpu == other->origin.cpu && trace_address_spaces_agree(one, other) &&
            memcmp(one->values, other->values, sizeof one->values) == 0 &&
            (data_is_comment ||
             (one->size == other->size &&

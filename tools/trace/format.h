@@ -1,17 +1,20 @@
-/* The records and chunks of a trace file. docs/guide/traces.md specifies them. */
+/* The records and chunks of a trace file. docs/guide/traces.md specifies them.
+ *
+ * Format 2 can grow without a new number. A new fact gets a new kind of record, and a new option
+ * gets a flag or a value of the machine's record, whose 0 means what happened before. A reader
+ * skips an unknown record that is marked as optional, and refuses a file with any other. A replay
+ * compares only the kinds and the registers that the machine's record says were recorded. */
 #ifndef TOOLS_TRACE_FORMAT_H
 #define TOOLS_TRACE_FORMAT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "pmusim/observer.h"
 
 #define TRACE_MAGIC "PMUTRACE"
 
 enum {
-    TRACE_FORMAT = 1,
+    TRACE_FORMAT = 2, /* the one that is written; every earlier one is read too */
     TRACE_MAGIC_BYTES = sizeof TRACE_MAGIC - 1,
-    TRACE_MAX_VALUES = 8,
+    TRACE_MAX_VALUES = 16,
     TRACE_MAX_DATA = 1 << 20,  /* of a record */
     TRACE_MAX_CHUNK = 4 << 20, /* unpacked */
 };
@@ -30,7 +33,7 @@ struct chunk_header {
 
 uint32_t chunk_check(const struct chunk_header *header);
 
-/* Files hold these numbers. */
+/* Files hold these numbers, so a new kind goes last. */
 enum trace_kind {
     TRACE_MACHINE = 1,
     TRACE_APPEND,
@@ -52,19 +55,28 @@ enum trace_kind {
     TRACE_KIND_COUNT,
 };
 
-/* Places in `values`. */
+#define TRACE_KIND_BIT(kind) (UINT64_C(1) << (kind))
+#define TRACE_KINDS_BELOW(kind) (TRACE_KIND_BIT(kind) - TRACE_KIND_BIT(TRACE_MACHINE))
+
+/* Indexes of `values`. */
 enum {
     MACHINE_REVISION,
     MACHINE_MEMORY,
     MACHINE_FLAGS,
     MACHINE_SKID_MIN,
     MACHINE_SKID_MAX,
-    MACHINE_SEED
+    MACHINE_SEED,
+    MACHINE_CPUS,      /* format 1 lacks this value and those after it */
+    MACHINE_QUANTUM,   /* the cycles in a CPU's turn; 0 if there is only one CPU */
+    MACHINE_KINDS,     /* a bit for each kind of record that the recorder knew */
+    MACHINE_REGISTERS, /* how many of a CPU's registers a checkpoint hashes */
+    MACHINE_VALUE_COUNT,
 };
 enum { INPUT_BYTE, INPUT_REFUSALS };
 enum { STATE_PC, STATE_REGISTERS, STATE_TOTALS, STATE_PMU, STATE_MEMORY, END_REASON, END_CODE };
 
 enum { FLAG_DETAILED_TIMING = 1, FLAG_IGNORE_MSRS = 2, FLAG_NO_WRAP_INTERRUPT = 4, FLAG_AGENT = 8 };
+enum { KNOWN_FLAGS = 2 * FLAG_AGENT - 1 };
 enum { INPUT_ENDED = 256 };
 enum { REQUEST_RAISED, REQUEST_MERGED, REQUEST_DROPPED };
 enum trace_ending {
@@ -75,10 +87,15 @@ enum trace_ending {
     ENDED_BY_DEADLOCK
 };
 
+/* The address space of a record of format 1, which has none. */
+#define TRACE_NO_ADDRESS_SPACE UINT64_MAX
+
 struct trace_record {
     enum trace_kind kind;
-    uint64_t steps;
-    uint64_t time;
+    bool is_optional; /* a reader that does not know the kind can replay the trace without it */
+    struct pmusim_origin origin;
+    uint64_t steps; /* of all CPUs together, so this never goes back */
+    uint64_t time;  /* of the record's CPU */
     uint64_t values[TRACE_MAX_VALUES];
     const void *data;
     size_t size;
@@ -100,7 +117,11 @@ struct trace_layout {
 
 extern const struct trace_layout trace_layouts[TRACE_KIND_COUNT];
 
-/* Whether the two tell of the same thing at the same time. A register's name is only a comment. */
+/* A record that has no address space agrees with any. */
+bool trace_address_spaces_agree(const struct trace_record *one, const struct trace_record *other);
+
+/* Whether the two tell of the same thing at the same time and place. A register's name is only a
+ * comment, and is not compared. */
 bool trace_records_agree(const struct trace_record *one, const struct trace_record *other);
 
 #endif

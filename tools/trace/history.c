@@ -5,17 +5,25 @@
 #include <string.h>
 #include <xxhash.h>
 
-static struct trace_record stamped(const struct history *history, struct trace_record record)
+static struct trace_record stamped(const struct history *history, struct pmusim_origin origin,
+                                   struct trace_record record)
 {
+    record.origin = origin;
     record.steps = pmusim_steps(history->machine);
     record.time = pmusim_time(history->machine);
     return record;
 }
 
+static void tell_from(struct history *history, struct pmusim_origin origin,
+                      struct trace_record record)
+{
+    record = stamped(history, origin, record);
+    history->take(history, &record);
+}
+
 static void tell(struct history *history, struct trace_record record)
 {
-    record = stamped(history, record);
-    history->take(history, &record);
+    tell_from(history, pmusim_current_origin(history->machine), record);
 }
 
 #define RECORD(type, ...) ((struct trace_record){.kind = (type), .values = {__VA_ARGS__}})
@@ -58,7 +66,7 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *event)
 static void on_trap(void *context, const struct pmusim_trap *trap)
 {
     if (trap->from_pmu) {
-        tell(context, RECORD(TRACE_INTERRUPT, trap->pc, trap->vector));
+        tell_from(context, trap->origin, RECORD(TRACE_INTERRUPT, trap->pc, trap->vector));
     }
 }
 
@@ -110,24 +118,30 @@ static uint64_t chain(uint64_t hash, uint64_t value)
     return XXH3_64bits_withSeed(&value, sizeof value, hash);
 }
 
-static uint64_t hash_registers(struct pmusim *machine)
+static uint64_t hash_registers(struct pmusim *machine, uint64_t count)
 {
     uint64_t hash = 0;
     struct pmusim_register found;
-    for (size_t i = 0; pmusim_read_register(machine, i, &found); i++) {
+    for (size_t i = 0; i < count && pmusim_read_register(machine, i, &found); i++) {
         hash = XXH3_64bits_withSeed(found.value, found.size, hash);
     }
     return hash;
 }
 
+/* The format fixes what this covers, so that a new event or level changes no trace. */
 static uint64_t hash_totals(const struct pmusim *machine)
 {
+    static const enum pmusim_event events[] = {
+        PMUSIM_INSTRUCTIONS, PMUSIM_CYCLES,     PMUSIM_BRANCHES, PMUSIM_TAKEN_BRANCHES,
+        PMUSIM_CALLS,        PMUSIM_RETURNS,    PMUSIM_LOADS,    PMUSIM_STORES,
+        PMUSIM_EXCEPTIONS,   PMUSIM_INTERRUPTS,
+    };
     struct pmusim_stats stats;
     pmusim_stats(machine, &stats);
     uint64_t hash = 0;
-    for (enum pmusim_event event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
-        for (enum pmusim_level level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-            hash = chain(hash, stats.totals.count[event][level]);
+    for (size_t i = 0; i < sizeof events / sizeof events[0]; i++) {
+        for (enum pmusim_level level = PMUSIM_USER; level <= PMUSIM_EXCEPTION_LEVEL; level++) {
+            hash = chain(hash, stats.totals.count[events[i]][level]);
         }
     }
     return hash;
@@ -169,8 +183,10 @@ struct trace_record history_checkpoint(struct history *history, bool with_memory
         memory.hash |= 1; /* 0 stands for none */
         history->hashed_pages = memory.pages;
     }
-    return stamped(history, RECORD(TRACE_CHECKPOINT, pmusim_pc(machine), hash_registers(machine),
-                                   hash_totals(machine), hash_pmu(machine), memory.hash));
+    return stamped(history, pmusim_current_origin(machine),
+                   RECORD(TRACE_CHECKPOINT, pmusim_pc(machine),
+                          hash_registers(machine, history->register_count), hash_totals(machine),
+                          hash_pmu(machine), memory.hash));
 }
 
 struct trace_record history_end(struct history *history, const struct pmusim_result *result)

@@ -22,13 +22,14 @@ struct history {
     struct pmusim *machine;
     void (*take)(struct history *history, const struct trace_record *record);
     uint64_t (*alarm)(void *history); /* as an observer's */
+    uint64_t register_count;          /* a checkpoint hashes only the first so many */
     struct refusals refusals;
     uint64_t hashed_pages; /* by the latest record that has memory */
 };
 
 bool history_attach(struct history *history, struct pmusim_error *error);
 
-/* Between two steps. Hashing memory takes time for each page in use. */
+/* Call these between two steps. Hashing memory takes time for each page in use. */
 struct trace_record history_checkpoint(struct history *history, bool with_memory);
 struct trace_record history_end(struct history *history, const struct pmusim_result *result);
 

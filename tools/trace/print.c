@@ -55,15 +55,18 @@ static void end_line(struct pmusim *machine, uint64_t pc, FILE *out)
     free(place);
 }
 
-static void begin_line(uint64_t steps, uint64_t time, const char *kind, FILE *out)
+static void begin_line(uint64_t steps, uint64_t time, const char *kind, uint32_t cpu, FILE *out)
 {
     fprintf(out, "%12" PRIu64 " %12" PRIu64 "  %-11s", steps, time, kind);
+    if (cpu != 0) {
+        fprintf(out, " cpu=%" PRIu32, cpu);
+    }
 }
 
 void print_record(const struct trace_record *record, struct pmusim *machine, FILE *out)
 {
     const struct trace_layout *layout = &trace_layouts[record->kind];
-    begin_line(record->steps, record->time, layout->name, out);
+    begin_line(record->steps, record->time, layout->name, record->origin.cpu, out);
     if (layout->text != NULL && record->size != 0) {
         char *text = text_printable(record->data, record->size);
         fprintf(out, " %s", text);
@@ -80,21 +83,27 @@ void print_record(const struct trace_record *record, struct pmusim *machine, FIL
 
 void print_step(const struct step *step, struct pmusim *machine, FILE *out)
 {
-    begin_line(step->steps, step->time, step->text != NULL ? "instruction" : "trap", out);
+    begin_line(step->steps, step->time, step->text != NULL ? "instruction" : "trap",
+               step->origin.cpu, out);
     fprintf(out, " pc=0x%" PRIx64 "  %-32s", step->pc, step->text != NULL ? step->text : "");
     end_line(machine, step->pc, out);
-}
-
-static json_t *begin_object(uint64_t steps, uint64_t time, const char *kind)
-{
-    return must(json_pack("{s:I, s:I, s:s}", "step", (json_int_t)steps, "time", (json_int_t)time,
-                          "kind", kind));
 }
 
 static void set_text(json_t *object, const char *key, char *text)
 {
     json_object_set_new(object, key, json_string(text));
     free(text);
+}
+
+static json_t *begin_object(uint64_t steps, uint64_t time, const char *kind,
+                            struct pmusim_origin origin)
+{
+    json_t *object = must(json_pack("{s:I, s:I, s:s, s:I}", "step", (json_int_t)steps, "time",
+                                    (json_int_t)time, "kind", kind, "cpu", (json_int_t)origin.cpu));
+    if (origin.address_space != TRACE_NO_ADDRESS_SPACE) {
+        set_text(object, "address_space", text_format("0x%" PRIx64, origin.address_space));
+    }
+    return object;
 }
 
 static void end_object(json_t *object, struct pmusim *machine, uint64_t pc, FILE *out)
@@ -110,7 +119,7 @@ static void end_object(json_t *object, struct pmusim *machine, uint64_t pc, FILE
 void print_record_as_json(const struct trace_record *record, struct pmusim *machine, FILE *out)
 {
     const struct trace_layout *layout = &trace_layouts[record->kind];
-    json_t *object = begin_object(record->steps, record->time, layout->name);
+    json_t *object = begin_object(record->steps, record->time, layout->name, record->origin);
     if (layout->text != NULL) {
         set_text(object, layout->text, text_printable(record->data, record->size));
     }
@@ -129,8 +138,8 @@ void print_record_as_json(const struct trace_record *record, struct pmusim *mach
 
 void print_step_as_json(const struct step *step, struct pmusim *machine, FILE *out)
 {
-    json_t *object =
-        begin_object(step->steps, step->time, step->text != NULL ? "instruction" : "trap");
+    json_t *object = begin_object(step->steps, step->time,
+                                  step->text != NULL ? "instruction" : "trap", step->origin);
     set_text(object, "pc", text_format("0x%" PRIx64, step->pc));
     if (step->text != NULL) {
         json_object_set_new(object, "text", json_string(step->text));
@@ -144,6 +153,11 @@ void print_differing_fields(const struct trace_record *one, const struct trace_r
     const char *separator = "";
     if (one->steps != other->steps || one->time != other->time) {
         fputs(one->steps != other->steps ? "step" : "time", out);
+        separator = ", ";
+    }
+    if (one->origin.cpu != other->origin.cpu || !trace_address_spaces_agree(one, other)) {
+        fprintf(out, "%s%s", separator,
+                one->origin.cpu != other->origin.cpu ? "CPU" : "address space");
         separator = ", ";
     }
     for (size_t i = 0; i < TRACE_MAX_VALUES; i++) {
@@ -168,6 +182,10 @@ struct strings describe_setup(const struct trace *trace)
     strings_add(&lines,
                 text_format("--skid %" PRIu32 "..%" PRIu32, options->skid_min, options->skid_max));
     strings_add(&lines, text_format("--seed %" PRIu64, options->seed));
+    if (trace->cpu_count != 1) {
+        strings_add(&lines, text_format("%" PRIu64 " CPUs, with a quantum of %" PRIu64,
+                                        trace->cpu_count, trace->quantum));
+    }
     if (options->ignore_msrs) {
         strings_add_copy(&lines, "--ignore-msrs");
     }

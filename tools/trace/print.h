@@ -15,6 +15,7 @@ struct step {
     uint64_t time;
     uint64_t pc;
     const char *text;
+    struct pmusim_origin origin;
 };
 
 void print_step(const struct step *step, struct pmusim *machine, FILE *out);

@@ -6,9 +6,10 @@
 #include <unistd.h>
 #include <zstd.h>
 
-struct trace_reader reader_open(int descriptor)
+struct trace_reader reader_open(int descriptor, uint32_t format)
 {
-    return (struct trace_reader){.descriptor = descriptor, .offset = sizeof(struct trace_header)};
+    return (struct trace_reader){
+        .descriptor = descriptor, .format = format, .offset = sizeof(struct trace_header)};
 }
 
 void reader_close(struct trace_reader *reader)
@@ -71,17 +72,51 @@ static uint64_t take_number(struct trace_reader *reader)
     return fail(reader, "a number in it has no end");
 }
 
+static bool take_steps(struct trace_reader *reader)
+{
+    struct trace_record *record = &reader->record;
+    return !__builtin_add_overflow(record->steps, take_number(reader), &record->steps);
+}
+
+/* These two take what comes before a record's values. They return its kind, or 0 if it is wrong. */
+
+static uint64_t take_head_of_format_1(struct trace_reader *reader)
+{
+    uint64_t kind = take_number(reader);
+    bool is_valid = take_steps(reader) && kind <= TRACE_EXCHANGE;
+    reader->record.time += take_number(reader);
+    reader->record.origin.address_space = TRACE_NO_ADDRESS_SPACE;
+    return is_valid ? kind : 0;
+}
+
+static uint64_t take_head(struct trace_reader *reader)
+{
+    struct trace_record *record = &reader->record;
+    uint64_t tag = take_number(reader);
+    uint64_t cpu = take_number(reader);
+    record->is_optional = tag % 2 != 0;
+    record->origin.cpu = (uint32_t)cpu;
+    record->origin.address_space ^= take_number(reader);
+    bool is_valid = take_steps(reader) && cpu <= UINT32_MAX;
+    uint64_t zigzag = take_number(reader);
+    record->time += zigzag >> 1 ^ -(zigzag & 1);
+    return is_valid ? tag / 2 : 0;
+}
+
+/* An optional record of an unknown kind gets the kind TRACE_KIND_COUNT. */
 static bool take_record(struct trace_reader *reader)
 {
     struct trace_record *record = &reader->record;
-    uint64_t kind = take_number(reader);
-    bool overflows = __builtin_add_overflow(record->steps, take_number(reader), &record->steps);
-    record->time += take_number(reader);
+    uint64_t kind = reader->format == 1 ? take_head_of_format_1(reader) : take_head(reader);
     uint64_t count = take_number(reader);
-    if (kind == 0 || kind >= TRACE_KIND_COUNT || count > TRACE_MAX_VALUES || overflows) {
+    if (kind == 0 || count > TRACE_MAX_VALUES) {
         return fail(reader, "a record in it is not of this format");
     }
-    record->kind = (enum trace_kind)kind;
+    if (kind >= TRACE_KIND_COUNT && !record->is_optional) {
+        reader->is_too_new = true;
+        return fail(reader, "a kind of record");
+    }
+    record->kind = kind < TRACE_KIND_COUNT ? (enum trace_kind)kind : TRACE_KIND_COUNT;
     for (uint32_t i = 0; i < TRACE_MAX_VALUES; i++) {
         record->values[i] = i < count ? take_number(reader) : 0;
     }
@@ -96,9 +131,11 @@ static bool take_record(struct trace_reader *reader)
 
 const struct trace_record *reader_next(struct trace_reader *reader)
 {
-    reader->is_at_end = reader->is_at_end ||
-                        (reader->used == reader->size && !read_chunk(reader)) ||
-                        !take_record(reader);
+    do {
+        reader->is_at_end = reader->is_at_end ||
+                            (reader->used == reader->size && !read_chunk(reader)) ||
+                            !take_record(reader);
+    } while (!reader->is_at_end && reader->record.kind == TRACE_KIND_COUNT);
     return reader->is_at_end ? NULL : &reader->record;
 }
 

@@ -1,5 +1,6 @@
 #include "tools/trace/recorder.h"
 
+#include "pmusim/debug.h"
 #include "tools/trace/history.h"
 #include "tools/trace/trace.h"
 
@@ -38,14 +39,14 @@ static void take_record(struct history *history, const struct trace_record *reco
     struct recorder *recorder = (struct recorder *)history;
     writer_add(recorder->writer, record);
 
-    /* A guest that was typed at may now wait for long, and take no steps. */
+    /* After a typed line, the guest may wait for a long time without taking a step. */
     bool ends_typed_line = record->kind == TRACE_INPUT && record->values[INPUT_REFUSALS] != 0 &&
                            record->values[INPUT_BYTE] == '\n';
-    uint64_t patience = record->steps - recorder->start < MOST_UNWRITTEN
-                            ? record->steps - recorder->start
-                            : MOST_UNWRITTEN;
+    uint64_t most_unwritten = record->steps - recorder->start < MOST_UNWRITTEN
+                                  ? record->steps - recorder->start
+                                  : MOST_UNWRITTEN;
     if (ends_typed_line || (record->kind == TRACE_CHECKPOINT &&
-                            record->steps - recorder->flushed_at >= patience / 2)) {
+                            record->steps - recorder->flushed_at >= most_unwritten / 2)) {
         writer_flush(recorder->writer);
         recorder->flushed_at = record->steps;
     }
@@ -93,9 +94,19 @@ static bool add_file(struct trace_writer *writer, const struct pmusim_file *file
     return is_read || pmusim_fail(error, "%s: cannot read: %s", file->name, strerror(errno));
 }
 
-static bool add_setup(struct trace_writer *writer, const struct pmusim *machine,
-                      struct pmusim_error *error)
+static uint64_t count_registers(struct pmusim *machine)
 {
+    size_t count = 0;
+    while (pmusim_read_register(machine, count, &(struct pmusim_register){0})) {
+        count++;
+    }
+    return count;
+}
+
+static bool add_setup(const struct recorder *recorder, struct pmusim_error *error)
+{
+    struct trace_writer *writer = recorder->writer;
+    const struct pmusim *machine = recorder->history.machine;
     const struct pmusim_options *setup = pmusim_setup(machine);
     if (setup->file_count > TRACE_MAX_FILES) {
         return pmusim_fail(error, "a trace holds at most %d files", TRACE_MAX_FILES);
@@ -106,8 +117,18 @@ static bool add_setup(struct trace_writer *writer, const struct pmusim *machine,
                      (pmusim_is_linux(machine) && pmusim_steps(machine) != 0 ? FLAG_AGENT : 0U);
     add_text(writer,
              (struct trace_record){.kind = TRACE_MACHINE,
-                                   .values = {PMUSIM_MODEL_REVISION, setup->memory, flags,
-                                              setup->skid_min, setup->skid_max, setup->seed}},
+                                   .values =
+                                       {
+                                           [MACHINE_REVISION] = PMUSIM_MODEL_REVISION,
+                                           [MACHINE_MEMORY] = setup->memory,
+                                           [MACHINE_FLAGS] = flags,
+                                           [MACHINE_SKID_MIN] = setup->skid_min,
+                                           [MACHINE_SKID_MAX] = setup->skid_max,
+                                           [MACHINE_SEED] = setup->seed,
+                                           [MACHINE_CPUS] = pmusim_cpu_count(machine),
+                                           [MACHINE_KINDS] = TRACE_KINDS_BELOW(TRACE_KIND_COUNT),
+                                           [MACHINE_REGISTERS] = recorder->history.register_count,
+                                       }},
              setup->machine);
     if (setup->append != NULL) {
         add_text(writer, (struct trace_record){.kind = TRACE_APPEND}, setup->append);
@@ -136,11 +157,12 @@ struct recorder *recorder_attach(struct pmusim *machine, trace_output *output, v
         free(recorder);
         return NULL;
     }
-    recorder->history =
-        (struct history){.machine = machine, .take = take_record, .alarm = take_checkpoint};
+    recorder->history = (struct history){.machine = machine,
+                                         .take = take_record,
+                                         .alarm = take_checkpoint,
+                                         .register_count = count_registers(machine)};
     recorder->start = recorder->memory_hashed_at = recorder->flushed_at = pmusim_steps(machine);
-    if (!add_setup(recorder->writer, machine, error) ||
-        !history_attach(&recorder->history, error)) {
+    if (!add_setup(recorder, error) || !history_attach(&recorder->history, error)) {
         recorder_destroy(recorder);
         return NULL;
     }

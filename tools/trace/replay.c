@@ -2,6 +2,7 @@
 
 #include "tools/linux/boot.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void write_output(void *context, uint8_t byte)
@@ -12,8 +13,8 @@ static void write_output(void *context, uint8_t byte)
     }
 }
 
-/* A byte comes at its time. Where a run has gone another way, it comes late, or to an idle guest.
- */
+/* Each byte is given at its recorded time. If the run has diverged, a byte is given as soon after
+ * that time as the guest asks, or earlier if the guest is idle. */
 static int32_t read_input(void *context, bool idle)
 {
     struct replay *replay = context;
@@ -55,8 +56,9 @@ static void give_answer(void *context, struct pmusim_exchange *exchange)
 static void compare(struct history *history, const struct trace_record *replayed)
 {
     struct replay *replay = (struct replay *)history;
+    bool was_recorded = (replay->trace->kinds & TRACE_KIND_BIT(replayed->kind)) != 0;
     const struct trace_record *recorded =
-        replay->has_diverged ? NULL : reader_next(&replay->expected);
+        replay->has_diverged || !was_recorded ? NULL : reader_next(&replay->expected);
     if (recorded == NULL) {
         return;
     }
@@ -95,7 +97,9 @@ bool replay_create(struct replay *replay, const struct trace *trace,
                    const struct pmusim_options *options, bool checks, struct pmusim_error *error)
 {
     *replay = (struct replay){
-        .history = {.take = compare, .alarm = check_checkpoint},
+        .history = {.take = compare,
+                    .alarm = check_checkpoint,
+                    .register_count = trace->register_count},
         .trace = trace,
         .console = options->console,
         .checks = checks,
@@ -107,6 +111,11 @@ bool replay_create(struct replay *replay, const struct trace *trace,
     reader_find(&replay->inputs, TRACE_INPUT);
     reader_find(&replay->checkpoints, TRACE_CHECKPOINT);
 
+    if (trace->cpu_count != 1) {
+        return pmusim_fail(error,
+                           "%s: has %" PRIu64 " CPUs, and this pmusim runs one; use a newer one",
+                           trace->path, trace->cpu_count);
+    }
     struct pmusim_options setup = trace->options;
     setup.engine = options->engine;
     setup.log = options->log;
@@ -137,7 +146,8 @@ uint64_t replay_limit(const struct replay *replay)
     if (trace->last.kind == TRACE_END && !trace_ends_by_itself(trace)) {
         return trace->last.steps;
     }
-    /* A crash is no step, and a record may be of the step that is under way. */
+    /* The run needs one step more, because a crash does not count as a step, and because the last
+     * record may belong to a step that had not finished. */
     return trace->last.kind == TRACE_END && !replay->checks ? PMUSIM_NO_LIMIT
                                                             : trace->last.steps + 1;
 }

@@ -54,7 +54,8 @@ static bool open_file(struct trace *trace, struct pmusim_error *error)
                        trace->path, header.format, TRACE_FORMAT);
 }
 
-/* By the headers alone, and so before any time goes into unpacking. */
+/* This reads only the chunks' headers, so that a file is refused before any time goes into
+ * unpacking it. */
 static bool check_expansion(const struct trace *trace, struct pmusim_error *error)
 {
     uint64_t size = 0;
@@ -83,6 +84,11 @@ static void take_machine(struct trace *trace, const struct trace_record *record)
 {
     const uint64_t *values = record->values;
     trace->revision = values[MACHINE_REVISION];
+    bool is_format_1 = trace->format == 1;
+    trace->cpu_count = is_format_1 ? 1 : values[MACHINE_CPUS];
+    trace->quantum = is_format_1 ? 0 : values[MACHINE_QUANTUM];
+    trace->kinds = is_format_1 ? TRACE_KINDS_BELOW(TRACE_EXCHANGE + 1) : values[MACHINE_KINDS];
+    trace->register_count = is_format_1 ? UINT64_MAX : values[MACHINE_REGISTERS];
     trace->has_agent = (values[MACHINE_FLAGS] & FLAG_AGENT) != 0;
     trace->options = (struct pmusim_options){
         .machine = keep_text(trace, record),
@@ -185,17 +191,37 @@ static const char *take_record(struct trace *trace, const struct trace_record *r
     default:
         break;
     }
-    return NULL;
+    return record->origin.cpu < trace->cpu_count
+               ? NULL
+               : "a record in it is of a CPU that its machine lacks";
+}
+
+static bool has_unknown_option(const struct trace_record *record)
+{
+    if (record->kind != TRACE_MACHINE) {
+        return false;
+    }
+    uint64_t unknown = record->values[MACHINE_FLAGS] & ~(uint64_t)KNOWN_FLAGS;
+    for (size_t i = MACHINE_VALUE_COUNT; i < TRACE_MAX_VALUES; i++) {
+        unknown |= record->values[i];
+    }
+    return unknown != 0;
 }
 
 static bool read_all(struct trace *trace, struct pmusim_error *error)
 {
-    struct trace_reader reader = reader_open(trace->descriptor);
+    struct trace_reader reader = reader_open(trace->descriptor, trace->format);
     struct unpacking unpacking = {.room = (uint64_t)TRACE_MAX_FILE_GIB << 30};
     while (reader.damage == NULL && reader_next(&reader) != NULL) {
-        reader.damage = take_record(trace, &reader.record, &unpacking);
+        reader.is_too_new = has_unknown_option(&reader.record);
+        reader.damage =
+            reader.is_too_new ? "an option" : take_record(trace, &reader.record, &unpacking);
     }
     reader_close(&reader);
+    if (reader.is_too_new) {
+        return pmusim_fail(error, "%s: has %s that this pmusim does not know; use a newer one",
+                           trace->path, reader.damage);
+    }
     for (size_t i = 0; i < trace->text_count; i++) {
         reader.damage = trace->texts[i] == NULL ? "there is no memory for it" : reader.damage;
     }
@@ -243,7 +269,7 @@ void trace_close(struct trace *trace)
 
 struct trace_reader trace_history(const struct trace *trace)
 {
-    struct trace_reader reader = reader_open(trace->descriptor);
+    struct trace_reader reader = reader_open(trace->descriptor, trace->format);
     reader_find(&reader, TRACE_START);
     return reader;
 }

@@ -15,12 +15,17 @@ struct trace {
     int descriptor;
     uint32_t format;
     uint64_t revision;
+    uint64_t cpu_count;
+    uint64_t quantum;
+    uint64_t kinds;                /* a bit for each kind of record that its recorder knew */
+    uint64_t register_count;       /* its checkpoints hash at most so many registers */
     struct pmusim_options options; /* that make its machine */
     uint64_t start;                /* the step at which its history begins */
     bool has_agent;                /* it is of `pmusim exec`, and begins after the boot */
     uint64_t counts[TRACE_KIND_COUNT];
-    struct trace_record
-        last; /* without its data; of kind TRACE_END unless the recorder was killed */
+
+    /* The last record, without its data. It is a TRACE_END unless the recorder was killed. */
+    struct trace_record last;
 
     struct pmusim_file files[TRACE_MAX_FILES];
     uint64_t file_sizes[TRACE_MAX_FILES];
@@ -34,7 +39,7 @@ struct trace {
 struct trace *trace_open(const char *path, struct pmusim_error *error);
 void trace_close(struct trace *trace); /* or NULL */
 
-/* By its first bytes. */
+/* This looks only at the first bytes of the file. */
 bool is_trace_file(const char *path);
 
 /* A reader that is about to give the first record of the history. */

@@ -6,14 +6,14 @@
 #include <zstd.h>
 
 enum { FULL_BYTES = 128 << 10, NUMBER_BYTES = 10, LEVEL = 1 };
-enum { BUFFER_BYTES = FULL_BYTES + (TRACE_MAX_VALUES + 5) * NUMBER_BYTES + TRACE_MAX_DATA };
+enum { BUFFER_BYTES = FULL_BYTES + (TRACE_MAX_VALUES + 7) * NUMBER_BYTES + TRACE_MAX_DATA };
 
 struct trace_writer {
     trace_output *output;
     void *context;
     int failure;
     ZSTD_CCtx *packer;
-    uint64_t steps, time; /* of the latest record */
+    uint64_t address_space, steps, time; /* of the latest record */
     size_t size;
     uint8_t records[BUFFER_BYTES];
     uint8_t chunk[sizeof(struct chunk_header) + ZSTD_COMPRESSBOUND(BUFFER_BYTES)];
@@ -58,15 +58,24 @@ static uint8_t *put_number(uint8_t *next, uint64_t number)
     return next;
 }
 
+/* Maps 0, -1, 1, -2... to 0, 1, 2, 3..., so that a small step back in time stays short. */
+static uint64_t zigzag(uint64_t difference)
+{
+    return difference << 1 ^ -(difference >> 63);
+}
+
 void writer_add(struct trace_writer *writer, const struct trace_record *record)
 {
     uint32_t count = TRACE_MAX_VALUES;
     while (count != 0 && record->values[count - 1] == 0) {
         count--;
     }
-    uint8_t *next = put_number(writer->records + writer->size, record->kind);
+    uint8_t *next = put_number(writer->records + writer->size,
+                               2 * (uint64_t)record->kind + record->is_optional);
+    next = put_number(next, record->origin.cpu);
+    next = put_number(next, record->origin.address_space ^ writer->address_space);
     next = put_number(next, record->steps - writer->steps);
-    next = put_number(next, record->time - writer->time);
+    next = put_number(next, zigzag(record->time - writer->time));
     next = put_number(next, count);
     for (uint32_t i = 0; i < count; i++) {
         next = put_number(next, record->values[i]);
@@ -75,6 +84,7 @@ void writer_add(struct trace_writer *writer, const struct trace_record *record)
     if (record->size != 0) {
         next = mempcpy(next, record->data, record->size);
     }
+    writer->address_space = record->origin.address_space;
     writer->steps = record->steps;
     writer->time = record->time;
     writer->size = (size_t)(next - writer->records);

@@ -13,7 +13,7 @@ struct trace_writer;
 struct trace_writer *writer_create(trace_output *output, void *context);
 void writer_destroy(struct trace_writer *writer);
 
-/* Records come in order of steps and of time. */
+/* Records have to come in the order of their steps. */
 void writer_add(struct trace_writer *writer, const struct trace_record *record);
 
 /* Ends the chunk. */

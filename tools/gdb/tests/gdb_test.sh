@@ -3,6 +3,7 @@
 set -euo pipefail
 # shellcheck source=tools/gdb/tests/common.sh
 source "$(dirname "$0")/common.sh"
+traces=$(realpath "$(dirname "$0")/../../trace/tests")
 
 if ! hash gdb-multiarch; then
     echo "this needs gdb-multiarch, which Debian has"
@@ -72,6 +73,19 @@ EOF
         [[ $(grep -c '^end_round + ' out) == 2 ]]
         expect_end 0
     done
+}
+
+test_a_trace_of_format_1_goes_both_ways() {
+    serve replay "$traces/format-1/spaces.trace"
+    debug "$replay/mips/spaces.elf" <<'EOF'
+monitor goto 500
+maintenance flush register-cache
+reverse-stepi
+monitor when
+continue
+EOF
+    expect_in out 'step 499,' 'exited normally'
+    expect_end 0
 }
 
 test_a_change_stays_in_the_history() {

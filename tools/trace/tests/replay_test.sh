@@ -19,7 +19,7 @@ test_a_trace_needs_no_other_file() {
 }
 
 test_both_engines_write_the_same_bytes() {
-    for guest in "$replay"/*/rounds.elf; do
+    for guest in "$replay"/*/{rounds,spaces}.elf; do
         expect_status 0 pmusim run --skid 0..9 --timing detailed --record fast "$guest"
         expect_status 0 pmusim run --skid 0..9 --timing detailed --record step --engine step "$guest"
         cmp fast step
@@ -96,8 +96,8 @@ test_bad_files_are_refused() {
     expect_refusal "t: is a trace; use 'pmusim replay'" run t
     expect_refusal 't: is an input of this run*' replay t --stats t
     cp t newer
-    patch newer 8 '\x02'
-    expect_refusal 'newer: has format 2, and this pmusim reads up to format 1*' replay newer
+    patch newer 8 '\x03'
+    expect_refusal 'newer: has format 3, and this pmusim reads up to format 2*' replay newer
     patch t 200 'damage'
     expect_refusal 't: is corrupt in the chunk at byte 12: *' replay t
     expect_refusal 't: is corrupt*' trace info t
@@ -109,7 +109,35 @@ test_traces_of_format_1_open_and_replay() {
     expect_status 7 pmusim replay "$here/format-1/echo.trace"
     expect_lines out ready 'hi~' 'polls=*'
     expect_status 0 pmusim test "$here/format-1"
-    expect_in out '2 passed'
+    expect_in out '3 passed'
+}
+
+test_a_trace_of_format_1_dumps_and_equals_its_run_in_format_2() {
+    old=$here/format-1/spaces.trace
+    expect_status 0 pmusim replay --engine step --record new "$old"
+    expect_status 0 pmusim trace info "$old"
+    expect_in out 'format 1'
+    expect_status 0 pmusim trace info new
+    expect_in out 'format 2'
+    expect_status 1 pmusim trace diff "$old" new
+    expect_in out '- model revision 1' 'The histories are the same'
+    expect_status 1 pmusim trace diff "$old" "$here/format-1/echo.trace"
+    pmusim trace dump --kind all "$old" >old.dump
+    pmusim trace dump --kind all new | cmp - old.dump
+    pmusim trace dump --json --kind write "$old" | jq -s . >records
+    expect_json records 'length > 0 and all(.cpu == 0 and (has("address_space") | not))'
+}
+
+test_records_have_their_address_space() {
+    expect_status 0 pmusim run --record t "$replay/mips/spaces.elf"
+    pmusim trace dump --json --kind write t | jq -r .address_space | uniq | tail -n 3 >spaces
+    expect_lines spaces 0x1 0x2 0x1
+}
+
+test_traces_of_format_2_open_and_replay() {
+    expect_status 0 pmusim trace info "$here/format-2/spaces.trace"
+    expect_in out 'format 2' '--machine mips34k' 'the guest exited with 0'
+    expect_status 0 pmusim replay "$here/format-2/spaces.trace"
 }
 
 test_dump_selects_and_disassembles() {
