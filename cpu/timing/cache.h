@@ -6,7 +6,8 @@
 
 #include <stddef.h>
 
-/* A slot is 0 if it is empty. The slots of a set are in order of use, the latest first. */
+/* A slot holds a line's number above these flags, or 0 if it is empty. The slots of a set are in
+ * order of use, the latest first. */
 enum { SLOT_VALID = 1, SLOT_DIRTY = 2, SLOT_FLAG_BITS = 2 };
 
 struct cache {
@@ -14,10 +15,13 @@ struct cache {
     uint32_t slot_count;
     uint32_t ways;
     uint32_t line_shift;
-    uint32_t low_mask;  /* the set is these bits of the line number, */
-    uint32_t high_mask; /* and these, moved down */
+
+    /* A set's index is made of two runs of bits of the line number. The shift joins them. */
+    uint32_t low_mask;
+    uint32_t high_mask;
     uint32_t high_shift;
-    uint32_t bank_sets; /* where bank B starts */
+
+    uint32_t bank_sets; /* the index of bank B's first set */
 };
 
 /* Sets the geometry. The caller then points `slots` at `slot_count` zeros. */

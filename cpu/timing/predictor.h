@@ -78,7 +78,8 @@ static inline bool predictor_is_wrong(struct timing *timing, uint32_t kind, uint
     return predictor_table_is_wrong(timing, kind, pc, taken, target);
 }
 
-/* Whether a branch that is predicted right counts as nothing, and none changes the cycles. */
+/* Whether only mispredicted branches cause events, and no branch adds cycles. Generated code can
+ * then run the predictor by itself. */
 static inline bool predictor_is_plain(const struct timing *timing)
 {
     return !timing->detailed && timing->config.cycles.taken_branch == 0 &&

@@ -42,15 +42,15 @@ struct predictor_entry {
 };
 
 struct prefetch_stream {
-    uint64_t last_line; /* plus 1 */
+    uint64_t last_line; /* the line last requested, plus 1 so that 0 means none */
 };
 
 /* The start of the models' state, which has no pointers. Their tables follow it. */
 struct timing_state {
     bool predicts;             /* the predictor is running */
-    bool models_memory;        /* the caches and TLBs are */
-    pmusim_event_set selected; /* the events of those that the guest has started */
-    uint64_t last_fetch;       /* plus 1 */
+    bool models_memory;        /* the caches and TLBs are running */
+    pmusim_event_set selected; /* the events of the models that the guest has started */
+    uint64_t last_fetch;       /* the address of the group last fetched, plus 1; or 0 */
     struct prefetch_stream streams[TIMING_MAX_STREAMS];
     uint64_t return_top;
     uint64_t returns[TIMING_MAX_RETURNS];
@@ -76,8 +76,8 @@ struct timing {
     struct cache instruction_tlb;
     struct cache data_tlb;
 
-    /* What the current instruction has met. Of the basic events, only the members of the set have
-     * a count. */
+    /* The current instruction's modelled events. Of the basic events, only the members of the set
+     * have a count. */
     pmusim_event_set found;
     bool has_subevents; /* the counts of the subevents are not all 0 */
     uint64_t counts[PMUSIM_EVENT_END];
@@ -92,8 +92,9 @@ void timing_close(struct timing *timing);
 
 void timing_start(struct timing *timing, pmusim_event_set selected, pmusim_event_set followed);
 
-/* Starts, cold and for good, the models that these events come from. One that has run only for a
- * follower starts afresh when the guest selects it. */
+/* Starts the models that these events come from: `selected` by the guest's counters, or `followed`
+ * by a profile. A model starts empty and never stops. One that has run only for a profile is
+ * emptied when the guest selects it, so that profiling does not change the guest's counts. */
 static inline void timing_want(struct timing *timing, pmusim_event_set selected,
                                pmusim_event_set followed)
 {
@@ -163,7 +164,8 @@ static inline void timing_apply_queue(struct timing *timing)
     timing->queue_length = 0;
 }
 
-/* The instruction has been given up. What its earlier iterations met still counts, but free. */
+/* The instruction will not complete, so its queued accesses are dropped. The misses of a string
+ * instruction's earlier iterations still count, but add no cycles. */
 static inline void timing_abandon(struct timing *timing)
 {
     timing->queue_length = 0;
@@ -186,7 +188,7 @@ void timing_drop_line(struct timing *timing, uint32_t caches, uint64_t address);
 void timing_empty_caches(struct timing *timing, uint32_t caches);
 void timing_empty_tlbs(struct timing *timing);
 
-/* Copies what the current instruction has met to an observer's record. */
+/* Copies the current instruction's modelled events to an observer's record. */
 static inline void timing_describe(const struct timing *timing, struct pmusim_instruction *record)
 {
     record->modelled = timing->found;
@@ -196,7 +198,7 @@ static inline void timing_describe(const struct timing *timing, struct pmusim_in
 
 void timing_count_found(struct timing *timing, struct counting *counting, enum pmusim_level level);
 
-/* Ends the current instruction, and counts what it has met. */
+/* Ends the current instruction, and adds its modelled events to the totals. */
 static inline void timing_commit(struct timing *timing, struct counting *counting,
                                  enum pmusim_level level)
 {

@@ -206,13 +206,6 @@ static void clear_flags(struct pmu *pmu, uint32_t index, uint64_t value)
     pmu_clear_flags(pmu, to_counters(value));
 }
 
-static uint64_t read_zero(struct pmu *pmu, uint32_t index)
-{
-    (void)pmu;
-    (void)index;
-    return 0;
-}
-
 static void increment(struct pmu *pmu, uint32_t index, uint64_t value)
 {
     (void)index;
@@ -303,7 +296,7 @@ static const struct pmu_register registers[] = {
     {C9(12, 1), "PMCNTENSET", ENABLED, read_set, add_to_set, 0, 0},
     {C9(12, 2), "PMCNTENCLR", ENABLED, read_set, remove_from_set, 0, 0},
     {C9(12, 3), "PMOVSR", 0, read_flags, clear_flags, 0, 0},
-    {C9(12, 4), "PMSWINC", 0, read_zero, increment, 0, 0},
+    {C9(12, 4), "PMSWINC", 0, pmu_read_constant, increment, 0, 0},
     {C9(12, 5), "PMSELR", 0, read_selection, write_selection, ALL_BUT(PMSELR_SEL), 0},
     {C9(13, 0), "PMCCNTR", CYCLE_COUNTER, pmu_read_counter, pmu_write_counter, 0, 0},
     {C9(13, 1), "PMXEVTYPER", 0, read_type, write_type, ALL_BUT(PMXEVTYPER_EVENT), 0},

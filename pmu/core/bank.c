@@ -47,7 +47,7 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
     strncpy(state->event_names[counter], name != NULL ? name : "",
             sizeof state->event_names[0] - 1);
     counter_configure(target, &resolved.settings, pmu->host->totals);
-    assign(&state->moving, counter, target->method != COUNTER_STILL);
+    assign(&state->running, counter, target->method != COUNTER_STOPPED);
     assign(&state->interrupting, counter, target->settings.interrupts);
 
     bool idle = target->settings.idle != PMUSIM_IDLE_NONE;
@@ -207,7 +207,7 @@ void pmu_advance(struct pmu *pmu)
     uint32_t moved = 0;
 
     /* All counters catch up before any acts, since one's overflow may stop or start another. */
-    for (uint32_t rest = state->moving; rest != 0; rest &= rest - 1) {
+    for (uint32_t rest = state->running; rest != 0; rest &= rest - 1) {
         uint32_t counter = lowest(rest);
         progress[counter] = counter_catch_up(&state->counters[counter], pmu->host->totals);
         assign(&moved, counter, progress[counter].counts != 0);
@@ -226,7 +226,7 @@ void pmu_budget(const struct pmu *pmu, struct pmusim_budget *budget)
     const struct pmu_state *state = &pmu->state;
     uint32_t waiting = state->late_interrupts | state->awaited;
     budget->wanted |= state->selected;
-    for (uint32_t rest = state->moving; rest != 0; rest &= rest - 1) {
+    for (uint32_t rest = state->running; rest != 0; rest &= rest - 1) {
         const struct counter *counter = &state->counters[lowest(rest)];
         bool next_count_matters = (waiting & bit(lowest(rest))) != 0;
         counter_budget(counter, next_count_matters ? 1 : counter_headroom(counter), budget);

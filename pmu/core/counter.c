@@ -6,8 +6,9 @@
 static const pmusim_event_set durations = CYCLES | PMUSIM_EVENT_BIT(PMUSIM_MASKED_CYCLES) |
                                           PMUSIM_EVENT_BIT(PMUSIM_MASKED_PENDING_CYCLES);
 
-/* Events of which an instruction or a trap has one or none. Leaving one out only costs speed. */
-static const pmusim_event_set singular =
+/* Events that happen at most once in an instruction or a trap, so that a threshold on them can be
+ * worked out from the totals. One that is missing here is still counted right, but slowly. */
+static const pmusim_event_set at_most_once =
     PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_BRANCHES) |
     PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES) | PMUSIM_EVENT_BIT(PMUSIM_CALLS) |
     PMUSIM_EVENT_BIT(PMUSIM_RETURNS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) |
@@ -26,25 +27,24 @@ static uint64_t most_events(const struct pmusim_counter_settings *settings)
         events |= PMUSIM_EVENT_BIT(pmusim_subevent(event)->parent);
         terms++;
     }
-    return (events & ~(singular | durations)) == 0 ? terms : UINT64_MAX;
+    return (events & ~(at_most_once | durations)) == 0 ? terms : UINT64_MAX;
 }
 
 static void choose_method(struct counter *counter)
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
     uint64_t most = most_events(settings);
-    bool out_of_reach = least_events(settings) > most;
+    bool never_met = least_events(settings) > most;
 
     counter->source = settings->events;
     counter->source_subevents = settings->subevents;
-    if (!pmusim_has_events(settings) || settings->levels == 0 ||
-        (out_of_reach && !settings->invert)) {
-        counter->method = COUNTER_STILL;
+    if (!pmusim_has_events(settings) || settings->levels == 0 || (never_met && !settings->invert)) {
+        counter->method = COUNTER_STOPPED;
     } else if (settings->threshold == 0 && !settings->edge) {
         counter->method = COUNTER_SUM;
-    } else if (settings->edge || (most > 1 && !out_of_reach)) {
+    } else if (settings->edge || (most > 1 && !never_met)) {
         counter->method = COUNTER_PER_CYCLE;
-    } else if (out_of_reach) {
+    } else if (never_met) {
         counter->method = COUNTER_SUM;
         counter->source = CYCLES;
         counter->source_subevents = (struct pmusim_subevents){{0}};
@@ -81,7 +81,7 @@ void counter_configure(struct counter *counter, const struct pmusim_counter_sett
     counter->settings = *settings;
     counter->value &= value_mask(counter);
     choose_method(counter);
-    if (counter->method == COUNTER_STILL) {
+    if (counter->method == COUNTER_STOPPED) {
         return;
     }
     counter->seen = source_total(counter, totals);
@@ -127,7 +127,8 @@ static uint64_t count_cycles(struct counter *counter, uint64_t cycles, uint64_t 
     return cycles;
 }
 
-/* What has passed is at most one instruction or trap: penalty cycles, then the one that ends it. */
+/* Counts for COUNTER_PER_CYCLE, whose budget ends after every instruction or trap. The cycles since
+ * the last call are thus that step's penalty cycles, and then the one cycle that has its events. */
 static uint64_t count_step(struct counter *counter, const struct pmusim_totals *totals)
 {
     uint64_t cycles = take(&counter->seen_cycles, pmusim_total(totals, CYCLES, PMUSIM_ALL_LEVELS));
@@ -155,7 +156,7 @@ struct counter_progress counter_catch_up(struct counter *counter,
     uint64_t counts = 0;
     if (counter->method == COUNTER_PER_CYCLE) {
         counts = count_step(counter, totals);
-    } else if (counter->method != COUNTER_STILL) {
+    } else if (counter->method != COUNTER_STOPPED) {
         counts = take(&counter->seen, source_total(counter, totals));
     }
     if (settings->divider > 1) {
@@ -198,8 +199,8 @@ void counter_budget(const struct counter *counter, uint64_t counts, struct pmusi
         return;
     }
 
-    /* A complement grows no faster than the cycles, nor a difference than its first term, so their
-     * limits come early or on time. */
+    /* A limit cannot express a complement or a difference. The cycles grow at least as fast as the
+     * first, and `source` as the second, so a limit on those is reached early or on time. */
     uint64_t needed = counts;
     if (settings->divider > 1 && __builtin_mul_overflow(counts, settings->divider, &needed)) {
         needed = UINT64_MAX;

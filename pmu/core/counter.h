@@ -6,7 +6,7 @@
 
 /* How the settings are turned into a count. */
 enum counter_method {
-    COUNTER_STILL,      /* nothing can move it */
+    COUNTER_STOPPED,    /* no event can change its value */
     COUNTER_SUM,        /* the total of `source` */
     COUNTER_COMPLEMENT, /* the cycles without `source`, which comes at most once in a cycle */
     COUNTER_PER_CYCLE,  /* no total gives it, so it has to see every instruction and trap */
@@ -48,7 +48,7 @@ bool counter_top_bit(const struct counter *counter);
 /* The counts until it next overflows or wraps. Where that is 2^64, the result is one less. */
 uint64_t counter_headroom(const struct counter *counter);
 
-/* Adds a limit that is reached no later than `counts` more counts. Not for COUNTER_STILL. */
+/* Adds a limit that is reached no later than `counts` more counts. Not for COUNTER_STOPPED. */
 void counter_budget(const struct counter *counter, uint64_t counts, struct pmusim_budget *budget);
 
 #endif

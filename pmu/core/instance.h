@@ -11,15 +11,15 @@ struct pmu_state {
     struct counter counters[PMUSIM_MAX_COUNTERS];
     char event_names[PMUSIM_MAX_COUNTERS][64]; /* copies, since a snapshot holds no pointer */
     pmusim_event_set selected; /* the modelled events that any counter has ever been set to */
-    uint32_t moving;
-    uint32_t interrupting;
-    uint32_t flags;
-    uint32_t late_interrupts; /* due on the next count */
-    uint32_t awaited;         /* the model is to be called on the next count */
-    bool line;                /* of a chip that holds a level */
+    uint32_t running;          /* those that are not COUNTER_STOPPED */
+    uint32_t interrupting;     /* those that interrupt on overflow */
+    uint32_t flags;            /* those whose overflow flag is set */
+    uint32_t late_interrupts;  /* those that will interrupt on their next count */
+    uint32_t awaited;          /* those whose next count calls `awaited_count` */
+    bool line;                 /* the interrupt line, for PMU_SIGNAL_LEVEL */
 };
 
-/* The last two members are the snapshot. */
+/* A snapshot is a copy of the last two members. */
 struct pmu {
     const struct pmu_model *model;
     const struct pmu_host *host;

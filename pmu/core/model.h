@@ -51,9 +51,9 @@ struct pmu_model {
     /* See pmu_await_count. */
     void (*awaited_count)(struct pmu *pmu, uint32_t counter);
 
-    /* For a chip that records branches; any may be NULL. `budget` asks for the branches. `branch`
-     * is the exception to the rule above: whatever needs the counters waits for `advance`, which
-     * ends every pmu_advance. */
+    /* For a chip that records branches; any may be NULL. `budget` asks the core to report branches,
+     * and `branch` is called for each. For speed, the counters are not up to date in that call. If
+     * it needs them, it returns true and leaves the work to `advance`, which pmu_advance calls. */
     void (*budget)(const void *model_state, struct pmusim_budget *budget);
     bool (*branch)(struct pmu *pmu, void *model_state, const struct pmusim_branch *branch);
     void (*advance)(struct pmu *pmu);
@@ -82,20 +82,24 @@ const void *pmu_variant(const struct pmu *pmu);
 /* The row with exactly this code, or NULL. */
 const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t code);
 
-/* Stands for a unit mask that changes an event's meaning, and has no row. */
+/* The row to choose when a unit mask changes an event's meaning and the table has none for it. */
 extern const struct pmu_event pmu_unmodelled_mask;
 
 /* Tells the observers of something that happened, unless the PMU is being reset or inspected. */
 void pmu_record(const struct pmu *pmu, const struct pmusim_pmu_record *record);
 
-/* Does nothing if the settings stay the same. A unit mask without a row of its own is ignored. */
+/* Gives a counter its settings, and does nothing if they stay the same. A unit mask without a row
+ * of its own is ignored. */
 void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup);
 
 const struct pmusim_counter_settings *pmu_settings(const struct pmu *pmu, uint32_t counter);
 
-/* A read or a write by the guest. These fit struct pmu_register. */
+/* A read or a write by the guest. These can be the `read` and `write` of a struct pmu_register. */
 uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter);
 void pmu_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value);
+
+/* The `read` of a register that always gives the `index` of its row. */
+uint64_t pmu_read_constant(struct pmu *pmu, uint32_t value);
 
 /* One count that the guest asks for, as with ARM's software increment. It may overflow. */
 void pmu_increment_counter(struct pmu *pmu, uint32_t counter);

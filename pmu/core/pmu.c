@@ -75,6 +75,12 @@ void pmu_debug_trap(struct pmu *pmu)
     }
 }
 
+uint64_t pmu_read_constant(struct pmu *pmu, uint32_t value)
+{
+    (void)pmu;
+    return value;
+}
+
 static const struct pmu_register *find_register(const struct pmu *pmu, enum pmusim_space space,
                                                 uint64_t address)
 {

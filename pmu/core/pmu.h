@@ -22,7 +22,7 @@ struct pmu_host {
     bool (*read_virtual)(void *context, uint64_t address, void *bytes, size_t size);
     bool (*write_virtual)(void *context, uint64_t address, const void *bytes, size_t size);
     uint8_t *(*map_virtual)(void *context, uint64_t address, size_t size);
-    struct pmusim_known_pages *known; /* saves most calls of that */
+    struct pmusim_known_pages *known; /* a cache of what `map_virtual` has returned */
     uint64_t (*pc)(void *context);
     uint64_t (*read_register)(void *context, uint32_t number);
 };

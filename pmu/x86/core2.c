@@ -152,12 +152,6 @@ static void clear_status(struct pmu *pmu, uint32_t index, uint64_t value)
     }
 }
 
-static uint64_t read_constant(struct pmu *pmu, uint32_t value)
-{
-    (void)pmu;
-    return value;
-}
-
 static uint64_t read_pebs_enable(struct pmu *pmu, uint32_t index)
 {
     (void)index;
@@ -232,12 +226,12 @@ static const struct pmu_register registers[] = {
     {MSR, 0x309, "FIXED_CTR0", 2, pmu_read_counter, pmu_write_counter, 0, 0},
     {MSR, 0x30A, "FIXED_CTR1", 3, pmu_read_counter, pmu_write_counter, 0, 0},
     {MSR, 0x30B, "FIXED_CTR2", 4, pmu_read_counter, pmu_write_counter, 0, 0},
-    {MSR, 0x345, "PERF_CAPABILITIES", CAPABILITIES, read_constant, NULL, 0, 0},
+    {MSR, 0x345, "PERF_CAPABILITIES", CAPABILITIES, pmu_read_constant, NULL, 0, 0},
     {MSR, 0x38D, "FIXED_CTR_CTRL", 0, read_fixed_control, write_fixed_control, ~UINT64_C(0xBBB), 0},
     {MSR, 0x38E, "PERF_GLOBAL_STATUS", 0, read_status, NULL, 0, 0},
     {MSR, 0x38F, "PERF_GLOBAL_CTRL", 0, read_global_control, write_global_control, ~GLOBAL_COUNTERS,
      0},
-    {MSR, 0x390, "PERF_GLOBAL_OVF_CTRL", 0, read_constant, clear_status, ~CLEARABLE, 0},
+    {MSR, 0x390, "PERF_GLOBAL_OVF_CTRL", 0, pmu_read_constant, clear_status, ~CLEARABLE, 0},
     {MSR, 0x3F1, "PEBS_ENABLE", 0, read_pebs_enable, write_pebs_enable, ~UINT64_C(1), 0},
     DEBUGCTL_REGISTER(0x5FC3),
     BRANCH_REGISTERS(0),

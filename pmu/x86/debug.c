@@ -1,4 +1,6 @@
-/* Chosen: the ring filters go by where a branch arrives, and the last branch records are writable
+/* DEBUGCTL, the last branch records and MISC_ENABLE.
+ *
+ * Chosen: the ring filters go by where a branch arrives, and the last branch records are writable
  * on every chip that has a stack of them. */
 #include "pmu/x86/debug.h"
 
@@ -28,7 +30,7 @@ void debug_reset(struct pmu *pmu)
     };
 }
 
-static void tell_levels(struct pmu *pmu, enum pmusim_recorder recorder, pmusim_level_set levels)
+static void record_levels(struct pmu *pmu, enum pmusim_recorder recorder, pmusim_level_set levels)
 {
     pmu_record(pmu, &(struct pmusim_pmu_record){
                         .action = PMUSIM_PMU_RECORDER_SET_UP,
@@ -48,8 +50,8 @@ void debug_write_control(struct pmu *pmu, uint32_t index, uint64_t value)
     const struct debug_chip *chip = pmu_variant(pmu);
     struct debug *debug = debug_of(pmu);
     if (((value ^ debug->control) & DEBUGCTL_LBR) != 0) {
-        tell_levels(pmu, PMUSIM_RECORDER_REGISTERS,
-                    (value & DEBUGCTL_LBR) != 0 ? PMUSIM_ALL_LEVELS : 0);
+        record_levels(pmu, PMUSIM_RECORDER_REGISTERS,
+                      (value & DEBUGCTL_LBR) != 0 ? PMUSIM_ALL_LEVELS : 0);
     }
     debug->control = (uint32_t)value;
     debug->store.buffers[STORE_BTS].is_ring = (value & chip->stop_bit) == 0;
@@ -61,7 +63,7 @@ void debug_write_control(struct pmu *pmu, uint32_t index, uint64_t value)
         debug->stored_levels = levels;
         store_begin(&debug->store, STORE_BTS);
         store_offer_window(pmu, &debug->store, false);
-        tell_levels(pmu, PMUSIM_RECORDER_MEMORY, levels);
+        record_levels(pmu, PMUSIM_RECORDER_MEMORY, levels);
     }
 }
 
@@ -113,7 +115,8 @@ void debug_advance(struct pmu *pmu)
     }
 }
 
-/* So the debugger finds the branches that led here, and has to ask for each step anew. */
+/* A debug trap clears LBR, so that the debugger finds the branches that led to it, and BTF, so that
+ * the debugger has to ask for each step anew. */
 void debug_trap(struct pmu *pmu)
 {
     debug_write_control(pmu, 0, debug_of(pmu)->control & ~(uint32_t)(DEBUGCTL_LBR | DEBUGCTL_BTF));

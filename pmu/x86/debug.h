@@ -39,7 +39,7 @@ struct debug {
 
 void debug_reset(struct pmu *pmu);
 
-/* These fit struct pmu_model. */
+/* The hooks of a struct pmu_model. */
 void debug_budget(const void *model_state, struct pmusim_budget *budget);
 bool debug_branch(struct pmu *pmu, void *model_state, const struct pmusim_branch *branch);
 void debug_advance(struct pmu *pmu);
@@ -49,7 +49,7 @@ void debug_trap(struct pmu *pmu);
     .budget = debug_budget, .branch = debug_branch, .advance = debug_advance, \
     .debug_trap = debug_trap
 
-/* These fit struct pmu_register. */
+/* The `read` and `write` functions of a struct pmu_register. */
 uint64_t debug_read_control(struct pmu *pmu, uint32_t index);
 void debug_write_control(struct pmu *pmu, uint32_t index, uint64_t value);
 uint64_t debug_read_from(struct pmu *pmu, uint32_t slot);

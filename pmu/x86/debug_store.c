@@ -96,7 +96,7 @@ struct entry {
     const uint64_t *fields;
 };
 
-/* The functions that every branch goes through are copied for each size of field. */
+/* The functions that every branch goes through are inlined once for each size of field. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
 /* Guest memory that is about to be used. */
@@ -193,7 +193,7 @@ static bool check_threshold(struct store_status *status, uint64_t index, uint64_
 }
 
 /* `address` is NULL for a record that is dropped. */
-static void tell_of(struct pmu *pmu, struct entry entry, const uint64_t *address)
+static void record_capture(struct pmu *pmu, struct entry entry, const uint64_t *address)
 {
     bool is_branch = entry.buffer == STORE_BTS;
     struct pmusim_capture capture = {.recorder = PMUSIM_RECORDER_MEMORY, .lost = true};
@@ -253,7 +253,7 @@ SPECIALISED bool append(struct pmu *pmu, struct debug_store *store, struct entry
         kept = false;
     }
     if (host->follows_branches || entry.buffer == STORE_PEBS) {
-        tell_of(pmu, entry, kept ? &index : NULL);
+        record_capture(pmu, entry, kept ? &index : NULL);
     }
     if (!kept) {
         return false;

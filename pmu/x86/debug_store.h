@@ -14,7 +14,7 @@ struct debug_store {
 
     struct store_status {
         bool is_ring;
-        bool checked;   /* its description has been, since store_begin */
+        bool checked;   /* its fields in the save area have been checked since store_begin */
         bool signalled; /* it has reached its threshold, and not been seen below it since */
         bool interrupt_due;
         uint8_t fault;      /* to be reported, or 0 */
@@ -29,7 +29,9 @@ void store_begin(struct debug_store *store, enum store_buffer buffer);
 /* Returns true if store_settle has something to do. */
 bool store_branch(struct pmu *pmu, struct debug_store *store, const struct pmusim_branch *branch);
 
-/* Tells the core the format of a branch's record, and opens its window if it may and can. */
+/* Tells the core the format of a branch record. With `may_open`, and if the buffer's current page
+ * is known RAM, it also lets the core append records there itself; see struct pmusim_trace_window.
+ */
 void store_offer_window(struct pmu *pmu, const struct debug_store *store, bool may_open);
 
 /* Writes the core's registers down for `counter`, and reloads it. */

@@ -23,13 +23,13 @@ static inline pmusim_level_set select_levels(bool user, bool kernel)
            (kernel ? PMUSIM_LEVEL_BIT(PMUSIM_KERNEL) : 0);
 }
 
-/* Leaves out EN, whose reach differs between chips. */
+/* Ignores EN, since on some chips one counter's EN bit runs both counters. */
 struct pmu_setup select_decode(uint32_t select);
 
 /* Unless `enabled`, disables a counter that would otherwise run. */
 void select_require(struct pmu_setup *setup, bool enabled, const char *cause, const char *remedy);
 
-/* Fits struct pmu_register. */
+/* The `write` of a counter's MSR, which takes 32 bits and extends their sign. */
 void select_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value);
 
 #endif

@@ -13,7 +13,7 @@
 #define MSR PMUSIM_SPACE_REGISTER
 #define RDPMC PMUSIM_SPACE_COUNTER
 
-/* For an event that is a difference of two totals, the second. A list ends with code 0. */
+/* What to subtract, for an event that is the difference of two totals. A list ends with code 0. */
 struct exclusion {
     uint32_t code;
     pmusim_event_set events;

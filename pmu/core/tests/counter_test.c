@@ -109,7 +109,7 @@ static void settings_that_reduce_to_totals_are_not_stepped(void **state)
     START(&bench, .events = OF(INSTRUCTIONS), .threshold = 16, .invert = true);
     assert_int_equal(cycles_granted(&bench), 1000);
     START(&bench, .events = OF(INSTRUCTIONS), .threshold = 2);
-    assert_int_equal(bench.counter.method, COUNTER_STILL);
+    assert_int_equal(bench.counter.method, COUNTER_STOPPED);
     START(&bench, .events = ACCESSES, .threshold = 1);
     assert_int_equal(cycles_granted(&bench), 1);
 }
@@ -190,7 +190,7 @@ static uint64_t run_case(unsigned short seed[3])
     uint64_t overflows = 0;
     for (uint32_t steps = 0; steps < 400;) {
         struct pmusim_budget budget = {.limits[0].remaining = 1};
-        if (bench.counter.method != COUNTER_STILL) {
+        if (bench.counter.method != COUNTER_STOPPED) {
             counter_budget(&bench.counter, counter_headroom(&bench.counter), &budget);
         }
         const struct pmusim_limit *limit = &budget.limits[0];

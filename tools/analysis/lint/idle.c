@@ -1,7 +1,8 @@
 /* A counter that is programmed and never counts.
  *
  * Being idle is no mistake: drivers program a counter before they start it, and leave it programmed
- * when they stop it. So the verdict waits until the settings are gone without having had a turn. */
+ * when they stop it. So a finding is made only when settings are replaced without having counted.
+ */
 #include "tools/analysis/lint/rules.h"
 
 #include <inttypes.h>
@@ -46,7 +47,7 @@ static bool is_stop(const struct idle_counter *idle, const struct pmusim_counter
         return adds_nothing(&idle->settings, settings) &&
                (settings->idle == idle->settings.idle || settings->levels == 0);
     }
-    return idle->has_had_turn && adds_nothing(&idle->turn, settings);
+    return idle->has_run && adds_nothing(&idle->last_run, settings);
 }
 
 static void start_wait(struct lint *lint, const struct pmusim_pmu_record *record)
@@ -69,7 +70,7 @@ static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
 
     if (settings->idle == PMUSIM_IDLE_UNPROGRAMMED) {
         /* A driver may stop by clearing the control register, and only then read the count. */
-        idle->has_had_turn = false;
+        idle->has_run = false;
         idle->cleared = true;
         if (idle->read || idle->settings.interrupts) {
             end_wait(lint, record->counter, true);
@@ -83,16 +84,17 @@ static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
     /* An event that is not modelled is not the guest's mistake, and the machine warns of it. */
     if (lint_is_running(settings) || settings->idle == PMUSIM_IDLE_UNMODELLED_EVENT) {
         idle->waiting = false;
-        idle->has_had_turn = true;
-        idle->turn = *settings;
+        idle->has_run = true;
+        idle->last_run = *settings;
     } else if (!is_stop(idle, settings)) {
         start_wait(lint, record);
 
-        /* No enable bit can help here. But 0 may be a field that has yet to be filled in. */
+        /* An unknown event can never count, so it is reported at once. Event 0 is the exception,
+         * since the guest may not have filled the field in yet. */
         if (settings->idle == PMUSIM_IDLE_UNKNOWN_EVENT && settings->event_code != 0) {
             report(lint, record->counter);
-            idle->has_had_turn = true;
-            idle->turn = *settings;
+            idle->has_run = true;
+            idle->last_run = *settings;
         }
     }
 }

@@ -15,7 +15,7 @@ static void report_zeroed(struct lint *lint, uint32_t counter)
                                       "leave a running counter alone, or read it first"},
                 "running counter %" PRIu32
                 " is zeroed unread by a write to %s, while counter %" PRIu32 " is being programmed",
-                counter, lint->written, lint->neighbours.newcomer);
+                counter, lint->written, lint->neighbours.last_programmed);
 }
 
 static void report_redirected(struct lint *lint, uint32_t counter, uint32_t event_code)
@@ -26,11 +26,11 @@ static void report_redirected(struct lint *lint, uint32_t counter, uint32_t even
                 "running counter %" PRIu32 " is changed from event 0x%02" PRIX32 " to 0x%02" PRIX32
                 " by the write to %s that programs counter %" PRIu32,
                 counter, lint->neighbours.counters[counter].old_event_code, event_code,
-                lint->written, lint->neighbours.newcomer);
+                lint->written, lint->neighbours.last_programmed);
 }
 
 /* A write's effects come one by one and in no fixed order, so this runs after each. */
-static void judge_write(struct lint *lint, const struct pmusim_pmu_record *record)
+static void check_write(struct lint *lint, const struct pmusim_pmu_record *record)
 {
     struct neighbours *neighbours = &lint->neighbours;
     if (neighbours->programmed == 0) {
@@ -85,7 +85,7 @@ static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
     if (!is_in_use(before) || !is_in_use(after)) {
         if (is_in_use(after)) {
             neighbours->programmed |= bit;
-            neighbours->newcomer = record->counter;
+            neighbours->last_programmed = record->counter;
         }
         start_afresh(state, lint_is_running(after), now);
     } else if (after->event_code != before->event_code) {
@@ -136,11 +136,11 @@ void lint_neighbours_record(struct lint *lint, const struct pmusim_pmu_record *r
         break;
     case PMUSIM_PMU_COUNTER_SET_UP:
         set_up(lint, record);
-        judge_write(lint, record);
+        check_write(lint, record);
         break;
     case PMUSIM_PMU_COUNTER_WRITE:
         written(lint, record);
-        judge_write(lint, record);
+        check_write(lint, record);
         break;
     case PMUSIM_PMU_COUNTER_READ:
         neighbours->counters[record->counter] = (struct neighbour_counter){

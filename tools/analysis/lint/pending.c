@@ -23,7 +23,7 @@ static uint64_t counted_events(const struct lint *lint, uint32_t counter)
 }
 
 /* Looks at how long the guest has gone on, when it stops sampling or the run ends. */
-static void weigh(struct lint *lint)
+static void check_overdue(struct lint *lint)
 {
     struct pending *pending = &lint->pending;
     uint64_t wait = lint_now(lint) - pending->place.instruction;
@@ -59,7 +59,7 @@ void lint_pending_record(struct lint *lint, const struct pmusim_pmu_record *reco
         if (record->action == PMUSIM_PMU_FLAG_CLEARED) {
             pending->active = false;
         } else if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
-            weigh(lint);
+            check_overdue(lint);
         }
     }
 }
@@ -81,7 +81,7 @@ void lint_pending_finish(struct lint *lint)
     if (!pending->active) {
         return;
     }
-    weigh(lint);
+    check_overdue(lint);
     if (!pending->overdue) {
         return;
     }

@@ -30,13 +30,15 @@ static bool has_stood_still(const struct lint *lint, const struct pmusim_trap *t
         return true;
     }
 
-    /* No handler runs in user mode, so there the totals tell. */
+    /* No handler runs in user mode, so there the count of user instructions shows any progress. */
     if (trap->level == PMUSIM_USER) {
         return instructions_at(lint, PMUSIM_USER) == progress->level_instructions;
     }
 
-    /* Elsewhere there are only signs of a return, each of which a loop can show too: one that
-     * disables interrupts, one that is entered at the interrupted PC, one that calls a function. */
+    /* At the handler's own level, three signs suggest that its return was the last instruction: the
+     * interrupt had to wait, the last instruction differs from the one before the first interrupt,
+     * or it lies nearer to the handler than to the interrupted PC. A healthy loop can show any one
+     * of them, so it takes two. */
     uint64_t predecessor = lint->view.last_pc(lint->view.context);
     bool had_to_wait = lint_now(lint) != progress->raised;
     bool came_from_handler =

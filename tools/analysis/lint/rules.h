@@ -7,10 +7,11 @@
 /* The requester of an interrupt that no counter asked for, such as that of a full buffer. */
 enum { LINT_NO_COUNTER = PMUSIM_MAX_COUNTERS };
 
-/* Lint cannot see a driver's functions begin and end, so it goes by numbers of instructions. */
+/* Lint cannot see a driver's functions begin and end, so it allows them a number of instructions.
+ */
 enum {
-    LINT_DRIVER_CALL = 500, /* is enough to program a PMU, or to stop it */
-    LINT_HANDLER = 10000,   /* is enough for a handler that takes a backtrace */
+    LINT_DRIVER_CALL = 500, /* enough to program a PMU, or to stop it */
+    LINT_HANDLER = 10000,   /* enough for a handler that takes a backtrace */
 };
 
 struct lint_place {
@@ -20,12 +21,12 @@ struct lint_place {
 
 /* idle.c: a counter that is programmed and never counts. */
 struct idle_counter {
-    bool has_had_turn; /* with `turn`, since it was last cleared */
-    struct pmusim_counter_settings turn;
+    bool has_run; /* since it was last cleared; `last_run` has its settings then */
+    struct pmusim_counter_settings last_run;
 
-    bool waiting; /* for its first turn with `settings` */
-    bool cleared; /* since */
-    bool read;    /* since */
+    bool waiting; /* it has `settings`, and has not yet run with them */
+    bool cleared; /* its control register has been cleared during the wait */
+    bool read;    /* it has been read during the wait */
     struct pmusim_counter_settings settings;
     struct lint_place place;
     const char *name;
@@ -38,13 +39,13 @@ struct overflow_counter {
     enum overflow_stage {
         OVERFLOW_SETTLED,
         OVERFLOW_UNSERVED,
-        OVERFLOW_DROPPED,      /* and lost, unless the handler of another one finds it */
-        OVERFLOW_FLAG_CLEARED, /* and lost, unless the guest shows that it knew */
+        OVERFLOW_DROPPED,      /* it is lost unless another counter's handler serves it */
+        OVERFLOW_FLAG_CLEARED, /* it is lost unless the guest reloads the counter soon */
     } stage;
     struct lint_place place; /* of what led to the stage */
     const char *cause;
     const char *remedy;
-    uint64_t write; /* that cleared the flag */
+    uint64_t write; /* the number of the register write that cleared the flag */
     bool wrapped_unread;
 };
 
@@ -54,7 +55,7 @@ struct overflows {
     uint32_t handled;    /* those for which the last interrupt was taken */
     uint64_t handler_start;
     bool handler_has_cleared;
-    uint64_t handler_write; /* with which it did so */
+    uint64_t handler_write; /* the number of the register write that did so */
 };
 
 /* pending.c: an interrupt that is never taken. */
@@ -71,10 +72,10 @@ struct pending {
 /* neighbours.c: a measurement that is spoilt while another counter is programmed. */
 struct neighbour_counter {
     bool unread;        /* it has run since it was written or got its event, and was not read */
-    uint64_t start;     /* of that */
+    uint64_t start;     /* the instruction at which that run began */
     uint64_t last_read; /* 0 if never */
-    bool paused_unread; /* after a long run */
-    bool interrupted;   /* by a pause in which a neighbour was programmed */
+    bool paused_unread; /* it was stopped, unread, after a long run */
+    bool interrupted;   /* another counter was programmed while it was stopped */
     bool is_preloaded;  /* the last value written was not 0 */
     uint64_t resumed;
     uint32_t old_event_code;
@@ -82,7 +83,7 @@ struct neighbour_counter {
 
 struct neighbours {
     struct neighbour_counter counters[PMUSIM_MAX_COUNTERS];
-    uint32_t newcomer; /* the counter that was programmed last */
+    uint32_t last_programmed;
 
     /* Sets of counters, by what the current register write has done to them. */
     uint32_t programmed;
@@ -100,8 +101,8 @@ struct progress {
     uint32_t stalls;
 
     bool requested_anew; /* since the last interrupt */
-    uint64_t raised;     /* when */
-    uint32_t counter;    /* by which */
+    uint64_t raised;     /* the instruction at which it was requested */
+    uint32_t counter;    /* that requested it */
 };
 
 struct lint {
@@ -112,8 +113,8 @@ struct lint {
     uint64_t
         periods[PMUSIM_MAX_COUNTERS]; /* counts from the last write to the overflow; 0 if none */
 
-    uint64_t writes;      /* to registers, so far */
-    const char *written;  /* the name of the last */
+    uint64_t writes;      /* how many register writes there have been */
+    const char *written;  /* the name of the register that was written last */
     uint32_t undelivered; /* counters whose request has not reached the interrupt controller */
 
     struct idle_counter idle[PMUSIM_MAX_COUNTERS];

@@ -38,7 +38,7 @@ static bool agree(struct walk *walk)
         if (guest_word(&walk->backtrace->frames, walk->index) == next_frame(walk)->return_pc) {
             walk->index++;
         } else if (next_frame(walk)->kind == SHADOW_CALL || walk->index == 0) {
-            break; /* whereas a walk through a handler's entry need not list the interrupted PC */
+            break; /* only the frame of an outer trap may be left out of a backtrace */
         }
     }
     if (walk->depth == 0) {

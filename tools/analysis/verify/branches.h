@@ -11,12 +11,13 @@ struct branch {
     uint64_t to;
 };
 
-/* Rings, indexed by a branch's number in the run. */
+/* Both arrays are ring buffers, indexed by a branch's number in the run. */
 struct branches {
     uint64_t count;
     struct branch kept[BRANCHES_KEPT];
 
-    /* The level of each, or BRANCH_TRAP. Not bytes, whose stores could alias anything. */
+    /* The level of each, or BRANCH_TRAP. These are not bytes, because the compiler must assume that
+     * a store of a byte changes any other variable, which slows the caller down. */
     uint16_t levels[BRANCHES_KEPT];
 };
 

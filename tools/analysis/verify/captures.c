@@ -18,7 +18,8 @@ void captures_init(struct captures *captures, struct findings *findings, bool fr
     }
 }
 
-/* Replaces a value by what the guest's memory holds, unless writing it has unmapped it. */
+/* Replaces a value by what the guest's memory really holds. The value stays if that cannot be
+ * read, as when the record has overwritten its own page table entry. */
 static void read_back(const struct captures *captures, uint64_t address, uint32_t size,
                       uint64_t *value)
 {
@@ -162,7 +163,7 @@ void captures_check_sampled(struct captures *captures, const struct counters *co
     }
 }
 
-static void take_sample(struct captures *captures, const struct eager_counter *counter,
+static void take_sample(struct captures *captures, const struct reference_counter *counter,
                         const struct pmusim_pmu_record *record, struct moment at, uint64_t next_pc)
 {
     struct findings *findings = captures->findings;
@@ -196,7 +197,7 @@ static void disarm(struct captures *captures, uint32_t counter)
 void captures_record(struct captures *captures, const struct counters *counters,
                      const struct pmusim_pmu_record *record, struct moment at, uint64_t next_pc)
 {
-    const struct eager_counter *counter = &counters->each[record->counter];
+    const struct reference_counter *counter = &counters->each[record->counter];
     switch (record->action) {
     case PMUSIM_PMU_RECORDER_SET_UP:
         set_up(captures, record->capture);

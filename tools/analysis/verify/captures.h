@@ -5,7 +5,7 @@
 #include "tools/analysis/verify/branches.h"
 #include "tools/analysis/verify/counters.h"
 
-/* A record may come before the stream shows its branch, but only just. */
+/* The PMU may report a record a step before the observer is shown its branch, so a few wait. */
 enum { CAPTURES_MAX_WAITING = 4 };
 
 struct recorder {
@@ -27,8 +27,8 @@ struct captures {
     struct moment branch_moment;
     pmusim_level_set branch_levels[PMUSIM_RECORDER_COUNT];
 
-    uint32_t armed;                    /* a bit for each counter */
-    uint32_t maybe_armed;              /* before the verifier was attached */
+    uint32_t armed;       /* a bit for each counter */
+    uint32_t maybe_armed; /* those that may have been armed before the verifier was attached */
     uint64_t due[PMUSIM_MAX_COUNTERS]; /* the value of `counted` that calls for the sample */
 };
 
@@ -45,7 +45,7 @@ void captures_begin_step(struct captures *captures, enum pmusim_level level);
 
 void captures_note_branch(struct captures *captures, struct branch branch, struct moment at);
 
-/* Fails if the PMU still owes a sample. */
+/* Fails if a precise sample is due and the PMU has not taken it. */
 void captures_check_sampled(struct captures *captures, const struct counters *counters,
                             struct moment at);
 
@@ -53,8 +53,8 @@ void captures_check_sampled(struct captures *captures, const struct counters *co
 void captures_record(struct captures *captures, const struct counters *counters,
                      const struct pmusim_pmu_record *record, struct moment at, uint64_t next_pc);
 
-/* A trap instruction is recorded as it retires, so an overflow on it freezes a recorder too late.
- */
+/* The chip records a trap instruction as it retires. If that instruction also overflows a counter
+ * that freezes the recorder, the record is still made, so this notes the levels beforehand. */
 void captures_expect_trap(struct captures *captures, struct branch branch, struct moment at);
 
 void captures_finish(struct captures *captures, struct moment at);

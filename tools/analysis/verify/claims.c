@@ -92,10 +92,10 @@ static void set_mark(const struct verifier *verifier, struct mark *mark)
         .totals = verifier->totals,
     };
     for (uint32_t i = 0; i < PMUSIM_MAX_COUNTERS; i++) {
-        const struct eager_counter *counter = &verifier->counters.each[i];
+        const struct reference_counter *counter = &verifier->counters.each[i];
         mark->counted[i] = counter->counted;
-        mark->blind_runs[i] = counter->blind_runs;
-        mark->blind_counters |= (uint32_t)counter_is_blind(counter) << i;
+        mark->observability_changes[i] = counter->observability_changes;
+        mark->unobservable_counters |= (uint32_t)counter_is_unobservable(counter) << i;
     }
 }
 
@@ -188,8 +188,8 @@ static void on_counter(const struct claim *claim)
         !is_below(claim, "a counter", counter, PMUSIM_MAX_COUNTERS)) {
         return;
     }
-    if ((from->blind_counters >> counter & 1) != 0 ||
-        from->blind_runs[counter] != to->blind_runs[counter]) {
+    if ((from->unobservable_counters >> counter & 1) != 0 ||
+        from->observability_changes[counter] != to->observability_changes[counter]) {
         findings_unchecked(claim->findings, claim->subject.kind);
     } else {
         judge_count(claim, phrase("counter %" PRIu64, counter),

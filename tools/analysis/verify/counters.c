@@ -20,12 +20,12 @@ static bool is_running(const struct pmusim_counter_settings *settings)
            settings->levels != 0;
 }
 
-bool counter_is_blind(const struct eager_counter *counter)
+bool counter_is_unobservable(const struct reference_counter *counter)
 {
     return is_running(&counter->settings) && (counter->settings.events & ~observable) != 0;
 }
 
-static uint64_t highest_value(const struct eager_counter *counter)
+static uint64_t highest_value(const struct reference_counter *counter)
 {
     uint32_t width = counter->settings.width;
     return width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
@@ -38,38 +38,38 @@ static uint64_t one_past(uint64_t start, uint64_t distance)
     return distance < UINT64_MAX - start ? start + distance + 1 : UINT64_MAX;
 }
 
-static uint64_t value_of(const struct eager_counter *counter)
+static uint64_t value_of(const struct reference_counter *counter)
 {
     return (counter->counted + counter->offset) & highest_value(counter);
 }
 
 /* How many more counts the counter can take without an overflow. */
-static uint64_t counts_before_overflow(const struct eager_counter *counter)
+static uint64_t counts_before_overflow(const struct reference_counter *counter)
 {
     uint64_t highest = highest_value(counter);
     uint64_t last_value = counter->settings.top_bit_is_flag ? highest / 2 : highest;
     return (last_value - value_of(counter)) & highest;
 }
 
-static void set_alarm(struct eager_counter *counter)
+static void set_deadline(struct reference_counter *counter)
 {
     if (counter->request_on_next_count) {
-        counter->alarm = counter->counted + 1;
+        counter->deadline = counter->counted + 1;
     } else {
-        counter->alarm = counter->known ? counter->overflow_at : UINT64_MAX;
+        counter->deadline = counter->known ? counter->overflow_at : UINT64_MAX;
     }
 }
 
-static void set_value(struct eager_counter *counter, uint64_t value)
+static void set_value(struct reference_counter *counter, uint64_t value)
 {
     counter->offset = value - counter->counted;
     counter->overflow_at = one_past(counter->counted, counts_before_overflow(counter));
-    set_alarm(counter);
+    set_deadline(counter);
 }
 
-static void sound_alarm(struct counters *counters, uint32_t index, struct moment at)
+static void reach_deadline(struct counters *counters, uint32_t index, struct moment at)
 {
-    struct eager_counter *counter = &counters->each[index];
+    struct reference_counter *counter = &counters->each[index];
     if (counter->request_on_next_count) {
         counter->request_on_next_count = false;
         counters->late_requests |= (uint32_t)counter->settings.interrupts << index;
@@ -81,12 +81,12 @@ static void sound_alarm(struct counters *counters, uint32_t index, struct moment
         counter->unreported_overflows++;
         counters->unreported |= UINT32_C(1) << index;
     }
-    set_alarm(counter);
+    set_deadline(counter);
 }
 
-/* Applies the threshold, invert and edge to one step, which gives 0 or 1. */
-static uint64_t count_condition(struct eager_counter *counter, struct step step, bool at_own_level,
-                                uint64_t events)
+/* Applies the threshold, invert and edge to one step, and returns its count: 0 or 1. */
+static uint64_t count_condition(struct reference_counter *counter, struct step step,
+                                bool at_own_level, uint64_t events)
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
     if ((step.events & PMUSIM_EVENT_BIT(PMUSIM_CYCLES)) == 0) {
@@ -104,7 +104,7 @@ static uint64_t count_condition(struct eager_counter *counter, struct step step,
     return counts;
 }
 
-static bool counts_at(const struct eager_counter *counter, enum pmusim_level level)
+static bool counts_at(const struct reference_counter *counter, enum pmusim_level level)
 {
     return (counter->settings.levels & PMUSIM_LEVEL_BIT(level)) != 0;
 }
@@ -136,7 +136,7 @@ static uint64_t subevents_in(const struct step *step, const struct pmusim_subeve
     return sum;
 }
 
-static uint64_t counts_in(struct eager_counter *counter, struct step step)
+static uint64_t counts_in(struct reference_counter *counter, struct step step)
 {
     const struct pmusim_counter_settings *settings = &counter->settings;
     bool at_own_level = counts_at(counter, step.level);
@@ -159,15 +159,16 @@ void counters_step(struct counters *counters, struct step step, struct moment at
 {
     for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
         uint32_t index = (uint32_t)__builtin_ctz(rest);
-        struct eager_counter *counter = &counters->each[index];
+        struct reference_counter *counter = &counters->each[index];
         counter->counted += counts_in(counter, step);
-        if (counter->counted >= counter->alarm) {
-            sound_alarm(counters, index, at);
+        if (counter->counted >= counter->deadline) {
+            reach_deadline(counters, index, at);
         }
     }
 }
 
-/* Whether the counter is a sum of what batches hold, which grows no faster than they fill. */
+/* A counter can take whole batches if it is a plain sum that grows by no more than a batch's room
+ * shrinks: that of the loads, the stores and at most one other event that a batch holds. */
 static bool takes_batches(const struct pmusim_counter_settings *settings)
 {
     pmusim_event_set once =
@@ -184,8 +185,8 @@ uint64_t counters_room(const struct counters *counters, enum pmusim_level level)
     }
     uint64_t room = BATCH_MAX_ROOM;
     for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
-        const struct eager_counter *counter = &counters->each[__builtin_ctz(rest)];
-        uint64_t safe = counter->alarm - counter->counted - 1;
+        const struct reference_counter *counter = &counters->each[__builtin_ctz(rest)];
+        uint64_t safe = counter->deadline - counter->counted - 1;
         if (safe < room && counts_at(counter, level) &&
             (counter->settings.events & BATCH_EVENTS) != 0) {
             room = safe;
@@ -197,7 +198,7 @@ uint64_t counters_room(const struct counters *counters, enum pmusim_level level)
 void counters_add_batch(struct counters *counters, const struct batch *batch)
 {
     for (uint32_t rest = counters->followed; rest != 0; rest &= rest - 1) {
-        struct eager_counter *counter = &counters->each[__builtin_ctz(rest)];
+        struct reference_counter *counter = &counters->each[__builtin_ctz(rest)];
         pmusim_event_set events = counts_at(counter, batch->level) ? counter->settings.events : 0;
         for (events &= BATCH_EVENTS; events != 0; events &= events - 1) {
             counter->counted += batch_count(batch, (uint32_t)__builtin_ctzll(events));
@@ -205,17 +206,17 @@ void counters_add_batch(struct counters *counters, const struct batch *batch)
     }
 }
 
-static void enlist(uint32_t *set, uint32_t index, bool member)
+static void set_member(uint32_t *set, uint32_t index, bool member)
 {
     *set = (*set & ~(UINT32_C(1) << index)) | (uint32_t)member << index;
 }
 
 void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *record)
 {
-    struct eager_counter *counter = &counters->each[record->counter];
+    struct reference_counter *counter = &counters->each[record->counter];
     const struct pmusim_counter_settings *settings = record->settings;
     uint64_t value = value_of(counter);
-    bool was_blind = counter_is_blind(counter);
+    bool was_unobservable = counter_is_unobservable(counter);
     if (settings->divider != counter->settings.divider) {
         counter->undivided = 0;
     }
@@ -224,24 +225,24 @@ void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *
     counter->carried_events = 0;
     counter->condition_held = false;
 
-    bool blind = counter_is_blind(counter);
-    counter->blind_runs += blind != was_blind;
-    counter->known = counter->known && !blind;
+    bool unobservable = counter_is_unobservable(counter);
+    counter->observability_changes += unobservable != was_unobservable;
+    counter->known = counter->known && !unobservable;
     set_value(counter, value);
 
-    bool followed = is_running(settings) && !blind;
-    enlist(&counters->followed, record->counter, followed);
-    enlist(&counters->unbatched, record->counter, followed && !takes_batches(settings));
+    bool followed = is_running(settings) && !unobservable;
+    set_member(&counters->followed, record->counter, followed);
+    set_member(&counters->unbatched, record->counter, followed && !takes_batches(settings));
 }
 
 /* Settings that date from before the verifier was attached are learnt from the first record. */
-static struct eager_counter *counter_of(struct counters *counters,
-                                        const struct pmusim_pmu_record *record)
+static struct reference_counter *counter_of(struct counters *counters,
+                                            const struct pmusim_pmu_record *record)
 {
-    struct eager_counter *counter = &counters->each[record->counter];
+    struct reference_counter *counter = &counters->each[record->counter];
     if (!counter->set_up) {
         counter->known = counter->known && !is_running(record->settings);
-        counter->blind_runs += is_running(record->settings);
+        counter->observability_changes += is_running(record->settings);
         counters_set_up(counters, record);
     }
     return counter;
@@ -249,8 +250,8 @@ static struct eager_counter *counter_of(struct counters *counters,
 
 void counters_write(struct counters *counters, const struct pmusim_pmu_record *record)
 {
-    struct eager_counter *counter = counter_of(counters, record);
-    counter->known = !counter_is_blind(counter);
+    struct reference_counter *counter = counter_of(counters, record);
+    counter->known = !counter_is_unobservable(counter);
     counter->undivided = 0;
     counter->request_on_next_count = false;
     set_value(counter, record->value);
@@ -260,7 +261,7 @@ void counters_increment(struct counters *counters, const struct pmusim_pmu_recor
                         struct moment at)
 {
     counter_of(counters, record)->counted++;
-    sound_alarm(counters, record->counter, at);
+    reach_deadline(counters, record->counter, at);
 }
 
 static struct phrase phrase_value(uint64_t value)
@@ -271,12 +272,12 @@ static struct phrase phrase_value(uint64_t value)
 void counters_check_read(struct counters *counters, const struct pmusim_pmu_record *record,
                          struct moment at)
 {
-    struct eager_counter *counter = counter_of(counters, record);
+    struct reference_counter *counter = counter_of(counters, record);
     struct subject subject = {.kind = VERIFY_COUNTER_READS, .at = at};
     if (!counter->known) {
         /* Later reads can be checked against this one, unless a divider hides part of the count. */
         findings_unchecked(counters->findings, subject.kind);
-        counter->known = !counter_is_blind(counter) && counter->settings.divider <= 1;
+        counter->known = !counter_is_unobservable(counter) && counter->settings.divider <= 1;
         set_value(counter, record->value);
     } else if (record->value == value_of(counter)) {
         findings_right(counters->findings, subject);
@@ -287,7 +288,7 @@ void counters_check_read(struct counters *counters, const struct pmusim_pmu_reco
     }
 }
 
-static enum request_time time_request(struct eager_counter *counter)
+static enum request_time time_request(struct reference_counter *counter)
 {
     if (!counter->settings.interrupts) {
         return REQUEST_NEVER;
@@ -302,17 +303,17 @@ static enum request_time time_request(struct eager_counter *counter)
         return REQUEST_NOW;
     }
     counter->request_on_next_count = true;
-    set_alarm(counter);
+    set_deadline(counter);
     return REQUEST_LATER;
 }
 
 enum request_time counters_check_overflow(struct counters *counters,
                                           const struct pmusim_pmu_record *record, struct moment at)
 {
-    struct eager_counter *counter = counter_of(counters, record);
+    struct reference_counter *counter = counter_of(counters, record);
     struct subject subject = {.kind = VERIFY_OVERFLOWS, .at = at};
     if (counter->unreported_overflows != 0) {
-        enlist(&counters->unreported, record->counter, --counter->unreported_overflows != 0);
+        set_member(&counters->unreported, record->counter, --counter->unreported_overflows != 0);
         findings_right(counters->findings, subject);
     } else if (!counter->known) {
         findings_unchecked(counters->findings, subject.kind);

@@ -1,37 +1,39 @@
-/* Eager counters that run beside the PMU's own, and check its reads and overflows. */
+/* A reference copy of each of the PMU's counters, against which its reads and overflows are
+ * checked. The PMU works its values out from the core's totals; these count the observed
+ * instructions. */
 #ifndef TOOLS_ANALYSIS_VERIFY_COUNTERS_H
 #define TOOLS_ANALYSIS_VERIFY_COUNTERS_H
 
 #include "tools/analysis/verify/findings.h"
 #include "tools/analysis/verify/truth.h"
 
-struct eager_counter {
-    uint64_t counted; /* since the start, whatever was written */
-    uint64_t alarm;   /* the next value of `counted` at which something happens */
+struct reference_counter {
+    uint64_t counted;  /* all counts so far; a write does not change it */
+    uint64_t deadline; /* the value of `counted` at the next overflow or late request */
     struct pmusim_counter_settings settings;
     bool set_up;
-    bool known;          /* whether `offset` and `overflow_at` hold */
-    uint64_t blind_runs; /* how often it has started or stopped counting the unobservable */
-    uint64_t offset;     /* from `counted` to what the guest reads */
+    bool known;                     /* whether `offset` and `overflow_at` hold */
+    uint64_t observability_changes; /* of counter_is_unobservable */
+    uint64_t offset;                /* added to `counted`, it gives what the guest reads */
     uint64_t overflow_at;
     uint64_t overflowed_at;
     uint64_t unreported_overflows;
     struct moment overflow_moment;
     bool request_on_next_count;
 
-    uint64_t carried_events; /* into the next cycle that retires something */
+    uint64_t carried_events; /* those between two cycles, which count in the later one */
     bool condition_held;
-    uint64_t undivided;
+    uint64_t undivided; /* events that the divider holds toward the next count */
 };
 
-/* Each set has a bit for each counter. */
+/* Each uint32_t is a set, with a bit for each counter. */
 struct counters {
     uint32_t followed;      /* those that count something observable */
     uint32_t unbatched;     /* those of them that have to see each instruction by itself */
     uint32_t unreported;    /* those that overflowed, and the PMU has yet to say so */
     uint32_t late_requests; /* those whose late request is due; the owner clears it */
     struct findings *findings;
-    struct eager_counter each[PMUSIM_MAX_COUNTERS];
+    struct reference_counter each[PMUSIM_MAX_COUNTERS];
 };
 
 /* Unless the machine is `fresh` from reset, no value is known until it is written or read. */
@@ -39,14 +41,14 @@ void counters_init(struct counters *counters, struct findings *findings, bool fr
 
 void counters_step(struct counters *counters, struct step step, struct moment at);
 
-/* How much room a batch at this level may have, so that no counter reaches its alarm in it. */
+/* How much room a batch at this level may have, so that no counter reaches its deadline in it. */
 uint64_t counters_room(const struct counters *counters, enum pmusim_level level);
 void counters_add_batch(struct counters *counters, const struct batch *batch);
 
-/* Whether the counter counts something that the stream does not show. */
-bool counter_is_blind(const struct eager_counter *counter);
+/* Whether the counter counts an event that observers are not told of, and so cannot be checked. */
+bool counter_is_unobservable(const struct reference_counter *counter);
 
-/* The PMU's records. `counter` is below PMUSIM_MAX_COUNTERS. */
+/* These take the PMU's records, whose `counter` must be below PMUSIM_MAX_COUNTERS. */
 void counters_set_up(struct counters *counters, const struct pmusim_pmu_record *record);
 void counters_write(struct counters *counters, const struct pmusim_pmu_record *record);
 void counters_increment(struct counters *counters, const struct pmusim_pmu_record *record,
@@ -65,7 +67,7 @@ enum request_time {
 enum request_time counters_check_overflow(struct counters *counters,
                                           const struct pmusim_pmu_record *record, struct moment at);
 
-/* Fails if the PMU still owes an overflow. */
+/* Fails if a reference counter has overflowed and the PMU has not reported that. */
 void counters_check_reported(struct counters *counters);
 
 #endif

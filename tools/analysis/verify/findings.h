@@ -1,11 +1,11 @@
-/* Where every check hands in its verdict, and the words for one. */
+/* Collects the verdict of every check, and formats the text of a finding. */
 #ifndef TOOLS_ANALYSIS_VERIFY_FINDINGS_H
 #define TOOLS_ANALYSIS_VERIFY_FINDINGS_H
 
 #include "guest-tests/claims/pmusim-claims.h"
 #include "tools/analysis/verify/verify.h"
 
-/* An instruction of the run. */
+/* A point in the run: an instruction's number, counted from 1 at reset, and its address. */
 struct moment {
     uint64_t instruction;
     uint64_t pc;

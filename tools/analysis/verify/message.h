@@ -19,16 +19,17 @@ struct guest_words {
     uint32_t count;
 };
 
-/* Of `size` bytes, in the guest's byte order. */
+/* Reads a number of `size` bytes, in the guest's byte order. */
 uint64_t guest_number(const struct pmusim *machine, const void *word, uint32_t size);
 
-/* Reads the message whose bell was stored at a physical address. False if there is none. */
+/* Reads the message at the physical address where PMUSIM_BELL was stored. False if there is none.
+ */
 bool message_read(struct pmusim *machine, uint64_t address, struct message *message);
 
 /* Whether all of the words are in RAM that the guest has mapped. */
 bool guest_words_are_readable(const struct guest_words *words);
 
-/* Each word is an address of code. */
+/* Reads one of the words as an address of code; see pmusim_code_address. */
 uint64_t guest_word(const struct guest_words *words, uint32_t index);
 
 #endif

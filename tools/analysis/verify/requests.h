@@ -24,10 +24,10 @@ struct requests {
     uint32_t first;
     uint32_t count;
 
-    uint32_t surplus; /* made while the ring was full, and so to be merged at once */
+    uint32_t surplus; /* requests made while the ring was full, which must be merged at once */
     struct request last_surplus;
-    uint32_t untimed;    /* that may arrive at any time */
-    uint32_t waiting;    /* in the interrupt controller */
+    uint32_t untimed;    /* requests whose time of arrival cannot be checked */
+    uint32_t waiting;    /* requests that are in the interrupt controller */
     bool may_be_waiting; /* since before the verifier was attached */
     bool is_level;       /* taking the interrupt does not end the request */
     bool halted;

@@ -33,13 +33,13 @@ static void report(struct sampling *sampling, uint32_t source, struct moment at,
                    phrase("%s", expected), phrase("%s", found));
 }
 
-/* Takes the overflows whose requests have left the skid off the books, and returns their number. */
-static uint64_t take_ripe(struct sample_source *source)
+/* Removes from `unsampled` the overflows whose skid is over, and returns their number. */
+static uint64_t take_arrived(struct sample_source *source)
 {
-    uint64_t ripe =
+    uint64_t arrived =
         source->unsampled > source->in_flight ? source->unsampled - source->in_flight : 0;
-    source->unsampled -= ripe;
-    return ripe;
+    source->unsampled -= arrived;
+    return arrived;
 }
 
 static void report_unserved(struct sampling *sampling, uint32_t counter, uint64_t overflows)
@@ -53,8 +53,8 @@ static void report_unserved(struct sampling *sampling, uint32_t counter, uint64_
 void sampling_end(struct sampling *sampling, uint32_t source, struct moment at)
 {
     struct sample_source *state = &sampling->sources[source];
-    if (state->stranded) {
-        report_unserved(sampling, source, take_ripe(state));
+    if (state->has_no_request) {
+        report_unserved(sampling, source, take_arrived(state));
     }
     if (is_active(sampling, source) && state->expect == PMUSIM_EXPECT_WRONG && state->faults == 0) {
         findings_wrong(
@@ -91,12 +91,12 @@ void sampling_request_arrived(struct sampling *sampling, uint32_t counter, bool 
 {
     struct sample_source *source = &sampling->sources[counter];
     source->in_flight -= source->in_flight != 0;
-    source->stranded = dropped;
+    source->has_no_request = dropped;
 }
 
 void sampling_flag_cleared(struct sampling *sampling, uint32_t counter)
 {
-    sampling->sources[counter].stranded = true;
+    sampling->sources[counter].has_no_request = true;
 }
 
 static bool has_timer_vector(const struct sampling *sampling, const struct shadow_frame *handler)
@@ -115,26 +115,27 @@ void sampling_enter_handler(struct sampling *sampling, struct shadow_frame *hand
     }
     for (uint64_t rest = sampling->overflowed; rest != 0; rest &= rest - 1) {
         uint32_t counter = (uint32_t)__builtin_ctzll(rest);
-        uint64_t ripe = take_ripe(&sampling->sources[counter]);
-        if (ripe != 0) {
+        uint64_t arrived = take_arrived(&sampling->sources[counter]);
+        if (arrived != 0) {
             handler->note |= source_bit(counter);
-            report_unserved(sampling, counter, ripe - 1);
+            report_unserved(sampling, counter, arrived - 1);
         }
     }
 }
 
 void sampling_leave_handler(void *sampling, const struct shadow_frame *handler)
 {
-    for (uint64_t owed = handler->note & ~timer_sampled; owed != 0; owed &= owed - 1) {
-        report(sampling, (uint32_t)__builtin_ctzll(owed), interrupted_moment(handler), "was lost",
-               "a sample from the handler of this interrupt", "none when it returned");
+    for (uint64_t expected = handler->note & ~timer_sampled; expected != 0;
+         expected &= expected - 1) {
+        report(sampling, (uint32_t)__builtin_ctzll(expected), interrupted_moment(handler),
+               "was lost", "a sample from the handler of this interrupt", "none when it returned");
     }
 }
 
-/* Settles a debt, and returns false if there was none. */
-static bool pay(struct sampling *sampling, uint32_t source, struct shadow_frame *handler)
+/* Matches a sample with the overflow or tick that calls for it. Returns false if there is none. */
+static bool match_sample(struct sampling *sampling, uint32_t source, struct shadow_frame *handler)
 {
-    bool owed = (handler->note & source_bit(source)) != 0;
+    bool expected = (handler->note & source_bit(source)) != 0;
     handler->note &= ~source_bit(source);
 
     if (source == SAMPLING_TIMER) {
@@ -142,20 +143,20 @@ static bool pay(struct sampling *sampling, uint32_t source, struct shadow_frame 
         bool shared = handler->from_pmu && has_timer_vector(sampling, handler) &&
                       (handler->note & timer_sampled) == 0;
         handler->note |= timer_sampled;
-        return owed || shared;
+        return expected || shared;
     }
     /* A handler may find an overflow whose own interrupt has not come yet. */
-    if (!owed && sampling->sources[source].unsampled != 0) {
+    if (!expected && sampling->sources[source].unsampled != 0) {
         sampling->sources[source].unsampled--;
         return true;
     }
-    return owed;
+    return expected;
 }
 
 void sampling_take(struct sampling *sampling, uint32_t source, struct shadow_frame *handler)
 {
     struct moment at = interrupted_moment(handler);
-    if (!pay(sampling, source, handler)) {
+    if (!match_sample(sampling, source, handler)) {
         report(sampling, source, at, "is a duplicate", "one sample for each overflow or tick",
                "one more, in the handler of this interrupt");
     } else if (is_active(sampling, source)) {

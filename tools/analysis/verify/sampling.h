@@ -1,7 +1,8 @@
 /* Finds lost and duplicate samples: each overflow or timer tick must give exactly one.
  *
- * An interrupt's handler owes a sample to every source that the interrupt stands for. The debt is
- * kept in the note of its shadow frame, so it follows nested handlers and task switches. */
+ * A handler must take one sample for each source that caused its interrupt. The set of sources that
+ * it has yet to sample is kept in the `note` of its frame on the shadow stack, so the set stays
+ * with the handler through nested interrupts and task switches. */
 #ifndef TOOLS_ANALYSIS_VERIFY_SAMPLING_H
 #define TOOLS_ANALYSIS_VERIFY_SAMPLING_H
 
@@ -15,10 +16,10 @@ struct sample_source {
     enum pmusim_expect expect;
     uint64_t faults; /* lost or duplicate samples since sampling began */
 
-    uint64_t unsampled; /* overflows that no handler owes yet */
+    uint64_t unsampled; /* overflows that have not been assigned to a handler yet */
     uint64_t in_flight; /* requests that are still in the skid */
     struct moment first_unsampled;
-    bool stranded; /* no interrupt is coming for the latest overflow */
+    bool has_no_request; /* no interrupt is coming for the latest overflow */
 };
 
 struct sampling {
@@ -29,13 +30,13 @@ struct sampling {
     struct sample_source sources[SAMPLING_SOURCES];
 };
 
-/* What the guest says. `source` is below SAMPLING_SOURCES. */
+/* These take the guest's claims. `source` is below SAMPLING_SOURCES. */
 void sampling_begin(struct sampling *sampling, uint32_t source, uint32_t vector,
                     struct subject subject);
 void sampling_end(struct sampling *sampling, uint32_t source, struct moment at);
 void sampling_take(struct sampling *sampling, uint32_t source, struct shadow_frame *handler);
 
-/* What the machine does. */
+/* These take what the machine reports. */
 void sampling_overflow(struct sampling *sampling, uint32_t counter, struct moment at);
 void sampling_request_arrived(struct sampling *sampling, uint32_t counter, bool dropped);
 void sampling_flag_cleared(struct sampling *sampling, uint32_t counter);

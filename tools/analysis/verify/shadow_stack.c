@@ -248,8 +248,9 @@ static uint64_t entry_time(const struct shadow_task *task, uint32_t depth)
     return depth != 0 ? task->frames[depth - 1].retired : 0;
 }
 
-/* After a longjmp the stack pointer may have sunk again, past the outermost dead frames, before it
- * is next seen. A jump to where a live frame was once returned into gives the true depth. */
+/* After a longjmp, the guest may push more before the stack pointer is next seen, so that pointer
+ * can make dead frames look live. If one of the jumps went to an address that a return into a live
+ * frame once went to, the depth after that return is the true one. */
 static void unwind_to_landing(struct shadow_stack *stack, uint32_t depth_before)
 {
     const struct shadow_task *task = &stack->current;
@@ -276,7 +277,7 @@ static void account_for_jumps(struct shadow_stack *stack, uint64_t sp)
     }
 }
 
-static inline void settle(struct shadow_stack *stack, uint64_t sp)
+static inline void catch_up(struct shadow_stack *stack, uint64_t sp)
 {
     if (!is_in_top_frame(&stack->current, sp)) {
         account_for_jumps(stack, sp);
@@ -290,7 +291,7 @@ struct shadow_frame *shadow_stack_call(struct shadow_stack *stack,
                                        const struct pmusim_instruction *call, uint64_t retired)
 {
     /* A call that stores its return address was made with the stack pointer above that. */
-    settle(stack, call->stack_pointer + (call->stores != 0 ? call->store_size : 0));
+    catch_up(stack, call->stack_pointer + (call->stores != 0 ? call->store_size : 0));
     if (call->next_pc == call->return_pc) {
         return NULL;
     }
@@ -307,7 +308,7 @@ struct shadow_frame *shadow_stack_call(struct shadow_stack *stack,
 struct shadow_frame *shadow_stack_trap(struct shadow_stack *stack, const struct pmusim_trap *trap,
                                        uint64_t retired)
 {
-    settle(stack, trap->stack_pointer);
+    catch_up(stack, trap->stack_pointer);
     bool interrupt = trap->kind == PMUSIM_TRAP_INTERRUPT;
     return push(&stack->current, (struct shadow_frame){
                                      .return_pc = trap->pc,
@@ -341,7 +342,7 @@ static bool resume_by_sp(struct shadow_stack *stack, uint64_t sp)
     return number != 0;
 }
 
-static void follow_odd_return(struct shadow_stack *stack, const struct arrival *arrival)
+static void follow_unmatched_return(struct shadow_stack *stack, const struct arrival *arrival)
 {
     uint32_t depth = stack->current.depth;
     if (leave_current(stack, is_returned_from, arrival)) {
@@ -366,7 +367,7 @@ void shadow_stack_return(struct shadow_stack *stack, uint64_t pc, uint64_t stack
     if (task->depth != 0 && is_returned_from(&task->frames[task->depth - 1], &arrival)) {
         pop(stack);
     } else {
-        follow_odd_return(stack, &arrival);
+        follow_unmatched_return(stack, &arrival);
     }
     stack->jump_count = 0;
     *return_site(stack, pc) =

@@ -11,7 +11,7 @@
 
 enum {
     SHADOW_MAX_DEPTH = 16384,
-    SHADOW_MAX_PARKED = 256,
+    SHADOW_MAX_PARKED = 256, /* tasks that are not running */
     SHADOW_JUMPS = 8,
     SHADOW_RETURN_SITES = 4096,
 
@@ -31,7 +31,7 @@ struct shadow_frame {
     uint32_t vector;
     enum shadow_kind kind;
     bool from_pmu;
-    bool detached; /* out of reach of the frame before: a large frame, or another stack */
+    bool detached; /* over SHADOW_REACH from the frame before: a large frame, or another stack */
 };
 
 /* What lies beyond a task's outermost frame. */
@@ -62,7 +62,8 @@ struct shadow_stack {
     uint32_t parked_count;
     struct shadow_task parked[SHADOW_MAX_PARKED]; /* the latest last */
 
-    /* Where recent returns landed, by address, since setjmp's is where longjmp will. */
+    /* A hash table of the addresses that recent returns went to. A longjmp goes to the address that
+     * its setjmp returned to, so this tells the depth of the stack after it. */
     struct shadow_return_site {
         uint64_t pc;
         uint64_t retired; /* that of the frame it returned into */

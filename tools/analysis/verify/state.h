@@ -18,8 +18,8 @@ struct mark {
     uint64_t halted_cycles;
     struct true_totals totals;
     uint64_t counted[PMUSIM_MAX_COUNTERS];
-    uint64_t blind_runs[PMUSIM_MAX_COUNTERS];
-    uint32_t blind_counters;
+    uint64_t observability_changes[PMUSIM_MAX_COUNTERS];
+    uint32_t unobservable_counters;
 };
 
 struct verifier {

@@ -16,41 +16,50 @@ struct step {
     bool is_penalty; /* one cycle in which nothing else happens */
 };
 
-/* Instructions at one level, added up one by one for as long as no counter can overflow. */
+/* The sum of consecutive instructions at one level, during which no counter can overflow. Adding an
+ * instruction to a batch is much cheaper than adding it to every total and counter. */
 struct batch {
-    uint64_t room;  /* each instruction takes 1, and 1 for each access */
-    uint64_t lanes; /* a count of each event before PMUSIM_LOADS, side by side */
+    uint64_t room; /* what may still be added: 1 for an instruction and 1 for each access */
+    uint64_t packed_counts; /* the counts of the events before PMUSIM_LOADS, in fields of 10 bits */
     uint64_t loads;
     uint64_t stores;
     enum pmusim_level level;
 };
 
 enum {
-    BATCH_LANE_BITS = 10,
-    BATCH_MAX_ROOM = (1 << BATCH_LANE_BITS) - 1,
+    BATCH_FIELD_BITS = 10,
+    BATCH_MAX_ROOM = (1 << BATCH_FIELD_BITS) - 1,
     BATCH_EVENTS = (1 << (PMUSIM_STORES + 1)) - 1,
 };
+
+/* Moves bit N of the six lowest event bits to bit 10 * N, which is the lowest bit of that event's
+ * field in `packed_counts`, so that one addition counts all six events.
+ *
+ * The multiplication lays down six copies of the bits, copy N starting at bit 9 * N. That puts bit
+ * N of copy N at bit 10 * N, and the mask keeps only those. So 0b101 becomes 1 << 20 | 1. */
+static inline uint64_t batch_pack_events(uint64_t events)
+{
+    const uint64_t every_9th_bit = UINT64_C(01001001001001001);
+    const uint64_t every_10th_bit = UINT64_C(0x4010040100401);
+    _Static_assert(PMUSIM_LOADS == 6 && BATCH_FIELD_BITS == 10, "the two constants assume these");
+    return events % (1U << PMUSIM_LOADS) * every_9th_bit & every_10th_bit;
+}
 
 /* Returns false, having done nothing, if the instruction does not fit. */
 static inline bool batch_add(struct batch *batch, const struct pmusim_instruction *instruction)
 {
-    /* Copies of the six event bits, 9 apart, put bit N of copy N at the foot of lane N. */
-    const uint64_t copies = UINT64_C(01001001001001001);
-    const uint64_t feet = UINT64_C(0x4010040100401);
-    _Static_assert(PMUSIM_LOADS == 6 && BATCH_LANE_BITS == 10, "the two constants assume these");
-
     uint64_t size = 1 + instruction->loads + instruction->stores;
     if (size > batch->room || instruction->level != batch->level) {
         return false;
     }
     batch->room -= size;
-    batch->lanes += instruction->events % PMUSIM_EVENT_BIT(PMUSIM_LOADS) * copies & feet;
+    batch->packed_counts += batch_pack_events(instruction->events);
     batch->loads += instruction->loads;
     batch->stores += instruction->stores;
     return true;
 }
 
-/* The same for instructions that have been added to `other`, which began with BATCH_MAX_ROOM. */
+/* Adds all of `other`, which began with BATCH_MAX_ROOM, or returns false if it does not fit. */
 static inline bool batch_merge(struct batch *batch, const struct batch *other)
 {
     uint64_t size = BATCH_MAX_ROOM - other->room;
@@ -58,7 +67,7 @@ static inline bool batch_merge(struct batch *batch, const struct batch *other)
         return false;
     }
     batch->room -= size;
-    batch->lanes += other->lanes;
+    batch->packed_counts += other->packed_counts;
     batch->loads += other->loads;
     batch->stores += other->stores;
     return true;
@@ -70,10 +79,10 @@ static inline uint64_t batch_count(const struct batch *batch, uint32_t event)
     if (event >= PMUSIM_LOADS) {
         return event == PMUSIM_LOADS ? batch->loads : batch->stores;
     }
-    return batch->lanes >> event * BATCH_LANE_BITS & BATCH_MAX_ROOM;
+    return batch->packed_counts >> event * BATCH_FIELD_BITS & BATCH_MAX_ROOM;
 }
 
-/* Of the events that every core always counts. */
+/* The verifier's own totals, of the events that every core always counts. */
 struct true_totals {
     uint64_t count[PMUSIM_FIRST_ON_DEMAND_EVENT][PMUSIM_LEVEL_COUNT];
 };

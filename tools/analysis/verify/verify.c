@@ -1,4 +1,5 @@
-/* The observer: it feeds the stream to the modules, and says when their deadlines fall. */
+/* The verifier's observer. It passes each instruction, trap and PMU record on to the checks, and
+ * tells them when something that they expect must have happened. */
 #include "tools/analysis/verify/state.h"
 
 #include <inttypes.h>
@@ -14,12 +15,13 @@ static void add_request(struct verifier *verifier, uint32_t counter)
     requests_add(&verifier->requests, (struct request){verifier->last, verifier->retired, counter});
 }
 
-/* Everything but an ordinary instruction is handled between these two. */
+/* Ordinary instructions are only added to a batch. Anything else is handled after close_batch,
+ * which brings the totals and counters up to date, and before open_batch. */
 
 static void close_batch(struct verifier *verifier)
 {
     struct batch *batch = &verifier->batch;
-    if (batch->lanes != 0) {
+    if (batch->packed_counts != 0) {
         totals_add_batch(&verifier->totals, batch);
         counters_add_batch(&verifier->counters, batch);
     }
@@ -44,8 +46,8 @@ static void count_step(struct verifier *verifier, struct step step)
     counters_step(&verifier->counters, step, verifier->last);
 }
 
-/* Instructions. Whatever on_instruction calls is kept out of it and comes last, so that it saves no
- * registers. */
+/* Instructions. on_instruction is the hottest function, so its rare cases are tail calls that are
+ * never inlined. It then has no registers to save. */
 
 #define OUT_OF_LINE __attribute__((noinline))
 
@@ -109,7 +111,7 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
                              verifier->last);
     }
 
-    /* The timing models are taken at their word for penalties, misses and mispredicts. */
+    /* There is no second source for penalties, misses and mispredicts, so they are trusted. */
     for (uint64_t i = 0; i < instruction->penalty_cycles; i++) {
         count_step(verifier, (struct step){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
                                            .level = instruction->level,
@@ -163,8 +165,8 @@ static void on_instruction(void *context, const struct pmusim_instruction *instr
     }
 }
 
-/* A sequence's notes are the members of a batch of its fixed instructions. */
-enum { NOTE_ROOM, NOTE_LANES, NOTE_LOADS, NOTE_STORES };
+/* A sequence's notes cache the batch of all its instructions but the last, which never change. */
+enum { NOTE_ROOM, NOTE_PACKED_COUNTS, NOTE_LOADS, NOTE_STORES };
 
 static OUT_OF_LINE void pass_sequence_singly(struct verifier *verifier,
                                              const struct pmusim_sequence *sequence)
@@ -176,7 +178,7 @@ static OUT_OF_LINE void pass_sequence_singly(struct verifier *verifier,
         on_instruction(verifier, &sequence->instructions[i]);
     }
     sequence->notes[NOTE_ROOM] = sum.room;
-    sequence->notes[NOTE_LANES] = fits ? sum.lanes : 0;
+    sequence->notes[NOTE_PACKED_COUNTS] = fits ? sum.packed_counts : 0;
     sequence->notes[NOTE_LOADS] = sum.loads;
     sequence->notes[NOTE_STORES] = sum.stores;
     on_instruction(verifier, sequence->last);
@@ -186,10 +188,10 @@ static void on_sequence(void *context, const struct pmusim_sequence *sequence)
 {
     struct verifier *verifier = context;
     const uint64_t *notes = sequence->notes;
-    const struct batch sum = {notes[NOTE_ROOM], notes[NOTE_LANES], notes[NOTE_LOADS],
+    const struct batch sum = {notes[NOTE_ROOM], notes[NOTE_PACKED_COUNTS], notes[NOTE_LOADS],
                               notes[NOTE_STORES], sequence->last->level};
     if (sequence->count != 0) {
-        if (sum.lanes == 0 || !batch_merge(&verifier->batch, &sum)) {
+        if (sum.packed_counts == 0 || !batch_merge(&verifier->batch, &sum)) {
             pass_sequence_singly(verifier, sequence);
             return;
         }
@@ -215,7 +217,7 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
         return;
     }
     /* An instruction and the trap that it causes are one step of the core, so only an interrupt
-     * proves that the PMU has had its turn. */
+     * proves that the PMU has caught up with the last instruction. */
     if (trap->kind == PMUSIM_TRAP_INTERRUPT) {
         counters_check_reported(&verifier->counters);
         if (trap->pc != verifier->next_pc) {
@@ -346,7 +348,7 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
     open_batch(verifier);
 }
 
-/* The life of a verifier. */
+/* Creating and finishing a verifier. */
 
 struct verifier *verifier_create(struct pmusim *machine, const struct verify_options *options,
                                  struct pmusim_error *error)
