@@ -3,8 +3,8 @@
 #
 # Times the slowest of a search, a sort and a zoom, layout included, in a report on so many functions.
 set -euo pipefail
-# shellcheck source=tools/analysis/report/tests/browser.sh
-source "$(dirname "$0")/../../analysis/report/tests/browser.sh"
+# shellcheck source=tools/dev/testing/browser.sh
+source "$(dirname "$0")/../testing/browser.sh"
 cd "$SCRATCH"
 
 "$1/pmusim" run --profile page.html "$1/tools/analysis/report/x86/many-$2.elf"

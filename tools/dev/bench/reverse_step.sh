@@ -3,10 +3,10 @@
 #
 # Times the way to step 10^9 under the debugger, or one step back from there.
 set -euo pipefail
-# shellcheck source=tools/gdb/tests/common.sh
-source "$(dirname "$0")/../../gdb/tests/common.sh"
-# shellcheck source=tools/gdb/tests/remote.sh
-source "$(dirname "$0")/../../gdb/tests/remote.sh"
+# shellcheck source=tools/dev/testing/gdb_server.sh
+source "$(dirname "$0")/../testing/gdb_server.sh"
+# shellcheck source=tools/dev/testing/gdb_client.sh
+source "$(dirname "$0")/../testing/gdb_client.sh"
 cd "${SCRATCH:?}"
 
 serve run --append scale=10 "$3"

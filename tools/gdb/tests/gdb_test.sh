@@ -1,15 +1,11 @@
 #!/usr/bin/env bash
 # Usage: gdb_test.sh BUILD_DIRECTORY
 set -euo pipefail
-# shellcheck source=tools/gdb/tests/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tools/dev/testing/gdb_server.sh
+source "$(dirname "$0")/../../dev/testing/gdb_server.sh"
 traces=$(realpath "$(dirname "$0")/../../trace/tests")
 
-if ! hash gdb-multiarch; then
-    echo "this needs gdb-multiarch, which Debian has"
-    [[ ${CI:-} == true ]] && exit 1
-    exit 77
-fi
+hash gdb-multiarch || skip "this needs gdb-multiarch, which Debian has"
 
 # debug GUEST, with GDB's commands on stdin. They leave their output in out.
 debug() {

@@ -3,10 +3,10 @@
 #
 # For the machines that Debian's GDB does not know, and for what GDB never sends.
 set -euo pipefail
-# shellcheck source=tools/gdb/tests/common.sh
-source "$(dirname "$0")/common.sh"
-# shellcheck source=tools/gdb/tests/remote.sh
-source "$(dirname "$0")/remote.sh"
+# shellcheck source=tools/dev/testing/gdb_server.sh
+source "$(dirname "$0")/../../dev/testing/gdb_server.sh"
+# shellcheck source=tools/dev/testing/gdb_client.sh
+source "$(dirname "$0")/../../dev/testing/gdb_client.sh"
 
 # expect PACKET PATTERN
 expect() {

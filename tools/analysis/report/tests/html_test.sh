@@ -3,8 +3,8 @@
 set -euo pipefail
 # shellcheck source=tools/dev/testing/end_to_end.sh
 source "$(dirname "$0")/../../../dev/testing/end_to_end.sh"
-# shellcheck source=tools/analysis/report/tests/browser.sh
-source "$(dirname "$0")/browser.sh"
+# shellcheck source=tools/dev/testing/browser.sh
+source "$(dirname "$0")/../../../dev/testing/browser.sh"
 if ! hash chromium chromedriver || ! chromedriver --version >/dev/null; then
     skip 'there is no browser; install the packages chromium and chromium-driver'
 fi

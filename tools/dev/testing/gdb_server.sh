@@ -1,6 +1,8 @@
 # shellcheck shell=bash
+# Starts and ends a pmusim that serves GDB's remote protocol.
+
 # shellcheck source=tools/dev/testing/end_to_end.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../dev/testing/end_to_end.sh"
+source "$(dirname "${BASH_SOURCE[0]}")/end_to_end.sh"
 export replay=$build/guest-tests/replay
 
 # serve ARGUMENT... starts pmusim, and sets `port` and `server`.
