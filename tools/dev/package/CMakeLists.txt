@@ -100,6 +100,7 @@ pmusim_guest(sampler ARCH x86 SOURCES ${PROJECT_SOURCE_DIR}/examples/sampler.c
              OPTIONS -I${PROJECT_SOURCE_DIR}/guest-tests/runtime/standard)
 
 pmusim_script_test(installed_test ${PROJECT_BINARY_DIR})
+pmusim_script_test(library_test ${PROJECT_BINARY_DIR})
 pmusim_script_test(stranger_test ${PROJECT_SOURCE_DIR})
 pmusim_thorough(stranger_test)
 set_tests_properties(tools/dev/package/stranger_test PROPERTIES TIMEOUT 1200)

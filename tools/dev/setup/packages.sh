@@ -83,6 +83,7 @@ test | fuzz | coverage)
     [[ $1 != coverage ]] || program gcovr gcovr
     library cmocka libcmocka-dev
     program jq jq
+    program g++ g++
     program xmllint libxml2-utils
     program gdb-multiarch gdb-multiarch
     program script bsdutils
@@ -103,6 +104,7 @@ test | fuzz | coverage)
 lint)
     library cmocka libcmocka-dev
     program git git
+    program g++ g++ # for the headers of the C++ library
     program clang-format clang-format
     program clang-tidy clang-tidy
     program shellcheck shellcheck
