@@ -79,3 +79,13 @@ function(pmusim_thorough)
     list(FILTER tests INCLUDE REGEX "${pattern}")
     set_property(TEST ${tests} APPEND PROPERTY LABELS thorough)
 endfunction()
+
+# pmusim_skipped_profiler_test(NAME FILE) stands in for a test that needs a file of the original
+# profilers. Users do not have those, so it fails in CI only if PMUSIM_PROFILERS names a directory.
+function(pmusim_skipped_profiler_test name file)
+    pmusim_skipped_test(${name} "set PMUSIM_PROFILERS to a directory that holds ${file}")
+    if(NOT PMUSIM_PROFILERS)
+        file(RELATIVE_PATH module ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+        set_tests_properties(${module}/${name} PROPERTIES ENVIRONMENT CI=false)
+    endif()
+endfunction()

@@ -23,8 +23,7 @@ endfunction()
 # Adds the tests in `directory`, which need the file `original` and a compiler for `arch`.
 function(add_profiler directory original arch)
     if(NOT PMUSIM_PROFILERS OR NOT EXISTS "${PMUSIM_PROFILERS}/${original}")
-        pmusim_skipped_test(${directory}
-                            "set PMUSIM_PROFILERS to a directory that holds ${original}")
+        pmusim_skipped_profiler_test(${directory} ${original})
     elseif(arch IN_LIST PMUSIM_GUEST_ARCHITECTURES)
         add_subdirectory(${directory})
     endif()

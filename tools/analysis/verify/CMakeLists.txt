@@ -39,6 +39,5 @@ if(TARGET guest_x86_kernprof-claims)
     pmusim_unit_test(kernprof_test verify_test_session)
     add_dependencies(tools_analysis_verify_kernprof_test guest_x86_kernprof-claims)
 else()
-    pmusim_skipped_test(kernprof_test
-                        "set PMUSIM_PROFILERS to a directory that holds kernprof/kernprof.h")
+    pmusim_skipped_profiler_test(kernprof_test kernprof/kernprof.h)
 endif()

@@ -2,17 +2,23 @@
 # Usage: fresh_root.sh SUITE GOAL...
 #
 # Makes a minimal system of a Debian suite with debootstrap, clones what is committed into it, and
-# runs `make GOAL...` there. So the set-up must install all that those goals need. It needs root.
+# runs `make GOAL...` there. So the set-up must install all that those goals need.
+# It needs root and a Debian mirror, and exits with 77 without them.
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/../../..")
 # shellcheck source=tools/dev/setup/common.sh
 source "$checkout/tools/dev/setup/common.sh"
 
+skip() {
+    say "no fresh root is made: $1"
+    exit 77
+}
+
 (($# >= 2)) || fail "usage: fresh_root.sh SUITE GOAL..., as in: fresh_root.sh trixie demo"
-((EUID == 0)) || fail "debootstrap and chroot need root; run this with sudo"
+((EUID == 0)) || skip "debootstrap and chroot need root; run this with sudo"
 have debootstrap || install_packages debootstrap
 mirror=$(debian_mirrors | sed -n '/^https\?:/{p;q}')
-[[ -n $mirror ]] || fail "apt has no lists from a Debian mirror; on Debian, run 'apt-get update' first"
+[[ -n $mirror ]] || skip "apt has no lists from a Debian mirror; on Debian, run 'apt-get update' first"
 
 # Not /tmp, which may be small and may forbid devices.
 root=$(mktemp -d /var/tmp/pmusim-root.XXXXXX)

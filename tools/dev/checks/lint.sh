@@ -9,6 +9,11 @@ cd "$(dirname "$0")/../../.."
 
 status=0
 
+needs_absent_profilers() {
+    [[ $1 == guest-tests/linux-shim/* || $1 == */kernprof_test.c ]] &&
+        grep -qx 'PMUSIM_PROFILERS:[A-Z]*=' "$build/CMakeCache.txt"
+}
+
 # Prints each C file after the directory of the compile commands that build it: host or guest.
 pair_with_commands() {
     local file commands
@@ -20,7 +25,7 @@ pair_with_commands() {
             fi
         done
         echo "$file: not checked by clang-tidy, since this configuration does not build it" >&2
-        unbuilt=true
+        needs_absent_profilers "$file" || unbuilt=true
     done
     [[ ${CI:-} != true || ${unbuilt:-false} == false ]]
 }
@@ -36,7 +41,7 @@ tidy() {
 export -f tidy
 
 echo clang-format
-git ls-files -z '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror || status=1
+git ls-files -z '*.c' '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror || status=1
 
 echo shellcheck
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources || status=1
@@ -44,5 +49,6 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources || statu
 echo clang-tidy
 git ls-files -z '*.c' | pair_with_commands |
     xargs -0 -n 2 -P "$jobs" bash -c 'tidy "$@"' tidy || status=1
+git ls-files -z '*.cpp' | xargs -0 -I FILE clang-tidy --quiet FILE -- -std=c++11 -Iinclude || status=1
 
 exit "$status"

@@ -24,7 +24,7 @@ make_machine() {
     for tool in bash env dirname grep realpath; do
         ln -s "$(command -v "$tool")" bin/
     done
-    for tool in cc cmake ninja patch clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 zstd \
+    for tool in cc g++ cmake ninja patch clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 zstd \
         callgrind_annotate chromium chromedriver curl go dpkg-shlibdeps file git; do
         stand_in "$tool"
     done
@@ -95,13 +95,43 @@ test_ubuntu_gets_its_own_names() {
     expect_lines err "*: llvm-dev libcmocka-dev$perf qemu-system-mips *"
 }
 
-test_make_passes_the_unicorn_variables_to_cmake() {
+test_make_passes_its_variables_to_cmake() {
     make_machine
     noted cmake
     expect_status 0 on_machine "$setup/configure.sh" demo build
-    expect_status 0 on_machine PMUSIM_UNICORN_ARCHIVE=a.tar.gz PMUSIM_UNICORN_TREE= "$setup/configure.sh" demo build
+    expect_status 0 on_machine PMUSIM_UNICORN_ARCHIVE=a.tar.gz PMUSIM_UNICORN_TREE= PMUSIM_PROFILERS=/p "$setup/configure.sh" demo build
     expect_lines calls 'cmake * -DBUILD_TESTING=OFF' \
-        "cmake * -DPMUSIM_UNICORN_ARCHIVE=$(pwd -P)/a.tar.gz -DPMUSIM_UNICORN_TREE="
+        "cmake * -DPMUSIM_UNICORN_ARCHIVE=$(pwd -P)/a.tar.gz -DPMUSIM_UNICORN_TREE= -DPMUSIM_PROFILERS=/p"
+}
+
+# Puts .ci/run in a checkout whose steps only note themselves. The last one exits with $last.
+make_checkout() {
+    make_machine
+    mkdir -p checkout/.ci checkout/tools/dev/checks
+    cp "$source_directory/.ci/run" checkout/.ci/
+    stand_in make "echo \"\$1 \$CI \${PMUSIM_PROFILERS-none}\" >>'$PWD/calls'"
+    stand_in fresh_root.sh "exit \$last"
+    mv bin/fresh_root.sh checkout/tools/dev/checks/
+}
+
+test_our_ci_insists_on_the_profilers_and_the_fresh_root() {
+    make_checkout
+    mkdir shared
+    expect_status 0 on_machine CI=true last=0 checkout/.ci/run
+    expect_lines calls {toolchains,test,test-thorough,lint,sanitize}" true */checkout/../shared/profilers"
+    expect_status 1 on_machine CI=true last=77 checkout/.ci/run
+}
+
+test_anyone_else_may_lack_them() {
+    make_checkout
+    expect_status 0 on_machine CI=true last=77 checkout/.ci/run
+    expect_lines calls {toolchains,test,test-thorough,lint,sanitize}' true none'
+    expect_status 1 on_machine last=1 checkout/.ci/run
+
+    rm calls
+    mkdir shared
+    expect_status 0 on_machine last=77 checkout/.ci/run
+    expect_lines calls {toolchains,test,test-thorough,lint,sanitize}' true none'
 }
 
 run_cases
