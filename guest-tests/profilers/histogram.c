@@ -1,7 +1,5 @@
 #include "profilers/histogram.h"
 
-#include "runtime/print.h"
-
 static uintptr_t bins_in_use(const struct histogram *histogram)
 {
     return histogram->size == 0 ? 0 : ((histogram->size - 1) >> histogram->shift) + 1;
@@ -32,13 +30,4 @@ uint64_t histogram_sum(const struct histogram *histogram, uintptr_t start, uintp
         sum += start <= address && address < end ? histogram->bins[bin] : 0;
     }
     return sum;
-}
-
-void histogram_print(const struct histogram *histogram)
-{
-    for (uintptr_t bin = 0; bin < bins_in_use(histogram); bin++) {
-        if (histogram->bins[bin] != 0) {
-            printf("0x%lx %u\n", (unsigned long)bin_address(histogram, bin), histogram->bins[bin]);
-        }
-    }
 }

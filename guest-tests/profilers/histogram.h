@@ -30,7 +30,4 @@ static inline void histogram_add(struct histogram *histogram, uintptr_t pc)
 /* The samples in the bins that begin from `start` up to `end`. */
 uint64_t histogram_sum(const struct histogram *histogram, uintptr_t start, uintptr_t end);
 
-/* Prints "ADDRESS SAMPLES" for each bin that has any. */
-void histogram_print(const struct histogram *histogram);
-
 #endif

@@ -29,7 +29,7 @@ static struct {
     uint32_t mask;
     uint32_t started_at;
     uint32_t stopped_at;
-    const struct recorder_witness *witness;
+    const struct recorder_observer *observer;
 } recorder = {.page_count = RECORDER_DEFAULT_PAGES};
 
 static uint32_t capacity(void)
@@ -68,8 +68,8 @@ __attribute__((noinline)) static struct trace_record *stamp(enum trace_type type
         .stack_pos = offset < TASK_STACK_BYTES ? offset : TASK_STACK_BYTES,
     };
     memcpy(record->comm, current_task->name, sizeof record->comm);
-    if (recorder.witness != NULL) {
-        recorder.witness->before_stamp();
+    if (recorder.observer != NULL) {
+        recorder.observer->before_stamp();
     }
     record->time = clock_read();
     record->total_access = perform_reading(0);
@@ -90,8 +90,8 @@ static void record_event(enum trace_type type, uintptr_t address, uint32_t id,
             record->total_access = details[0];
             record->total_activate = details[1];
         }
-        if (recorder.witness != NULL) {
-            recorder.witness->recorded(record);
+        if (recorder.observer != NULL) {
+            recorder.observer->recorded(record);
         }
     }
     port_restore_all(state);
@@ -142,8 +142,8 @@ void recorder_sample(const struct trap *trap)
         stream_word(record->addr);
         stream_word(record->lr);
     }
-    if (recorder.witness != NULL) {
-        recorder.witness->recorded(record);
+    if (recorder.observer != NULL) {
+        recorder.observer->recorded(record);
     }
 }
 
@@ -229,7 +229,7 @@ const struct trace_record *recorder_at(uint32_t index)
     return index < recorder_count() ? slot((oldest + index) % capacity()) : NULL;
 }
 
-void recorder_set_witness(const struct recorder_witness *witness)
+void recorder_set_observer(const struct recorder_observer *observer)
 {
-    recorder.witness = witness;
+    recorder.observer = observer;
 }

@@ -60,11 +60,11 @@ record_source recorder_at;
 void recorder_sample(const struct trap *trap);
 
 /* For tests, which make their claims to the verifier here. Both run with everything masked. */
-struct recorder_witness {
+struct recorder_observer {
     void (*before_stamp)(void); /* the clock and the two counters are read next */
     void (*recorded)(const struct trace_record *record);
 };
 
-void recorder_set_witness(const struct recorder_witness *witness);
+void recorder_set_observer(const struct recorder_observer *observer);
 
 #endif

@@ -96,8 +96,8 @@ static void claim_record(const struct trace_record *record)
 
 void claim_records(void)
 {
-    static const struct recorder_witness witness = {set_marks, claim_record};
-    recorder_set_witness(&witness);
+    static const struct recorder_observer observer = {set_marks, claim_record};
+    recorder_set_observer(&observer);
 }
 
 uint32_t recorded_types(void)
