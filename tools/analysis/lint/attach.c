@@ -18,9 +18,15 @@ static void describe(void *machine, uint64_t address, char *text, size_t size)
     pmusim_describe_address(machine, address, text, size);
 }
 
+static struct pmusim_origin origin(void *machine)
+{
+    return pmusim_current_origin(machine);
+}
+
 struct lint *lint_attach(struct pmusim *machine, struct pmusim_error *error)
 {
-    struct lint *lint = lint_create(&(struct lint_view){machine, total, last_pc, describe}, error);
+    struct lint *lint =
+        lint_create(&(struct lint_view){machine, total, last_pc, describe, origin}, error);
     if (lint == NULL) {
         return NULL;
     }

@@ -50,6 +50,7 @@ void lint_report(struct lint *lint, const struct lint_report *report, const char
         .pc = report->place.pc,
         .instruction = report->place.instruction,
         .count = 1,
+        .origin = report->place.origin,
     };
     lint->view.describe(lint->view.context, finding->pc, finding->where, sizeof finding->where);
 

@@ -30,7 +30,8 @@ uint64_t lint_now(const struct lint *lint)
 
 struct lint_place lint_here(const struct lint *lint)
 {
-    return (struct lint_place){lint->view.last_pc(lint->view.context), lint_now(lint)};
+    return (struct lint_place){lint->view.last_pc(lint->view.context), lint_now(lint),
+                               lint->view.origin(lint->view.context)};
 }
 
 static void report_reserved_bits(struct lint *lint, const struct pmusim_pmu_record *record)

@@ -34,6 +34,8 @@ struct lint_finding {
 
     /* In the last of a kind's LINT_FINDINGS_PER_KIND findings: occurrences that got no finding. */
     uint64_t unlisted;
+
+    struct pmusim_origin origin; /* of the first occurrence */
 };
 
 struct lint;
@@ -57,12 +59,14 @@ void lint_destroy(struct lint *lint);
 
 /* The two halves of lint_attach, for a caller with a stream of its own. */
 
-/* What the rules ask of a machine, as pmusim_stats, pmusim_last_pc and pmusim_describe_address. */
+/* What the rules ask of a machine, as pmusim_stats, pmusim_last_pc, pmusim_describe_address and
+ * pmusim_current_origin. */
 struct lint_view {
     void *context;
     uint64_t (*total)(void *context, enum pmusim_event event, pmusim_level_set levels);
     uint64_t (*last_pc)(void *context);
     void (*describe)(void *context, uint64_t address, char *text, size_t size);
+    struct pmusim_origin (*origin)(void *context);
 };
 
 struct lint *lint_create(const struct lint_view *view, struct pmusim_error *error);

@@ -53,7 +53,8 @@ static bool has_stood_still(const struct lint *lint, const struct pmusim_trap *t
 static void report(struct lint *lint, const struct pmusim_trap *trap)
 {
     uint32_t counter = lint->progress.counter;
-    struct lint_report report = {LINT_NO_PROGRESS, {trap->pc, lint_now(lint)}, counter, NULL};
+    struct lint_report report = {
+        LINT_NO_PROGRESS, {trap->pc, lint_now(lint), trap->origin}, counter, NULL};
     if (counter == LINT_NO_COUNTER) {
         report.remedy = "the handler must clear the overflow flag";
         lint_report(lint, &report,

@@ -17,6 +17,7 @@ enum {
 struct lint_place {
     uint64_t pc;
     uint64_t instruction;
+    struct pmusim_origin origin;
 };
 
 /* idle.c: a counter that is programmed and never counts. */

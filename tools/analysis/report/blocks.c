@@ -1,5 +1,6 @@
-/* A block's runs pile up for as long as it is entered from the same chain of calls. Only when
- * that changes are they added to a path, and only at the end to its instructions. */
+/* Turns the runs of blocks into counts. A block only counts its runs for as long as it is entered
+ * from the same chain of calls. They are added to that chain when it changes, and to the block's
+ * instructions when a counter is set up or the run ends. */
 #include "pmusim/debug.h"
 #include "tools/analysis/report/collecting.h"
 
@@ -26,11 +27,15 @@ struct site *collector_site_at(struct collector *self, uint64_t pc)
 /* Code that has no symbol is named after the call in which it first runs. */
 struct function *collector_function_of(struct collector *self, struct site *site, uint64_t entry)
 {
+    if (site->function != NULL) {
+        return site->function;
+    }
+    site->origin = pmusim_current_origin(self->machine);
     struct pmusim_symbol symbol;
     char name[32];
-    if (site->function == NULL && pmusim_symbol_at(self->machine, site->pc, &symbol)) {
+    if (pmusim_symbol_at(self->machine, site->pc, &symbol)) {
         site->function = profile_function(&self->profile, symbol.name, symbol.address);
-    } else if (site->function == NULL) {
+    } else {
         snprintf(name, sizeof name, "0x%" PRIx64, entry);
         site->function = profile_function(&self->profile, name, entry);
     }

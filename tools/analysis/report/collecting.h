@@ -3,8 +3,8 @@
 #define TOOLS_ANALYSIS_REPORT_COLLECTING_H
 
 #include "pmusim/follower.h"
+#include "tools/analysis/report/chart_recorder.h"
 #include "tools/analysis/report/collector.h"
-#include "tools/analysis/report/moments.h"
 #include "tools/analysis/report/samples.h"
 #include "tools/analysis/verify/shadow_stack.h"
 
@@ -43,7 +43,7 @@ struct collector {
     int32_t column_of[PMUSIM_EVENT_END];
     struct profile profile;
     struct samples samples;
-    struct moments moments;
+    struct chart_recorder recorder;
 
     struct path *caller;  /* of the code that is running */
     struct path *running; /* as of the latest count or transfer */

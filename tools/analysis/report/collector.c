@@ -5,7 +5,7 @@
 
 /* The chain of calls. */
 
-/* Of the function that runs with so many frames. */
+/* The caller of the function that runs when the stack has `depth` frames. */
 static struct path *caller_at(const struct collector *self, uint32_t depth)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -19,7 +19,8 @@ static void follow_stack(struct collector *self)
     self->follower.path = self->caller = caller_at(self, self->stack.current.depth);
 }
 
-/* The stack may have turned out to be another than was thought, as after a longjmp. */
+/* The path that has pushed the top frame. That is the one that was running, unless the shadow stack
+ * has just found that frames were abandoned, as after a longjmp. */
 static struct path *path_below_top(struct collector *self)
 {
     struct path *caller = caller_at(self, self->stack.current.depth - 1);
@@ -70,7 +71,7 @@ static void transfer(struct pmusim_follower *follower, const struct pmusim_trans
     if (transfer->stretch != NULL) {
         self->running = ((struct block *)transfer->stretch)->path;
     }
-    moments_note(&self->moments, transfer->time, self->running);
+    chart_recorder_note(&self->recorder, transfer->time, self->running);
     if (transfer->flow == PMUSIM_FLOW_CALL) {
         follow_call(self, transfer);
     } else if (transfer->flow == PMUSIM_FLOW_RETURN) {
@@ -103,9 +104,9 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     if (trap->from_pmu || is_timer) {
         struct site *site = collector_site_at(self, trap->pc);
         collector_running_function(self, site);
-        samples_interrupt(&self->samples, site, is_timer);
+        samples_interrupt(&self->samples, trap->origin.cpu, site, is_timer);
     }
-    moments_note_trap(&self->moments, self->running);
+    chart_recorder_note_trap(&self->recorder, self->running);
     struct shadow_frame *frame = shadow_stack_trap(&self->stack, trap, pmusim_time(self->machine));
     if (frame != NULL) {
         note_call(self, frame, caller_of_handler(self, trap, trap->from_pmu || is_timer),
@@ -118,7 +119,7 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
 static void on_halt(void *context)
 {
     struct collector *self = context;
-    moments_note_halt(&self->moments, self->running);
+    chart_recorder_note_halt(&self->recorder, self->running);
 }
 
 static void on_pmu(void *context, const struct pmusim_pmu_record *record)
@@ -132,15 +133,15 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
         collector_running_function(self, site);
     }
     samples_record(&self->samples, record, site);
-    moments_record(&self->moments, record);
+    chart_recorder_record(&self->recorder, record);
 }
 
 static uint64_t on_alarm(void *context)
 {
-    return moments_read_counts(&((struct collector *)context)->moments);
+    return chart_recorder_read_counts(&((struct collector *)context)->recorder);
 }
 
-/* Its life. */
+/* Making and finishing a collector. */
 
 static pmusim_event_set name_columns(struct collector *self, struct pmusim_subevents *subevents)
 {
@@ -184,9 +185,9 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
         self->caller, collector_make, collector_enter,         collector_count,
         transfer,     false,          collector_count_subevent};
     samples_open(&self->samples, machine, &self->profile, options->samples_by_timer);
-    moments_open(&self->moments, machine, &self->profile.chart, events, &subevents);
-    shadow_stack_init(&self->stack, pmusim_steps(machine) == 0, moments_leave_handler,
-                      &self->moments);
+    chart_recorder_open(&self->recorder, machine, &self->profile.chart, events, &subevents);
+    shadow_stack_init(&self->stack, pmusim_steps(machine) == 0, chart_recorder_leave_handler,
+                      &self->recorder);
 
     const struct pmusim_observer observer = {
         .context = self, .trap = on_trap, .pmu = on_pmu, .halt = on_halt, .alarm = on_alarm};
@@ -215,7 +216,7 @@ struct profile *collector_finish(struct collector *self)
     struct profile *profile = &self->profile;
     collector_take_runs(self);
     samples_finish(&self->samples);
-    moments_finish(&self->moments, self->running);
+    chart_recorder_finish(&self->recorder, self->running);
     profile_finish(profile);
 
     struct map files = {0};
@@ -246,7 +247,8 @@ void collector_destroy(struct collector *self)
     map_free(&self->sites);
     map_free(&self->blocks);
     shadow_stack_free(&self->stack);
-    moments_free(&self->moments);
+    samples_free(&self->samples);
+    chart_recorder_free(&self->recorder);
     profile_free(&self->profile);
     free(self);
 }

@@ -4,6 +4,7 @@
 
 #include "common/map.h"
 #include "pmusim/events.h"
+#include "pmusim/observer.h"
 #include "tools/analysis/report/chart.h"
 #include "tools/support/text.h"
 
@@ -45,12 +46,13 @@ struct path {
     uint64_t self[];
 };
 
-/* An instruction. */
+/* An instruction. Address spaces and CPUs that run code at one address share its site. */
 struct site {
     uint64_t pc;
-    struct function *function; /* NULL until it has run */
-    char *text;                /* or NULL */
-    const char *file;          /* or NULL */
+    struct function *function;   /* NULL until it has run */
+    struct pmusim_origin origin; /* of its first run */
+    char *text;                  /* or NULL */
+    const char *file;            /* or NULL */
     uint32_t line;
     uint64_t samples;
     uint64_t self[];

@@ -2,6 +2,7 @@
 
 #include "pmusim/follower.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void describe(struct selection selection, char *name, size_t size)
@@ -25,7 +26,8 @@ static void describe(struct selection selection, char *name, size_t size)
     fclose(out);
 }
 
-/* A new place, or else that of a counter which only counted and has stopped. */
+/* Returns the index for a new sampling. If all are taken, it reuses one whose counter has stopped
+ * without ever asking for a sample. Returns MAX_SAMPLINGS if there is none. */
 static uint32_t make_room(struct samples *samples)
 {
     struct profile *profile = samples->profile;
@@ -42,7 +44,7 @@ static uint32_t make_room(struct samples *samples)
     return place;
 }
 
-/* As a bit, or 0 if there are too many. */
+/* Returns the bit of the selection's sampling, or 0 if there are too many samplings. */
 static uint32_t sampling_for(struct samples *samples, struct selection selection)
 {
     struct profile *profile = samples->profile;
@@ -67,11 +69,23 @@ void samples_open(struct samples *samples, struct pmusim *machine, struct profil
                   bool by_timer)
 {
     *samples = (struct samples){.machine = machine, .profile = profile};
+    samples->source_count = (size_t)pmusim_cpu_count(machine) * PMUSIM_MAX_COUNTERS;
+    samples->sources = must(calloc(samples->source_count, sizeof samples->sources[0]));
     if (by_timer) {
         samples->running = samples->timer =
             sampling_for(samples, (struct selection){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
                                                      .levels = PMUSIM_ALL_LEVELS});
     }
+}
+
+void samples_free(struct samples *samples)
+{
+    free(samples->sources);
+}
+
+static struct sample_source *sources_of(const struct samples *samples, uint32_t cpu)
+{
+    return &samples->sources[(size_t)cpu * PMUSIM_MAX_COUNTERS];
 }
 
 static uint64_t sum_of(pmusim_event_set events, const uint64_t *counts)
@@ -116,16 +130,16 @@ static struct selection selection_of(const struct pmusim_counter_settings *setti
                                                  settings->levels, settings->subevents};
 }
 
-static void set_up(struct samples *samples, uint32_t counter,
+static void set_up(struct samples *samples, struct sample_source *source,
                    const struct pmusim_counter_settings *settings)
 {
-    samples->counters[counter].is_running = pmusim_has_events(settings);
+    source->is_running = pmusim_has_events(settings);
     if (pmusim_has_events(settings)) {
-        samples->counters[counter].sampling = sampling_for(samples, selection_of(settings));
+        source->sampling = sampling_for(samples, selection_of(settings));
     }
     samples->running = samples->timer;
-    for (uint32_t i = 0; i < MAX_COUNTERS; i++) {
-        samples->running |= samples->counters[i].is_running ? samples->counters[i].sampling : 0;
+    for (size_t i = 0; i < samples->source_count; i++) {
+        samples->running |= samples->sources[i].is_running ? samples->sources[i].sampling : 0;
     }
 }
 
@@ -145,17 +159,15 @@ void samples_record(struct samples *samples, const struct pmusim_pmu_record *rec
                     struct site *site)
 {
     const struct pmusim_counter_settings *settings = record->settings;
-    if (record->counter >= MAX_COUNTERS) {
-        return;
-    }
-    uint32_t sampling = samples->counters[record->counter].sampling;
+    struct sample_source *source = &sources_of(samples, record->origin.cpu)[record->counter];
+    uint32_t sampling = source->sampling;
     if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
-        set_up(samples, record->counter, settings);
+        set_up(samples, source, settings);
     } else if (record->action == PMUSIM_PMU_OVERFLOW) {
-        samples->counters[record->counter].owed += settings->interrupts;
+        source->unserved += settings->interrupts;
         samples->overflowed |= settings->interrupts ? sampling : 0;
     } else if (record->action == PMUSIM_PMU_SAMPLE_ARMED) {
-        samples->counters[record->counter].owed = 0;
+        source->unserved = 0;
         samples->overflowed |= sampling;
     } else if (record->action == PMUSIM_PMU_SAMPLE_CAPTURED) {
         add_samples(samples, sampling, site, site == NULL);
@@ -166,21 +178,21 @@ void samples_record(struct samples *samples, const struct pmusim_pmu_record *rec
     }
 }
 
-void samples_interrupt(struct samples *samples, struct site *site, bool is_timer)
+void samples_interrupt(struct samples *samples, uint32_t cpu, struct site *site, bool is_timer)
 {
+    struct sample_source *sources = sources_of(samples, cpu);
     add_samples(samples, is_timer ? samples->timer : 0, site, 0);
-    for (uint32_t i = 0; !is_timer && i < MAX_COUNTERS; i++) {
-        if (samples->counters[i].owed != 0) {
-            add_samples(samples, samples->counters[i].sampling, site,
-                        samples->counters[i].owed - 1);
-            samples->counters[i].owed = 0;
+    for (uint32_t i = 0; !is_timer && i < PMUSIM_MAX_COUNTERS; i++) {
+        if (sources[i].unserved != 0) {
+            add_samples(samples, sources[i].sampling, site, sources[i].unserved - 1);
+            sources[i].unserved = 0;
         }
     }
 }
 
 void samples_finish(struct samples *samples)
 {
-    for (uint32_t i = 0; i < MAX_COUNTERS; i++) {
-        add_samples(samples, samples->counters[i].sampling, NULL, samples->counters[i].owed);
+    for (size_t i = 0; i < samples->source_count; i++) {
+        add_samples(samples, samples->sources[i].sampling, NULL, samples->sources[i].unserved);
     }
 }

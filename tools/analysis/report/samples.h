@@ -5,7 +5,12 @@
 #include "pmusim/pmusim.h"
 #include "tools/analysis/report/profile.h"
 
-enum { MAX_COUNTERS = 32 };
+/* One counter of one CPU. */
+struct sample_source {
+    uint32_t sampling; /* the latest that it was set up for, as a bit */
+    bool is_running;
+    uint64_t unserved; /* overflows that have had no interrupt yet */
+};
 
 /* Any counter may turn out to sample, so the truth is kept for each way that one is set up. */
 struct samples {
@@ -17,18 +22,16 @@ struct samples {
         pmusim_level_set levels;
         struct pmusim_subevents subevents;
     } selections[MAX_SAMPLINGS];
-    uint32_t timer;      /* a bit for its sampling, if there is one */
-    uint32_t running;    /* a bit for each sampling that is being counted */
-    uint32_t overflowed; /* and for each that has asked for a sample */
-    struct {
-        uint32_t sampling; /* the latest, as a bit */
-        bool is_running;
-        uint64_t owed; /* overflows that have had no interrupt yet */
-    } counters[MAX_COUNTERS];
+    uint32_t timer;                /* a bit for its sampling, if there is one */
+    uint32_t running;              /* a bit for each sampling that is being counted */
+    uint32_t overflowed;           /* and for each that has asked for a sample */
+    struct sample_source *sources; /* PMUSIM_MAX_COUNTERS for each CPU */
+    size_t source_count;
 };
 
 void samples_open(struct samples *samples, struct pmusim *machine, struct profile *profile,
                   bool by_timer);
+void samples_free(struct samples *samples);
 
 /* `counts` is indexed by event, and set for the members of `events`. */
 void samples_add_truth(const struct samples *samples, struct function *function,
@@ -41,7 +44,7 @@ void samples_record(struct samples *samples, const struct pmusim_pmu_record *rec
                     struct site *site);
 
 /* The PMU or the timer has interrupted the code before `site`. */
-void samples_interrupt(struct samples *samples, struct site *site, bool is_timer);
+void samples_interrupt(struct samples *samples, uint32_t cpu, struct site *site, bool is_timer);
 
 void samples_finish(struct samples *samples);
 

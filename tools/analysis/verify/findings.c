@@ -53,6 +53,7 @@ static struct verify_finding make_finding(const struct findings *findings, struc
         .kind = subject.kind,
         .instruction = subject.at.instruction,
         .pc = subject.at.pc,
+        .origin = subject.at.origin,
     };
     pmusim_describe_address(findings->machine, finding.pc, finding.where, sizeof finding.where);
     snprintf(finding.what, sizeof finding.what, "%.*s", (int)sizeof finding.what - 1, what->text);

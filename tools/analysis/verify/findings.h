@@ -9,6 +9,7 @@
 struct moment {
     uint64_t instruction;
     uint64_t pc;
+    struct pmusim_origin origin;
 };
 
 /* What a verdict is about. The zero of `expect` is PMUSIM_EXPECT_RIGHT. */

@@ -46,7 +46,7 @@ void sampling_leave_handler(void *sampling, const struct shadow_frame *handler);
 /* The instruction that a trap came before. */
 static inline struct moment interrupted_moment(const struct shadow_frame *handler)
 {
-    return (struct moment){handler->retired + 1, handler->return_pc};
+    return (struct moment){handler->retired + 1, handler->return_pc, handler->origin};
 }
 
 #endif

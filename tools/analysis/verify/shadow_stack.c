@@ -319,6 +319,7 @@ struct shadow_frame *shadow_stack_trap(struct shadow_stack *stack, const struct 
                                      .vector = trap->vector,
                                      .kind = interrupt ? SHADOW_INTERRUPT : SHADOW_EXCEPTION,
                                      .from_pmu = trap->from_pmu,
+                                     .origin = trap->origin,
                                  });
 }
 

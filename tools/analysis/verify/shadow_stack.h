@@ -32,6 +32,7 @@ struct shadow_frame {
     enum shadow_kind kind;
     bool from_pmu;
     bool detached; /* over SHADOW_REACH from the frame before: a large frame, or another stack */
+    struct pmusim_origin origin; /* of a trap: that of the interrupted code */
 };
 
 /* What lies beyond a task's outermost frame. */

@@ -7,7 +7,8 @@
 
 static struct moment next_moment(const struct verifier *verifier)
 {
-    return (struct moment){verifier->retired + 1, verifier->next_pc};
+    return (struct moment){verifier->retired + 1, verifier->next_pc,
+                           pmusim_current_origin(verifier->findings.machine)};
 }
 
 static void add_request(struct verifier *verifier, uint32_t counter)
@@ -80,7 +81,7 @@ static inline void follow_branch(struct verifier *verifier,
 static void pass_instruction(struct verifier *verifier,
                              const struct pmusim_instruction *instruction)
 {
-    verifier->last = (struct moment){verifier->retired + 1, instruction->pc};
+    verifier->last = (struct moment){verifier->retired + 1, instruction->pc, instruction->origin};
     verifier->retired += instruction->retired;
     verifier->next_pc = instruction->next_pc;
 }
@@ -95,8 +96,9 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
     if (!verifier->cut_short) {
         counters_check_reported(&verifier->counters);
         captures_check_sampled(&verifier->captures, &verifier->counters, verifier->last);
-        requests_check_boundary(&verifier->requests,
-                                (struct moment){verifier->retired + 1, instruction->pc});
+        requests_check_boundary(
+            &verifier->requests,
+            (struct moment){verifier->retired + 1, instruction->pc, instruction->origin});
     }
     verifier->cut_short = !instruction->retired;
     pass_instruction(verifier, instruction);
@@ -231,7 +233,7 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     verifier->pmu_interrupts += trap->from_pmu;
 
     if (trap->kind != PMUSIM_TRAP_CALL) {
-        verifier->last = (struct moment){verifier->retired + 1, trap->pc};
+        verifier->last = (struct moment){verifier->retired + 1, trap->pc, trap->origin};
     }
     verifier->cut_short = false;
     verifier->next_pc = trap->handler_pc;
@@ -363,7 +365,8 @@ struct verifier *verifier_create(struct pmusim *machine, const struct verify_opt
         verifier->retired += verifier->start.totals.count[PMUSIM_INSTRUCTIONS][level];
     }
     verifier->next_pc = pmusim_pc(machine);
-    verifier->last = (struct moment){verifier->retired, verifier->next_pc};
+    verifier->last =
+        (struct moment){verifier->retired, verifier->next_pc, pmusim_current_origin(machine)};
 
     bool fresh = verifier->retired == 0;
     struct findings *findings = &verifier->findings;

@@ -37,6 +37,7 @@ struct verify_finding {
     char what[192];
     char expected[320];
     char found[320];
+    struct pmusim_origin origin; /* of the code at `pc` */
 };
 
 enum { VERIFY_KEPT_FINDINGS = 8 };

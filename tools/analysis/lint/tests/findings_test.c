@@ -25,6 +25,18 @@ static void a_finding_names_the_thing_the_cause_the_site_and_the_way_out(void **
         "      at pc+28, instruction 2,000,417; the handler must clear bit 16\n");
 }
 
+static void a_late_finding_has_the_origin_of_the_mistake(void **state)
+{
+    struct script *script = *state;
+    script->origin = (struct pmusim_origin){2, 0x5000};
+    control(script, 0, 1, PMUSIM_IDLE_DISABLED, false);
+    script->origin = (struct pmusim_origin){0};
+    run(script, 1000);
+    lint_finish(script->lint);
+    assert_int_equal(lint_finding_at(script->lint, 0)->origin.cpu, 2);
+    assert_int_equal(lint_finding_at(script->lint, 0)->origin.address_space, 0x5000);
+}
+
 static void a_clean_run_prints_nothing(void **state)
 {
     struct script *script = *state;
@@ -70,6 +82,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         LINT_TEST(a_finding_names_the_thing_the_cause_the_site_and_the_way_out),
+        LINT_TEST(a_late_finding_has_the_origin_of_the_mistake),
         LINT_TEST(a_clean_run_prints_nothing),
         LINT_TEST(repeats_are_counted_and_findings_come_in_the_guests_order),
         LINT_TEST(a_flood_of_sites_is_counted_and_hides_no_other_kind),

@@ -22,6 +22,12 @@ static void describe(void *context, uint64_t address, char *text, size_t size)
     snprintf(text, size, "pc+%" PRIu64, address - SCRIPT_START);
 }
 
+static struct pmusim_origin origin(void *context)
+{
+    const struct script *script = context;
+    return script->origin;
+}
+
 int script_setup(void **state)
 {
     struct script *script = calloc(1, sizeof *script);
@@ -30,7 +36,8 @@ int script_setup(void **state)
     }
     *state = script;
     struct pmusim_error error;
-    script->lint = lint_create(&(struct lint_view){script, total, last_pc, describe}, &error);
+    script->lint =
+        lint_create(&(struct lint_view){script, total, last_pc, describe, origin}, &error);
     assert_non_null(script->lint);
     script->observer = lint_observer(script->lint);
     script->pc = SCRIPT_START;

@@ -16,6 +16,7 @@ struct script {
     struct pmusim_observer observer;
     struct pmusim_totals totals;
     uint64_t pc; /* of the last instruction; "pc+N" describes SCRIPT_START + N */
+    struct pmusim_origin origin;
     struct pmusim_counter_settings settings[SCRIPT_COUNTERS];
 };
 

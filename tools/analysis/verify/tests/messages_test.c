@@ -22,6 +22,19 @@ static void every_byte_order_and_word_size_works(void **state)
     }
 }
 
+static void a_finding_has_the_origin_of_the_code_that_it_is_about(void **state)
+{
+    struct pmusim *m = *state;
+    m->origin = (struct pmusim_origin){2, 0x5000};
+    interrupt(m, TIMER_VECTOR);
+    m->origin.address_space = 0x6000;
+    SEND(m, SAMPLE, RIGHT, 0, 0x666);
+    const struct verify_finding *failure = &verifier_results(m->verifier)->failure;
+    assert_int_equal(failure->kind, VERIFY_SAMPLES);
+    assert_int_equal(failure->origin.cpu, 2);
+    assert_int_equal(failure->origin.address_space, 0x5000);
+}
+
 static void a_spilled_or_copied_bell_is_no_message(void **state)
 {
     struct pmusim *m = *state;
@@ -185,6 +198,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STREAM_TEST(every_byte_order_and_word_size_works),
+        STREAM_TEST(a_finding_has_the_origin_of_the_code_that_it_is_about),
         STREAM_TEST(a_spilled_or_copied_bell_is_no_message),
         STREAM_TEST(misuse_fails_even_if_marked_as_wrong),
         STREAM_TEST(a_pass_says_when_it_checked_nothing),

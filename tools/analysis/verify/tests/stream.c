@@ -23,6 +23,11 @@ uint64_t pmusim_pc(struct pmusim *machine)
     return machine->pc;
 }
 
+struct pmusim_origin pmusim_current_origin(struct pmusim *machine)
+{
+    return machine->origin;
+}
+
 bool pmusim_interrupt_due(struct pmusim *machine)
 {
     return machine->interrupt_due;
@@ -128,6 +133,7 @@ static void report(struct pmusim *m, struct pmusim_instruction instruction)
     instruction.pc = m->pc;
     instruction.return_pc = m->pc + SIZE;
     instruction.level = m->level;
+    instruction.origin = m->origin;
     if (instruction.flow != PMUSIM_FLOW_NONE && instruction.flow != PMUSIM_FLOW_JUMP) {
         instruction.stack_pointer = m->sp;
     }
@@ -230,6 +236,7 @@ static struct context enter(struct pmusim *m, enum pmusim_trap_kind kind, uint32
         .stack_pointer = context.sp,
         .handler_pc = HANDLER,
         .handler_stack_pointer = m->sp,
+        .origin = m->origin,
     };
     count(m, trap.events);
     m->stats.pmu_interrupts += trap.from_pmu;

@@ -31,6 +31,7 @@ struct pmusim {
     uint64_t pc;
     uint64_t sp;
     enum pmusim_level level;
+    struct pmusim_origin origin;
     bool interrupt_due;
     bool big_endian;
     bool link_register; /* calls and traps leave the stack pointer alone */
