@@ -7,7 +7,9 @@
 
 enum {
     BUFFER_PART_BYTES = 64 << 20, /* of address space; pages are touched as they are used */
-    BUFFER_BYTES = 3 * BUFFER_PART_BYTES + (1 << 20),
+
+    /* Linux aligns a mapping of whole huge pages, so that every run touches as many of them. */
+    BUFFER_BYTES = 3 * BUFFER_PART_BYTES + (2 << 20),
     JUMP_TABLE_SIZE = 1 << 16,
     MAX_JUMP_TABLES = 64,
     KNOWN_COSTS = 4096,
