@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_CHANGES = 1 << 14, MOST_READINGS = 512, FIRST_READING_GAP = 64, MOST_COUNTERS = 32 };
+enum { MOST_CHANGES = 1 << 14, MOST_READINGS = 512, FIRST_READING_GAP = 64 };
 
 /* What ran from the change before until this one. */
 struct change {
@@ -16,7 +16,7 @@ struct change {
 struct reading {
     uint64_t time;
     uint64_t totals[PMUSIM_EVENT_END];
-    uint64_t counters[MOST_COUNTERS];
+    uint64_t counters[PMUSIM_MAX_COUNTERS];
 };
 
 void chart_recorder_open(struct chart_recorder *recorder, struct pmusim *machine,
@@ -112,7 +112,7 @@ void chart_recorder_record(struct chart_recorder *recorder, const struct pmusim_
                     (struct entry){now, now,
                                    numbered(recorder, "overflow of counter", record->counter), 0});
     } else if (record->action == PMUSIM_PMU_COUNTER_SET_UP && pmusim_has_events(record->settings) &&
-               record->counter < MOST_COUNTERS) {
+               record->counter < PMUSIM_MAX_COUNTERS) {
         recorder->counters |= 1U << record->counter;
     }
 }
@@ -127,7 +127,7 @@ static void add_reading(struct chart_recorder *recorder)
         enum pmusim_event event = recorder->events[i];
         reading->totals[event] = pmusim_event_total(&stats.totals, event, PMUSIM_ALL_LEVELS);
     }
-    for (size_t i = 0; i < MOST_COUNTERS; i++) {
+    for (size_t i = 0; i < PMUSIM_MAX_COUNTERS; i++) {
         struct pmusim_counter counter = {0};
         reading->counters[i] =
             (recorder->counters >> i & 1) && pmusim_read_counter(recorder->machine, i, &counter)
