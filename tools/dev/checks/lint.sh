@@ -10,7 +10,7 @@ cd "$(dirname "$0")/../../.."
 status=0
 
 needs_absent_profilers() {
-    [[ $1 == guest-tests/linux-shim/* || $1 == */kernprof_test.c ]] &&
+    [[ $1 == guest-tests/linux-shim/* || $1 == */verify/*/kernprof*.c ]] &&
         grep -qx 'PMUSIM_PROFILERS:[A-Z]*=' "$build/CMakeCache.txt"
 }
 
