@@ -1,6 +1,5 @@
 #include "profilers/arcs.h"
 
-#include "runtime/print.h"
 #include "runtime/string.h"
 
 #include <stdatomic.h>
@@ -60,14 +59,4 @@ void arcs_record(uintptr_t from, uintptr_t to)
     table.without_room += !count(arcs, from, to);
     atomic_signal_fence(memory_order_seq_cst);
     table.busy = false;
-}
-
-void arcs_print(const struct arc *arcs, uint32_t capacity)
-{
-    for (const struct arc *arc = arcs; arc < arcs + capacity; arc++) {
-        if (arc->count != 0) {
-            printf("0x%lx 0x%lx %" PRIu64 "\n", (unsigned long)arc->from, (unsigned long)arc->to,
-                   arc->count);
-        }
-    }
 }

@@ -17,9 +17,6 @@ void arcs_start(struct arc *arcs, uint32_t capacity);
  * handler that had interrupted mcount. */
 uint64_t arcs_stop(void);
 
-/* Prints "FROM TO COUNT" for each arc. */
-void arcs_print(const struct arc *arcs, uint32_t capacity);
-
 /* What compiled code calls, and what that passes each call on to. */
 void mcount(void);
 void arcs_record(uintptr_t from, uintptr_t to);

@@ -58,7 +58,6 @@ enum {
 };
 
 #define APIC 0xfee00000U
-#define APIC_TASK_PRIORITY (APIC + 0x80)
 #define APIC_END_OF_INTERRUPT (APIC + 0xb0)
 #define APIC_SPURIOUS (APIC + 0xf0)
 #define APIC_COMMAND (APIC + 0x300)
