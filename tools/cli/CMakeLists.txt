@@ -1,7 +1,7 @@
 pmusim_sources(sources .)
 add_executable(pmusim_cli ${sources})
-target_link_libraries(pmusim_cli PRIVATE pmusim_exec pmusim_linux pmusim_report pmusim_run pmusim_test
-                                         pmusim_trace pmusim_trace_commands Threads::Threads)
+target_link_libraries(pmusim_cli PRIVATE pmusim_exec pmusim_linux pmusim_report pmusim_run pmusim_sweep
+                                         pmusim_test pmusim_trace pmusim_trace_commands)
 set_target_properties(pmusim_cli PROPERTIES OUTPUT_NAME pmusim
                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -8,7 +8,6 @@
 #include "tools/run/guest_run.h"
 #include "tools/support/message.h"
 #include "tools/support/output.h"
-#include "tools/support/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -234,12 +233,7 @@ static int exec_main(int argc, char **argv)
         struct exec_source source = {
             .source = {.create = create, .finish = finish, .reads = reads, .destroy = destroy},
             .options = &options};
-        if (options.command.count != 0) {
-            status = run_guest(&options.run, &source.source);
-        } else {
-            say("no command given; usage: pmusim exec %s", exec_command.synopsis);
-            status = STATUS_BAD_INPUT;
-        }
+        status = run_guest(&options.run, &source.source);
     }
     run_options_free(&options.run);
     strings_free(&options.copies);
@@ -270,6 +264,7 @@ const struct command exec_command = {
                "The exit status is the command's, or one from 123 to 126 as for 'pmusim run'.\n",
     .options = {exec_option_table, machine_option_table, skid_option_table, trial_option_table,
                 observer_option_table},
+    .required_operand = "command",
     .take_operand = take_word,
     .operands_end_options = true,
     .main = exec_main,

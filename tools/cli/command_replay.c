@@ -5,7 +5,6 @@
 #include "tools/run/guest_run.h"
 #include "tools/support/message.h"
 #include "tools/support/output.h"
-#include "tools/support/status.h"
 #include "tools/trace/print.h"
 #include "tools/trace/replay.h"
 
@@ -158,12 +157,7 @@ static int replay_main(int argc, char **argv)
                        .is_fixed = !options.skips_checks},
             .options = &options,
         };
-        if (options.path != NULL) {
-            status = run_guest(&options.run, &source.source);
-        } else {
-            say("no trace given; usage: pmusim replay %s", replay_command.synopsis);
-            status = STATUS_BAD_INPUT;
-        }
+        status = run_guest(&options.run, &source.source);
     }
     run_options_free(&options.run);
     return status;
@@ -183,6 +177,7 @@ const struct command replay_command = {
                "  124  the trace ends before the guest does\n"
                "  125  bad usage, or a trace that is corrupt or of a newer format\n",
     .options = {replay_option_table, trial_option_table, observer_option_table},
+    .required_operand = "trace",
     .take_operand = take_trace,
     .main = replay_main,
 };

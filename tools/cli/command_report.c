@@ -70,12 +70,7 @@ static int report_main(int argc, char **argv)
         if (options.outputs.count == 0) {
             strings_add_copy(&options.outputs, "-");
         }
-        if (options.path != NULL) {
-            status = report(&options);
-        } else {
-            say("no file given; usage: pmusim report %s", report_command.synopsis);
-            status = STATUS_BAD_INPUT;
-        }
+        status = report(&options);
     }
     strings_free(&options.outputs);
     return status;
@@ -95,6 +90,7 @@ const struct command report_command = {
                ".callgrind, .pprof and .json, which is a timeline for Perfetto. Lines that are no\n"
                "rows are passed over, so a log of the console will do. - is standard input.\n",
     .options = {report_option_table},
+    .required_operand = "file",
     .take_operand = take_csv,
     .main = report_main,
 };

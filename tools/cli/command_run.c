@@ -1,8 +1,6 @@
 /* pmusim run */
 #include "tools/cli/commands.h"
 #include "tools/run/guest_run.h"
-#include "tools/support/message.h"
-#include "tools/support/status.h"
 #include "tools/trace/trace.h"
 
 static bool create_machine(struct guest_source *source, const struct pmusim_options *options,
@@ -25,13 +23,8 @@ static int run_main(int argc, char **argv)
     struct run_options options = run_options_default();
     int status = 0;
     if (command_parse(&run_command, argc, argv, &options, &status)) {
-        if (options.machine.guest != NULL) {
-            status = run_guest(&options, &(struct guest_source){.create = create_machine,
-                                                                .destroy = destroy_machine});
-        } else {
-            say("no guest given; usage: pmusim run %s", run_command.synopsis);
-            status = STATUS_BAD_INPUT;
-        }
+        status = run_guest(
+            &options, &(struct guest_source){.create = create_machine, .destroy = destroy_machine});
     }
     run_options_free(&options);
     return status;
@@ -51,6 +44,7 @@ const struct command run_command = {
                "  130  Ctrl-C, after which the stats are still written\n",
     .options = {machine_option_table, skid_option_table, guest_option_table, trial_option_table,
                 observer_option_table},
+    .required_operand = "guest",
     .take_operand = run_options_take_guest,
     .main = run_main,
 };

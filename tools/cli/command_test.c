@@ -165,10 +165,6 @@ static int run_and_report(struct suite *suite, const struct test_options *option
 
 static int find_and_run(const struct test_options *options)
 {
-    if (options->paths.count == 0) {
-        say("no path given; usage: pmusim test %s", test_command.synopsis);
-        return STATUS_BAD_INPUT;
-    }
     struct suite suite = {0};
     struct pmusim_error error;
     int status = STATUS_TESTS_FAILED;
@@ -245,6 +241,7 @@ const struct command test_command = {
         "The exit status is 0 if all passed, 1 if any did not or there was none, and 125\n"
         "for bad usage.\n",
     .options = {test_option_table},
+    .required_operand = "path",
     .take_operand = take_path,
     .main = test_main,
 };

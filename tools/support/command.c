@@ -137,6 +137,7 @@ bool command_parse(const struct command *command, int argc, char **argv, void *s
 
     struct pmusim_error error;
     bool is_valid = true;
+    bool has_operand = false;
     optind = 0; /* starts afresh, at argv[1] */
     for (int word = 1; is_valid; word = optind) {
         int key = getopt_long(argc, argv, tables.letters, tables.names, NULL);
@@ -152,11 +153,16 @@ bool command_parse(const struct command *command, int argc, char **argv, void *s
             optind = word;
             break;
         }
+        has_operand |= key == OPERAND;
         is_valid = key == OPERAND ? command->take_operand(settings, argv[word], &error)
                                   : take_argument(&list, key, argv[word], settings, &error);
     }
     for (int word = optind; is_valid && word < argc; word++) { /* those after "--" */
         is_valid = command->take_operand(settings, argv[word], &error);
+    }
+    if (is_valid && !has_operand && optind >= argc && command->required_operand != NULL) {
+        is_valid = pmusim_fail(&error, "no %s given; usage: pmusim %s %s",
+                               command->required_operand, command->name, command->synopsis);
     }
     *status = is_valid ? 0 : refuse(&error);
     return is_valid;

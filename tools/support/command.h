@@ -22,6 +22,7 @@ struct command {
     const char *summary;
     const char *details;                     /* the end of its help */
     const struct command_option *options[6]; /* tables, which may be shared; the rest are NULL */
+    const char *required_operand; /* its name for "no guest given", or NULL if none is needed */
     argument_handler *take_operand;
     bool operands_end_options; /* they are another program's command line */
 

@@ -1,5 +1,6 @@
 #include "tools/test/job.h"
 
+#include "tools/support/clock.h"
 #include "tools/support/message.h"
 #include "tools/support/status.h"
 
@@ -12,17 +13,9 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { OUTPUT_LIMIT = JOB_OUTPUT_LIMIT_MIB << 20, GRACE_SECONDS = 5 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static void add_all(struct strings *to, const struct strings *from)
 {
@@ -113,7 +106,7 @@ bool job_start(struct job *job, const struct test *test, const struct job_settin
 {
     const json_t *timeout = test_get(test, "timeout");
     *job = (struct job){
-        .started = now(),
+        .started = monotonic_seconds(),
         .timeout = timeout != NULL ? json_number_value(timeout) : settings->timeout,
     };
     job->deadline = job->started + job->timeout;
@@ -132,7 +125,7 @@ void job_stop(struct job *job)
 {
     if (!job->was_stopped) {
         job->was_stopped = true;
-        job->deadline = now() + GRACE_SECONDS;
+        job->deadline = monotonic_seconds() + GRACE_SECONDS;
         kill(job->process, SIGTERM);
     }
 }
@@ -180,7 +173,7 @@ static void collect(struct job *job, int status, struct capture *capture)
         .messages = read_back(job->files[JOB_MESSAGES], text_printable),
         .stats = json_loadf(job->files[JOB_STATS], 0, NULL),
         .trace = job->files[JOB_TRACE],
-        .seconds = now() - job->started,
+        .seconds = monotonic_seconds() - job->started,
     };
     job->files[JOB_TRACE] = NULL;
     close_files(job);
@@ -193,9 +186,9 @@ bool job_poll(struct job *job, struct capture *capture)
         collect(job, status, capture);
         return true;
     }
-    if (now() >= job->deadline && job->was_stopped) {
+    if (monotonic_seconds() >= job->deadline && job->was_stopped) {
         kill(job->process, SIGKILL);
-    } else if (now() >= job->deadline) {
+    } else if (monotonic_seconds() >= job->deadline) {
         job->timed_out = true;
         job_stop(job);
     }

@@ -1,5 +1,6 @@
 /* Runs one command and measures it. */
 #include "tools/dev/bench/bench.h"
+#include "tools/support/clock.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -10,18 +11,10 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 #include <wordexp.h>
 
 enum { CPU_LIMIT_SECONDS = 600, CANNOT_RUN = 127, OUTPUT_KEPT = 1 << 16, OUTPUT_SHOWN = 400 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static double seconds_of(struct timeval time)
 {
@@ -59,7 +52,7 @@ static char *execute(const char *line, int *status, struct cost *cost, struct pm
         return NULL;
     }
     FILE *output = tmpfile();
-    double started = now();
+    double started = monotonic_seconds();
     pid_t process = output != NULL ? fork() : -1;
     if (process == 0) {
         become(words.we_wordv, fileno(output));
@@ -68,7 +61,7 @@ static char *execute(const char *line, int *status, struct cost *cost, struct pm
     char *text = NULL;
     if (process > 0 && wait4(process, status, 0, &usage) == process) {
         *cost = (struct cost){
-            .seconds = now() - started,
+            .seconds = monotonic_seconds() - started,
             .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
             .peak_mb = (double)usage.ru_maxrss * 1024 / 1e6,
         };
