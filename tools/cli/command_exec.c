@@ -262,7 +262,7 @@ const struct command exec_command = {
                "  pmusim exec -- perf stat ./a.out\n"
                "\n"
                "The exit status is the command's, or one from 123 to 126 as for 'pmusim run'.\n",
-    .options = {exec_option_table, machine_option_table, skid_option_table, trial_option_table,
+    .options = {exec_option_table, machine_option_table, skid_option_table, execution_option_table,
                 observer_option_table},
     .required_operand = "command",
     .take_operand = take_word,

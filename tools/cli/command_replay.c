@@ -89,7 +89,7 @@ static void finish(struct guest_source *source, struct console *console,
     streams_finish(&self->streams, result);
     verdict->output_failed |= self->streams.has_failed;
     if (self->replay.has_diverged) {
-        console_make_way(console, STDERR_FILENO);
+        console_flush_before(console, STDERR_FILENO);
         print_divergence(&self->replay);
         verdict->check_failed = true;
         result->stop = PMUSIM_STOP_REQUESTED;
@@ -154,7 +154,7 @@ static int replay_main(int argc, char **argv)
                        .finish = finish,
                        .reads = reads,
                        .destroy = destroy,
-                       .is_fixed = !options.skips_checks},
+                       .is_read_only = !options.skips_checks},
             .options = &options,
         };
         status = run_guest(&options.run, &source.source);
@@ -176,7 +176,7 @@ const struct command replay_command = {
                "  123  the run differs from the trace, or another check failed\n"
                "  124  the trace ends before the guest does\n"
                "  125  bad usage, or a trace that is corrupt or of a newer format\n",
-    .options = {replay_option_table, trial_option_table, observer_option_table},
+    .options = {replay_option_table, execution_option_table, observer_option_table},
     .required_operand = "trace",
     .take_operand = take_trace,
     .main = replay_main,

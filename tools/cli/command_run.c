@@ -42,7 +42,7 @@ const struct command run_command = {
                "  125  bad usage, or a file that cannot be read or written\n"
                "  126  the guest crashed or can never wake\n"
                "  130  Ctrl-C, after which the stats are still written\n",
-    .options = {machine_option_table, skid_option_table, guest_option_table, trial_option_table,
+    .options = {machine_option_table, skid_option_table, guest_option_table, execution_option_table,
                 observer_option_table},
     .required_operand = "guest",
     .take_operand = run_options_take_guest,

@@ -85,7 +85,8 @@ const struct command sweep_command = {
         " in --append.\n"
         "The guest has no input, and its output is dropped. The first run's warnings are shown.\n"
         "The exit status is 1 if a run fails or takes no samples.\n",
-    .options = {sweep_option_table, machine_option_table, guest_option_table, trial_option_table},
+    .options = {sweep_option_table, machine_option_table, guest_option_table,
+                execution_option_table},
     .required_operand = "guest",
     .take_operand = run_options_take_guest,
     .main = sweep_main,

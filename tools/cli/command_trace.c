@@ -17,7 +17,7 @@ static const char *const actions[] = {"info", "dump", "diff", NULL};
 
 struct trace_options {
     size_t action;
-    size_t operand_count; /* the action among them */
+    size_t operand_count; /* including the action */
     const char *paths[2];
     struct dump_request dump;
     bool has_dump_option;

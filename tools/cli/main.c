@@ -62,8 +62,8 @@ static int answer(int argc, char **argv)
     return dispatch(argc - 1, argv + 1);
 }
 
-/* If a standard stream is closed, the next file to be opened would take its place. Its stand-in is
- * read-only, so that lost output is still an error. */
+/* If a standard stream is closed, the next file to be opened would take its place. /dev/null is
+ * opened there read-only, so that lost output is still an error. */
 static void reserve_standard_streams(void)
 {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {

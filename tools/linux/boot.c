@@ -48,7 +48,7 @@ static void stop_when_ready(void *machine, struct pmusim_exchange *exchange)
     pmusim_request_stop(*(struct pmusim **)machine);
 }
 
-/* Whatever the run's own engine and timing, a boot takes the fastest. */
+/* Whatever the run's own engine and timing, the boot uses the fastest ones. */
 static bool boot_into(FILE *file, const struct pmusim_options *setup, struct kernel_log *log,
                       struct pmusim_error *error)
 {
@@ -86,7 +86,7 @@ static uint64_t hash_file(uint64_t hash, int descriptor)
     return hash;
 }
 
-/* All that a boot depends on, this program included. */
+/* The cache's key is a hash of all that a boot depends on, this program included. */
 static uint64_t key_of(const struct pmusim_options *setup)
 {
     const char *append = setup->append != NULL ? setup->append : "";

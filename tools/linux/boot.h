@@ -16,7 +16,7 @@ struct kernel_log {
 /* A console that keeps its output there and has no input. */
 struct pmusim_console kernel_log_console(struct kernel_log *log);
 
-/* For a machine that has not run. `log` is given what a boot that fails has printed. */
+/* The machine must not have run yet. If the boot fails, `log` receives the kernel's last output. */
 bool boot_to_agent(struct pmusim *machine, struct kernel_log *log, struct pmusim_error *error);
 
 #endif

@@ -5,10 +5,10 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* Gives the path of a directory in it, which it makes. False, with errno set, if it cannot. */
+/* Makes a subdirectory and gives its path. Returns false, with errno set, if it cannot. */
 bool cache_directory(const char *name, char path[PATH_MAX]);
 
-/* Waits until no other process holds the directory. Closing the descriptor gives it up. */
+/* Locks a directory, waiting for other processes. Closing the returned descriptor unlocks it. */
 int cache_lock(const char *path);
 
 #endif

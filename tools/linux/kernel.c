@@ -27,7 +27,7 @@ int open_agent_initrd(struct pmusim_error *error)
     return descriptor;
 }
 
-/* Its argument is the directory. None of it needs root. */
+/* Unpacks Debian's kernel into the directory that is its argument. It does not need root. */
 static char fetch_script[] =
     "set -e; exec </dev/null >/dev/null; cd \"$1\"; rm -rf unfinished; mkdir unfinished; cd "
     "unfinished\n"

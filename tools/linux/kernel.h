@@ -4,7 +4,7 @@
 
 #include "pmusim/error.h"
 
-/* Debian's, which is unpacked into the cache folder on first use. */
+/* This is Debian's kernel, which is unpacked into the cache folder on first use. */
 int open_default_kernel(struct pmusim_error *error);
 
 int open_agent_initrd(struct pmusim_error *error);

@@ -6,7 +6,7 @@
 
 /* It starts as {0}. */
 struct streams {
-    struct kernel_log log; /* to be the machine's console */
+    struct kernel_log log; /* the caller makes this the machine's console */
     struct pmusim *machine;
     bool has_failed; /* output could not be written, and the error has been printed */
 };

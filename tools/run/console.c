@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BACKGROUND_NAP_MS = 100 };
+enum { BACKGROUND_WAIT_MS = 100 };
 
 static void flush(struct console *console)
 {
@@ -37,7 +37,7 @@ static void write_byte(void *context, uint8_t byte)
 static bool terminal_has_input(bool idle)
 {
     if (!terminal_take()) {
-        signals_poll(-1, 0, idle ? BACKGROUND_NAP_MS : 0);
+        signals_poll(-1, 0, idle ? BACKGROUND_WAIT_MS : 0);
         return false;
     }
     return signals_poll(STDIN_FILENO, POLLIN, idle ? -1 : 0);
@@ -65,7 +65,7 @@ static int32_t refill(struct console *console, bool idle)
         }
         if (errno != EINTR && errno != EAGAIN) {
             const char *cause = strerror(errno);
-            console_make_way(console, STDERR_FILENO);
+            console_flush_before(console, STDERR_FILENO);
             say("cannot read the guest's input, so it ends here: %s", cause);
             return PMUSIM_INPUT_END;
         }
@@ -91,7 +91,7 @@ struct pmusim_console console_open(struct console *console)
     return (struct pmusim_console){console, write_byte, read_byte};
 }
 
-void console_make_way(struct console *console, int descriptor)
+void console_flush_before(struct console *console, int descriptor)
 {
     if (console->is_mid_line && is_same_file(STDOUT_FILENO, descriptor)) {
         write_byte(console, '\n');

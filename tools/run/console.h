@@ -7,8 +7,8 @@
 enum { CONSOLE_BUFFER_SIZE = 4096 };
 
 struct console {
-    struct pmusim *machine; /* which is stopped if its output cannot be written */
-    bool output_failed;     /* and that has been said */
+    struct pmusim *machine; /* it is stopped if its output cannot be written */
+    bool output_failed;     /* the error has been printed */
 
     bool output_is_terminal;
     bool is_mid_line;
@@ -24,9 +24,9 @@ struct console {
 /* Returns the callbacks for a machine, which the caller then stores in `console->machine`. */
 struct pmusim_console console_open(struct console *console);
 
-/* Call this before writing other words to `descriptor`. It writes out what the guest has printed,
- * and ends the guest's line if the two go to one place. */
-void console_make_way(struct console *console, int descriptor);
+/* Call this before pmusim writes anything of its own to `descriptor`. It writes out what the guest
+ * has printed, and ends the guest's line if the two go to one place. */
+void console_flush_before(struct console *console, int descriptor);
 
 /* Writes out what the guest has printed, and restores the terminal. */
 void console_close(struct console *console);

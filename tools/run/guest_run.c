@@ -27,7 +27,7 @@ struct guest_run {
     struct observers observers;
     struct output_file stats_file; /* open if the options name one */
     struct gdb_server *debugger;   /* or NULL */
-    int listener;                  /* the debugger's */
+    int listener;                  /* the socket on which the debugger is awaited */
 
     uint64_t limit;
     struct pmusim_stats start;
@@ -39,7 +39,7 @@ struct guest_run {
 static void print_warning(void *context, enum pmusim_warning kind, const char *text)
 {
     (void)kind;
-    console_make_way(context, STDERR_FILENO);
+    console_flush_before(context, STDERR_FILENO);
     say("warning: %s", text);
 }
 
@@ -77,7 +77,7 @@ static bool open_debugger(struct guest_run *run, struct pmusim_error *error)
 {
     const struct gdb_options options = {
         .limit = run->limit,
-        .is_read_only = run->source->is_fixed || run->options->record_path != NULL,
+        .is_read_only = run->source->is_read_only || run->options->record_path != NULL,
         .wait = wait_for_debugger,
         .on_stop = show_output,
         .context = &run->console,
@@ -96,7 +96,7 @@ static struct pmusim_result debug(struct guest_run *run)
     int descriptor = wait_for_debugger(run->listener) ? connection_accept(run->listener) : -1;
     close(run->listener);
     struct pmusim_result result = gdb_serve(run->debugger, descriptor);
-    run->verdict.was_abandoned = result.stop == PMUSIM_STOP_REQUESTED;
+    run->verdict.ended_by_debugger = result.stop == PMUSIM_STOP_REQUESTED;
     return result;
 }
 
@@ -120,7 +120,7 @@ static void run_machine(struct guest_run *run)
     run->result = run->debugger != NULL ? debug(run) : pmusim_run(run->machine, run->limit);
     signals_guard(false);
     signals_stop(NULL);
-    progress_make_way(STDERR_FILENO, false);
+    progress_erase(STDERR_FILENO, false);
     console_close(&run->console);
     pmusim_stats(run->machine, &run->stats);
     subtract_start(&run->stats, &run->start);
@@ -134,7 +134,7 @@ static int report_exit(struct guest_run *run)
 {
     uint64_t warnings = run->stats.warnings + run->verdict.warnings;
     if (run->options->strict && warnings != 0) {
-        console_make_way(&run->console, STDERR_FILENO);
+        console_flush_before(&run->console, STDERR_FILENO);
         say("--strict: failing because of %" PRIu64 " warning%s; the guest exited with %" PRIu32,
             warnings, warnings == 1 ? "" : "s", run->result.exit_code);
         return STATUS_CHECK_FAILED;
@@ -144,7 +144,7 @@ static int report_exit(struct guest_run *run)
 
 static int report_interruption(const struct guest_run *run)
 {
-    if (signals_caught() == 0 && (!run->verdict.was_abandoned || run->verdict.check_failed)) {
+    if (signals_caught() == 0 && (!run->verdict.ended_by_debugger || run->verdict.check_failed)) {
         return STATUS_BAD_INPUT; /* the console or an observer stopped it, and has said why */
     }
     char place[512];
@@ -162,7 +162,7 @@ static int report_stop(struct guest_run *run)
     if (run->result.stop == PMUSIM_STOP_GUEST) {
         return report_exit(run);
     }
-    console_make_way(&run->console, STDERR_FILENO);
+    console_flush_before(&run->console, STDERR_FILENO);
     if (run->result.stop == PMUSIM_STOP_REQUESTED) {
         return report_interruption(run);
     }
@@ -216,7 +216,7 @@ static bool check_outputs(const struct guest_run *run, struct pmusim_error *erro
 
 static int write_stats(struct guest_run *run, int status)
 {
-    console_make_way(&run->console, run->stats_file.stream);
+    console_flush_before(&run->console, run->stats_file.stream);
     enum pmusim_stop stop = run->result.stop;
     const struct stats_exit end = {
         .stop = stop,
@@ -225,7 +225,7 @@ static int write_stats(struct guest_run *run, int status)
     };
     struct pmusim_error error;
     if (!stats_write(&run->stats_file, &run->stats, end, &error)) {
-        console_make_way(&run->console, STDERR_FILENO);
+        console_flush_before(&run->console, STDERR_FILENO);
         status = refuse(&error);
     }
     output_file_close(&run->stats_file);
@@ -239,7 +239,8 @@ int run_guest(const struct run_options *options, struct guest_source *source)
     struct pmusim_error error;
     int status = 0;
 
-    /* Making a machine may take a boot, and leaves nothing half done if a signal ends it. */
+    /* Signals are caught only once the machine exists. Making it may take a long boot, which a
+     * signal can safely kill, since no output file has been touched. */
     bool is_made = create_machine(&run, &error);
     signals_catch();
     if (is_made && check_outputs(&run, &error) &&

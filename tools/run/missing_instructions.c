@@ -8,33 +8,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INVALID_OPCODE = 6, MOST_NAMED = 16, SHOWN_BYTES = 6 };
+enum { INVALID_OPCODE = 6, MOST_REPORTED = 16, SHOWN_BYTES = 6 };
 
-struct named {
+struct reported {
     struct pmusim *machine;
     size_t count;
-    uint64_t addresses[MOST_NAMED];
+    uint64_t addresses[MOST_REPORTED];
 };
 
 static void on_trap(void *context, const struct pmusim_trap *trap)
 {
-    struct named *named = context;
+    struct reported *reported = context;
     bool is_new = trap->kind == PMUSIM_TRAP_FAULT && trap->vector == INVALID_OPCODE &&
-                  trap->level == PMUSIM_USER && named->count < MOST_NAMED;
-    for (size_t i = 0; is_new && i < named->count; i++) {
-        is_new = named->addresses[i] != trap->pc;
+                  trap->level == PMUSIM_USER && reported->count < MOST_REPORTED;
+    for (size_t i = 0; is_new && i < reported->count; i++) {
+        is_new = reported->addresses[i] != trap->pc;
     }
     char text[128] = "";
     uint8_t bytes[SHOWN_BYTES] = {0};
-    if (!is_new || pmusim_disassemble(named->machine, trap->pc, text, sizeof text) == 0 ||
+    if (!is_new || pmusim_disassemble(reported->machine, trap->pc, text, sizeof text) == 0 ||
         strncmp(text, "ud", 2) == 0) {
         return; /* ud2 and its like fault on every core */
     }
-    named->addresses[named->count++] = trap->pc;
-    pmusim_read_virtual(named->machine, trap->pc, bytes, sizeof bytes);
+    reported->addresses[reported->count++] = trap->pc;
+    pmusim_read_virtual(reported->machine, trap->pc, bytes, sizeof bytes);
     say("SIGILL at 0x%" PRIx64 ": %s lacks the instruction '%s' (%02x %02x %02x %02x %02x %02x); "
         "build the program with -march=core2",
-        trap->pc, pmusim_setup(named->machine)->machine, text, bytes[0], bytes[1], bytes[2],
+        trap->pc, pmusim_setup(reported->machine)->machine, text, bytes[0], bytes[1], bytes[2],
         bytes[3], bytes[4], bytes[5]);
 }
 
@@ -45,8 +45,8 @@ bool missing_instructions_attach(void **state, struct pmusim *machine,
     if (!pmusim_is_linux(machine)) {
         return true;
     }
-    struct named *named = *state = must(calloc(1, sizeof *named));
-    named->machine = machine;
-    return pmusim_observe(machine, &(struct pmusim_observer){.context = named, .trap = on_trap},
+    struct reported *reported = *state = must(calloc(1, sizeof *reported));
+    reported->machine = machine;
+    return pmusim_observe(machine, &(struct pmusim_observer){.context = reported, .trap = on_trap},
                           error);
 }

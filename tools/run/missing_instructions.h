@@ -1,10 +1,10 @@
-/* Names each instruction that a Linux program is refused, as a row of observers.c. */
+/* The observer that explains a SIGILL under Linux: it names the instruction that the CPU lacks. */
 #ifndef TOOLS_RUN_MISSING_INSTRUCTIONS_H
 #define TOOLS_RUN_MISSING_INSTRUCTIONS_H
 
 #include "tools/run/observers.h"
 
-/* Its state is for `free`. */
+/* The state is released with `free`. */
 bool missing_instructions_attach(void **state, struct pmusim *machine,
                                  const struct run_options *options, struct pmusim_error *error);
 

@@ -15,7 +15,7 @@ struct observer_type {
     bool (*attach)(void **state, struct pmusim *machine, const struct run_options *options,
                    struct pmusim_error *error);
 
-    /* Calls console_make_way before it prints. May be NULL. */
+    /* Calls console_flush_before before it prints. May be NULL. */
     void (*finish)(void *state, struct console *console, const struct pmusim_result *result,
                    struct verdict *verdict);
 
@@ -62,7 +62,7 @@ static void finish_lint(void *state, struct console *console, const struct pmusi
     (void)result;
     lint_finish(state);
     for (size_t i = 0; lint_finding_at(state, i) != NULL; i++) {
-        console_make_way(console, STDERR_FILENO);
+        console_flush_before(console, STDERR_FILENO);
         verdict->warnings++;
     }
     struct findings findings;
@@ -92,7 +92,7 @@ static void finish_verifier(void *state, struct console *console,
 {
     (void)result;
     verdict->check_failed |= !verifier_finish(state);
-    console_make_way(console, STDERR_FILENO);
+    console_flush_before(console, STDERR_FILENO);
     struct findings findings;
     verifier_print(state, open_findings(&findings));
     close_findings(&findings, verdict);

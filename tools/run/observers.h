@@ -5,13 +5,13 @@
 #include "tools/run/console.h"
 #include "tools/run/run_options.h"
 
-/* What the observers make of a run. */
+/* What the observers report about a run. A failure here has been printed already. */
 struct verdict {
-    uint64_t warnings;  /* which fail the run under --strict */
-    bool check_failed;  /* and that has been said */
-    bool output_failed; /* likewise */
-    bool was_abandoned; /* by a debugger */
-    char *findings;     /* what lint and the verifier have printed, for `free`; NULL without them */
+    uint64_t warnings; /* these fail the run under --strict */
+    bool check_failed;
+    bool output_failed;
+    bool ended_by_debugger;
+    char *findings; /* a copy, on the heap, of what lint and the verifier have printed; or NULL */
 };
 
 struct observers {
@@ -22,7 +22,7 @@ struct observers {
 bool observers_attach(struct observers *observers, struct pmusim *machine,
                       const struct run_options *options, struct pmusim_error *error);
 
-/* Has each one report, once the run has ended in whatever way. */
+/* Lets each observer print its report, once the run has ended in whatever way. */
 void observers_finish(struct observers *observers, struct console *console,
                       const struct pmusim_result *result, struct verdict *verdict);
 

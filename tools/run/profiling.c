@@ -40,9 +40,9 @@ void profiling_finish(void *state, struct console *console, const struct pmusim_
     profile->findings = verdict->findings;
     for (size_t i = 0; i < profiling->file_count; i++) {
         struct pmusim_error error;
-        console_make_way(console, profiling->files[i].stream);
+        console_flush_before(console, profiling->files[i].stream);
         if (!profile_write(profile, &profiling->files[i], &error)) {
-            console_make_way(console, STDERR_FILENO);
+            console_flush_before(console, STDERR_FILENO);
             refuse(&error);
             verdict->output_failed = true;
         }

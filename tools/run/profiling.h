@@ -1,4 +1,4 @@
-/* --profile, as a row of observers.c. */
+/* The observer behind --profile. observers.c says what each function has to do. */
 #ifndef TOOLS_RUN_PROFILING_H
 #define TOOLS_RUN_PROFILING_H
 

@@ -71,7 +71,7 @@ void recording_finish(void *state, struct console *console, const struct pmusim_
     }
     recording->file.stream = -1;
     if (failure != 0) {
-        console_make_way(console, STDERR_FILENO);
+        console_flush_before(console, STDERR_FILENO);
         say("%s: cannot write: %s%s", recording->file.path, strerror(failure),
             recording->older != NULL ? "; the older file is kept" : "");
         verdict->output_failed = true;

@@ -1,7 +1,7 @@
-/* --record, as a row of observers.c.
+/* The observer behind --record. observers.c says what each function has to do.
  *
- * The trace grows under its own name, so that it is there if the process is killed. An older file
- * waits beside it until the new one is whole, and comes back if that cannot be written. */
+ * The trace is written under its final name, so that it is there if the process is killed. An older
+ * file of that name is renamed until the new one is complete, and restored if writing fails. */
 #ifndef TOOLS_RUN_RECORDING_H
 #define TOOLS_RUN_RECORDING_H
 

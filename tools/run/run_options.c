@@ -59,7 +59,8 @@ static char *add_module(struct run_options *options, size_t size)
     return modules[count];
 }
 
-/* As in QEMU, commas separate modules and ",," is a comma. The name of a file stays whole. */
+/* As in QEMU, commas separate modules and ",," is a comma. A value that names an existing file
+ * is not split. */
 static bool take_initrd(void *settings, const char *value, struct pmusim_error *error)
 {
     bool is_list = access(value, F_OK) != 0;
@@ -254,7 +255,7 @@ const struct command_option skid_option_table[] = {
     {0},
 };
 
-const struct command_option trial_option_table[] = {
+const struct command_option execution_option_table[] = {
     {"engine", "fast|step", "whole blocks (default), or one instruction at a time", take_engine, 0},
     {"max-insns", "N", "stop after N instructions and traps", take_max_insns, 0},
     {"sample-vector", "N", "in a profile, each interrupt N is a sample by the guest",
@@ -279,7 +280,7 @@ const struct command_option observer_option_table[] = {
 const struct command_option *run_option_named(const char *name)
 {
     const struct command_option *tables[] = {guest_option_table, machine_option_table,
-                                             skid_option_table, trial_option_table,
+                                             skid_option_table, execution_option_table,
                                              observer_option_table};
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
         for (const struct command_option *option = tables[i]; option->name != NULL; option++) {

@@ -10,7 +10,7 @@ struct run_options {
     struct pmusim_options machine; /* all but the console and the log */
     char **modules;                /* owned; `machine.modules` is a view of them */
     const char *stats_path;        /* or NULL */
-    const char *record_path;       /* likewise */
+    const char *record_path;       /* or NULL */
     struct strings profile_paths;
     struct collector_options collector;
     int32_t gdb_port; /* or -1 */
@@ -20,18 +20,17 @@ struct run_options {
     bool strict;
 };
 
-/* For a command whose settings are, or begin with, a struct run_options: what the guest is given,
- * what the machine is like, its skid, how any run is made and counted, and how a lone one is
- * watched. */
+/* Groups of options, from which each command picks those that apply to it. The command's settings
+ * have to be, or begin with, a struct run_options. */
 extern const struct command_option guest_option_table[];
 extern const struct command_option machine_option_table[];
 extern const struct command_option skid_option_table[];
-extern const struct command_option trial_option_table[];
+extern const struct command_option execution_option_table[];
 extern const struct command_option observer_option_table[];
 
 argument_handler run_options_take_guest;
 
-/* From any of those. */
+/* Looks in all the groups. Returns NULL for an unknown name. */
 const struct command_option *run_option_named(const char *name);
 
 struct run_options run_options_default(void);

@@ -12,7 +12,7 @@ static const char *const reasons[] = {
     [PMUSIM_STOP_DEADLOCK] = "deadlock",
 };
 
-/* Jansson's integers are signed, and a guest can sleep through centuries. */
+/* Jansson's integers are signed, and a guest that sleeps can pass 2^63 cycles. */
 static json_int_t saturated(uint64_t count)
 {
     return count < INT64_MAX ? (json_int_t)count : INT64_MAX;

@@ -26,7 +26,7 @@ void say(const char *format, ...)
 
 void say_report(const char *report)
 {
-    progress_make_way(STDERR_FILENO, false);
+    progress_erase(STDERR_FILENO, false);
     fprintf(stderr, "pmusim: %s\n", report);
 }
 

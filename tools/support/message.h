@@ -1,4 +1,4 @@
-/* pmusim's own words, which go to stderr. */
+/* pmusim's own messages, which go to stderr. */
 #ifndef TOOLS_SUPPORT_MESSAGE_H
 #define TOOLS_SUPPORT_MESSAGE_H
 
@@ -12,7 +12,7 @@ void say(const char *format, ...) PMUSIM_PRINTF(1);
 /* Prints a text of one or more lines. */
 void say_report(const char *report);
 
-/* Says the error, and returns STATUS_BAD_INPUT. */
+/* Prints the error, and returns STATUS_BAD_INPUT. */
 int refuse(const struct pmusim_error *error);
 
 /* Valid values for a message, such as "fast, step". It starts as {0}. */

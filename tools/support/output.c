@@ -32,7 +32,7 @@ static bool wait_for_room(int descriptor)
 bool write_all(int descriptor, const void *bytes, size_t size)
 {
     if (size != 0) {
-        progress_make_way(descriptor, ((const char *)bytes)[size - 1] != '\n');
+        progress_erase(descriptor, ((const char *)bytes)[size - 1] != '\n');
     }
     for (size_t done = 0; done < size;) {
         if (!wait_for_room(descriptor)) {
@@ -91,7 +91,8 @@ static bool replace_base_name(char path[PATH_MAX], const char *name)
     return (size_t)snprintf(path + kept, PATH_MAX - kept, "%s", name) < PATH_MAX - kept;
 }
 
-/* Follows links, even to a file that is yet to be, so that renaming does not replace a link. */
+/* Follows links, even to a file that does not exist yet, so that renaming does not replace a link.
+ */
 static bool find_target(struct output_file *file)
 {
     bool fits = replace_base_name(file->target, file->path);
@@ -114,7 +115,7 @@ static bool write_beside(const struct output_file *file, const void *bytes, size
     if (descriptor < 0) {
         return false;
     }
-    fchmod(descriptor, file->mode); /* which not every file system can do */
+    fchmod(descriptor, file->mode); /* some file systems refuse this, which is no error */
     bool written = write_all(descriptor, bytes, size);
     written = close(descriptor) == 0 && written && (!keep || rename(path, file->target) == 0);
     if (!written || !keep) {

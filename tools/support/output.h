@@ -8,8 +8,8 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-/* Writes everything, or returns false with errno set. Once a signal has ended the run, a reader
- * that takes nothing for a second is given up, with EINTR. */
+/* Writes everything, or returns false with errno set. Once a signal has ended the run, it fails
+ * with EINTR if the reader takes nothing for a second. */
 bool write_all(int descriptor, const void *bytes, size_t size);
 
 bool is_same_file(int descriptor, int other);
@@ -33,7 +33,7 @@ bool output_file_open(struct output_file *file, const char *path, struct pmusim_
 bool output_file_write(const struct output_file *file, const void *bytes, size_t size,
                        struct pmusim_error *error);
 
-/* For a file that was opened. */
+/* Call this only after output_file_open, or with `stream` set to -1. */
 void output_file_close(struct output_file *file);
 
 #endif

@@ -47,7 +47,7 @@ bool progress_attach(struct pmusim *machine, struct pmusim_error *error)
     return pmusim_observe(machine, &(struct pmusim_observer){.alarm = show}, error);
 }
 
-void progress_make_way(int descriptor, bool leaves_line_open)
+void progress_erase(int descriptor, bool leaves_line_open)
 {
     if (progress.machine == NULL || !isatty(descriptor)) {
         return;

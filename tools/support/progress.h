@@ -4,10 +4,11 @@
 
 #include "pmusim/pmusim.h"
 
-/* One machine at a time. */
+/* Only one machine may be attached at a time. */
 bool progress_attach(struct pmusim *machine, struct pmusim_error *error);
 
-/* Call this before writing anything. The line stays away while another is open on the terminal. */
-void progress_make_way(int descriptor, bool leaves_line_open);
+/* Call this before writing to `descriptor`. If that write `leaves_line_open`, by not ending in a
+ * newline, the progress line is not drawn again until a later write ends the line. */
+void progress_erase(int descriptor, bool leaves_line_open);
 
 #endif

@@ -14,7 +14,7 @@
 static volatile sig_atomic_t caught;
 static struct pmusim *_Atomic running;
 
-/* Readable from the first signal on, so one that comes just before a wait still ends it. */
+/* This becomes readable at the first signal, so a signal just before a wait still ends the wait. */
 static int wake_up = -1;
 
 static void stop_if_caught(void)
@@ -25,7 +25,7 @@ static void stop_if_caught(void)
     }
 }
 
-/* A second signal is no harsher than the first, since timeout(1) sends each one twice. */
+/* A second signal does no more than the first, since timeout(1) sends each one twice. */
 static void on_signal(int number)
 {
     int saved_errno = errno;

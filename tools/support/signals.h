@@ -11,7 +11,7 @@ void signals_catch(void);
  * the guest. */
 void signals_guard(bool is_running);
 
-/* Names the machine that a signal stops, even one that came before. NULL names none. */
+/* Sets the machine that a signal stops, or none for NULL. An earlier signal stops it at once. */
 void signals_stop(struct pmusim *machine);
 
 /* The number of the signal that came, or 0. */

@@ -19,7 +19,7 @@ static void on_leaving(int number)
 {
     int saved_errno = errno;
     terminal_release();
-    raise(number); /* held until this returns, and then met by its former action */
+    raise(number); /* it is blocked until this returns, and then has its former action */
     errno = saved_errno;
 }
 

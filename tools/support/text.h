@@ -7,10 +7,11 @@
 #include <stddef.h>
 #include <stdio.h>
 
-/* Returns its argument, which an allocation gave. */
+/* Returns the result of an allocation, or ends the process if that is NULL. */
 void *must(void *allocation) __attribute__((returns_nonnull));
 
-/* Returns `array`, which holds `count` items and only ever grows here, with room for one more. */
+/* Returns `array`, which holds `count` items, with room for one more. Its capacity follows from
+ * `count`, so nothing else may allocate it. */
 void *grown(void *array, size_t count, size_t item_size);
 
 char *text_format(const char *format, ...) PMUSIM_PRINTF(1);

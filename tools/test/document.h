@@ -7,12 +7,12 @@
 
 #include <jansson.h>
 
-/* The way to a value: a key of the root, a key of that member, and so on. */
+/* The path to a value: a key of the root, a key of that member, and so on. */
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct document {
     char *path;
-    char *original; /* the text as it was read; NULL for a file that is yet to be */
+    char *original; /* the text as it was read; NULL for a file that does not exist yet */
     json_t *root;   /* an object, parsed from the original */
     char *text;     /* with the changes */
 };

@@ -36,7 +36,7 @@ static bool is_test(const FTSENT *entry)
     bool is_named = text_ends_with(entry->fts_name, TEST_FILE_SUFFIX) ||
                     text_ends_with(entry->fts_name, GUEST_SUFFIX);
     if (entry->fts_info == FTS_SLNONE) {
-        return is_named; /* and then it fails, since a test must not vanish unnoticed */
+        return is_named; /* it then fails as a test, rather than vanish unnoticed */
     }
     return entry->fts_info == FTS_F &&
            (is_named || entry->fts_level == FTS_ROOTLEVEL ||

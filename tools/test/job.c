@@ -49,7 +49,7 @@ static struct strings command_line(const struct job *job, const struct test *tes
     add_all(&words, &settings->overrides);
     if (command != NULL) {
         strings_add_copy(&words,
-                         "--discard"); /* or one run's files would be the next one's input */
+                         "--discard"); /* so that no run's files become the next one's input */
         strings_add_copy(&words, "--");
         test_add_strings(command, &words);
     }
@@ -145,7 +145,7 @@ static char *read_back(FILE *file, char *(*convert)(const char *bytes, size_t si
     return text;
 }
 
-static char *describe_mishap(const struct job *job, int status, bool output_is_full)
+static char *describe_abnormal_end(const struct job *job, int status, bool output_is_full)
 {
     if (job->timed_out) {
         return text_format("timed out after %g s; --timeout or \"timeout\" gives it longer",
@@ -168,7 +168,7 @@ static void collect(struct job *job, int status, struct capture *capture)
     bool output_is_full = written_size(job->files[JOB_OUTPUT]) > OUTPUT_LIMIT - PIPE_BUF;
     *capture = (struct capture){
         .status = WEXITSTATUS(status),
-        .mishap = describe_mishap(job, status, output_is_full),
+        .abnormal_end = describe_abnormal_end(job, status, output_is_full),
         .output = read_back(job->files[JOB_OUTPUT], text_of_output),
         .messages = read_back(job->files[JOB_MESSAGES], text_printable),
         .stats = json_loadf(job->files[JOB_STATS], 0, NULL),
@@ -197,7 +197,7 @@ bool job_poll(struct job *job, struct capture *capture)
 
 void capture_free(struct capture *capture)
 {
-    free(capture->mishap);
+    free(capture->abnormal_end);
     free(capture->output);
     free(capture->messages);
     json_decref(capture->stats);

@@ -16,14 +16,14 @@ struct job_settings {
     double timeout;           /* seconds, unless the test file has its own */
 };
 
-/* What a run left behind. */
+/* The status and the output of a finished run. */
 struct capture {
-    int status;     /* the exit status, unless there is a `mishap` */
-    char *mishap;   /* why the run did not end by itself; or NULL */
-    char *output;   /* through text_of_output */
-    char *messages; /* stderr, through text_printable */
-    json_t *stats;  /* or NULL */
-    FILE *trace;    /* empty if there is none */
+    int status;         /* the exit status, unless there is an `abnormal_end` */
+    char *abnormal_end; /* why the run did not end by itself; or NULL */
+    char *output;       /* through text_of_output */
+    char *messages;     /* stderr, through text_printable */
+    json_t *stats;      /* or NULL */
+    FILE *trace;        /* empty if there is none */
     double seconds;
 };
 

@@ -58,7 +58,8 @@ static void open_case(const char *test, const char *name, double seconds, FILE *
     fprintf(out, " time=\"%.3f\">", seconds);
 }
 
-/* What the case of the run itself holds, or NULL. Failed checks have cases of their own. */
+/* The element inside the <testcase> of the run itself, or NULL. Failed checks have cases of their
+ * own. */
 static const char *run_element(const struct result *result)
 {
     static const char *const tags[RESULT_STATE_COUNT] = {

@@ -1,4 +1,4 @@
-/* What came of a test. */
+/* The result of a test. */
 #ifndef TOOLS_TEST_RESULT_H
 #define TOOLS_TEST_RESULT_H
 

@@ -1,7 +1,7 @@
 #include "tools/test/runner.h"
 
 #include "tools/support/signals.h"
-#include "tools/test/judge.h"
+#include "tools/test/evaluate.h"
 #include "tools/test/traces.h"
 
 #include <signal.h>
@@ -51,9 +51,10 @@ static void poll_jobs(struct runner *runner)
         if (job_poll(&slot->job, &capture)) {
             struct test *test = &runner->suite->tests[slot->test];
             struct result *result = &runner->results[slot->test];
-            judge(test, &capture,
-                  runner->settings->update && !(test->replays && test->document.original == NULL),
-                  result);
+            evaluate_run(test, &capture,
+                         runner->settings->update &&
+                             !(test->replays && test->document.original == NULL),
+                         result);
             if (result->state == RESULT_FAILED || runner->settings->keeps_every_trace) {
                 keep_trace(test, capture.trace, runner->settings, result);
             }

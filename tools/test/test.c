@@ -73,7 +73,7 @@ static const struct type count_type = {is_count, "a whole number that is not neg
 
 static const struct key {
     const char *name;
-    const struct type *type; /* NULL for one that is checked apart */
+    const struct type *type; /* NULL for one that is checked separately */
 } keys[] = {
     {"format", NULL},
     {"description", &text_type},
@@ -147,7 +147,7 @@ static bool check_baselines(const struct document *document, struct pmusim_error
 
 static bool check_document(const struct document *document, struct pmusim_error *error)
 {
-    /* First, since a later format's keys are not mistakes. */
+    /* The format is checked first, since the keys of a later format are not mistakes. */
     const json_t *format = json_object_get(document->root, "format");
     if (format != NULL && json_integer_value(format) != TEST_FORMAT) {
         return document_fail(document, KEYS("format"), error,
@@ -191,7 +191,7 @@ char *test_guest_path(const struct test *test)
     return text_format("%s%s", test->guest[0] == '/' ? "" : test->directory, test->guest);
 }
 
-/* A trace by itself passes if its run happens again, whatever that run was like. */
+/* A trace without a test file passes if its replay matches it, however the recorded run ended. */
 static void expect_recorded_end(struct test *test)
 {
     struct pmusim_error error;

@@ -30,7 +30,7 @@ struct baseline {
     bool is_wrapped; /* as {"value": ..., "tolerance": ...} */
 };
 
-/* By its name, `path` is a test file or a guest. */
+/* The suffix of `path` tells whether it is a test file or a guest. */
 void test_load(struct test *test, const char *path);
 void test_free(struct test *test);
 

@@ -41,7 +41,7 @@ static bool save(FILE *trace, size_t size, const char *directory, const char *pa
     return is_saved;
 }
 
-/* The options of the run that make a replay fail too. */
+/* The run's options that the replay needs in order to fail in the same way. */
 static char *checks_of(const struct test *test, const struct runner_settings *settings)
 {
     static const char *const checks[] = {"--engine=step", "--verify", "--lint", "--strict"};

@@ -6,7 +6,7 @@
 
 enum { MOST_ALIGNMENT_BITS = 24 };
 
-/* A directive in hand. */
+/* One use of a directive. */
 struct use {
     struct reader *reader;
     struct list operands;

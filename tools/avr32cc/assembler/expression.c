@@ -1,5 +1,5 @@
 /* Expressions of 64 bits, with the operators and precedence of GNU as. A name stands for its latest
- * definition above the item in hand, or else for its first. */
+ * definition above the current item, or else for its first. */
 #include "tools/avr32cc/assembler/program.h"
 
 #include <ctype.h>

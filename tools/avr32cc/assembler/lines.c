@@ -10,7 +10,7 @@ struct table {
     struct map numbers; /* of the files */
     uint32_t file_count;
     uint32_t file, line, address; /* DWARF's registers */
-    const struct output *output;  /* of the sequence in hand */
+    const struct output *output;  /* of the current sequence */
     uint32_t end;                 /* of its last instruction */
 };
 

@@ -129,7 +129,7 @@ struct reader {
     struct unit *unit;
     struct section *section, *previous;
     struct list section_stack;
-    struct position position; /* of the statement in hand */
+    struct position position; /* of the current statement */
     struct position source;   /* from .loc, if `file` is set */
     struct map files;         /* from .file */
     struct map macros;

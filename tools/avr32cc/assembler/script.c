@@ -18,7 +18,7 @@ struct script {
     struct unit *unit;
     struct list *rules;
     struct position position;
-    struct output *output; /* in hand */
+    struct output *output; /* the one being read */
     bool in_sections, in_output;
 };
 

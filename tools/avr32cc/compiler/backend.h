@@ -1,8 +1,8 @@
 /* What the files of the back end share.
  *
- * Each value has one home for its whole life: one of r0-r6, or a slot below r7. An instruction
- * works in r8-r12 and LR, and reads all its operands before it writes its own home, which may be
- * that of an operand. An integer is kept zero-extended to one word or to two. */
+ * Each value has one home for its whole live range: one of r0-r6, or a slot below r7. An
+ * instruction works in r8-r12 and LR, and reads all its operands before it writes its own home,
+ * which may be that of an operand. An integer is kept zero-extended to one word or to two. */
 #ifndef AVR32CC_COMPILER_BACKEND_H
 #define AVR32CC_COMPILER_BACKEND_H
 
@@ -32,7 +32,7 @@ struct backend {
     const char *file;
     FILE *out;
     LLVMTargetDataRef layout;
-    LLVMValueRef global;      /* the function or variable in hand */
+    LLVMValueRef global;      /* the function or variable being compiled */
     LLVMValueRef instruction; /* or NULL */
     uint32_t labels;          /* made so far */
     const char *source_file;  /* of the last .loc */
@@ -40,7 +40,7 @@ struct backend {
     struct map block_labels;
     struct map homes;
 
-    /* Of the function in hand. */
+    /* These describe the current function. */
     uint32_t saved;        /* a bit for each of r0-r6 that it changes */
     uint32_t frame_size;   /* below r7 */
     int32_t unnamed_start; /* the offset from r7 of its variable arguments */
@@ -80,7 +80,7 @@ void emit_data(struct backend *b, LLVMValueRef constant);
  * operand the bytes that it counts in, or 0 if it is constant. */
 int32_t element_offset(const struct backend *b, LLVMValueRef element, uint32_t *strides);
 
-/* lower.c: rewrites what the rest does not know in terms of what it does. */
+/* lower.c: rewrites the IR to use only instructions that the back end supports. */
 
 void lower_function(struct backend *b);
 

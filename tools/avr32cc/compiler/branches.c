@@ -56,7 +56,8 @@ static bool is_awaited(struct backend *b, const struct list *copies, const struc
     return false;
 }
 
-/* They happen as if at once. When all that are left form cycles, one source is set aside. */
+/* A block's phis are copied in parallel. When the remaining copies form only cycles, one source is
+ * saved in r11:r10 to break a cycle. */
 static void emit_copies(struct backend *b, struct list copies)
 {
     while (copies.count > 0) {
@@ -116,7 +117,7 @@ void emit_branch(struct backend *b, LLVMValueRef branch)
     }
 }
 
-/* Switches. Successor 0 is the default, and `labels` has a way to each successor. */
+/* Switches. Successor 0 is the default, and `labels` has a label for each successor. */
 
 static LLVMValueRef case_of(LLVMValueRef instruction, uint32_t successor)
 {

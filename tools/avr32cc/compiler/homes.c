@@ -1,5 +1,5 @@
-/* Gives each value its home. Those used most densely choose first, and take any of r0-r6 that is
- * free wherever they live.
+/* Register allocation: gives each value its home, a register or a stack slot. The values that are
+ * used most densely go first, and take any of r0-r6 that is free throughout their live range.
  *
  * A position is the moment after an instruction. All of a block's phis share one at its start, and
  * the parameters share that of the first block. */
@@ -16,20 +16,20 @@ struct block {
     struct list predecessors;
 };
 
-struct life {
+struct live_range {
     LLVMValueRef value;
-    uint32_t birth;
+    uint32_t definition;
     uint64_t *positions; /* a bit set */
     uint32_t length;
     uint64_t weight;
     size_t order;
-    struct list relatives; /* values that a phi copies it to or from */
+    struct list copy_related; /* values that a phi copies it to or from */
 };
 
 struct allocator {
     struct backend *b;
     size_t words; /* in a set of positions */
-    struct map blocks, lives;
+    struct map blocks, ranges;
     struct list all;
 };
 
@@ -99,7 +99,7 @@ void reserve_object(struct backend *b, struct home *home, uint64_t size, uint32_
     b->frame_size = (uint32_t)end;
 }
 
-/* Lives. */
+/* Live ranges. */
 
 static struct block *block_of(struct allocator *a, LLVMBasicBlockRef block)
 {
@@ -110,7 +110,7 @@ static struct block *block_of(struct allocator *a, LLVMBasicBlockRef block)
     return *found;
 }
 
-static void survey_blocks(struct allocator *a)
+static void number_blocks(struct allocator *a)
 {
     uint32_t position = 0;
     struct list earlier = {0};
@@ -140,12 +140,12 @@ static void survey_blocks(struct allocator *a)
 }
 
 /* Returns false if the position was marked already. */
-static bool mark(struct life *life, uint32_t position)
+static bool mark(struct live_range *range, uint32_t position)
 {
     uint64_t bit = UINT64_C(1) << position % 64;
-    bool fresh = (life->positions[position / 64] & bit) == 0;
-    life->positions[position / 64] |= bit;
-    life->length += fresh;
+    bool fresh = (range->positions[position / 64] & bit) == 0;
+    range->positions[position / 64] |= bit;
+    range->length += fresh;
     return fresh;
 }
 
@@ -156,39 +156,41 @@ static bool is_fixed_object(LLVMValueRef value)
            LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(value)) == NULL;
 }
 
-static void begin_life(struct allocator *a, LLVMValueRef value, uint32_t birth, uint32_t weight)
+static void begin_range(struct allocator *a, LLVMValueRef value, uint32_t definition,
+                        uint32_t weight)
 {
     if (LLVMGetFirstUse(value) == NULL || is_transparent(a->b, value) || is_fixed_object(value) ||
         is_fused_comparison(value) || home_of(a->b, value)->kind != HOME_NONE) {
         return;
     }
-    struct life *life = NEW(struct life);
-    *life = (struct life){.value = value, .birth = birth, .weight = weight, .order = a->all.count};
-    life->positions = allocate(a->words, sizeof *life->positions);
-    mark(life, birth);
-    *map_by_address(&a->lives, value) = life;
-    list_add(&a->all, life);
+    struct live_range *range = NEW(struct live_range);
+    *range = (struct live_range){
+        .value = value, .definition = definition, .weight = weight, .order = a->all.count};
+    range->positions = allocate(a->words, sizeof *range->positions);
+    mark(range, definition);
+    *map_by_address(&a->ranges, value) = range;
+    list_add(&a->all, range);
 }
 
-static struct life *life_of(struct allocator *a, LLVMValueRef value)
+static struct live_range *range_of(struct allocator *a, LLVMValueRef value)
 {
-    return map_get(&a->lives, (uintptr_t)resolve(a->b, value).base, 0);
+    return map_get(&a->ranges, (uintptr_t)resolve(a->b, value).base, 0);
 }
 
-/* Marks every way back from a position to the value's birth. */
+/* Marks the value as live on every path from its definition to this use. */
 static void note_use(struct allocator *a, LLVMValueRef value, struct block *block,
                      uint32_t position)
 {
-    struct life *life = life_of(a, value);
-    if (life == NULL) {
+    struct live_range *range = range_of(a, value);
+    if (range == NULL) {
         return;
     }
-    life->weight += block->weight;
+    range->weight += block->weight;
     struct list pending = {0};
     for (size_t next = 0;; next++) {
-        bool fresh = mark(life, position);
+        bool fresh = mark(range, position);
         while (fresh && position > block->first) {
-            fresh = mark(life, --position);
+            fresh = mark(range, --position);
         }
         for (size_t i = 0; fresh && i < block->predecessors.count; i++) {
             list_add(&pending, block->predecessors.items[i]);
@@ -208,9 +210,9 @@ static void note_phi(struct allocator *a, LLVMValueRef phi)
         LLVMValueRef source = LLVMGetIncomingValue(phi, i);
         struct block *from = block_of(a, LLVMGetIncomingBlock(phi, i));
         note_use(a, source, from, from->last);
-        if (life_of(a, phi) != NULL && life_of(a, source) != NULL) {
-            list_add(&life_of(a, phi)->relatives, life_of(a, source)->value);
-            list_add(&life_of(a, source)->relatives, phi);
+        if (range_of(a, phi) != NULL && range_of(a, source) != NULL) {
+            list_add(&range_of(a, phi)->copy_related, range_of(a, source)->value);
+            list_add(&range_of(a, source)->copy_related, phi);
         }
     }
 }
@@ -229,11 +231,11 @@ static void note_operands(struct allocator *a, LLVMValueRef user, struct block *
     }
 }
 
-static void find_lives(struct allocator *a)
+static void find_ranges(struct allocator *a)
 {
     struct backend *b = a->b;
     for (LLVMValueRef p = LLVMGetFirstParam(b->global); p != NULL; p = LLVMGetNextParam(p)) {
-        begin_life(a, p, 0, 1);
+        begin_range(a, p, 0, 1);
     }
     EACH_BLOCK (each, b->global) {
         struct block *block = block_of(a, each);
@@ -241,7 +243,7 @@ static void find_lives(struct allocator *a)
         EACH_INSTRUCTION (value, each) {
             b->instruction = value;
             position++;
-            begin_life(a, value, LLVMIsAPHINode(value) ? block->first : position, block->weight);
+            begin_range(a, value, LLVMIsAPHINode(value) ? block->first : position, block->weight);
             b->saved |= clobbered_registers(b, value);
             b->moves_sp |= LLVMIsAAllocaInst(value) != NULL && !is_fixed_object(value);
         }
@@ -264,58 +266,59 @@ static void find_lives(struct allocator *a)
 
 static int denser_first(const void *left, const void *right)
 {
-    const struct life *x = *(void *const *)left;
-    const struct life *y = *(void *const *)right;
+    const struct live_range *x = *(void *const *)left;
+    const struct live_range *y = *(void *const *)right;
     uint64_t of_x = x->weight * y->length;
     uint64_t of_y = y->weight * x->length;
     return of_x != of_y ? (of_x > of_y ? -1 : 1) : (x->order > y->order) - (x->order < y->order);
 }
 
-static bool take(struct allocator *a, const struct life *life, uint64_t *taken, enum reg number)
+static bool take(struct allocator *a, const struct live_range *range, uint64_t *taken,
+                 enum reg number)
 {
     taken += number * a->words;
     for (size_t i = 0; i < a->words; i++) {
-        if ((taken[i] & life->positions[i]) != 0) {
+        if ((taken[i] & range->positions[i]) != 0) {
             return false;
         }
     }
     for (size_t i = 0; i < a->words; i++) {
-        taken[i] |= life->positions[i];
+        taken[i] |= range->positions[i];
     }
-    *home_of(a->b, life->value) = (struct home){.kind = HOME_REGISTER, .reg = number};
+    *home_of(a->b, range->value) = (struct home){.kind = HOME_REGISTER, .reg = number};
     a->b->saved |= 1U << number;
     return true;
 }
 
-static bool take_register(struct allocator *a, const struct life *life, uint64_t *taken)
+static bool take_register(struct allocator *a, const struct live_range *range, uint64_t *taken)
 {
-    for (size_t i = 0; i < life->relatives.count; i++) {
-        const struct home *home = home_of(a->b, life->relatives.items[i]);
-        if (home->kind == HOME_REGISTER && take(a, life, taken, home->reg)) {
+    for (size_t i = 0; i < range->copy_related.count; i++) {
+        const struct home *home = home_of(a->b, range->copy_related.items[i]);
+        if (home->kind == HOME_REGISTER && take(a, range, taken, home->reg)) {
             return true;
         }
     }
     for (uint32_t number = HOME_REGISTERS; number-- > 0;) {
-        if (take(a, life, taken, number)) {
+        if (take(a, range, taken, number)) {
             return true;
         }
     }
     return false;
 }
 
-static void choose_home(struct allocator *a, const struct life *life, uint64_t *taken)
+static void choose_home(struct allocator *a, const struct live_range *range, uint64_t *taken)
 {
     struct backend *b = a->b;
-    LLVMTypeRef type = LLVMTypeOf(life->value);
-    b->instruction = LLVMIsAInstruction(life->value);
+    LLVMTypeRef type = LLVMTypeOf(range->value);
+    b->instruction = LLVMIsAInstruction(range->value);
 
     /* Inline assembly returns its outputs as a structure. */
     bool outputs = LLVMGetTypeKind(type) == LLVMStructTypeKind;
-    uint32_t words = outputs ? LLVMCountStructElementTypes(type) : 1U + is_wide(b, life->value);
-    if (words == 1 && take_register(a, life, taken)) {
+    uint32_t words = outputs ? LLVMCountStructElementTypes(type) : 1U + is_wide(b, range->value);
+    if (words == 1 && take_register(a, range, taken)) {
         return;
     }
-    struct home *home = home_of(b, life->value);
+    struct home *home = home_of(b, range->value);
     reserve_object(b, home, 4 * words, 4);
     home->kind = HOME_SLOT;
     if (b->frame_size > SLOT_REACH) {
@@ -326,8 +329,8 @@ static void choose_home(struct allocator *a, const struct life *life, uint64_t *
 void assign_homes(struct backend *b)
 {
     struct allocator a = {.b = b};
-    survey_blocks(&a);
-    find_lives(&a);
+    number_blocks(&a);
+    find_ranges(&a);
 
     uint64_t *taken = allocate(HOME_REGISTERS * a.words, sizeof *taken);
     for (uint32_t number = 0; number < HOME_REGISTERS; number++) {

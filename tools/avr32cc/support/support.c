@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Without exit handlers: LLVM's only take time, and a leak checker would object to the design. */
+/* This skips the exit handlers. LLVM's only take time, and a leak checker would report the memory
+ * that avr32cc keeps until it ends. */
 void finish(int status)
 {
     (void)fflush(NULL);

@@ -1,4 +1,4 @@
-#include "tools/test/judge.h"
+#include "tools/test/evaluate.h"
 
 #include "common/number.h"
 #include "tools/support/message.h"
@@ -12,22 +12,22 @@ enum { KEPT_LINES = 200 };
 
 /* Every difference from a baseline is also written into the test's document, which is saved only
  * for --update. */
-struct trial {
+struct evaluation {
     struct test *test;
     const struct capture *capture;
     struct result *result;
-    bool is_beyond_update; /* something is wrong that no new baseline should hide */
+    bool forbids_update; /* something is wrong that no new baseline should hide */
 };
 
-static void add_problem(struct trial *trial, char *problem)
+static void add_problem(struct evaluation *evaluation, char *problem)
 {
-    strings_add(&trial->result->problems, problem);
+    strings_add(&evaluation->result->problems, problem);
 }
 
-static void add_lasting_problem(struct trial *trial, char *problem)
+static void add_fatal_problem(struct evaluation *evaluation, char *problem)
 {
-    add_problem(trial, problem);
-    trial->is_beyond_update = true;
+    add_problem(evaluation, problem);
+    evaluation->forbids_update = true;
 }
 
 /* A name is an event, or a path from the root of the stats such as "pmu.overflows". */
@@ -72,50 +72,52 @@ static const char *status_meaning(const struct capture *capture)
     return capture->status == STATUS_CHECK_FAILED && !is_own ? " (a check failed)" : "";
 }
 
-static void judge_exit(struct trial *trial)
+static void evaluate_exit(struct evaluation *evaluation)
 {
-    const struct capture *capture = trial->capture;
-    const json_t *expected = test_get(trial->test, "exit");
-    if (capture->mishap != NULL) {
-        add_lasting_problem(trial, must(strdup(capture->mishap)));
+    const struct capture *capture = evaluation->capture;
+    const json_t *expected = test_get(evaluation->test, "exit");
+    if (capture->abnormal_end != NULL) {
+        add_fatal_problem(evaluation, must(strdup(capture->abnormal_end)));
     } else if (capture->stats == NULL && capture->status != STATUS_BAD_INPUT &&
                capture->status != STATUS_CRASH) {
-        add_lasting_problem(trial, text_format("the run gave no stats; \"options\" may not hold "
-                                               "--stats or --help"));
+        add_fatal_problem(evaluation, text_format("the run gave no stats; \"options\" may not hold "
+                                                  "--stats or --help"));
     } else if (capture->status != json_integer_value(expected)) {
         const char *meaning = status_meaning(capture);
-        add_problem(trial,
+        add_problem(evaluation,
                     text_format("exit: expected %d, found %d%s", (int)json_integer_value(expected),
                                 capture->status, meaning));
 
         /* Where a file leaves the status out, 0 is a demand and not a baseline. */
-        bool is_blank = trial->test->document.original != NULL && !has_baselines(trial->test);
-        trial->is_beyond_update |= *meaning != '\0' || (expected == NULL && !is_blank);
-        document_set(&trial->test->document, KEYS("exit"), must(json_integer(capture->status)));
+        bool is_blank =
+            evaluation->test->document.original != NULL && !has_baselines(evaluation->test);
+        evaluation->forbids_update |= *meaning != '\0' || (expected == NULL && !is_blank);
+        document_set(&evaluation->test->document, KEYS("exit"),
+                     must(json_integer(capture->status)));
     }
 }
 
-static void judge_tap(struct trial *trial)
+static void evaluate_tap(struct evaluation *evaluation)
 {
-    struct tap *tap = &trial->result->tap;
-    if (!json_is_false(test_get(trial->test, "tap"))) {
-        tap_read(tap, trial->capture->output);
+    struct tap *tap = &evaluation->result->tap;
+    if (!json_is_false(test_get(evaluation->test, "tap"))) {
+        tap_read(tap, evaluation->capture->output);
     }
     if (tap->problem != NULL) {
-        add_lasting_problem(trial, must(strdup(tap->problem)));
+        add_fatal_problem(evaluation, must(strdup(tap->problem)));
     }
-    trial->is_beyond_update |= tap->tallies[CHECK_FAILED] != 0;
-    trial->result->is_explained |= tap->tallies[CHECK_FAILED] != 0;
+    evaluation->forbids_update |= tap->tallies[CHECK_FAILED] != 0;
+    evaluation->result->is_explained |= tap->tallies[CHECK_FAILED] != 0;
 }
 
-static void judge_contents(struct trial *trial, const char *key, const char *text)
+static void evaluate_contents(struct evaluation *evaluation, const char *key, const char *text)
 {
     struct strings parts = {0};
-    test_add_strings(test_get(trial->test, key), &parts);
+    test_add_strings(test_get(evaluation->test, key), &parts);
     for (size_t i = 0; i < parts.count; i++) {
         char *part = text_printable(parts.items[i], strlen(parts.items[i]));
         if (strstr(text, part) == NULL) {
-            add_lasting_problem(trial, text_format("%s: \"%s\" was not printed", key, part));
+            add_fatal_problem(evaluation, text_format("%s: \"%s\" was not printed", key, part));
         }
         free(part);
     }
@@ -135,24 +137,25 @@ static json_t *output_as_json(const char *output, bool as_string)
     return json;
 }
 
-static void judge_output(struct trial *trial, struct baseline baseline)
+static void evaluate_output(struct evaluation *evaluation, struct baseline baseline)
 {
-    const char *output = trial->capture->output;
+    const char *output = evaluation->capture->output;
     char *written = test_text(baseline.value);
     char *expected = text_printable(written, strlen(written));
     struct strings diff = {0};
     diff_texts(expected, output, baseline.tolerance, &diff);
     if (json_is_null(baseline.value)) {
-        add_problem(trial, must(strdup("output: no baseline yet")));
+        add_problem(evaluation, must(strdup("output: no baseline yet")));
     } else if (diff.count != 0) {
-        add_problem(trial, must(strdup("output differs (- expected, + found):")));
+        add_problem(evaluation, must(strdup("output differs (- expected, + found):")));
         for (size_t i = 0; i < diff.count; i++) {
-            strings_add_copy(&trial->result->problems, diff.items[i]);
+            strings_add_copy(&evaluation->result->problems, diff.items[i]);
         }
-        trial->result->is_explained = true;
+        evaluation->result->is_explained = true;
     }
     if (json_is_null(baseline.value) || diff.count != 0) {
-        document_set(&trial->test->document, KEYS("output", baseline.is_wrapped ? "value" : NULL),
+        document_set(&evaluation->test->document,
+                     KEYS("output", baseline.is_wrapped ? "value" : NULL),
                      output_as_json(output, json_is_string(baseline.value)));
     }
     strings_free(&diff);
@@ -176,35 +179,36 @@ static char *describe_difference(const char *name, struct baseline baseline, jso
                        grouped((uint64_t)llabs(found - expected)).text);
 }
 
-static bool fail_count_name(const struct trial *trial, const char *name, struct pmusim_error *error)
+static bool fail_count_name(const struct evaluation *evaluation, const char *name,
+                            struct pmusim_error *error)
 {
     struct word_list names = {0};
-    json_t *events = json_object_get(trial->capture->stats, "events");
+    json_t *events = json_object_get(evaluation->capture->stats, "events");
     for (void *at = json_object_iter(events); at != NULL; at = json_object_iter_next(events, at)) {
         word_list_add(&names, "", json_object_iter_key(at));
     }
-    return document_fail(&trial->test->document, KEYS("counts", name), error,
+    return document_fail(&evaluation->test->document, KEYS("counts", name), error,
                          "unknown count \"%s\"; the counts are: %s, and paths in the stats such as "
                          "levels.user.loads and pmu.overflows",
                          name, names.text);
 }
 
-static bool judge_counts(struct trial *trial, struct pmusim_error *error)
+static bool evaluate_counts(struct evaluation *evaluation, struct pmusim_error *error)
 {
     const char *name = NULL;
     json_t *json = NULL;
-    json_object_foreach (test_get(trial->test, "counts"), name, json) {
-        const json_t *count = find_count(trial->capture->stats, name);
+    json_object_foreach (test_get(evaluation->test, "counts"), name, json) {
+        const json_t *count = find_count(evaluation->capture->stats, name);
         if (count == NULL) {
-            return fail_count_name(trial, name, error);
+            return fail_count_name(evaluation, name, error);
         }
         json_int_t found = json_integer_value(count);
         struct baseline baseline = test_baseline(json);
         if (json_is_null(baseline.value) ||
             !tolerance_allows(baseline.tolerance, (long double)json_integer_value(baseline.value),
                               (long double)found)) {
-            add_problem(trial, describe_difference(name, baseline, found));
-            document_set(&trial->test->document,
+            add_problem(evaluation, describe_difference(name, baseline, found));
+            document_set(&evaluation->test->document,
                          KEYS("counts", name, baseline.is_wrapped ? "value" : NULL),
                          must(json_integer(found)));
         }
@@ -212,9 +216,9 @@ static bool judge_counts(struct trial *trial, struct pmusim_error *error)
     return true;
 }
 
-static void add_first_baselines(struct trial *trial)
+static void add_first_baselines(struct evaluation *evaluation)
 {
-    struct test *test = trial->test;
+    struct test *test = evaluation->test;
     bool is_blank = !has_baselines(test);
     if (test->document.original == NULL) {
         document_set(&test->document, KEYS("format"), must(json_integer(TEST_FORMAT)));
@@ -222,13 +226,13 @@ static void add_first_baselines(struct trial *trial)
     }
     if (is_blank) {
         document_set(&test->document, KEYS("output"),
-                     output_as_json(trial->capture->output, false));
+                     output_as_json(evaluation->capture->output, false));
     }
     const json_t *counts = test_get(test, "counts");
     if (is_blank || (counts != NULL && json_object_size(counts) == 0)) {
         document_set(&test->document, KEYS("counts"),
-                     json_incref(json_object_get(trial->capture->stats, "events")));
-        add_problem(trial, text_format("wrote first baselines to %s", test->document.path));
+                     json_incref(json_object_get(evaluation->capture->stats, "events")));
+        add_problem(evaluation, text_format("wrote first baselines to %s", test->document.path));
     }
 }
 
@@ -252,27 +256,27 @@ static bool can_be_named_in_json(const struct test *test, struct pmusim_error *e
            pmusim_fail(error, "%s: a test file can only name a guest in UTF-8", test->name);
 }
 
-static bool try_test(struct trial *trial, bool update, struct pmusim_error *error)
+static bool try_test(struct evaluation *evaluation, bool update, struct pmusim_error *error)
 {
-    const struct capture *capture = trial->capture;
-    struct result *result = trial->result;
-    judge_exit(trial);
-    bool ended_well = !trial->is_beyond_update;
-    judge_tap(trial);
-    judge_contents(trial, "output_contains", capture->output);
-    judge_contents(trial, "stderr_contains", capture->messages);
-    if (test_get(trial->test, "output") != NULL) {
-        judge_output(trial, test_baseline(test_get(trial->test, "output")));
+    const struct capture *capture = evaluation->capture;
+    struct result *result = evaluation->result;
+    evaluate_exit(evaluation);
+    bool ended_well = !evaluation->forbids_update;
+    evaluate_tap(evaluation);
+    evaluate_contents(evaluation, "output_contains", capture->output);
+    evaluate_contents(evaluation, "stderr_contains", capture->messages);
+    if (test_get(evaluation->test, "output") != NULL) {
+        evaluate_output(evaluation, test_baseline(test_get(evaluation->test, "output")));
     }
-    if (capture->stats != NULL && capture->mishap == NULL) {
-        if (!judge_counts(trial, error)) {
+    if (capture->stats != NULL && capture->abnormal_end == NULL) {
+        if (!evaluate_counts(evaluation, error)) {
             return false;
         }
-    } else if (ended_well && test_get(trial->test, "counts") != NULL) {
-        add_lasting_problem(trial, must(strdup("counts: there are none, since no guest ran")));
+    } else if (ended_well && test_get(evaluation->test, "counts") != NULL) {
+        add_fatal_problem(evaluation, must(strdup("counts: there are none, since no guest ran")));
     }
 
-    if (trial->is_beyond_update || (!update && result->problems.count != 0)) {
+    if (evaluation->forbids_update || (!update && result->problems.count != 0)) {
         result->state = RESULT_FAILED;
         return true;
     }
@@ -282,20 +286,21 @@ static bool try_test(struct trial *trial, bool update, struct pmusim_error *erro
         return true;
     }
     if (update && capture->stats != NULL) {
-        if (!can_be_named_in_json(trial->test, error)) {
+        if (!can_be_named_in_json(evaluation->test, error)) {
             return false;
         }
-        add_first_baselines(trial);
+        add_first_baselines(evaluation);
     }
     result->state = result->problems.count == 0 ? RESULT_PASSED : RESULT_UPDATED;
-    return result->state == RESULT_PASSED || document_save(&trial->test->document, error);
+    return result->state == RESULT_PASSED || document_save(&evaluation->test->document, error);
 }
 
-void judge(struct test *test, const struct capture *capture, bool update, struct result *result)
+void evaluate_run(struct test *test, const struct capture *capture, bool update,
+                  struct result *result)
 {
     struct pmusim_error error;
     result->seconds = capture->seconds;
-    if (!try_test(&(struct trial){test, capture, result, false}, update, &error)) {
+    if (!try_test(&(struct evaluation){test, capture, result, false}, update, &error)) {
         result_set_error(result, error.message);
     } else if (result->state == RESULT_FAILED) {
         keep_last_lines(&result->output, capture->output);
