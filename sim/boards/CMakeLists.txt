@@ -1,6 +1,6 @@
-add_library(pmusim_boards STATIC ap7000.c bf537.c console_input.c pc.c)
+pmusim_sources(sources .)
+add_library(pmusim_boards STATIC ${sources})
 target_link_libraries(pmusim_boards PUBLIC pmusim_common PRIVATE pmusim_devices)
-target_sources(pmusim_boards PRIVATE malta.c vexpress.c)
 
 if(BUILD_TESTING)
     add_library(pmusim_board_rig STATIC tests/rig.c)

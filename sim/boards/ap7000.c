@@ -4,7 +4,7 @@
  * receive interrupt on. No clock runs while the core sleeps, so COUNT is simply the time. */
 #include "sim/boards/ap7000.h"
 
-#include "sim/boards/console_input.h"
+#include "sim/boards/skeleton.h"
 #include "sim/devices/at32_intc.h"
 #include "sim/devices/at32_usart.h"
 
@@ -12,254 +12,185 @@ enum { USART_COUNT = 4, GROUP_CORE = 0, GROUP_USART_0 = 6 };
 enum { LINE_COMPARE = 1 << 0, LINE_COUNTERS = 1 << 1 };
 enum { SYSREG_COUNT = 0x108, SYSREG_COMPARE = 0x10c };
 
-#define PERIPHERALS 0xffe00000U
-#define PERIPHERAL_BYTES 0x104000U
-#define USART_BASE 0xffe00c00U
-#define INTC_BASE 0xfff00400U
-
 struct ap7000 {
-    uint32_t lines;
+    struct board_common common;
     struct at32_intc intc;
     struct at32_usart usarts[USART_COUNT];
     uint32_t listener; /* the USART that gets input */
-    struct console_input input;
     uint32_t count_offset;
     uint32_t compare;
     uint64_t match; /* the time at which COUNT next reaches it */
 };
 
-/* Wiring and time. */
-
-static uint32_t line_of(const struct ap7000 *board, uint32_t group)
+static void reset(const struct board *board, const void *config)
 {
-    return PMUSIM_LINE_LEVEL(intc_level(&board->intc, group));
+    (void)config;
+    struct ap7000 *chip = board->state;
+    chip->match = BOARD_NEVER;
 }
 
-/* The core's line, if any, that a byte from the console would raise. */
-static uint32_t line_for_input(const struct ap7000 *board)
+/* Wiring. */
+
+static uint32_t line_of(const struct ap7000 *chip, uint32_t group)
 {
-    const struct at32_usart *usart = &board->usarts[board->listener];
-    bool interrupts = usart_has_room(usart) && (usart->mask & USART_RXRDY) != 0;
-    return interrupts ? line_of(board, GROUP_USART_0 + board->listener) : 0;
+    return PMUSIM_LINE_LEVEL(intc_level(&chip->intc, group));
 }
 
-static void update_outputs(struct ap7000 *board, const struct board_host *host)
+static uint32_t update_lines(void *state)
 {
-    board->lines = board->intc.requests[GROUP_CORE] != 0 ? line_of(board, GROUP_CORE) : 0;
+    struct ap7000 *chip = state;
+    uint32_t lines = chip->intc.requests[GROUP_CORE] != 0 ? line_of(chip, GROUP_CORE) : 0;
     for (uint32_t i = 0; i < USART_COUNT; i++) {
-        bool interrupts = usart_interrupts(&board->usarts[i]);
-        board->intc.requests[GROUP_USART_0 + i] = interrupts;
-        board->lines |= interrupts ? line_of(board, GROUP_USART_0 + i) : 0;
+        bool interrupts = usart_interrupts(&chip->usarts[i]);
+        chip->intc.requests[GROUP_USART_0 + i] = interrupts;
+        lines |= interrupts ? line_of(chip, GROUP_USART_0 + i) : 0;
     }
-    console_input_listen(&board->input, host, line_for_input(board) != 0);
+    return lines;
 }
 
-static void fetch_input(struct ap7000 *board, const struct board_host *host, bool idle)
+static struct pmusim_interrupt acknowledge(const struct board *board, uint32_t line)
 {
-    uint8_t byte = 0;
-    if (console_input_fetch(&board->input, host, idle, &byte)) {
-        usart_receive(&board->usarts[board->listener], byte);
-    }
-    update_outputs(board, host);
-}
-
-static void ap7000_reset(void *state, const struct board_host *host, const void *config)
-{
-    (void)host, (void)config;
-    struct ap7000 *board = state;
-    *board = (struct ap7000){.match = BOARD_NEVER};
-    console_input_reset(&board->input);
-}
-
-static void catch_up(struct ap7000 *board, const struct board_host *host)
-{
-    if (host->now >= board->match) {
-        board->match = BOARD_NEVER; /* the request stands until COMPARE is written */
-        board->intc.requests[GROUP_CORE] |= LINE_COMPARE;
-        update_outputs(board, host);
-    }
-    if (host->now >= board->input.due) {
-        board->input.due = BOARD_NEVER;
-        fetch_input(board, host, false);
-    }
-}
-
-static bool input_would_wake(const struct ap7000 *board, const struct board_host *host)
-{
-    return (line_for_input(board) & host->open_lines) != 0;
-}
-
-static uint64_t ap7000_advance(void *state, const struct board_host *host)
-{
-    struct ap7000 *board = state;
-    catch_up(board, host);
-    if (!host->halted) {
-        return board->match < board->input.due ? board->match : board->input.due;
-    }
-    if ((board->lines & host->open_lines) == 0 && input_would_wake(board, host)) {
-        fetch_input(board, host, false);
-    }
-    return BOARD_NEVER;
-}
-
-static bool ap7000_wait_for_input(void *state, const struct board_host *host)
-{
-    struct ap7000 *board = state;
-    if (!input_would_wake(board, host)) {
-        return false;
-    }
-    fetch_input(board, host, true);
-    return !board->input.ended;
-}
-
-/* Interrupts. */
-
-static uint32_t ap7000_lines(const void *state)
-{
-    const struct ap7000 *board = state;
-    return board->lines;
-}
-
-static struct pmusim_interrupt ap7000_acknowledge(void *state, const struct board_host *host,
-                                                  uint32_t line)
-{
-    (void)host;
-    const struct at32_intc *intc = &((struct ap7000 *)state)->intc;
+    const struct ap7000 *chip = board->state;
+    const struct at32_intc *intc = &chip->intc;
     uint32_t group = intc_cause(intc, (uint32_t)__builtin_ctz(line / PMUSIM_LINE_LEVEL(0)));
     return (struct pmusim_interrupt){intc_handler(intc, group),
                                      group == GROUP_CORE &&
                                          (intc->requests[group] & LINE_COUNTERS) != 0};
 }
 
-static struct board_delivery ap7000_set_pmu_line(void *state, const struct board_host *host,
-                                                 bool raised)
+static struct board_delivery set_pmu_line(const struct board *board, bool raised)
 {
-    struct ap7000 *board = state;
-    uint32_t *requests = &board->intc.requests[GROUP_CORE];
-    bool merged = (*requests & LINE_COUNTERS) != 0;
+    struct ap7000 *chip = board->state;
+    uint32_t *requests = &chip->intc.requests[GROUP_CORE];
+    bool was_pending = (*requests & LINE_COUNTERS) != 0;
     *requests = (*requests & LINE_COMPARE) | (raised ? LINE_COUNTERS : 0);
-    update_outputs(board, host);
-    return (struct board_delivery){.action = merged ? PMUSIM_PMU_INTERRUPT_MERGED
-                                                    : PMUSIM_PMU_INTERRUPT_RAISED};
+    return board_deliver(was_pending);
 }
 
-/* The bus. */
-
-static enum pmusim_access ap7000_probe(const void *state, uint64_t address, uint64_t value)
+static void catch_up(const struct board *board)
 {
-    (void)state, (void)value;
-    return address == SYSREG_COUNT || address == SYSREG_COMPARE ? PMUSIM_ACCESS_OK
-                                                                : PMUSIM_ACCESS_ABSENT;
+    struct ap7000 *chip = board->state;
+    if (board->host->now >= chip->match) {
+        chip->match = BOARD_NEVER; /* the request stands until COMPARE is written */
+        chip->intc.requests[GROUP_CORE] |= LINE_COMPARE;
+    }
 }
 
-static uint32_t count_of(const struct ap7000 *board, const struct board_host *host)
+static uint64_t deadline(const struct board *board, uint32_t wanted)
 {
-    return (uint32_t)host->now + board->count_offset;
+    (void)wanted; /* COMPARE matches only once, so a needless deadline costs nothing */
+    const struct ap7000 *chip = board->state;
+    return chip->match;
 }
 
-static void write_timer(struct ap7000 *board, const struct board_host *host, uint64_t address,
-                        uint32_t value)
+static void receive(void *state, uint8_t byte)
 {
-    if (address == SYSREG_COUNT) {
-        board->count_offset = value - (uint32_t)host->now;
+    struct ap7000 *chip = state;
+    usart_receive(&chip->usarts[chip->listener], byte);
+}
+
+static uint32_t line_for_input(const void *state)
+{
+    const struct ap7000 *chip = state;
+    const struct at32_usart *usart = &chip->usarts[chip->listener];
+    bool interrupts = usart_has_room(usart) && (usart->mask & USART_RXRDY) != 0;
+    return interrupts ? line_of(chip, GROUP_USART_0 + chip->listener) : 0;
+}
+
+static bool is_listening(const void *state)
+{
+    return line_for_input(state) != 0;
+}
+
+/* The address map. */
+
+static void use_timer(const struct board *board, struct board_access *access)
+{
+    struct ap7000 *chip = board->state;
+    uint32_t now = (uint32_t)board->host->now;
+    if (!access->is_write) {
+        access->value = access->address == SYSREG_COUNT ? now + chip->count_offset : chip->compare;
+        return;
+    }
+    if (access->address == SYSREG_COUNT) {
+        chip->count_offset = (uint32_t)access->value - now;
     } else {
-        board->compare = value;
-        board->intc.requests[GROUP_CORE] &= LINE_COUNTERS;
+        chip->compare = (uint32_t)access->value;
+        chip->intc.requests[GROUP_CORE] &= LINE_COUNTERS;
     }
-    uint64_t wait = (uint64_t)(board->compare - count_of(board, host) - 1) + 1;
-    board->match = board->compare != 0 ? host->now + wait : BOARD_NEVER;
+    uint64_t wait = (uint64_t)(chip->compare - (now + chip->count_offset) - 1) + 1;
+    chip->match = chip->compare != 0 ? board->host->now + wait : BOARD_NEVER;
 }
 
-static uint32_t read_usart(struct ap7000 *board, const struct board_host *host, uint32_t index,
-                           uint32_t offset)
+static void use_usart(const struct board *board, struct board_access *access)
 {
-    struct at32_usart *usart = &board->usarts[index];
-    if (offset == USART_RHR) {
-        board->input.polls = 0;
-    } else if (offset == USART_CSR && usart_has_room(usart) && console_input_poll(&board->input)) {
-        board->listener = index;
-        fetch_input(board, host, false);
+    struct ap7000 *chip = board->state;
+    uint32_t index = access->offset / USART_BYTES;
+    uint32_t offset = access->offset % USART_BYTES;
+    struct at32_usart *usart = &chip->usarts[index];
+    if (access->is_write || offset == USART_RHR) {
+        board_use_console(board);
+    } else if (offset == USART_CSR && usart_has_room(usart)) {
+        chip->listener = board_poll_will_fetch(board) ? index : chip->listener;
+        board_poll_console(board);
     }
-    return usart_read(usart, offset);
+    if (access->is_write) {
+        chip->listener =
+            offset == USART_IER && (access->value & USART_RXRDY) != 0 ? index : chip->listener;
+        usart_write(usart, offset, (uint32_t)access->value, &board->host->console);
+    } else {
+        access->value = usart_read(usart, offset);
+    }
 }
 
-static void write_usart(struct ap7000 *board, const struct board_host *host, uint32_t index,
-                        uint32_t offset, uint32_t value)
+static void use_intc(const struct board *board, struct board_access *access)
 {
-    board->input.polls = 0;
-    board->listener = offset == USART_IER && (value & USART_RXRDY) ? index : board->listener;
-    usart_write(&board->usarts[index], offset, value, &host->console);
+    struct ap7000 *chip = board->state;
+    if (access->is_write) {
+        intc_write(&chip->intc, access->offset, (uint32_t)access->value);
+    } else {
+        access->value = intc_read(&chip->intc, access->offset);
+    }
 }
 
-static enum pmusim_access use_other_device(const struct board_host *host, uint64_t address)
+static void use_other_device(const struct board *board, struct board_access *access)
 {
-    if (address - PERIPHERALS >= PERIPHERAL_BYTES) {
-        return PMUSIM_ACCESS_ABSENT;
-    }
-    pmusim_warn(&host->log, PMUSIM_WARNING_UNMODELLED,
+    pmusim_warn(&board->host->log, PMUSIM_WARNING_UNMODELLED,
                 "the AP7000's device at 0x%08x is not modelled; it reads as 0 and ignores writes",
-                (uint32_t)address & ~0x3ffU);
-    return PMUSIM_ACCESS_OK;
+                (uint32_t)access->address & ~0x3ffU);
 }
 
-static enum pmusim_access ap7000_read(void *state, const struct board_host *host,
-                                      enum pmusim_space space, uint64_t address, uint32_t size,
-                                      uint64_t *value)
-{
-    struct ap7000 *board = state;
-    catch_up(board, host);
-    *value = 0;
-    if (space != PMUSIM_SPACE_MEMORY) {
-        *value = address == SYSREG_COUNT ? count_of(board, host) : board->compare;
-        return ap7000_probe(state, address, 0);
-    }
-    uint32_t word = (uint32_t)address & ~3U;
-    if ((word - USART_BASE) / USART_BYTES < USART_COUNT) {
-        *value = read_usart(board, host, (word - USART_BASE) / USART_BYTES, word % USART_BYTES);
-    } else if (word - INTC_BASE < INTC_BYTES) {
-        *value = intc_read(&board->intc, word - INTC_BASE);
-    } else {
-        return use_other_device(host, address);
-    }
-    *value >>= size < 4 ? 8 * (4 - size - address % 4) : 0;
-    update_outputs(board, host);
-    return PMUSIM_ACCESS_OK;
-}
+static const struct board_region map[] = {
+    {PMUSIM_SPACE_REGISTER, SYSREG_COUNT, 1, .use = use_timer},
+    {PMUSIM_SPACE_REGISTER, SYSREG_COMPARE, 1, .use = use_timer},
+    {PMUSIM_SPACE_MEMORY, 0xffe00c00, (uint64_t)USART_COUNT *USART_BYTES, .use = use_usart},
+    {PMUSIM_SPACE_MEMORY, 0xfff00400, INTC_BYTES, .use = use_intc},
+    {PMUSIM_SPACE_MEMORY, 0xffe00000, 0x104000, .use = use_other_device},
+    {0},
+};
 
-static enum pmusim_access ap7000_write(void *state, const struct board_host *host,
-                                       enum pmusim_space space, uint64_t address, uint32_t size,
-                                       uint64_t value)
+/* The devices are big-endian and 32 bits wide. A narrow read gets its part of the word, and a
+ * narrow write sets all of it. */
+static void transfer(const struct board *board, struct board_access *access)
 {
-    (void)size;
-    struct ap7000 *board = state;
-    uint32_t word = (uint32_t)address & ~3U;
-    catch_up(board, host);
-    if (space != PMUSIM_SPACE_MEMORY) {
-        if (ap7000_probe(state, address, value) != PMUSIM_ACCESS_OK) {
-            return PMUSIM_ACCESS_ABSENT;
-        }
-        write_timer(board, host, address, (uint32_t)value);
-    } else if ((word - USART_BASE) / USART_BYTES < USART_COUNT) {
-        write_usart(board, host, (word - USART_BASE) / USART_BYTES, word % USART_BYTES,
-                    (uint32_t)value);
-    } else if (word - INTC_BASE < INTC_BYTES) {
-        intc_write(&board->intc, word - INTC_BASE, (uint32_t)value);
-    } else {
-        return use_other_device(host, address);
+    bool is_memory = access->space == PMUSIM_SPACE_MEMORY;
+    uint32_t byte = is_memory ? (uint32_t)(access->address % 4) : 0;
+    access->address -= byte;
+    board_dispatch(board, access);
+    if (is_memory && !access->is_write && access->size < 4) {
+        access->value >>= 8 * (4 - access->size - byte);
     }
-    update_outputs(board, host);
-    return PMUSIM_ACCESS_OK;
 }
 
 const struct board_model ap7000_board = {
     .state_size = sizeof(struct ap7000),
-    .reset = ap7000_reset,
-    .read = ap7000_read,
-    .probe = ap7000_probe,
-    .write = ap7000_write,
-    .advance = ap7000_advance,
-    .wait_for_input = ap7000_wait_for_input,
-    .lines = ap7000_lines,
-    .acknowledge = ap7000_acknowledge,
-    .set_pmu_line = ap7000_set_pmu_line,
+    .reset = reset,
+    .map = map,
+    .transfer = transfer,
+    .update_lines = update_lines,
+    .acknowledge = acknowledge,
+    .set_pmu_line = set_pmu_line,
+    .timers = {catch_up, deadline},
+    .sleep_stops_clocks = true,
+    .console = {receive, is_listening, line_for_input},
 };

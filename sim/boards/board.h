@@ -1,4 +1,5 @@
-/* The interface of a board: the devices around a core, and their wiring. */
+/* A board, as the machine uses it: the devices around a core, and their wiring. skeleton.h is the
+ * other side, for those who write a board. */
 #ifndef SIM_BOARDS_BOARD_H
 #define SIM_BOARDS_BOARD_H
 
@@ -28,46 +29,44 @@ struct board_delivery {
     const char *remedy;
 };
 
-/* `state` is `state_size` bytes without pointers, so a snapshot is a copy. */
-struct board_model {
-    size_t state_size;
+struct board_model;
 
-    /* `config` is the board's own description of its variant, from the machine's table row. */
-    void (*reset)(void *state, const struct board_host *host, const void *config);
+/* In each function, `state` is so many bytes without pointers, so a snapshot is a copy. */
+size_t board_state_size(const struct board_model *model);
 
-    /* As in struct pmusim_bus, except that the machine deals with ABSENT. */
-    enum pmusim_access (*read)(void *state, const struct board_host *host, enum pmusim_space space,
-                               uint64_t address, uint32_t size, uint64_t *value);
-    enum pmusim_access (*probe)(const void *state, uint64_t address, uint64_t value);
-    enum pmusim_access (*write)(void *state, const struct board_host *host, enum pmusim_space space,
-                                uint64_t address, uint32_t size, uint64_t value);
+/* `config` is the board's own description of its variant, from the machine's table row. */
+void board_reset(const struct board_model *model, void *state, const struct board_host *host,
+                 const void *config);
 
-    /* Catches up with `host->now`, and returns the next time at which the interrupt state may
-     * change by itself, or BOARD_NEVER. A tick that can change nothing is no deadline: that is how
-     * a halted guest is found to be stuck. The machine also calls this at times that depend on the
-     * engine, so extra calls must not change what the guest sees. It calls this as soon as the
-     * core halts, with `host->halted`: only then does a board stop polling a terminal. */
-    uint64_t (*advance)(void *state, const struct board_host *host);
+/* As in struct pmusim_bus, except that the machine deals with ABSENT. */
+enum pmusim_access board_read(const struct board_model *model, void *state,
+                              const struct board_host *host, enum pmusim_space space,
+                              uint64_t address, uint32_t size, uint64_t *value);
+enum pmusim_access board_probe(const struct board_model *model, uint64_t address, uint64_t value);
+enum pmusim_access board_write(const struct board_model *model, void *state,
+                               const struct board_host *host, enum pmusim_space space,
+                               uint64_t address, uint32_t size, uint64_t value);
 
-    /* The core has halted and there is no deadline. Waits for console input if that could wake
-     * it, and returns false if nothing can. A signal may end the wait with no line raised. */
-    bool (*wait_for_input)(void *state, const struct board_host *host);
+/* Catches up with `host->now`, and returns the next time at which the interrupt state may change by
+ * itself, or BOARD_NEVER. A tick that can change nothing is no deadline: that is how a halted guest
+ * is found to be stuck. The machine also calls this at times that depend on the engine, so extra
+ * calls do not change what the guest sees. It calls this as soon as the core halts, with
+ * `host->halted`: only then does a board stop polling a terminal. */
+uint64_t board_advance(const struct board_model *model, void *state, const struct board_host *host);
 
-    uint32_t (*lines)(const void *state);
-    struct pmusim_interrupt (*acknowledge)(void *state, const struct board_host *host,
-                                           uint32_t line);
+/* The core has halted and there is no deadline. Waits for console input if that could wake it, and
+ * returns false if nothing can. A signal may end the wait with no line raised. */
+bool board_wait_for_input(const struct board_model *model, void *state,
+                          const struct board_host *host);
 
-    /* A PMU with a level output lowers it again; one that sends pulses only ever raises it. The
-     * result means nothing when the line is lowered. */
-    struct board_delivery (*set_pmu_line)(void *state, const struct board_host *host, bool raised);
-};
+/* The core's interrupt lines that are up. */
+uint32_t board_lines(const void *state);
+struct pmusim_interrupt board_acknowledge(const struct board_model *model, void *state,
+                                          const struct board_host *host, uint32_t line);
 
-/* The `probe` of a board that has no system registers. */
-static inline enum pmusim_access board_has_no_registers(const void *state, uint64_t address,
-                                                        uint64_t value)
-{
-    (void)state, (void)address, (void)value;
-    return PMUSIM_ACCESS_ABSENT;
-}
+/* A PMU with a level output lowers it again; one that sends pulses only ever raises it. The result
+ * means nothing when the line is lowered. */
+struct board_delivery board_set_pmu_line(const struct board_model *model, void *state,
+                                         const struct board_host *host, bool raised);
 
 #endif

@@ -66,15 +66,15 @@ bool cpu_wait_for_interrupt(struct cpu *cpu)
     uint64_t wake_time = ops->wake_time != NULL ? ops->wake_time(cpu->core) : BOARD_NEVER;
     bool can_wake = true;
     while (can_wake && !machine_stop_is_requested(machine)) {
-        uint64_t deadline = board->advance(machine->board_state, cpu_board_host(cpu));
-        if ((board->lines(machine->board_state) & host->open_lines) || host->now >= wake_time) {
+        uint64_t deadline = board_advance(board, machine->board_state, cpu_board_host(cpu));
+        if ((board_lines(machine->board_state) & host->open_lines) || host->now >= wake_time) {
             break;
         }
         deadline = wake_time < deadline ? wake_time : deadline;
         if (deadline < END_OF_TIME) {
             cpu->state.halted_cycles += deadline - host->now;
         } else {
-            can_wake = board->wait_for_input(machine->board_state, host);
+            can_wake = board_wait_for_input(board, machine->board_state, host);
         }
     }
     host->halted = false;
@@ -99,14 +99,14 @@ enum core_status cpu_run(struct cpu *cpu, uint64_t steps)
                           skid_next_due(&cpu->state.skid) - cpu_total(cpu, PMUSIM_INSTRUCTIONS));
     }
     const struct board_host *host = cpu_board_host(cpu);
-    uint64_t deadline = machine->board->advance(machine->board_state, host);
+    uint64_t deadline = board_advance(machine->board, machine->board_state, host);
     if (deadline != BOARD_NEVER) {
         pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES), PMUSIM_ALL_LEVELS,
                           deadline - host->now);
     }
 
     enum core_status status =
-        cpu->core->ops->run(cpu->core, &budget, machine->board->lines(machine->board_state));
+        cpu->core->ops->run(cpu->core, &budget, board_lines(machine->board_state));
     pmu_advance(cpu->pmu);
     if (cpu->state.skid.count != 0) {
         cpu_end_skids(cpu, cpu_total(cpu, PMUSIM_INSTRUCTIONS));

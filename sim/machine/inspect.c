@@ -63,7 +63,7 @@ uint64_t pmusim_last_pc(struct pmusim *machine)
 
 bool pmusim_interrupt_due(struct pmusim *machine)
 {
-    uint32_t lines = machine->board->lines(machine->board_state);
+    uint32_t lines = board_lines(machine->board_state);
     return lines != 0 &&
            (lines & machine->current->core->ops->open_lines(machine->current->core)) != 0;
 }

@@ -64,15 +64,15 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
                            type->name);
     }
     machine->board = type->platform->board;
-    machine->board_state = calloc(1, machine->board->state_size);
+    machine->board_state = calloc(1, board_state_size(machine->board));
     if (machine->board_state == NULL) {
         return pmusim_fail(error, "out of memory");
     }
     if (!make_cpus(machine, 1, options, error)) {
         return false;
     }
-    machine->board->reset(machine->board_state, cpu_board_host(machine->current),
-                          type->board_config);
+    board_reset(machine->board, machine->board_state, cpu_board_host(machine->current),
+                type->board_config);
     return true;
 }
 

@@ -24,8 +24,8 @@ static enum pmusim_access bus_read(void *context, enum pmusim_space space, uint6
     struct pmusim *machine = cpu->machine;
     enum pmusim_access access = pmu_read(cpu->pmu, space, address, value);
     if (access == PMUSIM_ACCESS_ABSENT && space != PMUSIM_SPACE_COUNTER) {
-        access = machine->board->read(machine->board_state, cpu_board_host(cpu), space, address,
-                                      size, value);
+        access = board_read(machine->board, machine->board_state, cpu_board_host(cpu), space,
+                            address, size, value);
     }
     if (access != PMUSIM_ACCESS_ABSENT) {
         return access;
@@ -42,7 +42,7 @@ static enum pmusim_access bus_probe(void *context, uint64_t address, uint64_t va
     struct pmusim *machine = cpu->machine;
     enum pmusim_access access = pmu_probe(cpu->pmu, address, value);
     if (access == PMUSIM_ACCESS_ABSENT) {
-        access = machine->board->probe(machine->board_state, address, value);
+        access = board_probe(machine->board, address, value);
     }
     return access == PMUSIM_ACCESS_ABSENT && machine->ignore_msrs ? PMUSIM_ACCESS_OK : access;
 }
@@ -91,8 +91,8 @@ static void bus_write(void *context, enum pmusim_space space, uint64_t address, 
                machine->link.exchange != NULL) {
         machine_serve_link(machine, (uint32_t)value);
     } else if (pmu_write(cpu->pmu, space, address, value) == PMUSIM_ACCESS_ABSENT &&
-               machine->board->write(machine->board_state, cpu_board_host(cpu), space, address,
-                                     size, value) == PMUSIM_ACCESS_ABSENT) {
+               board_write(machine->board, machine->board_state, cpu_board_host(cpu), space,
+                           address, size, value) == PMUSIM_ACCESS_ABSENT) {
         warn_of_absence(machine, space, address);
     }
 }
@@ -102,7 +102,7 @@ static struct pmusim_interrupt bus_acknowledge(void *context, uint32_t line)
     struct cpu *cpu = context;
     struct pmusim *machine = cpu->machine;
     struct pmusim_interrupt interrupt =
-        machine->board->acknowledge(machine->board_state, cpu_board_host(cpu), line);
+        board_acknowledge(machine->board, machine->board_state, cpu_board_host(cpu), line);
     cpu->state.pmu_interrupts += interrupt.from_pmu;
     return interrupt;
 }
@@ -128,7 +128,7 @@ static void raise_pmu_line(struct cpu *cpu)
 {
     const struct pmusim *machine = cpu->machine;
     struct board_delivery delivery =
-        machine->board->set_pmu_line(machine->board_state, cpu_board_host(cpu), true);
+        board_set_pmu_line(machine->board, machine->board_state, cpu_board_host(cpu), true);
     machine_tell_pmu(cpu, &(struct pmusim_pmu_record){.action = delivery.action,
                                                       .value = pmu_holds_line(cpu->pmu),
                                                       .cause = delivery.cause,
@@ -149,7 +149,7 @@ static void set_pmu_line(void *context, bool raised)
     struct skid *skid = &cpu->state.skid;
     if (!raised) {
         skid->count = 0;
-        machine->board->set_pmu_line(machine->board_state, cpu_board_host(cpu), false);
+        board_set_pmu_line(machine->board, machine->board_state, cpu_board_host(cpu), false);
     } else if (skid->most == 0) {
         raise_pmu_line(cpu);
     } else if (!skid_add(skid, cpu_total(cpu, PMUSIM_INSTRUCTIONS))) {

@@ -104,13 +104,13 @@ static void input_wakes_a_core_only_at_an_open_level(void **state)
     struct rig *rig = *state;
     listen_for_input(rig);
     assert_int_equal(halt(rig, LEVEL_5), BOARD_NEVER);
-    assert_false(bf537_board.wait_for_input(rig->board, &rig->host));
+    assert_false(board_wait_for_input(&bf537_board, rig->board, &rig->host));
     assert_int_equal(rig->fetches, 0);
     halt(rig, LEVEL_10);
     assert_int_equal(lines(rig), LEVEL_10);
 
     in16(rig, UART0 + DATA);
-    assert_false(bf537_board.wait_for_input(rig->board, &rig->host));
+    assert_false(board_wait_for_input(&bf537_board, rig->board, &rig->host));
 }
 
 static void the_sic_shows_every_request_and_passes_on_the_unmasked(void **state)
@@ -158,9 +158,9 @@ static void loopback_overruns_an_unread_byte(void **state)
 static void the_pmu_holds_level_5_until_it_is_acknowledged(void **state)
 {
     struct rig *rig = *state;
-    assert_int_equal(bf537_board.set_pmu_line(rig->board, &rig->host, true).action,
+    assert_int_equal(board_set_pmu_line(&bf537_board, rig->board, &rig->host, true).action,
                      PMUSIM_PMU_INTERRUPT_RAISED);
-    assert_int_equal(bf537_board.set_pmu_line(rig->board, &rig->host, true).action,
+    assert_int_equal(board_set_pmu_line(&bf537_board, rig->board, &rig->host, true).action,
                      PMUSIM_PMU_INTERRUPT_MERGED);
     assert_true(take(rig, LEVEL_5).from_pmu);
     assert_int_equal(lines(rig), 0);
@@ -169,13 +169,14 @@ static void the_pmu_holds_level_5_until_it_is_acknowledged(void **state)
 static void a_wrong_size_a_missing_device_and_a_gap_are_told_apart(void **state)
 {
     struct rig *rig = *state;
-    assert_int_equal(bf537_board.write(rig->board, &rig->host, PMUSIM_SPACE_MEMORY, UART0, 4, 'a'),
-                     PMUSIM_ACCESS_REFUSED);
+    assert_int_equal(
+        board_write(&bf537_board, rig->board, &rig->host, PMUSIM_SPACE_MEMORY, UART0, 4, 'a'),
+        PMUSIM_ACCESS_REFUSED);
     assert_string_equal(rig->output, "");
     assert_int_equal(in16(rig, 0xFFC00500), 0);
     assert_int_equal(rig->warnings, 2);
     assert_int_equal(
-        bf537_board.write(rig->board, &rig->host, PMUSIM_SPACE_MEMORY, UART0 + 0x18, 2, 0),
+        board_write(&bf537_board, rig->board, &rig->host, PMUSIM_SPACE_MEMORY, UART0 + 0x18, 2, 0),
         PMUSIM_ACCESS_ABSENT);
 }
 

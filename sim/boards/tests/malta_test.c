@@ -52,7 +52,7 @@ static void input_wakes_a_waiting_core_on_ip2_until_the_8259_is_polled(void **st
 
     out(rig, PIC, END_OF_INTERRUPT);
     assert_int_equal(halt(rig, MALTA_LINE_ISA), BOARD_NEVER);
-    assert_false(malta_board.wait_for_input(rig->board, &rig->host));
+    assert_false(board_wait_for_input(&malta_board, rig->board, &rig->host));
 }
 
 static void the_pit_is_a_deadline_only_while_it_can_interrupt(void **state)
@@ -76,10 +76,10 @@ static void the_pit_is_a_deadline_only_while_it_can_interrupt(void **state)
 static void the_pmu_line_is_a_level(void **state)
 {
     struct rig *rig = *state;
-    malta_board.set_pmu_line(rig->board, &rig->host, true);
+    board_set_pmu_line(&malta_board, rig->board, &rig->host, true);
     assert_true(take(rig, MALTA_LINE_PMU | MALTA_LINE_ISA).from_pmu);
     assert_int_equal(lines(rig), 1 << 8);
-    malta_board.set_pmu_line(rig->board, &rig->host, false);
+    board_set_pmu_line(&malta_board, rig->board, &rig->host, false);
     assert_int_equal(lines(rig), 0);
 }
 
@@ -87,10 +87,11 @@ static void other_addresses_are_absent(void **state)
 {
     struct rig *rig = *state;
     uint64_t value = 0;
-    assert_int_equal(malta_board.read(rig->board, &rig->host, PMUSIM_SPACE_MEMORY, UART, 1, &value),
-                     PMUSIM_ACCESS_ABSENT);
     assert_int_equal(
-        malta_board.write(rig->board, &rig->host, PMUSIM_SPACE_MEMORY, 0x18000400, 1, 0),
+        board_read(&malta_board, rig->board, &rig->host, PMUSIM_SPACE_MEMORY, UART, 1, &value),
+        PMUSIM_ACCESS_ABSENT);
+    assert_int_equal(
+        board_write(&malta_board, rig->board, &rig->host, PMUSIM_SPACE_MEMORY, 0x18000400, 1, 0),
         PMUSIM_ACCESS_ABSENT);
 }
 

@@ -4,7 +4,7 @@
 
 static struct board_delivery overflow(struct rig *rig)
 {
-    return pc_board.set_pmu_line(rig->board, &rig->host, true);
+    return board_set_pmu_line(&pc_board, rig->board, &rig->host, true);
 }
 
 static void assert_dropped(struct rig *rig, const char *cause)
@@ -18,8 +18,8 @@ static void assert_dropped(struct rig *rig, const char *cause)
 
 static void write_base(struct rig *rig, uint64_t value)
 {
-    assert_int_equal(pc_board.probe(rig->board, 0x1b, value), PMUSIM_ACCESS_OK);
-    pc_board.write(rig->board, &rig->host, PMUSIM_SPACE_REGISTER, 0x1b, 8, value);
+    assert_int_equal(board_probe(&pc_board, 0x1b, value), PMUSIM_ACCESS_OK);
+    board_write(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_REGISTER, 0x1b, 8, value);
 }
 
 static uint32_t read_errors(struct rig *rig)
@@ -32,7 +32,7 @@ static void reset_leaves_a_virtual_wire(void **state)
 {
     struct rig *rig = *state;
     uint64_t base = 0;
-    pc_board.read(rig->board, &rig->host, PMUSIM_SPACE_REGISTER, 0x1b, 8, &base);
+    board_read(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_REGISTER, 0x1b, 8, &base);
     assert_int_equal(base, 0xfee00900);
     assert_int_equal(apic_in(rig, 0x030), 0x40011);
     assert_int_equal(apic_in(rig, SVR), 0x1ff);
@@ -166,8 +166,8 @@ static void overflows_merge_until_the_core_takes_one(void **state)
 static void delivery_masks_lvtpc_on_later_chips(void **state)
 {
     struct rig *rig = *state;
-    pc_board.reset(rig->board, &rig->host,
-                   &(struct pc_config){.pmi_masks_lvtpc = true, .xapic = true});
+    board_reset(&pc_board, rig->board, &rig->host,
+                &(struct pc_config){.pmi_masks_lvtpc = true, .xapic = true});
     assert_int_equal(apic_in(rig, 0x030), 0x50014);
     apic_out(rig, LVTPC, NMI_MODE);
     overflow(rig);
@@ -207,13 +207,13 @@ static void global_disable_resets_the_apic_and_bypasses_it(void **state)
     assert_int_equal(run_until(rig, 1000000), BOARD_NEVER);
     write_base(rig, 0xfee00100);
     assert_int_equal(take(rig, PMUSIM_LINE_IRQ).vector, 0x08);
-    assert_int_equal(
-        pc_board.read(rig->board, &rig->host, PMUSIM_SPACE_MEMORY, APIC_PAGE + SVR, 4, &value),
-        PMUSIM_ACCESS_ABSENT);
+    assert_int_equal(board_read(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_MEMORY,
+                                APIC_PAGE + SVR, 4, &value),
+                     PMUSIM_ACCESS_ABSENT);
     write_base(rig, 0xfee00900);
     assert_int_equal(apic_in(rig, SVR), 0xff);
-    assert_int_equal(pc_board.probe(rig->board, 0x1b, 0xfee00d00), PMUSIM_ACCESS_REFUSED);
-    assert_int_equal(pc_board.probe(rig->board, 0x1c, 0), PMUSIM_ACCESS_ABSENT);
+    assert_int_equal(board_probe(&pc_board, 0x1b, 0xfee00d00), PMUSIM_ACCESS_REFUSED);
+    assert_int_equal(board_probe(&pc_board, 0x1c, 0), PMUSIM_ACCESS_ABSENT);
 }
 
 static void level_triggered_lint0_asks_again_after_eoi(void **state)

@@ -25,7 +25,7 @@ static uint8_t serve_uart(struct rig *rig)
 
 static bool wait_for_input(struct rig *rig)
 {
-    return pc_board.wait_for_input(rig->board, &rig->host);
+    return board_wait_for_input(&pc_board, rig->board, &rig->host);
 }
 
 static void exit_code_is_as_wide_as_the_write(void **state)
@@ -33,7 +33,8 @@ static void exit_code_is_as_wide_as_the_write(void **state)
     struct rig *rig = *state;
     static const uint32_t codes[] = {0x78, 0x5678, 0x12345678};
     for (uint32_t i = 0; i < 3; i++) {
-        pc_board.write(rig->board, &rig->host, PMUSIM_SPACE_PORT, 0xf4, 1U << i, 0x12345678);
+        board_write(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_PORT, 0xf4, 1U << i,
+                    0x12345678);
         assert_int_equal(rig->exit_code, codes[i]);
     }
 }
@@ -42,13 +43,15 @@ static void wide_access_takes_a_port_for_each_byte(void **state)
 {
     struct rig *rig = *state;
     uint64_t value = 0;
-    pc_board.write(rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x4d0, 2, 0x0208);
-    pc_board.read(rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x4d0, 4, &value);
+    board_write(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x4d0, 2, 0x0208);
+    board_read(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x4d0, 4, &value);
     assert_int_equal(value, 0xffff0208);
-    assert_int_equal(pc_board.read(rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x2f8, 1, &value),
-                     PMUSIM_ACCESS_ABSENT);
-    assert_int_equal(pc_board.write(rig->board, &rig->host, PMUSIM_SPACE_MEMORY, DATA, 1, 0),
-                     PMUSIM_ACCESS_ABSENT);
+    assert_int_equal(
+        board_read(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x2f8, 1, &value),
+        PMUSIM_ACCESS_ABSENT);
+    assert_int_equal(
+        board_write(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_MEMORY, DATA, 1, 0),
+        PMUSIM_ACCESS_ABSENT);
 }
 
 static void pit_is_a_deadline_only_while_it_can_raise_a_line(void **state)
@@ -205,7 +208,7 @@ static void pit_wakes_a_halt_with_interrupts_off_through_lint0_as_nmi(void **sta
 
 static uint32_t read_fw_cfg(struct rig *rig, uint16_t key)
 {
-    pc_board.write(rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x510, 2, key);
+    board_write(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_PORT, 0x510, 2, key);
     uint32_t value = 0;
     for (uint32_t i = 0; i < 4; i++) {
         value |= (uint32_t)port_in(rig, 0x511) << 8 * i;

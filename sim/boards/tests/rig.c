@@ -44,9 +44,9 @@ struct rig *rig_create(const struct board_model *model, const void *config)
         .input = "",
         .after_input = PMUSIM_INPUT_END,
         .model = model,
-        .board = test_malloc(model->state_size),
+        .board = test_malloc(board_state_size(model)),
     };
-    model->reset(rig->board, &rig->host, config);
+    board_reset(model, rig->board, &rig->host, config);
     return rig;
 }
 
@@ -67,7 +67,7 @@ int rig_tear_down(void **state)
 uint64_t rig_load(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size)
 {
     uint64_t value = 0;
-    assert_int_equal(rig->model->read(rig->board, &rig->host, space, address, size, &value),
+    assert_int_equal(board_read(rig->model, rig->board, &rig->host, space, address, size, &value),
                      PMUSIM_ACCESS_OK);
     return value;
 }
@@ -75,7 +75,7 @@ uint64_t rig_load(struct rig *rig, enum pmusim_space space, uint64_t address, ui
 void rig_store(struct rig *rig, enum pmusim_space space, uint64_t address, uint32_t size,
                uint64_t value)
 {
-    assert_int_equal(rig->model->write(rig->board, &rig->host, space, address, size, value),
+    assert_int_equal(board_write(rig->model, rig->board, &rig->host, space, address, size, value),
                      PMUSIM_ACCESS_OK);
 }
 
@@ -109,7 +109,7 @@ void start_pit(struct rig *rig, uint16_t count)
 uint64_t run_until(struct rig *rig, uint64_t now)
 {
     rig->host.now = now;
-    return rig->model->advance(rig->board, &rig->host);
+    return board_advance(rig->model, rig->board, &rig->host);
 }
 
 uint64_t halt(struct rig *rig, uint32_t open_lines)
@@ -121,12 +121,12 @@ uint64_t halt(struct rig *rig, uint32_t open_lines)
 
 uint32_t lines(const struct rig *rig)
 {
-    return rig->model->lines(rig->board);
+    return board_lines(rig->board);
 }
 
 struct pmusim_interrupt take(struct rig *rig, uint32_t line)
 {
     assert_true(lines(rig) & line);
     rig->host.halted = false;
-    return rig->model->acknowledge(rig->board, &rig->host, line);
+    return board_acknowledge(rig->model, rig->board, &rig->host, line);
 }

@@ -42,7 +42,7 @@ static void enable(struct rig *rig, uint32_t interrupt, uint8_t priority)
 
 static void set_pmu(struct rig *rig, bool raised)
 {
-    vexpress_board.set_pmu_line(rig->board, &rig->host, raised);
+    board_set_pmu_line(&vexpress_board, rig->board, &rig->host, raised);
 }
 
 static void the_pmu_is_a_level_on_interrupt_92(void **state)
@@ -185,7 +185,7 @@ static void input_wakes_a_waiting_core_on_interrupt_37(void **state)
     assert_int_equal(in(rig, UART), 'x');
     out(rig, ICCEOIR, 37);
     assert_int_equal(halt(rig, IRQ), BOARD_NEVER);
-    assert_false(vexpress_board.wait_for_input(rig->board, &rig->host));
+    assert_false(board_wait_for_input(&vexpress_board, rig->board, &rig->host));
 }
 
 static void sending_raises_the_transmit_interrupt_until_it_is_cleared(void **state)
