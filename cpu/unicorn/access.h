@@ -43,7 +43,8 @@ static inline void access_copy(void *to, const void *from, uint32_t size)
     }
 }
 
-/* As the instruction set's `walk`, but through the TLB. */
+/* Translates an address through the TLB, and walks the page tables on a miss. Returns false if the
+ * access would fault, and the instruction set's `walk` has then noted why. */
 bool access_translate(struct engine *engine, uint64_t address, enum access_type type,
                       enum accessor accessor, struct place *place);
 

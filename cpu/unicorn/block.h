@@ -17,11 +17,11 @@ enum block_kind {
 
 /* What the generated code does besides counting, as a bit set. */
 enum block_mode {
-    MODE_PREDICTS = 1U << 0,
-    MODE_REPORTS_BRANCHES = 1U << 1,
-    MODE_MODELS_MEMORY = 1U << 2,
-    MODE_FOLLOWED = 1U << 3,
-    MODE_OBSERVED = 1U << 4,
+    MODE_PREDICTS = 1U << 0,         /* It trains the branch predictor. */
+    MODE_REPORTS_BRANCHES = 1U << 1, /* It passes taken branches to the PMU, for LBR and BTS. */
+    MODE_MODELS_MEMORY = 1U << 2,    /* It feeds the cache and TLB models. */
+    MODE_FOLLOWED = 1U << 3,         /* It counts its runs for the profiler. */
+    MODE_OBSERVED = 1U << 4,         /* It reports its instructions to an observer. */
 };
 
 /* All that a translation depends on, apart from the instructions' bytes. */
@@ -43,11 +43,11 @@ struct link {
     bool leaves_page;
 };
 
-/* An access that the translator has emitted. In MODE_MODELS_MEMORY, it notes its address in a word.
- */
+/* A load or store in a block's generated code. In MODE_MODELS_MEMORY, site N writes its address to
+ * `site_words[N]` of struct target_tables, for the test at the end of the block. */
 struct access_site {
     uint8_t instruction;
-    uint8_t size; /* 0 stands for a condition: the word says whether it held */
+    uint8_t size; /* If 0, the word instead says whether the instruction's condition held. */
     bool is_store;
 };
 
@@ -58,19 +58,20 @@ struct block {
     struct block_key key;
     const uint8_t *bytes; /* in the guest's RAM */
     uint64_t physical;
-    const uint8_t *second_page; /* the same, if it straddles; else NULL */
+    const uint8_t *second_page; /* where its one instruction goes on, or NULL */
     struct block *next;         /* in its hash bucket */
     struct block *successor;    /* the one that was looked up after it last time; or NULL */
     enum block_kind kind;
     bool is_dropped;
     uint32_t number; /* from 1, in the order of translation */
 
-    /* A whole block that has been reached from another page begins by checking that the PC is its
-     * own, for an indirect jump, and then that its page is mapped. */
+    /* A block has up to three entries. An indirect jump enters at `code`, which checks that the PC
+     * is the block's own. A direct jump from another page enters at `far_entry`, which checks that
+     * the block's page is still mapped. A jump within the page enters at `entry`. */
     const uint8_t *code;
-    const void *far_entry;  /* after the first check; NULL if it has neither */
-    const uint8_t *entry;   /* after both */
-    uint64_t page_tags[2];  /* what the TLB has for each page while that is mapped */
+    const void *far_entry; /* NULL until the block has been reached from another page */
+    const uint8_t *entry;
+    uint64_t page_tags[2];  /* the tlb_code_tag of each of its pages */
     const void **jump_slot; /* where indirect jumps look for it, or NULL */
     struct link links[2];
     struct link *incoming;

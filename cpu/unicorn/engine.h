@@ -11,16 +11,16 @@
 #include "cpu/core/core.h"
 #include "cpu/unicorn/reporter.h"
 
-/* Why the engine has stopped. In every case the totals and the guest's state are exact. All but the
- * first two and the last are about `instruction`, which has not retired. */
+/* Why engine_run has returned. The totals and the guest's state are exact in every case. Where a
+ * reason names an instruction, that is `engine->instruction`, and it has not retired. */
 enum engine_stop {
-    STOP_NONE,       /* it goes on; engine_run does not return this */
-    STOP_PAUSED,     /* between two instructions */
-    STOP_HOST,       /* it has TRAIT_HOST, or cannot be fetched */
-    STOP_FAULT,      /* the instruction set's `walk` has just refused one of its accesses */
-    STOP_MISALIGNED, /* so is its access to `misaligned_address` */
-    STOP_EXCEPTION,  /* Unicorn has raised `exception`; if that is a trap, it has retired */
-    STOP_BROKEN,     /* the engine cannot go on; see the core's `crash` */
+    STOP_NONE,       /* The engine goes on. This is never returned. */
+    STOP_PAUSED,     /* It is between two instructions, and the machine may have work to do. */
+    STOP_HOST,       /* The core has to execute the instruction itself, or it cannot be fetched. */
+    STOP_FAULT,      /* The page walk has refused one of the instruction's accesses. */
+    STOP_MISALIGNED, /* The instruction's access to `misaligned_address` is not aligned. */
+    STOP_EXCEPTION, /* Unicorn has raised `exception`. After a trap, the instruction has retired. */
+    STOP_BROKEN,    /* The engine cannot go on, and the core's `crash` says why. */
 };
 
 #define MASKED_EVENTS \
@@ -58,38 +58,42 @@ struct engine {
     size_t state_size;
     bool has_crashed;
 
-    /* The instruction that is being stepped, or that a block has been left at. */
+    /* The current instruction: the one being stepped, or the one at which a block was left. */
     const struct block *block;
     const struct instruction *instruction;
-    bool is_skipped;     /* its condition fails */
-    bool has_fetched;    /* the cache model has seen its fetch */
-    bool has_used_bus;   /* it has reached a device */
-    bool took_branch;    /* it has retired as a taken branch */
-    uint64_t iterations; /* that it had left, when those done were last counted */
+    bool is_skipped;     /* Its condition is false, so it does nothing. */
+    bool has_fetched;    /* The cache model has already seen its fetch. */
+    bool has_used_bus;   /* It has accessed a device. */
+    bool took_branch;    /* It has retired as a taken branch. */
+    uint64_t iterations; /* How many repetitions it had left when they were last counted. */
     struct delayed_branch delayed;
 
     enum engine_stop stop;
     struct target_exception exception;
     uint64_t misaligned_address;
 
-    /* Set by the core before engine_run. */
-    bool pause_after_one;
-    bool pause_on_mask_change;
+    /* The core sets these before engine_run, when an interrupt is waiting to be let in. */
+    bool pause_after_one;      /* Return after the next instruction. */
+    bool pause_on_mask_change; /* Return after one that may mask or unmask interrupts. */
 
-    /* What follows from the budget and the observers. */
-    bool steps_all;
-    bool sees_accesses;                   /* every access of a step has to take the slow path */
-    uint8_t mode;                         /* enum block_mode */
-    pmusim_event_set stepped_events;      /* those without a lane that blocks are split for */
-    pmusim_attributes stepped_attributes; /* and likewise those that subevents depend on */
-    uint64_t needless_steps;              /* taken while some of those were no longer wanted */
+    /* engine_set_budget derives these from the counted events and the observers. */
+    bool steps_all;     /* No whole block may run. */
+    bool sees_accesses; /* A step's accesses must take the slow path, where C code sees them. */
+    uint8_t mode;       /* The set of enum block_mode that blocks are translated with. */
 
-    bool is_in_blocks;
+    /* The block budget has no lane for these, so an instruction that has one is stepped. They stay
+     * set for a while after the guest stops counting them, since a change drops all translations.
+     */
+    pmusim_event_set stepped_events;
+    pmusim_attributes stepped_attributes;
+    uint64_t needless_steps; /* How many steps have been taken during that while. */
+
+    bool is_in_blocks; /* Whole blocks are running, so the totals are behind. */
     enum marking marking;
-    bool is_unwound;    /* `block` and `instruction` say where the generated code was */
-    uint32_t steps_due; /* before whole blocks are tried again */
+    bool is_unwound;    /* The current instruction has been found from the host's PC. */
+    uint32_t steps_due; /* So many instructions are stepped before whole blocks are tried again. */
     enum pmusim_level level;
-    const struct tlb_entry *bound_tlb; /* the privileged one that generated code looks in */
+    const struct tlb_entry *bound_tlb; /* The privileged TLB that generated code now looks in. */
 
     /* For models.c: what each set of the data TLB and cache has in the table of recent lines. */
     struct recent_page {
@@ -100,13 +104,13 @@ struct engine {
     uint64_t allowed_mistakes;
 
     struct counting counting;
-    struct block_budget
-        block_budget; /* while blocks run, what is left of it is in the target's state */
+    struct block_budget block_budget; /* While blocks run, the target's state has its `left`. */
     struct code_cache cache;
     struct memory memory;
     struct reporter reporter;
     struct timing timing;
 
+    /* These stand in for the block at a PC from which no instruction can be fetched. */
     struct block unfetchable;
     struct instruction unfetchable_instruction;
 };
@@ -116,7 +120,7 @@ static inline uint64_t engine_instruction_pc(const struct engine *engine)
     return block_pc_of(engine->block, engine->instruction);
 }
 
-/* Whether those steps have cost more than translating all the code again would. */
+/* Whether the needless steps have cost more than translating all the code again would. */
 static inline bool engine_has_stepped_in_vain(const struct engine *engine)
 {
     enum { STEPS_FOR_A_TRANSLATION = 64 };

@@ -41,7 +41,7 @@ void follow_trap(struct engine *engine, const struct pmusim_trap *trap)
     }
 }
 
-/* Has the next block find that it does not fit. */
+/* Takes the rest of the block budget away, so that the next block returns to the engine. */
 static void empty_budget(struct engine *engine)
 {
     struct lanes *left = &engine->target->state->budget;

@@ -15,9 +15,10 @@ void engine_cut_short(struct engine *engine);
  * all the same if the machine is asked to stop. */
 bool engine_should_break_off(const struct engine *engine, uint64_t iterations);
 
-/* The core has entered a handler. The first adds to the trap's events, counts them and reports it.
- */
+/* The core has entered a handler. This counts the trap's events and tells the observers. */
 void engine_count_trap(struct engine *engine, struct pmusim_trap *trap);
+
+/* This only tells the observers, for a fast system call, which counts as no exception. */
 void engine_report_trap(struct engine *engine, const struct pmusim_trap *trap);
 
 #endif

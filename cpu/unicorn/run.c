@@ -151,8 +151,8 @@ static void fill_budget(struct engine *engine)
     engine->target->state->budget = engine->block_budget.left;
 }
 
-/* Brings the totals up to date. Unless `left` is NULL, that block has been left after `count`
- * instructions. */
+/* Adds what the blocks have counted to the totals. Unless `left` is NULL, that block has been left
+ * after `count` instructions. */
 static void settle(struct engine *engine, const struct block *left, uint32_t count)
 {
     struct target_state *state = engine->target->state;
@@ -201,7 +201,8 @@ static void abandon_block(struct engine *engine)
         const struct delayed_branch *delayed = &engine->delayed;
         engine->isa->resolve_delayed(engine, block_pc_of(block, instruction - 1));
         reporter_rejoin(&engine->reporter, true, delayed->pc, delayed->is_taken);
-        lanes_add(budget, LANE_UNTAKEN, UINT64_MAX); /* it is taken only with its slot */
+        /* The branch counts as taken only when its slot retires. */
+        lanes_add(budget, LANE_UNTAKEN, UINT64_MAX);
     }
     leave_blocks(engine, block, done);
     engine->steps_due = 1;
@@ -253,7 +254,8 @@ static struct block *choose_prefix(struct engine *engine, struct block *block)
     return prefix;
 }
 
-/* The rest return the block to run next, or NULL to leave the blocks. */
+/* The next four functions return the block to run next, or NULL if the engine has to pause or step.
+ */
 
 /* Looking for a block sets accessed bits, so it has to wait for an interrupt that is due. */
 static struct block *find_next(struct engine *engine, enum wanted_block wanted)
@@ -276,7 +278,7 @@ static struct block *refill(struct engine *engine)
                : choose_prefix(engine, block);
 }
 
-/* Mends what has made the last block return. */
+/* A jump has not found its block. Finds it, and links the jump to it for next time. */
 static struct block *follow_exit(struct engine *engine, enum block_exit kind, void *pointer)
 {
     struct link *link = kind == EXIT_LINK ? pointer : NULL;

@@ -57,10 +57,12 @@ static inline uint8_t *tlb_host_address(const struct tlb_entry *entry, uint64_t 
     return (uint8_t *)(address + entry->addend); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* Together with the index, it names both the virtual and the physical page. */
+/* One number for a virtual page and the physical page that it maps to, so that a block can check
+ * its mapping with one comparison. The entry's index supplies the rest of the virtual address,
+ * which leaves room for RAM in the first 4 TiB. */
 static inline uint64_t tlb_code_tag(uint64_t address, uint64_t physical)
 {
-    return (address / PAGE_BYTES / TLB_SIZE << 28) + physical / PAGE_BYTES + 1;
+    return (address / PAGE_BYTES / TLB_SIZE << 30) + physical / PAGE_BYTES + 1;
 }
 
 /* The entry for an address, which the caller is about to fill. */

@@ -21,6 +21,7 @@ void translate_flush(struct engine *engine)
     code_cache_empty(&engine->cache);
 }
 
+/* Whether the instruction has to run alone, so that C code can count it or see what it does. */
 static bool must_step(const struct engine *engine, const struct block *block,
                       const struct instruction *instruction)
 {

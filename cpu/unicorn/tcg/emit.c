@@ -105,7 +105,8 @@ static void on_instruction(struct uc_runtime *runtime, uint64_t pc)
     const struct instruction *instruction = &block->instructions[self->count];
     self->disagrees |= (target_ulong)block_pc_of(block, instruction) != pc;
 
-    /* Before this, a fault would make the block before the one that has run last. */
+    /* The block stores its number once its first instruction is sure to retire. If that one
+     * faults, the last instruction that retired is still the previous block's. */
     bool cannot_fault = instruction == block->branch && (instruction->traits & TRAIT_CONDITIONAL) &&
                         !(instruction->traits & TRAIT_PREDICATED);
     if (self->count++ != 0 || (cannot_fault && block->count == 1)) {

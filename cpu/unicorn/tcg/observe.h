@@ -3,42 +3,7 @@
 #ifndef CPU_UNICORN_TCG_OBSERVE_H
 #define CPU_UNICORN_TCG_OBSERVE_H
 
-#include "cpu/unicorn/tcg/frontend.h"
-
-/* The offset from env of a member of struct target_state. */
-#define STATE(member)                                                              \
-    ((intptr_t)offsetof(ArchCPU, neg.runtime) - (intptr_t)offsetof(ArchCPU, env) + \
-     (intptr_t)offsetof(struct target_state, member))
-
-/* The same for struct target_tables. */
-#define TABLE(member)                                                                     \
-    ((intptr_t)offsetof(ArchCPU, neg.runtime_tables) - (intptr_t)offsetof(ArchCPU, env) + \
-     (intptr_t)offsetof(struct target_tables, member))
-
-/* Code for an uncommon case, which is emitted with the cold code. */
-struct detour {
-    TCGLabel *start; /* NULL if nothing leads to it */
-};
-
-/* A way out of a block. */
-struct edge {
-    bool is_indirect; /* the PC has been set; otherwise it is to be `pc` */
-    bool is_untaken;
-    uint64_t pc;
-    struct detour fetch;
-    struct detour access;
-    struct detour training;
-    struct detour replacement;
-    struct detour follow;
-    TCGLabel *modelled; /* where the first two come back to */
-    TCGLabel *resume;   /* and the others */
-};
-
-struct observation {
-    TCGContext *tcg;
-    const struct target_client *client;
-    struct block *block;
-};
+#include "cpu/unicorn/tcg/edge.h"
 
 #define observe_emit_access PER_TARGET(observe_emit_access)
 #define observe_emit_condition PER_TARGET(observe_emit_condition)
