@@ -20,6 +20,25 @@ const struct pmusim_subevent *pmusim_subevent(enum pmusim_event event)
     return &subevents[event - PMUSIM_FIRST_SUBEVENT];
 }
 
+pmusim_event_set pmusim_subevents_parents(const struct pmusim_subevents *set)
+{
+    pmusim_event_set parents = 0;
+    PMUSIM_FOR_SUBEVENTS (event, set) {
+        parents |= PMUSIM_EVENT_BIT(pmusim_subevent(event)->parent);
+    }
+    return parents;
+}
+
+uint64_t pmusim_subevents_total(const struct pmusim_totals *totals,
+                                const struct pmusim_subevents *set, pmusim_level_set levels)
+{
+    uint64_t sum = 0;
+    PMUSIM_FOR_SUBEVENTS (event, set) {
+        sum += pmusim_event_total(totals, event, levels);
+    }
+    return sum;
+}
+
 const char *pmusim_event_name(enum pmusim_event event)
 {
     static const char *const names[PMUSIM_FIRST_SUBEVENT] = {

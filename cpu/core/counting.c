@@ -1,31 +1,40 @@
 #include "cpu/core/counting.h"
 
-static inline uint64_t total_of(const struct counting *counting, const struct pmusim_limit *limit)
-{
-    return pmusim_total(counting->totals, limit->events, limit->levels) +
-           pmusim_subevents_total(counting->totals, &limit->subevents, limit->levels);
-}
+/* The sum that a limit bounds, and how many terms it has. */
+struct sum {
+    uint64_t total;
+    uint32_t terms;
+};
 
-static inline void narrow_slack(struct counting *counting, const struct pmusim_limit *limit)
+static inline struct sum sum_of(const struct pmusim_totals *totals,
+                                const struct pmusim_limit *limit)
 {
-    /* Halving for each further term gives no more than an equal share, and needs no division. */
-    uint64_t share = limit->remaining - 1;
-    pmusim_event_set rest = limit->events;
-    for (rest &= rest - 1; rest != 0; rest &= rest - 1) {
-        share /= 2;
+    struct sum sum = {0, 0};
+    for (pmusim_event_set rest = limit->events; rest != 0; rest &= rest - 1, sum.terms++) {
+        sum.total +=
+            pmusim_event_total(totals, (enum pmusim_event)__builtin_ctzll(rest), limit->levels);
     }
     PMUSIM_FOR_SUBEVENTS (event, &limit->subevents) {
-        share /= 2;
+        sum.total += pmusim_event_total(totals, event, limit->levels);
+        sum.terms++;
     }
+    return sum;
+}
+
+static inline void narrow_slack(struct counting *counting, uint64_t remaining, uint32_t terms)
+{
+    /* Halving for each further term gives no more than an equal share, and needs no division. */
+    uint64_t share = terms - 1 < 64 ? (remaining - 1) >> (terms - 1) : 0;
     counting->slack = share < counting->slack ? share : counting->slack;
 }
 
-static void add_limit(struct counting *counting, struct pmusim_limit limit)
+static inline void add_limit(struct counting *counting, const struct pmusim_limit *limit)
 {
     uint32_t index = counting->budget.limit_count++;
-    counting->budget.limits[index] = limit;
-    counting->marks[index] = total_of(counting, &limit);
-    narrow_slack(counting, &limit);
+    struct sum sum = sum_of(counting->totals, limit);
+    counting->budget.limits[index] = *limit;
+    counting->marks[index] = sum.total;
+    narrow_slack(counting, limit->remaining, sum.terms);
 }
 
 void counting_start(struct counting *counting, const struct pmusim_budget *budget,
@@ -34,7 +43,9 @@ void counting_start(struct counting *counting, const struct pmusim_budget *budge
     counting->budget.wanted = budget->wanted;
     counting->budget.wanted_subevents = budget->wanted_subevents;
     counting->wanted_attributes = 0;
+    counting->slow_events = budget->wanted & UNLISTED_EVENTS;
     PMUSIM_FOR_SUBEVENTS (event, &budget->wanted_subevents) {
+        counting->slow_events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES); /* every instruction has one */
         counting->wanted_attributes |= pmusim_subevent(event)->mask;
     }
     counting->budget.reports_branches = budget->reports_branches;
@@ -44,13 +55,13 @@ void counting_start(struct counting *counting, const struct pmusim_budget *budge
     counting->spent = false;
     counting->slack = UINT64_MAX;
     for (uint32_t i = 0; i < budget->limit_count; i++) {
-        add_limit(counting, budget->limits[i]);
+        add_limit(counting, &budget->limits[i]);
     }
 }
 
 void counting_limit(struct counting *counting, pmusim_event_set events, uint64_t remaining)
 {
-    add_limit(counting, (struct pmusim_limit){
+    add_limit(counting, &(struct pmusim_limit){
                             .events = events, .levels = PMUSIM_ALL_LEVELS, .remaining = remaining});
 }
 
@@ -69,11 +80,11 @@ void counting_check_limits(struct counting *counting)
     counting->slack = UINT64_MAX;
     for (uint32_t i = 0; i < counting->budget.limit_count; i++) {
         struct pmusim_limit *limit = &counting->budget.limits[i];
-        uint64_t total = total_of(counting, limit);
-        uint64_t used = total - counting->marks[i];
-        counting->marks[i] = total;
+        struct sum sum = sum_of(counting->totals, limit);
+        uint64_t used = sum.total - counting->marks[i];
+        counting->marks[i] = sum.total;
         limit->remaining -= used < limit->remaining ? used : limit->remaining;
         counting->spent |= limit->remaining == 0;
-        narrow_slack(counting, limit);
+        narrow_slack(counting, limit->remaining, sum.terms);
     }
 }

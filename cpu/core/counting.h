@@ -4,14 +4,24 @@
 
 #include "pmusim/observer.h"
 
+/* The events that counting_retire has no line of its own for. */
+#define UNLISTED_EVENTS PMUSIM_EVENTS_FROM(PMUSIM_EXCEPTIONS)
+
 struct counting {
     struct pmusim_totals *totals;
     pmusim_event_set cycle_events;       /* what every cycle counts as */
     pmusim_attributes wanted_attributes; /* those that the wanted subevents depend on */
-    bool spent;
+
+    /* An instruction that has none of these has no wanted unlisted event and no wanted subevent. */
+    pmusim_event_set slow_events;
+
+    bool spent;     /* some limit is used up */
     uint64_t slack; /* no limit is used up unless some event happens more often than this */
-    struct pmusim_budget budget;       /* what was left of it at the last counting_check_limits, */
-    uint64_t marks[PMUSIM_MAX_LIMITS]; /* and each limit's total then */
+
+    /* What was left of the budget at the last counting_check_limits, and each limit's total then.
+     */
+    struct pmusim_budget budget;
+    uint64_t marks[PMUSIM_MAX_LIMITS];
 };
 
 void counting_start(struct counting *counting, const struct pmusim_budget *budget,
@@ -39,7 +49,7 @@ static inline uint64_t counting_weight(const struct pmusim_limit *limit, enum pm
     return weight;
 }
 
-/* Totals have been raised, none by more than `most`. */
+/* Call this after raising totals, none of them by more than `most`. It sets `spent` when due. */
 static inline void counting_use(struct counting *counting, uint64_t most)
 {
     if (__builtin_expect(most <= counting->slack, 1)) {
@@ -90,14 +100,15 @@ static inline void counting_retire(struct counting *counting, enum pmusim_level 
     count[PMUSIM_RETURNS][level] += (events >> PMUSIM_RETURNS) & 1;
     count[PMUSIM_LOADS][level] += loads;
     count[PMUSIM_STORES][level] += stores;
-    pmusim_event_set others =
-        events & counting->budget.wanted & -PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS);
-    for (; others != 0; others &= others - 1) {
-        count[__builtin_ctzll(others)][level]++;
-    }
-    if (__builtin_expect((attributes & counting->wanted_attributes) != 0, 0)) {
-        counting_add_subevents(counting, level, events | PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS),
-                               attributes, 1);
+    if ((events & counting->slow_events) != 0) {
+        pmusim_event_set others = events & counting->budget.wanted & UNLISTED_EVENTS;
+        for (; others != 0; others &= others - 1) {
+            count[__builtin_ctzll(others)][level]++;
+        }
+        if ((attributes & counting->wanted_attributes) != 0) {
+            counting_add_subevents(counting, level, events | PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS),
+                                   attributes, 1);
+        }
     }
     counting_use(counting, 1 | loads | stores);
 }

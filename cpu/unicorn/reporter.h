@@ -68,8 +68,8 @@ static inline void reporter_block(struct reporter *reporter, const struct block 
                                   uint64_t next_pc, bool is_untaken, bool has_models)
 {
     struct reporter_plan *plan = block->records;
-    struct pmusim_instruction *last =
-        &plan->lasts[plan->fallthrough != 0 ? next_pc == plan->fallthrough : is_untaken];
+    is_untaken = plan->fallthrough != 0 ? next_pc == plan->fallthrough : is_untaken;
+    struct pmusim_instruction *last = is_untaken ? &plan->lasts[1] : &plan->lasts[0];
     if (last->origin.address_space != reporter->origin.address_space) {
         reporter_set_origins(reporter, plan);
     }

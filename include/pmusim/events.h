@@ -184,7 +184,7 @@ static inline enum pmusim_event pmusim_subevents_next(const struct pmusim_subeve
 {
     for (; from < PMUSIM_EVENT_END; from += 64 - from % 64) {
         uint64_t rest = set->words[(from - PMUSIM_FIRST_SUBEVENT) / 64] >> from % 64;
-        if (rest != 0) {
+        if (__builtin_expect(rest != 0, 0)) { /* most sets are empty */
             return (enum pmusim_event)(from + __builtin_ctzll(rest));
         }
     }
@@ -205,14 +205,7 @@ static inline bool pmusim_subevents_any(const struct pmusim_subevents *set)
     return members != 0;
 }
 
-static inline pmusim_event_set pmusim_subevents_parents(const struct pmusim_subevents *set)
-{
-    pmusim_event_set parents = 0;
-    PMUSIM_FOR_SUBEVENTS (event, set) {
-        parents |= PMUSIM_EVENT_BIT(pmusim_subevent(event)->parent);
-    }
-    return parents;
-}
+pmusim_event_set pmusim_subevents_parents(const struct pmusim_subevents *set);
 
 enum pmusim_fidelity {
     PMUSIM_EXACT,
@@ -229,9 +222,10 @@ struct pmusim_totals {
 static inline uint64_t pmusim_event_total(const struct pmusim_totals *totals,
                                           enum pmusim_event event, pmusim_level_set levels)
 {
+    const uint64_t *count = totals->count[event];
     uint64_t sum = 0;
     for (; levels != 0; levels &= levels - 1) {
-        sum += totals->count[event][__builtin_ctz(levels)];
+        sum += count[(unsigned)__builtin_ctz(levels)];
     }
     return sum;
 }
@@ -246,16 +240,8 @@ static inline uint64_t pmusim_total(const struct pmusim_totals *totals, pmusim_e
     return sum;
 }
 
-static inline uint64_t pmusim_subevents_total(const struct pmusim_totals *totals,
-                                              const struct pmusim_subevents *set,
-                                              pmusim_level_set levels)
-{
-    uint64_t sum = 0;
-    PMUSIM_FOR_SUBEVENTS (event, set) {
-        sum += pmusim_event_total(totals, event, levels);
-    }
-    return sum;
-}
+uint64_t pmusim_subevents_total(const struct pmusim_totals *totals,
+                                const struct pmusim_subevents *set, pmusim_level_set levels);
 
 /* The event's key in a stats file, such as "taken_branches". NULL for a number that no event has.
  */

@@ -51,9 +51,11 @@ static void choose_method(struct counter *counter)
     } else {
         counter->method = settings->invert ? COUNTER_COMPLEMENT : COUNTER_SUM;
     }
+    counter->is_plain = counter->method == COUNTER_SUM && settings->excluded == 0 &&
+                        !pmusim_subevents_any(&settings->subevents);
 }
 
-static uint64_t source_total(const struct counter *counter, const struct pmusim_totals *totals)
+static uint64_t composite_total(const struct counter *counter, const struct pmusim_totals *totals)
 {
     uint64_t total =
         pmusim_total(totals, counter->source, counter->settings.levels) +
@@ -65,6 +67,13 @@ static uint64_t source_total(const struct counter *counter, const struct pmusim_
         return pmusim_total(totals, CYCLES, counter->settings.levels) - total;
     }
     return total;
+}
+
+static inline uint64_t source_total(const struct counter *counter,
+                                    const struct pmusim_totals *totals)
+{
+    return counter->is_plain ? pmusim_total(totals, counter->source, counter->settings.levels)
+                             : composite_total(counter, totals);
 }
 
 static uint64_t value_mask(const struct counter *counter)

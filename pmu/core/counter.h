@@ -17,6 +17,7 @@ struct counter {
     enum counter_method method;
     pmusim_event_set source;
     struct pmusim_subevents source_subevents;
+    bool is_plain; /* a COUNTER_SUM of basic events, with nothing excluded */
     uint64_t value;
     uint64_t undivided; /* events that the divider holds toward the next count */
 

@@ -57,8 +57,12 @@ static struct pmusim_subevents subevents_of(const struct pmu_event *event)
 
 pmusim_event_set pmu_modelled_events(const struct pmu_event *event)
 {
-    const struct pmusim_subevents subevents = subevents_of(event);
-    return (event->events | pmusim_subevents_parents(&subevents)) & PMUSIM_MODELLED_EVENTS;
+    pmusim_event_set events = event->events;
+    if (event->subevents != NULL) {
+        const struct pmusim_subevents subevents = subevents_of(event);
+        events |= pmusim_subevents_parents(&subevents);
+    }
+    return events & PMUSIM_MODELLED_EVENTS;
 }
 
 static void reject(struct pmu_setup *setup, enum pmusim_idle idle, const char *cause,

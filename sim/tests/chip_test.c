@@ -42,6 +42,24 @@ static void each_event_takes_a_cycle_which_a_threshold_sees(void **state)
     pmusim_chip_destroy(chip);
 }
 
+static void a_subevent_counts_as_its_parent_too(void **state)
+{
+    (void)state;
+    enum { BR_INST_RETIRED = 0xc4, USR = 1 << 16, EN = 1 << 22 };
+    enum { PERFCTR0 = 0xc1, PERFEVTSEL0 = 0x186 };
+    struct pmusim_error error;
+    struct pmusim_chip *chip = pmusim_chip_create("p6", (struct pmusim_log){0}, &error);
+    assert_true(pmusim_chip_write(chip, PERFEVTSEL0, BR_INST_RETIRED | USR | EN));
+    struct pmusim_subevents subevents = {{0}};
+    pmusim_subevents_add(&subevents, PMUSIM_CONDITIONAL_BRANCHES);
+    pmusim_subevents_add(&subevents, PMUSIM_INDIRECT_BRANCHES);
+    pmusim_chip_count_subevents(chip, 0, &subevents, PMUSIM_USER, 7);
+    uint64_t branches = 0;
+    assert_true(pmusim_chip_read(chip, PERFCTR0, &branches));
+    assert_int_equal(branches, 7);
+    pmusim_chip_destroy(chip);
+}
+
 static void looking_at_registers_never_warns(void **state)
 {
     (void)state;
@@ -77,6 +95,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_event_takes_a_cycle_which_a_threshold_sees),
+        cmocka_unit_test(a_subevent_counts_as_its_parent_too),
         cmocka_unit_test(looking_at_registers_never_warns),
         cmocka_unit_test(a_branch_reaches_the_trace_store),
     };
