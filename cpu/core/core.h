@@ -82,8 +82,8 @@ struct core_ops {
     bool (*read_virtual)(struct core *core, uint64_t address, void *bytes, size_t size);
     bool (*write_virtual)(struct core *core, uint64_t address, const void *bytes, size_t size);
 
-    /* The same for one that comes often: the host address of writable RAM, good until the core
-     * next runs, or NULL if the two functions above have to be used. */
+    /* For accesses that come often. Returns the host address of writable RAM, which is good until
+     * the core next runs, or NULL if the two functions above have to be used. */
     uint8_t *(*map_virtual)(struct core *core, uint64_t address, size_t size);
 
     /* By the numbering that the core's own header gives. */

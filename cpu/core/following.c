@@ -12,7 +12,7 @@ static uint64_t total_of(const struct following *following, int event)
 void following_add_events(struct following *following, pmusim_event_set events)
 {
     for (pmusim_event_set rest = events & ~following->events; rest != 0; rest &= rest - 1) {
-        following->told[__builtin_ctzll(rest)] = total_of(following, __builtin_ctzll(rest));
+        following->reported[__builtin_ctzll(rest)] = total_of(following, __builtin_ctzll(rest));
     }
     following->events |= events;
     following->time = following->bus->now(following->bus->context);
@@ -22,7 +22,7 @@ void following_add_subevents(struct following *following, const struct pmusim_su
 {
     PMUSIM_FOR_SUBEVENTS (event, subevents) {
         if (!pmusim_subevents_has(&following->subevents, event)) {
-            following->told[event] = total_of(following, (int)event);
+            following->reported[event] = total_of(following, (int)event);
         }
     }
     pmusim_subevents_merge(&following->subevents, subevents);
@@ -37,11 +37,11 @@ void following_settle(struct following *following, struct block_budget *block_bu
         return;
     }
     for (int event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
-        following->told[event] -= following->totals->count[event][block_budget->level];
+        following->reported[event] -= following->totals->count[event][block_budget->level];
     }
     block_budget_settle(block_budget, counting);
     for (int event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
-        following->told[event] += following->totals->count[event][block_budget->level];
+        following->reported[event] += following->totals->count[event][block_budget->level];
     }
     following->time = following->bus->now(following->bus->context);
 }
@@ -52,8 +52,8 @@ void following_tell_gain(struct following *following, uint64_t pc, enum pmusim_l
     pmusim_event_set gained = 0;
     for (pmusim_event_set rest = following->events; rest != 0; rest &= rest - 1) {
         int event = __builtin_ctzll(rest);
-        counts[event] = total_of(following, event) - following->told[event];
-        following->told[event] += counts[event];
+        counts[event] = total_of(following, event) - following->reported[event];
+        following->reported[event] += counts[event];
         gained |= (pmusim_event_set)(counts[event] != 0) << event;
     }
     following->time = following->bus->now(following->bus->context);
@@ -61,8 +61,8 @@ void following_tell_gain(struct following *following, uint64_t pc, enum pmusim_l
         following->follower->count(following->follower, pc, level, gained, counts);
     }
     PMUSIM_FOR_SUBEVENTS (event, &following->subevents) {
-        uint64_t gain = total_of(following, (int)event) - following->told[event];
-        following->told[event] += gain;
+        uint64_t gain = total_of(following, (int)event) - following->reported[event];
+        following->reported[event] += gain;
         if (gain != 0) {
             following->follower->count_subevent(following->follower, pc, level, event, gain);
         }

@@ -1,4 +1,7 @@
-/* A core's side of pmusim/follower.h. */
+/* A core's side of pmusim/follower.h: reports every count to the follower exactly once.
+ *
+ * A block that runs whole is reported as one more run of that block. After a stepped instruction or
+ * a trap, whatever the totals have gained since the last report is attributed to its address. */
 #ifndef CPU_CORE_FOLLOWING_H
 #define CPU_CORE_FOLLOWING_H
 
@@ -6,6 +9,7 @@
 #include "pmusim/bus.h"
 #include "pmusim/follower.h"
 
+/* The events that a run of a block can stand for. Following any other means stepping. */
 #define FOLLOWED_EVENTS (PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT) - 1)
 
 struct following {
@@ -14,8 +18,8 @@ struct following {
     struct pmusim_subevents subevents;
     const struct pmusim_totals *totals;
     const struct pmusim_bus *bus;
-    uint64_t time;                   /* when the block budget was last settled */
-    uint64_t told[PMUSIM_EVENT_END]; /* how much of each total the follower has had */
+    uint64_t time;                       /* when the block budget was last settled */
+    uint64_t reported[PMUSIM_EVENT_END]; /* how much of each total the follower knows of */
 };
 
 /* What a block's summary keeps for the follower. */
@@ -39,7 +43,8 @@ void following_add_subevents(struct following *following, const struct pmusim_su
 void following_settle(struct following *following, struct block_budget *block_budget,
                       struct counting *counting);
 
-/* Tells all that the totals have gained since, as the work of the instruction at `pc`. */
+/* Reports what the totals have gained since the last report, as the work of the instruction at
+ * `pc`. */
 void following_tell_gain(struct following *following, uint64_t pc, enum pmusim_level level);
 
 /* Tells of an instruction that the block budget has counted, though its block has not run whole. */
@@ -65,7 +70,7 @@ static inline void following_transfer(const struct following *following,
     following->follower->transfer(following->follower, &transfer);
 }
 
-/* Adds a run. Returns true if following_transfer has to follow. */
+/* Reports one run of a block. Returns true if the caller then has to call following_transfer. */
 static inline bool following_run(const struct following *following,
                                  const struct followed_block *followed, bool untaken)
 {

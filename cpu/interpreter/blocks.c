@@ -114,7 +114,7 @@ void blocks_set_mode(struct interpreter *interpreter)
                                                             << MODE_SHIFT;
 }
 
-void blocks_doubt(struct interpreter *interpreter)
+void blocks_invalidate_keys(struct interpreter *interpreter)
 {
     struct blocks *blocks = &interpreter->blocks;
     blocks->context += (uint64_t)1 << EPOCH_SHIFT;
@@ -269,7 +269,8 @@ struct lanes blocks_cost_from(const struct interpreter *interpreter,
     return cost;
 }
 
-static void price(const struct interpreter *interpreter, struct interpreter_block *block)
+/* Decides whether the block may run whole under the current budget and probes. */
+static void set_cost(const struct interpreter *interpreter, struct interpreter_block *block)
 {
     block->must_step =
         interpreter->core.probes.set.watchpoint_count != 0 ||
@@ -313,7 +314,7 @@ struct interpreter_block *blocks_find(struct interpreter *interpreter, uint32_t 
     if (block != NULL) {
         block->key = blocks->context | pc;
         block->mapping = mapping;
-        price(interpreter, block);
+        set_cost(interpreter, block);
         blocks->recent[block_slot(pc)] = block;
     }
     return block;

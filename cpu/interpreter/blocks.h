@@ -28,9 +28,13 @@ struct code_page;
 
 struct blocks {
     uint64_t context; /* in bits 32 to 62: the mode, and a count of changes to the mappings */
-    pmusim_event_set stepped_events;      /* a block is stepped if it has one of these, */
-    pmusim_attributes stepped_attributes; /* or is unusual in one of these */
-    uint64_t drops;                       /* how often blocks have been freed */
+
+    /* A block is stepped if an instruction in it has one of these events, or is not what the block
+     * budget assumes in one of these attributes. */
+    pmusim_event_set stepped_events;
+    pmusim_attributes stepped_attributes;
+
+    uint64_t drops; /* how often blocks have been freed */
     uint64_t op_count;
     struct code_page **pages[PMUSIM_MAX_BANKS];
     struct code_page *newest_page;
@@ -61,8 +65,8 @@ struct interpreter_block *blocks_find(struct interpreter *interpreter, uint32_t 
 struct lanes blocks_cost_from(const struct interpreter *interpreter,
                               const struct interpreter_block *block, uint32_t pc);
 
-/* Makes every block check its mapping and its price before it next runs. */
-void blocks_doubt(struct interpreter *interpreter);
+/* Makes blocks_find check each block's mapping and work out its cost again before it next runs. */
+void blocks_invalidate_keys(struct interpreter *interpreter);
 void blocks_set_mode(struct interpreter *interpreter);
 
 bool blocks_page_has_code(struct interpreter *interpreter, uint32_t physical);

@@ -10,10 +10,10 @@ static struct pmusim_site site_of(const struct interpreter_instruction *instruct
 
 static struct followed_block followed_of(const struct interpreter_instruction *last, uint32_t pc)
 {
-    bool is_told = last->flow == PMUSIM_FLOW_JUMP ? (last->branch_kind & BRANCH_INDIRECT) != 0
-                                                  : last->flow != PMUSIM_FLOW_TRAP;
+    bool is_transfer = last->flow == PMUSIM_FLOW_JUMP ? (last->branch_kind & BRANCH_INDIRECT) != 0
+                                                      : last->flow != PMUSIM_FLOW_TRAP;
     return (struct followed_block){.return_pc = pc + last->size,
-                                   .flow = is_told ? last->flow : PMUSIM_FLOW_NONE};
+                                   .flow = is_transfer ? last->flow : PMUSIM_FLOW_NONE};
 }
 
 void interpreter_follower_describe(struct interpreter *interpreter, struct interpreter_block *block)

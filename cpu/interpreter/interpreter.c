@@ -86,7 +86,7 @@ bool interpreter_begin(struct interpreter *interpreter, const struct pmusim_budg
         interpreter->counting.wanted_attributes != blocks->stepped_attributes) {
         blocks->stepped_events = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
         blocks->stepped_attributes = interpreter->counting.wanted_attributes;
-        blocks_doubt(interpreter);
+        blocks_invalidate_keys(interpreter);
     }
     if (!interpreter->state.has_entry) {
         return false;
@@ -131,7 +131,7 @@ void interpreter_set_mode(struct interpreter *interpreter, uint8_t mode, enum pm
 void interpreter_forget_mappings(struct interpreter *interpreter)
 {
     pages_flush(&interpreter->pages);
-    blocks_doubt(interpreter);
+    blocks_invalidate_keys(interpreter);
 }
 
 enum pmusim_access interpreter_write_register(struct interpreter *interpreter, uint64_t address,

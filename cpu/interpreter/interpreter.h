@@ -7,11 +7,14 @@
  * A core supplies a struct interpreter_isa and those of its struct core_ops that are not
  * declared here. Its `run` has this shape:
  *
- *     if (interpreter_begin(interpreter, budget))  return CORE_RUNNING;
- *     if (an interrupt is due)           enter its handler, then interpreter_enter_trap
- *     else if (halted)                   return CORE_HALTED;
- *     else switch (interpreter_run(interpreter))   on INTERPRETER_FAULT, enter its handler, then
- * interpreter_enter_trap
+ *     if (interpreter_begin(interpreter, budget))
+ *         return CORE_RUNNING;
+ *     if (an interrupt is due)
+ *         enter its handler, and call interpreter_enter_trap;
+ *     else if (halted)
+ *         return CORE_HALTED;
+ *     else if (interpreter_run(interpreter) == INTERPRETER_FAULT)
+ *         enter the fault's handler, and call interpreter_enter_trap;
  */
 #ifndef CPU_INTERPRETER_INTERPRETER_H
 #define CPU_INTERPRETER_INTERPRETER_H
@@ -63,7 +66,7 @@ struct interpreter_state {
     struct pmusim_trap entry;
 };
 
-/* The first member of an own core's struct. */
+/* The first member of an interpreted core's struct. */
 struct interpreter {
     struct core core;
     struct interpreter_state state;
@@ -73,8 +76,8 @@ struct interpreter {
     uint64_t loaded;                      /* the result of interpreter_access */
 
     /* The instruction that is being stepped. */
-    bool is_exact; /* it is added to the totals at once, and not through the block budget */
-    bool needs_core;
+    bool is_exact;   /* it is added to the totals at once, and not through the block budget */
+    bool needs_core; /* interpreter_run is to return to the core's `run` after it */
     bool has_register_write;
     uint64_t register_address;
     uint64_t register_value;
@@ -148,7 +151,8 @@ static inline void interpreter_note_untaken(struct interpreter *interpreter)
     lanes_add(&interpreter->block_budget.left, LANE_UNTAKEN, UINT64_MAX);
 }
 
-/* A number that changes when it does. */
+/* A number that interpreter_note_untaken changes, so that a caller can see whether it was called.
+ */
 static inline uint64_t interpreter_untaken_mark(const struct interpreter *interpreter)
 {
     return lanes_get(&interpreter->block_budget.left, LANE_UNTAKEN);

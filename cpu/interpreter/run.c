@@ -40,14 +40,14 @@ static uint64_t run_watched(struct interpreter *interpreter, const struct interp
  * fit. Returns true if an instruction was given up, and is now at the PC. */
 __attribute__((always_inline)) static inline bool run_whole(struct interpreter *interpreter,
                                                             const struct interpreter_block *block,
-                                                            bool watched, bool told)
+                                                            bool watched, bool followed)
 {
     const uint64_t context = interpreter->blocks.context;
     uint64_t next = 0;
     for (;;) {
-        uint64_t untaken = told ? interpreter_untaken_mark(interpreter) : 0;
+        uint64_t untaken = followed ? interpreter_untaken_mark(interpreter) : 0;
         next = watched ? run_watched(interpreter, block) : block->ops->run(interpreter, block->ops);
-        if (told && !(next & OP_ABANDONED) &&
+        if (followed && !(next & OP_ABANDONED) &&
             following_run(&interpreter->core.following, &block->followed,
                           interpreter_untaken_mark(interpreter) != untaken)) {
             following_transfer(&interpreter->core.following, &block->followed,
@@ -68,7 +68,7 @@ __attribute__((always_inline)) static inline bool run_whole(struct interpreter *
         interpreter->block_budget.left =
             lanes_sum(interpreter->block_budget.left,
                       blocks_cost_from(interpreter, block, interpreter->state.pc));
-        if (told) {
+        if (followed) {
             interpreter_follower_cut(interpreter, block);
         }
     }
@@ -110,9 +110,9 @@ static enum interpreter_stop run_some(struct interpreter *interpreter)
 
     interpreter->is_exact = false;
     interpreter->quick_pages = interpreter->pages.quick;
-    bool is_told = interpreter->core.following.follower != NULL;
-    bool abandoned = is_watched(interpreter) ? run_whole(interpreter, block, true, is_told)
-                     : is_told               ? run_whole(interpreter, block, false, true)
+    bool is_followed = interpreter->core.following.follower != NULL;
+    bool abandoned = is_watched(interpreter) ? run_whole(interpreter, block, true, is_followed)
+                     : is_followed           ? run_whole(interpreter, block, false, true)
                                              : run_whole(interpreter, block, false, false);
     following_settle(&interpreter->core.following, &interpreter->block_budget,
                      &interpreter->counting);

@@ -36,7 +36,7 @@ void pmusim_chip_count_subevents(struct pmusim_chip *chip, pmusim_event_set even
                                  const struct pmusim_subevents *subevents, enum pmusim_level level,
                                  uint64_t times);
 
-/* For LBR and BTS. It counts as no event. */
+/* Gives a taken branch to the recorders, such as LBR and BTS. It counts as no event. */
 void pmusim_chip_branch(struct pmusim_chip *chip, const struct pmusim_branch *branch);
 
 /* How many interrupts it has requested. */

@@ -1,4 +1,5 @@
-/* Where each event happens, told a block at a time, and so fast enough for a profile.
+/* A follower learns at which address each event happens. The machine reports whole blocks of
+ * instructions where it can, which makes this fast enough for a profile of a long run.
  *
  * Every count in a machine's totals reaches its follower once: as a run of a block, or through
  * `count`. How the two share them depends on the engine, and the sums for an address do not. */
@@ -23,7 +24,10 @@ struct pmusim_site {
  * struct. */
 struct pmusim_stretch {
     const void *path; /* the follower's `path` when it was last entered */
-    uint64_t runs;    /* the machine adds to these two, and the follower takes from them */
+
+    /* How often it has run, and in how many of those runs its branch was not taken. The machine
+     * only adds to these, and the follower may reset them once it has taken them into account. */
+    uint64_t runs;
     uint64_t untaken;
 };
 
@@ -31,8 +35,9 @@ struct pmusim_stretch_shape {
     const struct pmusim_site *sites;
     uint32_t count;
     enum pmusim_level level;
-    pmusim_event_set
-        if_taken; /* what the last one counts as besides, unless the run is `untaken` */
+
+    /* What the last instruction also counts as in each run that is not `untaken`. */
+    pmusim_event_set if_taken;
 };
 
 /* A call, a return, an indirect jump or a return from a trap has been taken. */
@@ -43,19 +48,23 @@ struct pmusim_transfer {
     uint64_t return_pc;
     uint64_t stack_pointer;
     uint64_t time;
-    struct pmusim_stretch *stretch; /* that it ends; or NULL, and it follows its `count` */
+
+    /* The block that it ends. This is NULL for a stepped instruction, which has just been reported
+     * through `count`. */
+    struct pmusim_stretch *stretch;
 };
 
-/* Traps go to observers, after the `count` of what they cost. */
+/* A follower is not told of traps. An observer is, after the trap's events have come to `count`. */
 struct pmusim_follower {
     const void *path; /* the follower's own token for the chain of calls; not NULL */
 
-    /* Is shown code that may run, while that can be disassembled. The result is never NULL, and
-     * lasts as long as the machine runs. */
+    /* Called for a block that may be about to run, while its code can be disassembled. Returns the
+     * follower's own record of it, which is never NULL and lasts as long as the machine runs. */
     struct pmusim_stretch *(*make)(struct pmusim_follower *follower,
                                    const struct pmusim_stretch_shape *shape);
 
-    /* Comes before a run is added to a block whose `path` is another. It has to set that. */
+    /* Called before a run is added to a block whose `path` is not the follower's. It has to make
+     * the two equal. */
     void (*enter)(struct pmusim_follower *follower, struct pmusim_stretch *stretch);
 
     /* `counts` is indexed by event, and set for the members of `events`. They wrap, since a fault
