@@ -1,4 +1,4 @@
-/* The back ends that fit in one file each. */
+/* The back ends, for the rows of targets.c. */
 #ifndef TOOLS_DEV_RANDOM_BACKENDS_H
 #define TOOLS_DEV_RANDOM_BACKENDS_H
 
@@ -8,5 +8,8 @@ extern const struct backend arm_backend, thumb_backend;
 extern const struct backend avr32_backend;
 extern const struct backend blackfin_backend;
 extern const struct backend mips_backend, mipsel_backend;
+extern const struct backend x86_backend;
+extern const struct x86_target x86_p6_target, x86_pentium_m_target, x86_netburst_target,
+    x86_core_2_target;
 
 #endif

@@ -1,5 +1,4 @@
 #include "tools/dev/random/backends.h"
-#include "tools/dev/random/x86/x86.h"
 
 #include <string.h>
 
