@@ -36,9 +36,9 @@ static uint32_t line_of(const struct ap7000 *chip, uint32_t group)
     return PMUSIM_LINE_LEVEL(intc_level(&chip->intc, group));
 }
 
-static uint32_t update_lines(void *state)
+static uint32_t update_lines(const struct board *board)
 {
-    struct ap7000 *chip = state;
+    struct ap7000 *chip = board->state;
     uint32_t lines = chip->intc.requests[GROUP_CORE] != 0 ? line_of(chip, GROUP_CORE) : 0;
     for (uint32_t i = 0; i < USART_COUNT; i++) {
         bool interrupts = usart_interrupts(&chip->usarts[i]);

@@ -61,9 +61,9 @@ static void reset(const struct board *board, const void *config)
 
 /* Wiring. */
 
-static uint32_t update_lines(void *state)
+static uint32_t update_lines(const struct board *board)
 {
-    struct bf537 *chip = state;
+    struct bf537 *chip = board->state;
     uint32_t inputs = 0;
     for (uint32_t i = 0; i < UART_COUNT; i++) {
         uint32_t lines = bfin_uart_lines(&chip->uarts[i]);

@@ -8,9 +8,11 @@
 
 #define BOARD_NEVER UINT64_MAX
 
-/* What a board may use. */
+/* What a board may use. Each CPU has one of these, so it also says which CPU is calling. */
 struct board_host {
     void *context;
+    uint32_t cpu;
+    uint32_t cpu_count;
     uint64_t now; /* in cycles; exact on every call, and it never goes back */
     uint64_t clock_hz;
     bool halted;         /* the core is waiting for an interrupt */
@@ -32,7 +34,7 @@ struct board_delivery {
 struct board_model;
 
 /* In each function, `state` is so many bytes without pointers, so a snapshot is a copy. */
-size_t board_state_size(const struct board_model *model);
+size_t board_state_size(const struct board_model *model, uint32_t cpu_count);
 
 /* `config` is the board's own description of its variant, from the machine's table row. */
 void board_reset(const struct board_model *model, void *state, const struct board_host *host,
@@ -59,7 +61,7 @@ uint64_t board_advance(const struct board_model *model, void *state, const struc
 bool board_wait_for_input(const struct board_model *model, void *state,
                           const struct board_host *host);
 
-/* The core's interrupt lines that are up. */
+/* The interrupt lines that are up, for the CPU that made the latest of the other calls. */
 uint32_t board_lines(const void *state);
 struct pmusim_interrupt board_acknowledge(const struct board_model *model, void *state,
                                           const struct board_host *host, uint32_t line);

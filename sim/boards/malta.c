@@ -27,9 +27,9 @@ static void reset(const struct board *board, const void *config)
 
 /* Wiring. */
 
-static uint32_t update_lines(void *state)
+static uint32_t update_lines(const struct board *board)
 {
-    struct malta *malta = state;
+    struct malta *malta = board->state;
     if (malta->uart.irq_rose) {
         malta->uart.irq_rose = false;
         pic_set_irq(&malta->pic, IRQ_UART, false);

@@ -1,4 +1,5 @@
-/* The PC: the PIT and the UART interrupt through the 8259s, whose output is the APIC's LINT0. */
+/* The PC: the PIT and the UART interrupt through the 8259s, whose output is LINT0 of the first
+ * CPU's local APIC. */
 #include "sim/boards/pc.h"
 
 #include "sim/boards/legacy.h"
@@ -12,21 +13,31 @@ enum { EXIT_PORT = 0xf4, FW_CFG_KEY_PORT = 0x510 };
 
 struct pc {
     struct board_common common;
-    struct lapic apic;
     struct pic pic;
     struct pit pit;
     struct uart16550 uart;
     struct fw_cfg fw_cfg;
     struct rtc rtc;
     struct acpi acpi;
+    struct lapic apics[]; /* one for each CPU */
 };
+
+/* The local APIC of the CPU that is calling. */
+static struct lapic *local_apic(const struct board *board)
+{
+    struct pc *pc = board->state;
+    return &pc->apics[board->host->cpu];
+}
 
 static void reset(const struct board *board, const void *config)
 {
     struct pc *pc = board->state;
     const struct pc_config *chip = config;
-    lapic_reset(&pc->apic, (struct lapic_variant){.pmi_masks_lvtpc = chip->pmi_masks_lvtpc,
-                                                  .xapic = chip->xapic});
+    for (uint32_t cpu = 0; cpu < board->host->cpu_count; cpu++) {
+        lapic_reset(
+            &pc->apics[cpu],
+            (struct lapic_variant){.pmi_masks_lvtpc = chip->pmi_masks_lvtpc, .xapic = chip->xapic});
+    }
     pic_reset(&pc->pic);
     pit_reset(&pc->pit, board->host->clock_hz);
     uart_reset(&pc->uart);
@@ -38,7 +49,7 @@ static void reset(const struct board *board, const void *config)
 static void set_irq(struct pc *pc, uint32_t irq, bool level)
 {
     pic_set_irq(&pc->pic, irq, level);
-    lapic_set_lint0(&pc->apic, pc->pic.output);
+    lapic_set_lint0(&pc->apics[0], pc->pic.output);
 }
 
 static void forward_pit_irq(struct pc *pc, uint64_t now)
@@ -61,19 +72,18 @@ static void forward_uart_irq(struct pc *pc)
 /* The core's line, if any, that an edge on this IRQ would raise. */
 static uint32_t line_for_irq(const struct pc *pc, uint32_t irq)
 {
-    return pic_would_raise_output(&pc->pic, irq) ? lapic_line_for(&pc->apic, LVT_LINT0) : 0;
+    return pic_would_raise_output(&pc->pic, irq) ? lapic_line_for(&pc->apics[0], LVT_LINT0) : 0;
 }
 
-static uint32_t update_lines(void *state)
+static uint32_t update_lines(const struct board *board)
 {
-    const struct pc *pc = state;
-    return lapic_lines(&pc->apic);
+    return lapic_lines(local_apic(board));
 }
 
 static void catch_up(const struct board *board)
 {
     struct pc *pc = board->state;
-    lapic_catch_up(&pc->apic, board->host->now);
+    lapic_catch_up(local_apic(board), board->host->now);
     forward_pit_irq(pc, board->host->now);
 }
 
@@ -81,11 +91,13 @@ static uint64_t timer_deadline(const struct board *board, uint32_t wanted)
 {
     const struct pc *pc = board->state;
     uint64_t deadline = BOARD_NEVER;
-    if (pc->pit.next_irq != CYCLES_NEVER && (line_for_irq(pc, IRQ_PIT) & wanted)) {
+    if (board->host->cpu == 0 && pc->pit.next_irq != CYCLES_NEVER &&
+        (line_for_irq(pc, IRQ_PIT) & wanted)) {
         deadline = pc->pit.next_irq;
     }
-    if (pc->apic.timer_expiry < deadline && (lapic_line_for(&pc->apic, LVT_TIMER) & wanted)) {
-        deadline = pc->apic.timer_expiry;
+    if (local_apic(board)->timer_expiry < deadline &&
+        (lapic_line_for(local_apic(board), LVT_TIMER) & wanted)) {
+        deadline = local_apic(board)->timer_expiry;
     }
     return deadline;
 }
@@ -102,7 +114,7 @@ static bool is_listening(const void *state)
 {
     const struct pc *pc = state;
     return uart_awaits_interrupt(&pc->uart) && !pic_is_masked(&pc->pic, IRQ_UART) &&
-           !lapic_lint0_is_masked(&pc->apic);
+           !lapic_lint0_is_masked(&pc->apics[0]);
 }
 
 static uint32_t line_for_input(const void *state)
@@ -115,11 +127,11 @@ static struct pmusim_interrupt acknowledge(const struct board *board, uint32_t l
 {
     struct pc *pc = board->state;
     board_catch_up(board);
-    if (line != PMUSIM_LINE_IRQ || !lapic_passes_extint(&pc->apic)) {
-        return lapic_acknowledge(&pc->apic, line);
+    if (line != PMUSIM_LINE_IRQ || !lapic_passes_extint(local_apic(board))) {
+        return lapic_acknowledge(local_apic(board), line);
     }
     struct pmusim_interrupt interrupt = {.vector = pic_acknowledge(&pc->pic)};
-    lapic_set_lint0(&pc->apic, pc->pic.output);
+    lapic_set_lint0(&pc->apics[0], pc->pic.output);
     return interrupt;
 }
 
@@ -152,12 +164,11 @@ static const struct board_delivery deliveries[LAPIC_OUTCOMES] = {
 
 static struct board_delivery set_pmu_line(const struct board *board, bool raised)
 {
-    struct pc *pc = board->state;
     if (!raised) {
         return deliveries[LAPIC_RAISED];
     }
     board_catch_up(board);
-    return deliveries[lapic_signal_pmi(&pc->apic)];
+    return deliveries[lapic_signal_pmi(local_apic(board))];
 }
 
 /* The address map. */
@@ -166,14 +177,14 @@ static void use_pic(const struct board *board, struct board_access *access)
 {
     struct pc *pc = board->state;
     legacy_use_pic(&pc->pic, access);
-    lapic_set_lint0(&pc->apic, pc->pic.output);
+    lapic_set_lint0(&pc->apics[0], pc->pic.output);
 }
 
 static void use_elcr(const struct board *board, struct board_access *access)
 {
     struct pc *pc = board->state;
     legacy_use_elcr(&pc->pic, access);
-    lapic_set_lint0(&pc->apic, pc->pic.output);
+    lapic_set_lint0(&pc->apics[0], pc->pic.output);
 }
 
 static void use_pit(const struct board *board, struct board_access *access)
@@ -226,30 +237,29 @@ static uint64_t low_bytes(uint64_t value, uint32_t size)
 
 static void use_apic(const struct board *board, struct board_access *access)
 {
-    struct pc *pc = board->state;
     const struct board_host *host = board->host;
     uint32_t offset = (uint32_t)(access->address % LAPIC_PAGE_SIZE);
-    if (!lapic_decodes(&pc->apic, access->address)) {
+    if (!lapic_decodes(local_apic(board), access->address)) {
         access->result = PMUSIM_ACCESS_ABSENT;
     } else if (access->is_write) {
-        lapic_write(&pc->apic, host->now, offset, access->size, (uint32_t)access->value,
+        lapic_write(local_apic(board), host->now, offset, access->size, (uint32_t)access->value,
                     &host->log);
     } else {
-        access->value = low_bytes(
-            lapic_read(&pc->apic, host->now, offset, access->size, &host->log), access->size);
+        access->value =
+            low_bytes(lapic_read(local_apic(board), host->now, offset, access->size, &host->log),
+                      access->size);
     }
 }
 
 static void use_apic_base(const struct board *board, struct board_access *access)
 {
-    struct pc *pc = board->state;
     if (!access->is_write) {
-        access->value = pc->apic.base_msr;
+        access->value = local_apic(board)->base_msr;
         return;
     }
-    lapic_write_base(&pc->apic, access->value);
+    lapic_write_base(local_apic(board), access->value);
     uint64_t page = access->value - access->value % LAPIC_PAGE_SIZE;
-    if (page < board->host->ram_size && lapic_decodes(&pc->apic, page)) {
+    if (page < board->host->ram_size && lapic_decodes(local_apic(board), page)) {
         pmusim_warn(&board->host->log, PMUSIM_WARNING_UNMODELLED,
                     "MSR 0x1B moves the local APIC into RAM, which hides it; choose an address "
                     "above RAM");
@@ -330,6 +340,7 @@ static void transfer(const struct board *board, struct board_access *access)
 
 const struct board_model pc_board = {
     .state_size = sizeof(struct pc),
+    .cpu_state_size = sizeof(struct lapic),
     .reset = reset,
     .map = map,
     .transfer = transfer,

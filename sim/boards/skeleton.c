@@ -28,7 +28,7 @@ static void fetch_input(const struct board *board, bool idle)
     common->terminal_was_empty = answer == PMUSIM_INPUT_NOT_YET;
     if (answer >= 0) {
         board->model->console.receive(board->state, (uint8_t)answer);
-        board->model->update_lines(board->state);
+        board->model->update_lines(board);
     }
 }
 
@@ -69,7 +69,7 @@ static void schedule_input(const struct board *board)
 static bool is_asleep(const struct board *board)
 {
     return board->host->halted &&
-           (board->model->update_lines(board->state) & board->host->open_lines) == 0;
+           (board->model->update_lines(board) & board->host->open_lines) == 0;
 }
 
 static bool input_would_wake(const struct board *board)
@@ -101,7 +101,8 @@ void board_catch_up(const struct board *board)
 static void update_outputs(const struct board *board)
 {
     struct board_common *common = board->state;
-    common->lines = board->model->update_lines(board->state);
+    common->cpu = board->host->cpu;
+    common->lines = board->model->update_lines(board);
     schedule_input(board);
     common->deadline = cycles_earlier(timer_deadline(board, ~common->lines), common->input_due);
 }
@@ -122,7 +123,7 @@ static void stop_clocks(const struct board *board)
 uint64_t board_advance(const struct board_model *model, void *state, const struct board_host *host)
 {
     const struct board_common *common = state;
-    if (host->now < common->deadline && !host->halted) {
+    if (host->now < common->deadline && !host->halted && host->cpu == common->cpu) {
         return common->deadline;
     }
     const struct board board = {model, state, host};
@@ -158,16 +159,16 @@ bool board_wait_for_input(const struct board_model *model, void *state,
 
 /* State and interrupts. */
 
-size_t board_state_size(const struct board_model *model)
+size_t board_state_size(const struct board_model *model, uint32_t cpu_count)
 {
-    return model->state_size;
+    return model->state_size + cpu_count * model->cpu_state_size;
 }
 
 void board_reset(const struct board_model *model, void *state, const struct board_host *host,
                  const void *config)
 {
     const struct board board = {model, state, host};
-    struct board_common *common = memset(state, 0, model->state_size);
+    struct board_common *common = memset(state, 0, board_state_size(model, host->cpu_count));
     common->input_due = BOARD_NEVER;
     model->reset(&board, config);
     update_outputs(&board);

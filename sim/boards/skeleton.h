@@ -11,6 +11,7 @@
 
 /* The first member of every board's state. Only the skeleton uses it. */
 struct board_common {
+    uint32_t cpu; /* the one that `lines` and `deadline` are for */
     uint32_t lines;
     uint64_t deadline;  /* for a core that is running */
     uint64_t input_due; /* when a listening guest is next given a byte, or BOARD_NEVER */
@@ -53,6 +54,9 @@ struct board_region {
 struct board_model {
     size_t state_size;
 
+    /* What a CPU has for itself, such as a local APIC. The state ends in an array of these. */
+    size_t cpu_state_size;
+
     /* Is given zeroed state. */
     void (*reset)(const struct board *board, const void *config);
 
@@ -66,7 +70,7 @@ struct board_model {
     bool (*accepts)(uint64_t address, uint64_t value);
 
     /* Passes the devices' outputs on to the interrupt controller, and returns the core's lines. */
-    uint32_t (*update_lines)(void *state);
+    uint32_t (*update_lines)(const struct board *board);
 
     /* These two call board_catch_up first, if their answer depends on a timer. */
     struct pmusim_interrupt (*acknowledge)(const struct board *board, uint32_t line);

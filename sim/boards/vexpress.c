@@ -36,9 +36,9 @@ static uint64_t peripheral_time(const struct board_host *host)
     return cycles_to_ticks(host->now, host->clock_hz, PERIPHERAL_HZ);
 }
 
-static uint32_t update_lines(void *state)
+static uint32_t update_lines(const struct board *board)
 {
-    struct vexpress *chip = state;
+    struct vexpress *chip = board->state;
     struct gic *gic = &chip->gic;
     gic_set_input(gic, IRQ_GLOBAL_TIMER, global_timer_irq(&chip->global_timer));
     for (uint32_t i = 0; i < PRIVATE_TIMERS; i++) {
@@ -80,7 +80,7 @@ static void catch_up(const struct board *board)
     for (uint32_t i = 0; i < PRIVATE_TIMERS; i++) {
         private_timer_catch_up(&chip->private_timers[i], now);
     }
-    update_lines(chip);
+    update_lines(board);
 }
 
 static void receive(void *state, uint8_t byte)

@@ -1,5 +1,6 @@
 /* One CPU of a machine: a core with its caches and predictor, a PMU, and the skid between the PMU
- * and the interrupt controller. RAM and the board belong to the machine. */
+ * and the interrupt controller. RAM and the board belong to the machine. The board keeps each CPU's
+ * local interrupt controller, under the number in `board_host`, since those signal each other. */
 #ifndef SIM_MACHINE_CPU_H
 #define SIM_MACHINE_CPU_H
 

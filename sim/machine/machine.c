@@ -44,11 +44,10 @@ static bool make_cpus(struct pmusim *machine, uint32_t count, const struct pmusi
     if (machine->cpus == NULL) {
         return pmusim_fail(error, "out of memory");
     }
-    while (machine->cpu_count < count) {
-        struct cpu *cpu = &machine->cpus[machine->cpu_count];
-        cpu->machine = machine;
-        cpu->number = machine->cpu_count++;
-        if (!cpu_open(cpu, options, error)) {
+    machine->cpu_count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        machine->cpus[i] = (struct cpu){.machine = machine, .number = i};
+        if (!cpu_open(&machine->cpus[i], options, error)) {
             return false;
         }
     }
@@ -64,12 +63,12 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
                            type->name);
     }
     machine->board = type->platform->board;
-    machine->board_state = calloc(1, board_state_size(machine->board));
-    if (machine->board_state == NULL) {
-        return pmusim_fail(error, "out of memory");
-    }
     if (!make_cpus(machine, 1, options, error)) {
         return false;
+    }
+    machine->board_state = calloc(1, board_state_size(machine->board, machine->cpu_count));
+    if (machine->board_state == NULL) {
+        return pmusim_fail(error, "out of memory");
     }
     board_reset(machine->board, machine->board_state, cpu_board_host(machine->current),
                 type->board_config);

@@ -240,6 +240,8 @@ void cpu_wire(struct cpu *cpu)
     };
     cpu->board_host = (struct board_host){
         .context = cpu,
+        .cpu = cpu->number,
+        .cpu_count = machine->cpu_count,
         .clock_hz = machine->type->platform->clock_hz,
         .ram_size = machine->ram.banks[0].size,
         .console = {machine, write_console, read_console},

@@ -48,7 +48,7 @@ static void restore_cpu(struct cpu *cpu, const struct cpu_part *part)
 size_t parts_size(struct pmusim *machine)
 {
     return machine->cpu_count * cpu_part_size(machine->cpus) + sizeof machine->state +
-           board_state_size(machine->board);
+           board_state_size(machine->board, machine->cpu_count);
 }
 
 void parts_save(struct pmusim *machine, void *bytes)
@@ -59,7 +59,7 @@ void parts_save(struct pmusim *machine, void *bytes)
         next += cpu_part_size(&machine->cpus[i]);
     }
     next = mempcpy(next, &machine->state, sizeof machine->state);
-    memcpy(next, machine->board_state, board_state_size(machine->board));
+    memcpy(next, machine->board_state, board_state_size(machine->board, machine->cpu_count));
 }
 
 void parts_restore(struct pmusim *machine, const void *bytes)
@@ -70,7 +70,8 @@ void parts_restore(struct pmusim *machine, const void *bytes)
         next += cpu_part_size(&machine->cpus[i]);
     }
     memcpy(&machine->state, next, sizeof machine->state);
-    memcpy(machine->board_state, next + sizeof machine->state, board_state_size(machine->board));
+    memcpy(machine->board_state, next + sizeof machine->state,
+           board_state_size(machine->board, machine->cpu_count));
 }
 
 void parts_zero_ram(struct pmusim *machine)

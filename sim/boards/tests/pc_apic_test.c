@@ -230,9 +230,30 @@ static void level_triggered_lint0_asks_again_after_eoi(void **state)
     assert_int_equal(take(rig, PMUSIM_LINE_IRQ).vector, 0x40);
 }
 
+static void each_cpu_has_its_own_apic(void **state)
+{
+    struct rig *rig = *state;
+    apic_out(rig, TPR, 0xf0);
+    rig->host.cpu = 1;
+    assert_int_equal(apic_in(rig, TPR), 0);
+    apic_out(rig, DIVIDE, DIVIDE_BY_1);
+    apic_out(rig, TIMER, 0x40);
+    apic_out(rig, INITIAL_COUNT, 100);
+    uint64_t expiry = run_until(rig, 0);
+    assert_int_not_equal(expiry, BOARD_NEVER);
+
+    rig->host.cpu = 0;
+    assert_int_equal(run_until(rig, expiry), BOARD_NEVER);
+    assert_int_equal(lines(rig), 0);
+    rig->host.cpu = 1;
+    run_until(rig, expiry);
+    assert_int_equal(take(rig, PMUSIM_LINE_IRQ).vector, 0x40);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(each_cpu_has_its_own_apic),
         RIG_TEST(reset_leaves_a_virtual_wire),
         RIG_TEST(vector_waits_until_its_class_exceeds_ppr),
         RIG_TEST(ipi_arrives_only_if_it_names_this_processor),

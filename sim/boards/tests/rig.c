@@ -36,6 +36,7 @@ struct rig *rig_create(const struct board_model *model, const void *config)
     struct rig *rig = test_malloc(sizeof *rig);
     *rig = (struct rig){
         .host = {.context = rig,
+                 .cpu_count = RIG_CPUS,
                  .clock_hz = 1000000000,
                  .ram_size = 1 << 20,
                  .console = {rig, write_console, read_console},
@@ -44,7 +45,7 @@ struct rig *rig_create(const struct board_model *model, const void *config)
         .input = "",
         .after_input = PMUSIM_INPUT_END,
         .model = model,
-        .board = test_malloc(board_state_size(model)),
+        .board = test_malloc(board_state_size(model, RIG_CPUS)),
     };
     board_reset(model, rig->board, &rig->host, config);
     return rig;

@@ -34,6 +34,8 @@ enum {
     DIVIDE_BY_1 = 0xb,
 };
 
+enum { RIG_CPUS = 2 }; /* `host.cpu` says which one a test acts as */
+
 struct rig {
     struct board_host host;
     const char *input;
