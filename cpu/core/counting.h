@@ -18,8 +18,7 @@ struct counting {
     bool spent;     /* some limit is used up */
     uint64_t slack; /* no limit is used up unless some event happens more often than this */
 
-    /* What was left of the budget at the last counting_check_limits, and each limit's total then.
-     */
+    /* What was left at the last counting_check_limits, and each limit's total then. */
     struct pmusim_budget budget;
     uint64_t marks[PMUSIM_MAX_LIMITS];
 };

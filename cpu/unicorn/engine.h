@@ -85,8 +85,9 @@ struct engine {
      * set for a while after the guest stops counting them, since a change drops all translations.
      */
     pmusim_event_set stepped_events;
-    pmusim_attributes stepped_attributes;
     uint64_t needless_steps; /* How many steps have been taken during that while. */
+    pmusim_attributes
+        stepped_attributes; /* The same for subevents: see lanes_unusual_attributes. */
 
     bool is_in_blocks; /* Whole blocks are running, so the totals are behind. */
     enum marking marking;
