@@ -86,8 +86,9 @@ struct engine {
      */
     pmusim_event_set stepped_events;
     uint64_t needless_steps; /* How many steps have been taken during that while. */
-    pmusim_attributes
-        stepped_attributes; /* The same for subevents: see lanes_unusual_attributes. */
+
+    /* Likewise, an instruction is stepped if lanes_unusual_attributes gives one of these. */
+    pmusim_attributes stepped_attributes;
 
     bool is_in_blocks; /* Whole blocks are running, so the totals are behind. */
     enum marking marking;
