@@ -18,6 +18,7 @@ if(BUILD_TESTING)
     enable_testing()
 endif()
 include(cmake/Dependencies.cmake)
+include(cmake/Machines.cmake)
 include(cmake/Modules.cmake)
 
 foreach(module common cpu pmu loader sim guest-tests tools)

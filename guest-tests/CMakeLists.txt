@@ -11,10 +11,6 @@ if(PMUSIM_AVR32CC)
     list(APPEND PMUSIM_GUEST_ARCHITECTURES avr32)
 endif()
 
-# The machines that run an architecture's guests, besides its default one.
-set(x86_other_machines p6 pentium-m netburst core2)
-set(x86_64_other_machines core2)
-
 foreach(directory runtime kernel profilers semantics linux-shim workloads demo claims verify replay
                   agent)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")

@@ -12,6 +12,26 @@ extern "C" {
 /* The `e_machine` of the guest's file. */
 uint16_t pmusim_elf_machine(const struct pmusim *machine);
 
+/* Registers of one size and type in GDB's target description. A row with no size begins the feature
+ * of that name. */
+struct pmusim_gdb_row {
+    const char *names; /* with blanks between; NULL ends a table */
+    uint32_t bits;
+    const char *type;
+    uint32_t first, count; /* if there is a count, the one name is followed by so many numbers */
+};
+
+struct pmusim_gdb_layout {
+    const char *architecture;
+    const struct pmusim_gdb_row *rows;
+    const char *types; /* XML that defines the types of the first feature */
+    uint16_t elf_machine;
+    bool watches_before_access; /* GDB expects to be stopped before a watched access */
+};
+
+/* How GDB sees the guest's registers, or NULL if it takes them in the machine's own order. */
+const struct pmusim_gdb_layout *pmusim_gdb_layout(const struct pmusim *machine);
+
 /* Visits each page of RAM that is not all zeros, bank by bank and upward, until `visit` returns
  * false. The time that it takes goes by the pages that the guest has touched. */
 enum { PMUSIM_PAGE_BYTES = 4096 };

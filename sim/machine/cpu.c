@@ -25,7 +25,7 @@ bool cpu_open(struct cpu *cpu, const struct pmusim_options *options, struct pmus
     };
     cpu_wire(cpu);
     cpu_set_skid(cpu, options);
-    cpu->core = type->platform->create_core(type->core_model, &wiring, error);
+    cpu->core = type->architecture->create_core(type->core_model, &wiring, error);
     if (cpu->core == NULL) {
         return false;
     }

@@ -11,6 +11,18 @@ uint16_t pmusim_elf_machine(const struct pmusim *machine)
     return image_target(machine->image).elf_machine;
 }
 
+const struct pmusim_gdb_layout *pmusim_gdb_layout(const struct pmusim *machine)
+{
+    const struct architecture *architecture = machine->type->architecture;
+    for (size_t i = 0; i < sizeof architecture->gdb_layouts / sizeof architecture->gdb_layouts[0];
+         i++) {
+        if (architecture->gdb_layouts[i].elf_machine == pmusim_elf_machine(machine)) {
+            return &architecture->gdb_layouts[i];
+        }
+    }
+    return NULL;
+}
+
 /* Returns the register's row, and leaves in `index` its place in that row. */
 static const struct core_register *find_row(const struct core *core, size_t *index)
 {

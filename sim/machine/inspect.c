@@ -2,7 +2,6 @@
 #include "loader/symbols/symbols.h"
 #include "sim/machine/machine.h"
 
-#include <elf.h>
 #include <string.h>
 
 static void add_totals(struct pmusim_totals *sums, const struct pmusim_totals *totals)
@@ -94,7 +93,7 @@ void pmusim_print_registers(struct pmusim *machine, FILE *out)
 
 uint64_t pmusim_code_address(const struct pmusim *machine, uint64_t pointer)
 {
-    return image_target(machine->image).elf_machine == EM_ARM ? pointer & ~UINT64_C(1) : pointer;
+    return pointer & ~machine->type->architecture->code_mode_bits;
 }
 
 bool pmusim_is_linux(const struct pmusim *machine)

@@ -13,7 +13,7 @@ static void warn_of_absence(struct pmusim *machine, enum pmusim_space space, uin
                     address & ~(uint64_t)0xfff);
     } else if (space == PMUSIM_SPACE_REGISTER && machine->ignore_msrs) {
         pmusim_warn(&log, PMUSIM_WARNING_GUEST, "machine %s has no %s 0x%" PRIx64 "; ignored",
-                    machine->type->name, machine->type->platform->register_name, address);
+                    machine->type->name, machine->type->architecture->register_name, address);
     }
 }
 

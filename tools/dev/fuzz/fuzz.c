@@ -10,19 +10,46 @@
 
 enum { EM_AVR32_LINUX = 0x18ad };
 
-/* The last is for every other machine. */
+static const struct {
+    const char *name;
+    const char *guests; /* with a blank after each */
+} machines[] = {
+#define MACHINE(name, guests, ...) {name, guests " "},
+#include "sim/machines/machines.def"
+#undef MACHINE
+};
+
+/* Where code goes, for each guest architecture that a machine names first. */
 static const struct place {
-    const char *machine;
+    const char *guests;
     uint16_t elf_machine;
     uint8_t byte_order;
     uint32_t address;
 } places[] = {
-    {"bf537", EM_BLACKFIN, ELFDATA2LSB, 0x1000},
-    {"ap7000", EM_AVR32_LINUX, ELFDATA2MSB, 0x90000000},
-    {"mips34k", EM_MIPS, ELFDATA2MSB, 0x80000000},
-    {"cortex-a9", EM_ARM, ELFDATA2LSB, 0x60000000},
-    {NULL, EM_386, ELFDATA2LSB, 0x1000},
+    {"bfin ", EM_BLACKFIN, ELFDATA2LSB, 0x1000},
+    {"avr32 ", EM_AVR32_LINUX, ELFDATA2MSB, 0x90000000},
+    {"mips ", EM_MIPS, ELFDATA2MSB, 0x80000000},
+    {"arm ", EM_ARM, ELFDATA2LSB, 0x60000000},
+    {"x86 ", EM_386, ELFDATA2LSB, 0x1000},
 };
+
+const char *machine_for(size_t number)
+{
+    return machines[number % (sizeof machines / sizeof machines[0])].name;
+}
+
+static const struct place *place_on(const char *machine)
+{
+    size_t row = 0;
+    bool is_known = pmusim_find_machine(machine, &row, &(struct pmusim_error){0});
+    for (size_t i = 0; is_known && i < sizeof places / sizeof places[0]; i++) {
+        if (strncmp(machines[row].guests, places[i].guests, strlen(places[i].guests)) == 0) {
+            return &places[i];
+        }
+    }
+    fprintf(stderr, "tools/dev/fuzz/fuzz.c has no place for the code of machine %s\n", machine);
+    abort();
+}
 
 int file_of(const void *bytes, size_t size)
 {
@@ -35,10 +62,7 @@ int file_of(const void *bytes, size_t size)
 
 int guest_of(const char *machine, const uint8_t *code, size_t size)
 {
-    const struct place *place = places;
-    while (place->machine != NULL && strcmp(place->machine, machine) != 0) {
-        place++;
-    }
+    const struct place *place = place_on(machine);
     struct {
         Elf32_Ehdr file;
         Elf32_Phdr segment;

@@ -6,6 +6,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
+/* The name of a machine, for any number. */
+const char *machine_for(size_t number);
+
 /* A descriptor of a file with these contents. */
 int file_of(const void *bytes, size_t size);
 

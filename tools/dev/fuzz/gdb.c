@@ -38,8 +38,6 @@ static void send_lines(int descriptor, const uint8_t *bytes, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    static const char *const machines[] = {"bf537", "ap7000",  "bf537",    "ap7000",
-                                           "p6",    "mips34k", "cortex-a9"};
     static const uint8_t zeros[4];
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
@@ -48,9 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     send_lines(ends[1], bytes, size);
     shutdown(ends[1], SHUT_RDWR);
 
-    struct pmusim *machine = machine_of(
-        (struct pmusim_options){.machine = machines[size % (sizeof machines / sizeof machines[0])]},
-        zeros, sizeof zeros);
+    struct pmusim *machine =
+        machine_of((struct pmusim_options){.machine = machine_for(size)}, zeros, sizeof zeros);
     struct gdb_server *server = gdb_create(
         machine, &(struct gdb_options){.limit = LIMIT, .wait = is_ready, .on_stop = do_nothing},
         &(struct pmusim_error){0});

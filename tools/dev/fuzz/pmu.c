@@ -39,12 +39,11 @@ static void act(struct pmusim_chip *chip, struct action action)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    struct pmusim_machine_info machine;
-    if (size == 0 || !pmusim_machine_info(bytes[0] % 16, &machine)) {
+    if (size == 0) {
         return 0;
     }
-    struct pmusim_chip *chip =
-        pmusim_chip_create(machine.name, (struct pmusim_log){0}, &(struct pmusim_error){0});
+    struct pmusim_chip *chip = pmusim_chip_create(machine_for(bytes[0]), (struct pmusim_log){0},
+                                                  &(struct pmusim_error){0});
     struct action action;
     for (size_t used = 1; used + sizeof action <= size; used += sizeof action) {
         memcpy(&action, bytes + used, sizeof action);

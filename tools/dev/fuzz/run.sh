@@ -43,7 +43,8 @@ seed() {
         printf '%s\n' qSupported g p1 P1=00000000 m1000,10 M1000,2:0102 Z0,1004,2 Z2,2000,4 s c bs bc z0,1004,2 >run
         printf '%s\n' qXfer:features:read:target.xml:0,100 qRcmd,706d75 qRcmd,676f746f2035 'vCont;s' G00 '$?#3f' D >query
         ;;
-    bf537 | ap7000)
+    pmu) ;;
+    *) # a machine
         for guest in 1 2 3 4 5 6 7 8; do
             "$build/pmusim-random" -m "$1" --seed $guest --count 1 --write guest.elf >/dev/null
             tail -c +85 guest.elf | head -c 8192 >"code$guest" || true
@@ -65,7 +66,12 @@ fuzz() {
 }
 
 names=("${@:5}")
-((${#names[@]} > 0)) || names=(elf multiboot bzimage trace csv gdb pmu bf537 ap7000)
+if ((${#names[@]} == 0)); then
+    names=(elf multiboot bzimage trace csv gdb pmu)
+    for machine in $("$build/pmusim" list | cut -d ' ' -f 1); do
+        [[ ! -x $fuzzers/fuzz_$machine ]] || names+=("$machine")
+    done
+fi
 for name in "${names[@]}"; do
     mkdir -p "$name"
     (cd "$name" && seed "$name")

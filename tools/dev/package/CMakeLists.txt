@@ -33,6 +33,10 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pmusim.pc DESTINATION ${CMAKE_INSTALL_
 # pmusim-cc, and what it links. In the build directory, it finds the same through links.
 set(guests ${PROJECT_BINARY_DIR}/guest-tests/lib)
 set(DATA_FROM_PROGRAMS guest-tests/lib)
+foreach(machine IN LISTS PMUSIM_MACHINES)
+    list(JOIN ${machine}_guests " " words)
+    string(APPEND GUESTS_BY_MACHINE " [${machine}]='${words}'")
+endforeach()
 configure_file(pmusim-cc.sh ${PROJECT_BINARY_DIR}/pmusim-cc @ONLY)
 file(RELATIVE_PATH DATA_FROM_PROGRAMS /${CMAKE_INSTALL_BINDIR} /${data}/guest)
 configure_file(pmusim-cc.sh pmusim-cc @ONLY)

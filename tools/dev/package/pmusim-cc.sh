@@ -5,8 +5,7 @@ here=$(dirname "$(realpath "$0")")
 data=$here/@DATA_FROM_PROGRAMS@
 PATH=$here:$PATH:${XDG_CACHE_HOME:-${HOME:-}/.cache}/pmusim/bfin-elf/bin
 
-declare -A architectures=([p6]=x86 [pentium-m]=x86 [netburst]=x86 [core2]='x86 x86_64' [penryn]='x86 x86_64'
-    [mips34k]='mips mipsel' [cortex-a9]='arm thumb' [bf537]=bfin [ap7000]=avr32)
+declare -A architectures=(@GUESTS_BY_MACHINE@)
 
 usage() {
     cat <<'END'

@@ -32,10 +32,14 @@ endif()
 pmusim_unit_test(comparison_test pmusim_random)
 pmusim_unit_test(machine_test pmusim_random Threads::Threads)
 
-foreach(machine p6 pentium-m netburst core2 penryn bf537 ap7000 mips34k mips34k-el cortex-a9
-        cortex-a9-thumb)
-    add_test(NAME tools/dev/random/${machine} COMMAND pmusim-random -m ${machine} --count 32)
-    set_tests_properties(tools/dev/random/${machine} PROPERTIES LABELS host TIMEOUT 300)
+foreach(machine IN LISTS PMUSIM_MACHINES)
+    set(suffixes ${${machine}_guests})
+    list(FILTER suffixes INCLUDE REGEX "^(mipsel|thumb)$") # as in targets.c
+    list(TRANSFORM suffixes REPLACE "^(mips)?(.+)" "${machine}-\\2")
+    foreach(target ${machine} ${suffixes})
+        add_test(NAME tools/dev/random/${target} COMMAND pmusim-random -m ${target} --count 32)
+        set_tests_properties(tools/dev/random/${target} PROPERTIES LABELS host TIMEOUT 300)
+    endforeach()
 endforeach()
 
 # An overflow on a trap instruction freezes the LBR after that instruction's own record.

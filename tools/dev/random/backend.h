@@ -54,21 +54,18 @@ struct backend {
     void (*leave_user_mode)(struct generator *generator);
 };
 
-/* A machine that guests can be made for: a row of targets.c. */
+/* A machine that guests can be made for, with one back end. */
 struct target {
     const char *machine;
     const struct backend *backend;
     const void *chip; /* the back end's own description of it */
-    const char *name; /* for -m, where a machine has a second row; else NULL */
+    char name[32];    /* for -m: the machine's, with a suffix for a second back end */
+    bool has_driver;  /* the back end knows how to program its PMU */
 };
-
-static inline const char *target_name(const struct target *target)
-{
-    return target->name != NULL ? target->name : target->machine;
-}
 
 /* Returns NULL past the last row. */
 const struct target *target_at(size_t index);
+const struct target *target_with_driver_at(size_t index);
 const struct target *target_named(const char *machine, struct pmusim_error *error);
 
 #endif

@@ -121,8 +121,8 @@ static enum verdict try_seed(struct trial *trial, const struct request *request,
     } else if (verdict == VERDICT_DIFFERENT) {
         printf("%s, seed %" PRIu64 ": %s\n  to repeat: %s -m %s --seed %" PRIu64
                " --length %" PRIu64 " --count 1 --write guest.elf\n",
-               target_name(target), seed, message.message, request->program, target_name(target),
-               seed, request->length);
+               target->name, seed, message.message, request->program, target->name, seed,
+               request->length);
         fflush(stdout);
     }
     return verdict;
@@ -157,7 +157,7 @@ static int run_batch(const struct request *request, const struct target *target)
     if (verdict == VERDICT_ERROR) {
         return STATUS_BAD_INPUT;
     }
-    print_summary(target_name(target), &trial.coverage, failures);
+    print_summary(target->name, &trial.coverage, failures);
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

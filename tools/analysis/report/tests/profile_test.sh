@@ -48,7 +48,7 @@ test_every_machine_is_exact_under_both_engines() {
     for guest in "$build"/guest-tests/semantics/*/counts.elf "$build"/guest-tests/profilers/avm/*/avm-recording.elf; do
         expect_exact --max-insns 1000000 "$guest"
     done
-    for machine in pentium-m penryn bf537 ap7000 mips34k cortex-a9; do
+    for machine in $(pmusim list | cut -d ' ' -f 1); do
         for seed in 1 2 3 4 5; do
             pmusim-random -m $machine --seed $seed --count 1 --length 60 --write random.elf >out
             expect_exact -m $machine --max-insns 10000 random.elf

@@ -62,7 +62,7 @@ static void assert_flip_is_noticed(struct pair *pair, void *field, const char *w
 static void each_part_of_an_outcome_is_compared(void **state)
 {
     struct pair *pair = *state;
-    generate(pair, target_at(0), 0);
+    generate(pair, target_with_driver_at(0), 0);
     run(pair, &pair->step);
     run(pair, &pair->fast);
     struct outcome *found = &pair->fast.outcome;
@@ -89,10 +89,10 @@ static void each_part_of_an_outcome_is_compared(void **state)
 static void an_interrupt_one_instruction_late_is_noticed(void **state)
 {
     struct pair *pair = *state;
-    for (size_t i = 0; target_at(i) != NULL; i++) {
+    for (size_t i = 0; target_with_driver_at(i) != NULL; i++) {
         uint32_t noticed = 0;
         for (uint64_t seed = 0; seed < BATCH && noticed == 0; seed++) {
-            generate(pair, target_at(i), seed);
+            generate(pair, target_with_driver_at(i), seed);
             run(pair, &pair->step);
             pair->guest.setting.skid_min++;
             pair->guest.setting.skid_max++;
@@ -107,11 +107,11 @@ static void an_interrupt_one_instruction_late_is_noticed(void **state)
 static void a_used_machine_runs_a_guest_as_a_new_one_does(void **state)
 {
     struct pair *pair = *state;
-    for (size_t i = 0; target_at(i) != NULL; i++) {
+    for (size_t i = 0; target_with_driver_at(i) != NULL; i++) {
         for (uint64_t seed = 0; seed < 4; seed++) {
-            generate(pair, target_at(i), seed);
+            generate(pair, target_with_driver_at(i), seed);
             run(pair, &pair->fast);
-            generate(pair, target_at(i), seed);
+            generate(pair, target_with_driver_at(i), seed);
             runner_close(&pair->step);
             run(pair, &pair->step);
             assert_true(agree(pair));
@@ -126,7 +126,7 @@ static void a_trial_names_the_run_that_differs(void **state)
     struct trial trial;
     trial_open(&trial);
     for (uint64_t seed = 0; trial.coverage.pmu_interrupts == 0; seed += 4) {
-        generate(pair, target_at(0), seed);
+        generate(pair, target_with_driver_at(0), seed);
         assert_int_equal(trial_run(&trial, &pair->guest, &pair->message), VERDICT_SAME);
     }
     struct guest late = pair->guest;
@@ -150,13 +150,13 @@ static void a_trial_names_the_run_that_differs(void **state)
 static void most_guests_finish_and_many_are_interrupted(void **state)
 {
     struct pair *pair = *state;
-    for (size_t i = 0; target_at(i) != NULL; i++) {
+    for (size_t i = 0; target_with_driver_at(i) != NULL; i++) {
         uint32_t finished = 0;
         uint32_t overflowed = 0;
         uint32_t faulted = 0;
         uint32_t left_the_kernel = 0;
         for (uint64_t seed = 0; seed < BATCH; seed++) {
-            generate(pair, target_at(i), seed);
+            generate(pair, target_with_driver_at(i), seed);
             run(pair, &pair->step);
             const struct outcome *outcome = &pair->step.outcome;
             finished += outcome->stop == PMUSIM_STOP_GUEST && outcome->exit_code == 0;

@@ -100,10 +100,10 @@ static void check_restoring(struct runner *first, struct runner *second, const s
 static void a_run_restored_from_a_snapshot_finishes_identically_under_either_engine(void **state)
 {
     (void)state;
-    for (size_t i = 0; target_at(i) != NULL; i++) {
+    for (size_t i = 0; target_with_driver_at(i) != NULL; i++) {
         struct runner runners[2] = {{.engine = PMUSIM_ENGINE_FAST}, {.engine = PMUSIM_ENGINE_STEP}};
         for (uint64_t seed = 0; seed < SEEDS; seed++) {
-            struct guest guest = generate(target_at(i), i * SEEDS_PER_SETTING + seed);
+            struct guest guest = generate(target_with_driver_at(i), i * SEEDS_PER_SETTING + seed);
             check_restoring(&runners[seed % 2], &runners[1 - seed % 2], &guest);
             guest_free(&guest);
         }
@@ -145,12 +145,12 @@ static void *run_together(void *context)
 static void two_machines_in_one_process_run_as_each_does_alone(void **state)
 {
     (void)state;
-    for (size_t i = 0; target_at(i) != NULL; i++) {
+    for (size_t i = 0; target_with_driver_at(i) != NULL; i++) {
         struct pmusim_error error;
         pthread_barrier_t turns;
         pthread_barrier_init(&turns, NULL, 2);
-        struct job jobs[2] = {{generate(target_at(i), 1), .turns = &turns},
-                              {generate(target_at(i), 2), .turns = &turns}};
+        struct job jobs[2] = {{generate(target_with_driver_at(i), 1), .turns = &turns},
+                              {generate(target_with_driver_at(i), 2), .turns = &turns}};
         assert_true(runner_run(&jobs[0].alone, &jobs[0].guest, &error));
         assert_true(runner_run(&jobs[1].alone, &jobs[1].guest, &error));
 
@@ -203,11 +203,11 @@ static uint32_t run_noise(struct runner *runner, const struct guest *guest, uint
 static void random_bytes_as_code_end_in_a_stop_that_has_a_reason(void **state)
 {
     (void)state;
-    for (size_t i = 0; target_at(i) != NULL; i++) {
+    for (size_t i = 0; target_with_driver_at(i) != NULL; i++) {
         struct runner runners[2] = {{.engine = PMUSIM_ENGINE_FAST}, {.engine = PMUSIM_ENGINE_STEP}};
         uint32_t bursts = 0;
         for (uint64_t seed = i * SEEDS_PER_SETTING, end = seed + NOISY_SEEDS; seed < end; seed++) {
-            struct guest guest = generate(target_at(i), seed);
+            struct guest guest = generate(target_with_driver_at(i), seed);
             bursts += run_noise(&runners[seed % 2], &guest, seed);
             guest_free(&guest);
         }

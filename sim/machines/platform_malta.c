@@ -1,10 +1,11 @@
 /* Starting a guest on a Malta, as its boot monitor does. */
 #include "loader/boot/yamon.h"
-#include "sim/machines/machines.h"
+#include "sim/boards/malta.h"
+#include "sim/machines/platform.h"
 
-bool boot_malta(const struct image *image, const struct pmusim_options *options,
-                const struct pmusim_log *log, const struct pmusim_ram *ram,
-                struct core_start *start, struct pmusim_error *error)
+static bool boot_malta(const struct image *image, const struct pmusim_options *options,
+                       const struct pmusim_log *log, const struct pmusim_ram *ram,
+                       struct core_start *start, struct pmusim_error *error)
 {
     (void)log;
     if (image_target(image).is_64_bit) {
@@ -28,3 +29,12 @@ bool boot_malta(const struct image *image, const struct pmusim_options *options,
     }
     return true;
 }
+
+const struct platform malta_platform = {
+    .board = &malta_board,
+    .boot = boot_malta,
+    .clock_hz = 320000000,
+    .ram = {1, {{.base = 0, .size = 128 * MIB}}},
+    .least_memory = 1 * MIB,
+    .most_memory = 256 * MIB,
+};

@@ -1,8 +1,10 @@
 /* Starting a guest on a PC: by Linux's protocol, by Multiboot, or as a plain ELF. */
+#include "cpu/isa/x86/x86.h"
 #include "loader/boot/linux.h"
 #include "loader/boot/multiboot.h"
+#include "sim/boards/pc.h"
 #include "sim/devices/acpi.h"
-#include "sim/machines/machines.h"
+#include "sim/machines/platform.h"
 
 #include <elf.h>
 
@@ -28,9 +30,9 @@ static bool boot_linux(const struct image *image, const struct pmusim_options *o
     return true;
 }
 
-bool boot_pc(const struct image *image, const struct pmusim_options *options,
-             const struct pmusim_log *log, const struct pmusim_ram *ram, struct core_start *start,
-             struct pmusim_error *error)
+static bool boot_pc(const struct image *image, const struct pmusim_options *options,
+                    const struct pmusim_log *log, const struct pmusim_ram *ram,
+                    struct core_start *start, struct pmusim_error *error)
 {
     if (image_is_linux(image)) {
         return boot_linux(image, options, ram, start, error);
@@ -57,3 +59,13 @@ bool boot_pc(const struct image *image, const struct pmusim_options *options,
     start->is_64_bit = image_target(image).elf_machine == EM_X86_64;
     return image_load(image, ram, &start->entry, error);
 }
+
+const struct platform pc_platform = {
+    .board = &pc_board,
+    .boot = boot_pc,
+    .clock_hz = 1000000000,
+    .ram = {2,
+            {{.base = 0, .size = 128 * MIB}, {.base = X86_BOOT_BANK, .size = X86_BOOT_BANK_SIZE}}},
+    .least_memory = 1 * MIB,
+    .most_memory = 3584 * MIB,
+};

@@ -1,13 +1,14 @@
 /* Starting an ELF guest on a Versatile Express. As on QEMU, the registers hold nothing, and the
  * guest asks for its command line by semihosting. */
 #include "loader/formats/file.h"
-#include "sim/machines/machines.h"
+#include "sim/boards/vexpress.h"
+#include "sim/machines/platform.h"
 
 #include <string.h>
 
-bool boot_vexpress(const struct image *image, const struct pmusim_options *options,
-                   const struct pmusim_log *log, const struct pmusim_ram *ram,
-                   struct core_start *start, struct pmusim_error *error)
+static bool boot_vexpress(const struct image *image, const struct pmusim_options *options,
+                          const struct pmusim_log *log, const struct pmusim_ram *ram,
+                          struct core_start *start, struct pmusim_error *error)
 {
     (void)log;
     const char *path = image_path(image);
@@ -32,3 +33,14 @@ bool boot_vexpress(const struct image *image, const struct pmusim_options *optio
     }
     return image_load(image, ram, &start->entry, error);
 }
+
+const struct platform vexpress_platform = {
+    .board = &vexpress_board,
+    .boot = boot_vexpress,
+    .clock_hz = 1000000000,
+    .ram = {2,
+            {{.base = 0x60000000, .size = 128 * MIB},  /* DDR2 */
+             {.base = 0x48000000, .size = 32 * MIB}}}, /* SRAM */
+    .least_memory = 1 * MIB,
+    .most_memory = 1024 * MIB,
+};

@@ -1,0 +1,26 @@
+/* A platform is a board with its RAM, its clock and its way of starting a guest. Each is defined by
+ * a platform_*.c, and a row of the table of machines names it. */
+#ifndef SIM_MACHINES_PLATFORM_H
+#define SIM_MACHINES_PLATFORM_H
+
+#include "cpu/core/core.h"
+#include "loader/formats/image.h"
+#include "sim/boards/board.h"
+
+#define MIB ((uint64_t)1 << 20)
+
+/* Puts the guest in zeroed RAM, by the conventions of the board. */
+typedef bool boot_function(const struct image *image, const struct pmusim_options *options,
+                           const struct pmusim_log *log, const struct pmusim_ram *ram,
+                           struct core_start *start, struct pmusim_error *error);
+
+struct platform {
+    const struct board_model *board;
+    boot_function *boot;
+    uint64_t clock_hz;
+    struct pmusim_ram ram; /* without host memory; bank 0 has its default size */
+    uint64_t least_memory;
+    uint64_t most_memory;
+};
+
+#endif
