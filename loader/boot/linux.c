@@ -76,7 +76,7 @@ bool linux_read_bzimage(struct image *image, const struct head *head, struct pmu
     image->hides_panics = get(header, VERSION, 2) < VERSION_OF_LINUX_5_5;
     image->target.is_64_bit = (header[EXTENDED_FLAGS] & FLAG_64_BIT) != 0;
     image->target.elf_machine = image->target.is_64_bit ? EM_X86_64 : EM_386;
-    image->target.architecture = identify_architecture(image->target.elf_machine);
+    image->target.architecture = identify_abi(image->target.elf_machine).name;
     image->entry = header[IS_RELOCATABLE] ? get(header, PREFERRED_ADDRESS, 8) : MIB;
 
     uint64_t offset = (1U + (header[SETUP_SECTORS] != 0 ? header[SETUP_SECTORS] : 4U)) * SECTOR;

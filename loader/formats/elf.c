@@ -56,7 +56,7 @@ static void set_target(struct image *image, const GElf_Ehdr *header)
 {
     image->target = (struct image_target){
         .elf_machine = header->e_machine,
-        .architecture = identify_architecture(header->e_machine),
+        .architecture = identify_abi(header->e_machine).name,
         .is_64_bit = header->e_ident[EI_CLASS] == ELFCLASS64,
         .is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB,
     };

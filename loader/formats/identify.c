@@ -61,25 +61,38 @@ struct file_kind identify_file(const uint8_t *head, size_t size)
     return (struct file_kind){"a raw binary image", give_the_elf};
 }
 
-const char *identify_architecture(uint16_t elf_machine)
+enum { EM_AVR32_LINUX = 0x18ad };
+
+static const struct elf_abi abis[] = {
+    {EM_386, .name = "x86"},
+    {EM_X86_64, .name = "x86-64"},
+    {EM_ARM, .name = "ARM", .function_mode_bits = 1},
+    {EM_AARCH64, .name = "AArch64"},
+    {EM_MIPS, .name = "MIPS"},
+    {EM_BLACKFIN, .name = "Blackfin", .prefixes_underscore = true},
+    {EM_AVR32, .name = "AVR32"},
+    {EM_AVR32_LINUX, .name = "AVR32"},
+    {EM_AVR, .name = "8-bit AVR"},
+    {EM_RISCV, .name = "RISC-V"},
+    {EM_PPC, .name = "PowerPC"},
+    {EM_PPC64, .name = "PowerPC64"},
+    {EM_SPARC, .name = "SPARC"},
+    {EM_SPARCV9, .name = "SPARC V9"},
+    {EM_S390, .name = "s390"},
+    {EM_68K, .name = "m68k"},
+    {EM_SH, .name = "SuperH"},
+    {EM_IA_64, .name = "Itanium"},
+    {EM_XTENSA, .name = "Xtensa"},
+    {EM_MSP430, .name = "MSP430"},
+    {EM_BPF, .name = "BPF"},
+};
+
+struct elf_abi identify_abi(uint16_t elf_machine)
 {
-    enum { EM_AVR32_LINUX = 0x18ad };
-    static const struct {
-        uint16_t number;
-        const char *name;
-    } architectures[] = {
-        {EM_386, "x86"},         {EM_X86_64, "x86-64"},     {EM_ARM, "ARM"},
-        {EM_AARCH64, "AArch64"}, {EM_MIPS, "MIPS"},         {EM_BLACKFIN, "Blackfin"},
-        {EM_AVR32, "AVR32"},     {EM_AVR32_LINUX, "AVR32"}, {EM_AVR, "8-bit AVR"},
-        {EM_RISCV, "RISC-V"},    {EM_PPC, "PowerPC"},       {EM_PPC64, "PowerPC64"},
-        {EM_SPARC, "SPARC"},     {EM_SPARCV9, "SPARC V9"},  {EM_S390, "s390"},
-        {EM_68K, "m68k"},        {EM_SH, "SuperH"},         {EM_IA_64, "Itanium"},
-        {EM_XTENSA, "Xtensa"},   {EM_MSP430, "MSP430"},     {EM_BPF, "BPF"},
-    };
-    for (size_t i = 0; i < sizeof architectures / sizeof architectures[0]; i++) {
-        if (architectures[i].number == elf_machine) {
-            return architectures[i].name;
+    for (size_t i = 0; i < sizeof abis / sizeof abis[0]; i++) {
+        if (abis[i].elf_machine == elf_machine) {
+            return abis[i];
         }
     }
-    return NULL;
+    return (struct elf_abi){.elf_machine = elf_machine};
 }

@@ -2,6 +2,7 @@
 #ifndef LOADER_FORMATS_IDENTIFY_H
 #define LOADER_FORMATS_IDENTIFY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,7 +14,14 @@ struct file_kind {
 /* Guesses from its first bytes what a file that is not ELF is. */
 struct file_kind identify_file(const uint8_t *head, size_t size);
 
-/* NULL if the number is not a known one. */
-const char *identify_architecture(uint16_t elf_machine);
+/* The conventions of the ELF files for an architecture, whether pmusim runs it or not. */
+struct elf_abi {
+    uint16_t elf_machine;
+    const char *name;            /* for messages; NULL if the number is not known */
+    uint64_t function_mode_bits; /* of a function's symbol: those that mark a mode, such as Thumb */
+    bool prefixes_underscore;    /* its compiler puts one before every name */
+};
+
+struct elf_abi identify_abi(uint16_t elf_machine);
 
 #endif

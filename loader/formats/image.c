@@ -28,7 +28,7 @@ static bool read_flat(struct image *image, const struct head *head, struct pmusi
     image->multiboot = multiboot_find_header(head);
     if (image->multiboot.flags & MULTIBOOT_HAS_ADDRESSES) {
         image->target.elf_machine = EM_386;
-        image->target.architecture = identify_architecture(EM_386);
+        image->target.architecture = identify_abi(EM_386).name;
         return multiboot_read_addresses(image, head, error);
     }
 

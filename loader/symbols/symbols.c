@@ -1,6 +1,7 @@
 #include "loader/symbols/symbols.h"
 
 #include "loader/formats/contents.h"
+#include "loader/formats/identify.h"
 #include "loader/symbols/lines.h"
 
 #include <inttypes.h>
@@ -57,11 +58,12 @@ static void add_symbol(struct image *image, const GElf_Sym *entry, const char *n
         .is_function = type == STT_FUNC,
         .is_global = GELF_ST_BIND(entry->st_info) != STB_LOCAL,
     };
-    if (symbol.is_function && image->target.elf_machine == EM_ARM) {
-        symbol.start &= ~UINT64_C(1); /* which marks Thumb code */
+    struct elf_abi abi = identify_abi(image->target.elf_machine);
+    if (symbol.is_function) {
+        symbol.start &= ~abi.function_mode_bits;
     }
-    if (image->target.elf_machine == EM_BLACKFIN && name[0] == '_' && name[1] != '\0') {
-        symbol.name++; /* which its compiler puts before every name */
+    if (abi.prefixes_underscore && name[0] == '_' && name[1] != '\0') {
+        symbol.name++;
     }
     symbol.end = symbol.start + entry->st_size;
 

@@ -5,9 +5,8 @@
 
 #include "cpu/core/core.h"
 #include "loader/formats/image.h"
+#include "loader/formats/sizes.h"
 #include "sim/boards/board.h"
-
-#define MIB ((uint64_t)1 << 20)
 
 /* Puts the guest in zeroed RAM, by the conventions of the board. */
 typedef bool boot_function(const struct image *image, const struct pmusim_options *options,

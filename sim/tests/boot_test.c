@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+extern const struct platform malta_platform;
+extern const struct platform vexpress_platform;
+
 static bool boot(struct rig *rig, boot_function *function, const struct recipe *recipe,
                  const char *append, struct core_start *start)
 {
@@ -36,7 +39,7 @@ static void malta_passes_argv_and_the_environment_in_either_byte_order(void **st
     for (int big = 0; big < 2; big++) {
         struct recipe recipe = mips_at(big ? 0x80100000 : 0xA0200000, big);
         struct core_start start;
-        assert_true(boot(rig, boot_malta, &recipe, "a=1 b", &start));
+        assert_true(boot(rig, malta_platform.boot, &recipe, "a=1 b", &start));
         assert_int_equal(start.entry, recipe.entry);
         assert_memory_equal(rig->memory + (big ? 0x100000 : 0x200000), "code", 4);
         assert_int_equal(start.arguments[0], 2);
@@ -54,7 +57,7 @@ static void a_mips_guest_that_runs_elsewhere_starts_where_it_is_loaded(void **st
     struct recipe recipe = mips_at(0xC0000000, true);
     recipe.segments[0].load_address = 0x100000;
     struct core_start start;
-    assert_true(boot(*state, boot_malta, &recipe, NULL, &start));
+    assert_true(boot(*state, malta_platform.boot, &recipe, NULL, &start));
     assert_int_equal(start.entry, 0x80100000);
 }
 
@@ -63,10 +66,10 @@ static void a_mips_guest_that_lies_over_the_arguments_gets_none(void **state)
     struct rig *rig = *state;
     struct recipe recipe = mips_at(0x80001FFE, true);
     struct core_start start;
-    assert_true(boot(rig, boot_malta, &recipe, NULL, &start));
+    assert_true(boot(rig, malta_platform.boot, &recipe, NULL, &start));
     assert_memory_equal(rig->memory + 0x1FFE, "code", 4);
     assert_int_equal(start.arguments[0], 0);
-    assert_false(boot(rig, boot_malta, &recipe, "a", &start));
+    assert_false(boot(rig, malta_platform.boot, &recipe, "a", &start));
     assert_error(rig, "./" GUEST, "link it higher");
 }
 
@@ -75,7 +78,7 @@ static void vexpress_keeps_the_thumb_bit_and_the_command_line(void **state)
     struct recipe recipe = {
         .machine = EM_ARM, .entry = 0x8001, .segments = {SEGMENT(0x8000, "code")}};
     struct core_start start;
-    assert_true(boot(*state, boot_vexpress, &recipe, "a=1 b", &start));
+    assert_true(boot(*state, vexpress_platform.boot, &recipe, "a=1 b", &start));
     assert_int_equal(start.entry, 0x8001);
     assert_string_equal(start.command_line, GUEST " a=1 b");
 }
@@ -87,14 +90,14 @@ static void what_a_board_cannot_take_is_refused_by_name(void **state)
     memset(line, 'x', sizeof line - 1);
     struct core_start start;
     struct recipe recipe = mips_at(0x100000, false);
-    assert_false(boot(rig, boot_malta, &recipe, line, &start));
+    assert_false(boot(rig, malta_platform.boot, &recipe, line, &start));
     assert_error(rig, "./" GUEST, "too long");
-    assert_false(boot(rig, boot_vexpress, &recipe, line, &start));
+    assert_false(boot(rig, vexpress_platform.boot, &recipe, line, &start));
     assert_error(rig, "./" GUEST, "too long");
     recipe.is_64_bit = recipe.is_big_endian = true;
-    assert_false(boot(rig, boot_malta, &recipe, NULL, &start));
+    assert_false(boot(rig, malta_platform.boot, &recipe, NULL, &start));
     assert_error(rig, "./" GUEST, "64-bit");
-    assert_false(boot(rig, boot_vexpress, &recipe, NULL, &start));
+    assert_false(boot(rig, vexpress_platform.boot, &recipe, NULL, &start));
     assert_error(rig, "./" GUEST, "big-endian");
 }
 

@@ -1,4 +1,4 @@
-/* A board on the bench, driven as a machine drives it. */
+/* A board by itself, driven as a machine drives it. */
 #ifndef SIM_BOARDS_TESTS_RIG_H
 #define SIM_BOARDS_TESTS_RIG_H
 

@@ -28,25 +28,25 @@ static void prepare_x86(struct pmusim *machine)
     }
 }
 
-static void encode_x86(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+static void encode_x86(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
 {
     static const uint8_t prefixes[] = {0x66, 0x66, 0x66, 0x67, 0xf0, 0xf2, 0xf3, 0xf3, 0x26, 0x64};
     static const char *const escapes[] = {"",     "",     "",         "\x0f",
                                           "\x0f", "\x0f", "\x0f\x38", "\x0f\x3a"};
     for (size_t i = 0; i < LONGEST_ENCODING; i++) {
-        bytes[i] = (uint8_t)(dice_below(dice, 2) != 0 ? 0 : dice_bits(dice));
+        bytes[i] = (uint8_t)(prng_below(prng, 2) != 0 ? 0 : prng_bits(prng));
     }
-    for (uint32_t left = dice_below(dice, 3); left != 0; left--) {
-        *bytes++ = prefixes[dice_below(dice, LENGTH(prefixes))];
+    for (uint32_t left = prng_below(prng, 3); left != 0; left--) {
+        *bytes++ = prefixes[prng_below(prng, LENGTH(prefixes))];
     }
-    if (dice_below(dice, 4) == 0) {
-        *bytes++ = (uint8_t)(0x40 + dice_below(dice, 16)); /* REX */
+    if (prng_below(prng, 4) == 0) {
+        *bytes++ = (uint8_t)(0x40 + prng_below(prng, 16)); /* REX */
     }
     const char *escape = escapes[key >> 8 & 7];
     bytes = mempcpy(bytes, escape, strlen(escape));
     bytes[0] = (uint8_t)key;
-    uint32_t mod = (key >> 14 & 1) != 0 ? 3 : dice_below(dice, 3);
-    bytes[1] = (uint8_t)(mod << 6 | (key >> 8 & 0x38) | dice_below(dice, 8));
+    uint32_t mod = (key >> 14 & 1) != 0 ? 3 : prng_below(prng, 3);
+    bytes[1] = (uint8_t)(mod << 6 | (key >> 8 & 0x38) | prng_below(prng, 8));
 }
 
 /* A wild RCX would make a string instruction take seconds. */
@@ -80,39 +80,39 @@ static const struct instruction_set x86 = {"penryn",
 /* The others. */
 
 /* Fields of all zeros and all ones are where the special cases lie. */
-static uint32_t fields(struct dice *dice, uint32_t width)
+static uint32_t fields(struct prng *prng, uint32_t width)
 {
-    uint32_t word = dice_bits(dice);
+    uint32_t word = prng_bits(prng);
     for (uint32_t mask = (1U << width) - 1; mask != 0; mask <<= width) {
-        uint32_t choice = dice_below(dice, 8);
+        uint32_t choice = prng_below(prng, 8);
         word = choice == 0 ? word | mask : choice < 3 ? word & ~mask : word;
     }
     return word;
 }
 
-static void encode_arm(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+static void encode_arm(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
 {
-    uint32_t condition = (key >> 12 & 3) == 0 ? dice_below(dice, 14) : 14 + (key >> 12 & 1);
+    uint32_t condition = (key >> 12 & 3) == 0 ? prng_below(prng, 14) : 14 + (key >> 12 & 1);
     uint32_t word =
-        condition << 28 | (key & 0xff0) << 16 | (key & 15) << 4 | (fields(dice, 4) & 0xfff0f);
+        condition << 28 | (key & 0xff0) << 16 | (key & 15) << 4 | (fields(prng, 4) & 0xfff0f);
     memcpy(bytes, &word, sizeof word);
 }
 
 /* Most of the narrow instructions are plain, so three in four are wide. */
-static void encode_thumb(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+static void encode_thumb(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
 {
     uint32_t first = key & 0xffff;
-    first |= dice_below(dice, 4) != 0 ? 0xe000 : 0;
-    uint32_t word = fields(dice, 4) << 16 | first;
+    first |= prng_below(prng, 4) != 0 ? 0xe000 : 0;
+    uint32_t word = fields(prng, 4) << 16 | first;
     memcpy(bytes, &word, sizeof word);
 }
 
-static void encode_mips(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+static void encode_mips(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
 {
     static const uint32_t crowded[] = {0, 17, 19, 28, 31, 31}; /* opcodes with a function field */
     uint32_t opcode =
-        (key >> 12 & 1) != 0 ? key >> 6 & 63 : crowded[dice_below(dice, LENGTH(crowded))];
-    uint32_t word = __builtin_bswap32(opcode << 26 | (fields(dice, 5) & 0xfffff) << 6 | (key & 63));
+        (key >> 12 & 1) != 0 ? key >> 6 & 63 : crowded[prng_below(prng, LENGTH(crowded))];
+    uint32_t word = __builtin_bswap32(opcode << 26 | (fields(prng, 5) & 0xfffff) << 6 | (key & 63));
     memcpy(bytes, &word, sizeof word);
 }
 

@@ -24,7 +24,7 @@ struct mode {
     size_t start_up_size;
 
     /* The low 16 bits of `key` choose the opcode, and the rest is left to chance. */
-    void (*encode)(struct dice *dice, uint32_t key, uint8_t bytes[LONGEST_ENCODING]);
+    void (*encode)(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING]);
 };
 
 const struct mode *mode_named(const char *name); /* or NULL */

@@ -73,7 +73,7 @@ static bool open_rig(struct rig *rig)
 }
 
 /* Most often a pointer. Otherwise a selector, or the edge of an integer or floating-point range. */
-static uint64_t operand(struct dice *dice, uint32_t data)
+static uint64_t operand(struct prng *prng, uint32_t data)
 {
     static const uint64_t edges[] = {0,          0,
                                      1,          0x3fff,
@@ -82,10 +82,10 @@ static uint64_t operand(struct dice *dice, uint32_t data)
                                      0x80000000, UINT32_MAX,
                                      UINT64_MAX, 0x7ffULL << 52,
                                      1ULL << 63, 0xffffffff80000000};
-    uint64_t bits = dice_bits(dice);
-    switch (dice_below(dice, 8)) {
+    uint64_t bits = prng_bits(prng);
+    switch (prng_below(prng, 8)) {
     case 0:
-        return bits << 32 | dice_bits(dice);
+        return bits << 32 | prng_bits(prng);
     case 1:
         return bits % 0x48;
     case 2:
@@ -96,29 +96,29 @@ static uint64_t operand(struct dice *dice, uint32_t data)
     }
 }
 
-static void set_operands(const struct rig *rig, struct pmusim *machine, struct dice dice)
+static void set_operands(const struct rig *rig, struct pmusim *machine, struct prng prng)
 {
     uint32_t address = rig->mode->set->data;
     uint64_t data[DATA_WORDS];
     for (size_t i = 0; i < DATA_WORDS; i++) {
-        data[i] = operand(&dice, address);
+        data[i] = operand(&prng, address);
     }
     pmusim_write_virtual(machine, address, data, sizeof data);
     for (size_t i = 0; i < MOST_REGISTERS; i++) {
         if (rig->is_operand[i]) {
-            uint64_t value[2] = {operand(&dice, address), 0};
-            value[1] = operand(&dice, address);
+            uint64_t value[2] = {operand(&prng, address), 0};
+            value[1] = operand(&prng, address);
             pmusim_write_register(machine, i, value);
         }
     }
 }
 
 /* Either a block full of one instruction, or that one and a few others. */
-static void write_code(const struct rig *rig, struct pmusim *machine, struct dice *dice,
+static void write_code(const struct rig *rig, struct pmusim *machine, struct prng *prng,
                        struct trial *trial)
 {
     const struct instruction_set *set = rig->mode->set;
-    bool repeats = dice_below(dice, 4) == 0;
+    bool repeats = prng_below(prng, 4) == 0;
     uint32_t size = 0;
     trial->count = repeats ? FULL_BLOCK : 3;
     trial->size = 0;
@@ -130,7 +130,7 @@ static void write_code(const struct rig *rig, struct pmusim *machine, struct dic
         }
         char text[128];
         /* An odd factor visits every key, and spreads a short sweep over all of them. */
-        rig->mode->encode(dice, i == 0 ? trial->number * 40503 : dice_bits(dice), next);
+        rig->mode->encode(prng, i == 0 ? trial->number * 40503 : prng_bits(prng), next);
         pmusim_write_virtual(machine, set->code, next, LONGEST_ENCODING);
         size = pmusim_disassemble(machine, set->code, text, sizeof text);
     }
@@ -171,17 +171,17 @@ static struct pmusim_result run_briefly(struct pmusim *machine)
 static void run_trial(const struct rig *rig, struct trial *trial)
 {
     struct pmusim_error error;
-    struct dice dice = dice_from(trial->number);
-    uint32_t is_detailed = dice_below(&dice, 2);
+    struct prng prng = prng_from(trial->number);
+    uint32_t is_detailed = prng_below(&prng, 2);
     struct pmusim *const *pair = rig->machines[is_detailed];
     for (size_t i = 0; i < 2; i++) {
         pmusim_restore(pair[i], rig->starts[is_detailed], &error);
         if (i == 0) {
-            write_code(rig, pair[i], &dice, trial);
+            write_code(rig, pair[i], &prng, trial);
         }
         pmusim_write_virtual(pair[i], rig->mode->set->code, trial->code,
                              trial->size + LONGEST_ENCODING);
-        set_operands(rig, pair[i], dice);
+        set_operands(rig, pair[i], prng);
         struct pmusim_result result = run_briefly(pair[i]);
         if (result.stop == PMUSIM_STOP_REQUESTED) {
             return;

@@ -3,32 +3,32 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct dice dice_from(uint64_t seed)
+struct prng prng_from(uint64_t seed)
 {
     /* Neighbouring seeds would otherwise give related sequences. */
     uint64_t spread = (seed + 1) * 0x9e3779b97f4a7c15;
     spread ^= spread >> 29;
-    return (struct dice){{(uint16_t)spread, (uint16_t)(spread >> 16), (uint16_t)(spread >> 32)}};
+    return (struct prng){{(uint16_t)spread, (uint16_t)(spread >> 16), (uint16_t)(spread >> 32)}};
 }
 
-uint32_t dice_bits(struct dice *dice)
+uint32_t prng_bits(struct prng *prng)
 {
-    return (uint32_t)jrand48(dice->state); /* POSIX fixes its sequence */
+    return (uint32_t)jrand48(prng->state); /* POSIX fixes its sequence */
 }
 
-uint32_t dice_below(struct dice *dice, uint32_t bound)
+uint32_t prng_below(struct prng *prng, uint32_t bound)
 {
-    return (uint32_t)((uint64_t)dice_bits(dice) * bound >> 32);
+    return (uint32_t)((uint64_t)prng_bits(prng) * bound >> 32);
 }
 
 uint32_t random_bits(struct generator *generator)
 {
-    return dice_bits(&generator->dice);
+    return prng_bits(&generator->prng);
 }
 
 uint32_t random_below(struct generator *generator, uint32_t bound)
 {
-    return dice_below(&generator->dice, bound);
+    return prng_below(&generator->prng, bound);
 }
 
 uint32_t random_between(struct generator *generator, uint32_t least, uint32_t most)

@@ -6,17 +6,17 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-struct dice {
+struct prng {
     uint16_t state[3];
 };
 
-struct dice dice_from(uint64_t seed);
-uint32_t dice_bits(struct dice *dice);
-uint32_t dice_below(struct dice *dice, uint32_t bound);
+struct prng prng_from(uint64_t seed);
+uint32_t prng_bits(struct prng *prng);
+uint32_t prng_below(struct prng *prng, uint32_t bound);
 
 struct generator {
     const struct target *target;
-    struct dice dice;
+    struct prng prng;
     uint8_t *image; /* starts as zeros */
     void *state;    /* the back end's; starts as zeros */
     uint32_t here;

@@ -136,11 +136,11 @@ static void emit_program(struct shape *shape, uint32_t length)
 static struct setting choose_setting(uint64_t seed)
 {
     struct setting setting = {.seed = seed / SEEDS_PER_SETTING};
-    struct dice dice = dice_from(~setting.seed);
+    struct prng prng = prng_from(~setting.seed);
     setting.detailed_timing = setting.seed % 3 == 1;
     if (setting.seed % 2 == 1) {
-        setting.skid_min = dice_below(&dice, 12);
-        setting.skid_max = setting.skid_min + (setting.seed % 4 == 1 ? dice_below(&dice, 40) : 0);
+        setting.skid_min = prng_below(&prng, 12);
+        setting.skid_max = setting.skid_min + (setting.seed % 4 == 1 ? prng_below(&prng, 40) : 0);
     }
     return setting;
 }
@@ -158,7 +158,7 @@ bool guest_generate(struct guest *guest, const struct target *target, uint64_t s
     }
     struct shape shape = {
         .generator = {.target = target,
-                      .dice = dice_from(seed),
+                      .prng = prng_from(seed),
                       .image = image,
                       .state = state,
                       .remaps_freely = seed % 8 >= 4},
