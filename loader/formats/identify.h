@@ -17,9 +17,9 @@ struct file_kind identify_file(const uint8_t *head, size_t size);
 /* The conventions of the ELF files for an architecture, whether pmusim runs it or not. */
 struct elf_abi {
     uint16_t elf_machine;
+    bool prefixes_underscore;    /* its compiler puts one before every name */
     const char *name;            /* for messages; NULL if the number is not known */
     uint64_t function_mode_bits; /* of a function's symbol: those that mark a mode, such as Thumb */
-    bool prefixes_underscore;    /* its compiler puts one before every name */
 };
 
 struct elf_abi identify_abi(uint16_t elf_machine);

@@ -22,7 +22,7 @@ void legacy_use_elcr(struct pic *pic, struct board_access *access)
 
 void legacy_use_pit(struct pit *pit, const struct board *board, struct board_access *access)
 {
-    uint32_t reg = access->region->unit + access->offset;
+    uint32_t reg = (uint32_t)access->region->unit + access->offset;
     if (access->is_write) {
         pit_write(pit, board->host->now, reg, (uint8_t)access->value);
     } else {

@@ -47,7 +47,7 @@ struct board_region {
     uint64_t base;
     uint64_t size;
     void (*use)(const struct board *board, struct board_access *access); /* NULL ends the map */
-    uint32_t unit;    /* tells `use` which of several like devices this is */
+    size_t unit;      /* tells `use` which of several like devices this is */
     const char *name; /* for board_use_unmodelled */
 };
 
