@@ -1,4 +1,4 @@
-# Builds guests and runs them as tests. Include this file from any directory; see docs/guide/guests.md.
+# Builds guests and runs them as tests. Include this file from any directory; see docs/internals/contributing.md.
 #
 # Guests are cross-compiled by custom commands, since CMake has one toolchain for each build.
 

@@ -1,4 +1,4 @@
-/* The records and chunks of a trace file. docs/guide/traces.md specifies them.
+/* The records and chunks of a trace file. docs/reference/trace-format.md specifies them.
  *
  * Format 2 can grow without a new number. A new fact gets a new kind of record, and a new option
  * gets a flag or a value of the machine's record, whose 0 means what happened before. A reader
