@@ -3,6 +3,13 @@
 #include <glob.h>
 #include <string.h>
 
+/* By machine. The guests use counters, so they cannot run on a PMU that has no driver. */
+static const char *const drivers[] = {
+#define MACHINE(name, guests, driver, ...) driver,
+#include "sim/machines/machines.def"
+#undef MACHINE
+};
+
 void on_every_machine(const char *guest, machine_check *check)
 {
     char pattern[1024];
@@ -13,6 +20,9 @@ void on_every_machine(const char *guest, machine_check *check)
         size_t checked = 0;
         struct pmusim_machine_info info;
         for (size_t i = 0; pmusim_machine_info(i, &info); i++) {
+            if (drivers[i][0] == '\0') {
+                continue;
+            }
             const struct pmusim_options options = {.guest = files.gl_pathv[file],
                                                    .machine = info.name};
             struct pmusim_error error;
