@@ -43,7 +43,8 @@ static void lower(uint64_t *value, uint64_t bound)
     *value = bound < *value ? bound : *value;
 }
 
-/* Lowers the amounts to what one limit allows. */
+/* Lowers `instructions`, and the `amounts` for the rows of event_lanes, so that whole blocks cannot
+ * use up this limit. */
 static void obey(const struct pmusim_limit *limit, const struct counting *counting,
                  enum pmusim_level level, uint64_t *instructions, uint64_t *amounts)
 {
@@ -77,6 +78,7 @@ void block_budget_fill(struct block_budget *block_budget, struct counting *count
     for (size_t i = 0; i < EVENT_LANE_COUNT; i++) {
         amounts[i] = LANE_FULL;
     }
+    /* With more slack than a lane can hold, even full lanes cannot use up a limit. */
     if (counting->slack < LANE_FULL) {
         counting_check_limits(counting);
         for (uint32_t i = 0; i < counting->budget.limit_count; i++) {
@@ -121,6 +123,8 @@ void block_budget_settle(struct block_budget *block_budget, struct counting *cou
         counting_add_subevents(counting, level, CALL_EVENTS, USUAL_CALL_ATTRIBUTES, calls);
     }
     counting_add(counting, level, instruction_events(counting), instructions);
+    /* counting_use needs the greatest growth of any total. counting_add has told it of
+     * `instructions`, and only loads and stores can have grown by more. */
     uint64_t accesses = loads > stores ? loads : stores;
     counting_use(counting, accesses > instructions ? accesses - instructions : 0);
     block_budget->filled = block_budget->left;

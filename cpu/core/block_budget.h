@@ -23,7 +23,9 @@ enum lane {
     LANE_STORES,
     LANE_CALLS,
     LANE_RETURNS,
-    LANE_UNTAKEN, /* branches; a block's cost assumes that its branch is taken */
+    /* Branches that were not taken. A block's cost assumes that its branch is taken, so the path
+     * that falls through subtracts 1 here. */
+    LANE_UNTAKEN,
     LANE_COUNT,
 };
 
@@ -40,7 +42,7 @@ struct lanes {
 
 struct block_budget {
     struct lanes left;
-    struct lanes filled;
+    struct lanes filled; /* `filled` minus `left` has yet to be added to the totals. */
     enum pmusim_level level;
 };
 
@@ -59,6 +61,7 @@ static inline uint64_t lanes_instructions(const struct lanes *lanes)
     return lanes_get(lanes, LANE_USER_INSTRUCTIONS) + lanes_get(lanes, LANE_OTHER_INSTRUCTIONS);
 }
 
+/* The addition wraps, so an `amount` of UINT64_MAX subtracts 1. The lane must not go below 0. */
 static inline void lanes_add(struct lanes *lanes, enum lane lane, uint64_t amount)
 {
     lanes->words[lane / 4] += amount << (16 * (lane % 4));

@@ -37,7 +37,7 @@ struct core_start {
 enum core_status {
     CORE_RUNNING, /* time to look at the devices and make a new budget */
     CORE_HALTED,  /* waiting, and none of the lines wakes it */
-    CORE_CRASHED, /* for good; see `crash` */
+    CORE_CRASHED, /* it cannot run again, and `crash` says why */
 };
 
 /* A row of the registers that a debugger shows and a trace's checkpoints hash. One of more than 8

@@ -4,7 +4,7 @@
 
 #include "pmusim/observer.h"
 
-/* The events that counting_retire has no line of its own for. */
+/* The events that counting_retire counts in a loop, and only when they are wanted. */
 #define UNLISTED_EVENTS PMUSIM_EVENTS_FROM(PMUSIM_EXCEPTIONS)
 
 struct counting {

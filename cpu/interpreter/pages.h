@@ -45,7 +45,8 @@ static inline uint32_t page_index(uint32_t address)
     return address / INTERPRETER_PAGE_BYTES % INTERPRETER_PAGE_SLOTS;
 }
 
-/* Never 0. A misaligned access has a tag that no page has. */
+/* A tag is never 0, which marks an empty slot. A misaligned access gets a tag that matches no page,
+ * and so takes the slow path. */
 static inline uint32_t page_tag(uint32_t address, uint32_t size)
 {
     return (address & (~(INTERPRETER_PAGE_BYTES - 1U) | (size - 1))) | INTERPRETER_PAGE_BYTES / 2;

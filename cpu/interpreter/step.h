@@ -7,9 +7,9 @@
 /* Fetches, decodes and steps the instruction at the PC. */
 enum interpreter_stop step_afresh(struct interpreter *interpreter);
 
-/* Runs a block's instructions one by one, and returns what its ops would have. If `is_exact`, each
- * is added to the totals at once, and this stops early when the budget is spent or the core is
- * needed. */
+/* Runs a block's instructions one by one. It returns what running the whole block would: the next
+ * PC, or the result of op_abandon. If `interpreter->is_exact`, each instruction is added to the
+ * totals at once, and this stops early when the budget is spent or the core is needed. */
 uint64_t step_through(struct interpreter *interpreter, const struct interpreter_block *block);
 
 /* The branch at `pc` has retired. Passes it to the predictor, and says if it was mispredicted. */

@@ -244,8 +244,8 @@ static inline uint8_t *find_quickly(struct engine *engine, const struct access *
     return bytes;
 }
 
-/* Both gather the bytes in the order of their addresses. A device's register is a number, which
- * stands for its bytes in the order of the target. */
+/* The slow load and the slow store both handle bytes in the order of their addresses. A device's
+ * register is a number, which is converted to or from bytes in the guest's byte order. */
 
 uint64_t access_load_slowly(void *context, const struct access *access)
 {

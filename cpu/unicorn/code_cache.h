@@ -22,7 +22,7 @@ struct code_cache {
 bool code_cache_open(struct code_cache *cache, struct target *target);
 void code_cache_close(struct code_cache *cache);
 
-/* Whether a block, however large, can be added. Nothing below fails while this has held. */
+/* Whether a block of any size can be added. If so, none of the calls that add it can fail. */
 static inline bool code_cache_has_room(const struct code_cache *cache)
 {
     return !cache->is_full;
@@ -36,7 +36,7 @@ void *code_cache_allocate(struct code_cache *cache, size_t size);
 /* Makes a block known by its number, which is one more than `count`, and by its key. */
 void code_cache_add(struct code_cache *cache, struct block *block);
 
-/* Nothing leads to the block any more. It can still run to its end. */
+/* Makes the block unreachable by look-ups and jumps. If it is running, it can still finish. */
 void code_cache_drop(struct code_cache *cache, struct block *block);
 
 void code_cache_link(struct code_cache *cache, struct link *link, struct block *block);

@@ -62,7 +62,7 @@ static inline void tell_follower(struct engine *engine, const struct block *bloc
     }
 }
 
-/* It is copied for the commonest modes, which `mode` is a constant for. */
+/* This is inlined with a constant `mode` for each common mode, which removes the tests of it. */
 __attribute__((always_inline)) static inline void
 follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untaken, uint32_t mode)
 {

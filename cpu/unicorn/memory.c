@@ -22,7 +22,8 @@ struct watched_block {
     uint32_t end;
 };
 
-/* It lives in the code cache. */
+/* What has been derived from a watched page. It is allocated in the code cache, and so is freed
+ * when that is emptied. */
 struct watch {
     struct watch *next;
     struct frame *frame;
@@ -80,7 +81,7 @@ void memory_close(struct memory *memory)
     tlbs_close(&memory->tlbs);
 }
 
-/* Ends the copies of TLB entries that generated code and the PMU keep. */
+/* Invalidates the copies of TLB entries that generated code and the PMU keep. */
 static void forget_copies(struct memory *memory)
 {
     memory->cache->target->state->stack_page = TLB_NO_PAGE;
@@ -127,7 +128,7 @@ static struct frame *frame_of(const struct memory *memory, const uint8_t *bytes)
     return &memory->frames[bank][(bytes - memory->ram->banks[bank].bytes) / PAGE_BYTES];
 }
 
-/* Banks begin at a page of the host's. */
+/* Each bank of RAM is page-aligned on the host, so a host address has the guest's page offset. */
 static uint32_t offset_of(const uint8_t *bytes)
 {
     return (uintptr_t)bytes % PAGE_BYTES;

@@ -17,7 +17,7 @@ void models_forget(struct engine *engine);
 /* How many instructions can run without a chance that the cache model uses up a limit. */
 uint64_t models_allowance(struct engine *engine);
 
-/* Lets generated code make as many mistakes as cannot use up a limit. */
+/* Sets how many mispredicts generated code may count by itself without using up a limit. */
 void models_allow_mistakes(struct engine *engine);
 
 /* Moves what generated code has added up to the totals. */

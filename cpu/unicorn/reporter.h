@@ -79,7 +79,7 @@ static inline void reporter_block(struct reporter *reporter, const struct block 
     reporter->observer->sequence(reporter->observer->context, &plan->sequence);
 }
 
-/* It has run through its first `count` instructions. */
+/* Reports the first `count` instructions of a block that was abandoned after them. */
 void reporter_block_start(struct reporter *reporter, const struct block *block, uint32_t count);
 
 /* The next instruction is the delay slot of the branch at `pc`, or, if `is_pending` is false, no

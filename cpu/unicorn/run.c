@@ -22,6 +22,7 @@ static bool must_pause(struct engine *engine)
            (probes->set.breakpoint_count != 0 && probes_stop_at(probes, engine->isa->pc(engine)));
 }
 
+/* With `sees_accesses`, generated code gets empty TLBs, so every access takes the slow path. */
 static void bind_tlbs(struct engine *engine, bool sees_accesses)
 {
     const struct tlbs *tlbs = &engine->memory.tlbs;
@@ -56,8 +57,9 @@ static void end_iteration(struct engine *engine)
     }
 }
 
-/* Each run of the code is one iteration. The step engine leaves all of them to Unicorn, and so
- * checks the bulk path. Returns false if the instruction has been broken off. */
+/* Runs a repeating instruction, whose translation does one iteration each time that it is entered.
+ * The step engine never does iterations in bulk, so comparing the engines checks the bulk path.
+ * Returns false if the instruction has been broken off. */
 static bool repeat(struct engine *engine)
 {
     const struct instruction *instruction = engine->instruction;
@@ -151,8 +153,8 @@ static void fill_budget(struct engine *engine)
     engine->target->state->budget = engine->block_budget.left;
 }
 
-/* Adds what the blocks have counted to the totals. Unless `left` is NULL, that block has been left
- * after `count` instructions. */
+/* Adds what the blocks have counted to the totals. `left` is the block that was abandoned after its
+ * first `count` instructions, or NULL if the last block ran to its end. */
 static void settle(struct engine *engine, const struct block *left, uint32_t count)
 {
     struct target_state *state = engine->target->state;
@@ -193,7 +195,8 @@ static void abandon_block(struct engine *engine)
     }
     if (block->key.mode & MODE_FOLLOWED) {
         follower_cut(engine, block, done);
-        if (instruction->traits & TRAIT_PREDICATED) { /* it has met its condition */
+        /* It could not have been abandoned unless its condition held. */
+        if (instruction->traits & TRAIT_PREDICATED) {
             follower_extra(engine, block, instruction, -1);
         }
     }
@@ -235,8 +238,8 @@ static bool repeat_in_bulk(struct engine *engine, const struct block *block)
     return true;
 }
 
-/* The budget ends inside the block. Returns the instructions that fit and one more, which is the
- * only one that can use up a limit; or NULL if they are to be stepped. */
+/* The budget ends inside the block. Returns a prefix that has the instructions that fit and one
+ * more, which is the only one that can use up a limit. Returns NULL if they are to be stepped. */
 static struct block *choose_prefix(struct engine *engine, struct block *block)
 {
     struct lanes cost = {{0, 0}};
@@ -244,9 +247,12 @@ static struct block *choose_prefix(struct engine *engine, struct block *block)
     for (; lanes_fit(&engine->block_budget.left, &cost); count++) {
         cost = lanes_sum(cost, block_cost(block, count, count + 1));
     }
+    /* Unicorn cannot stop between a branch and its delay slot. */
     count -= (block->instructions[count - 1].traits & TRAIT_DELAYED) != 0;
     struct block *prefix = count > 1 ? translate_prefix(engine, block, count) : NULL;
     if (prefix != NULL) {
+        /* A prefix does not subtract its own cost, which would not fit. Settling counts `filled`
+         * minus `left`, so raising `filled` counts the prefix. */
         engine->block_budget.filled = lanes_sum(engine->block_budget.filled, prefix->cost);
     } else {
         engine->steps_due = count != 0 ? count : 1;
@@ -257,7 +263,8 @@ static struct block *choose_prefix(struct engine *engine, struct block *block)
 /* The next four functions return the block to run next, or NULL if the engine has to pause or step.
  */
 
-/* Looking for a block sets accessed bits, so it has to wait for an interrupt that is due. */
+/* A look-up can set accessed bits in the guest's page tables. So none is made once a limit is used
+ * up, because an interrupt may come before the next fetch. */
 static struct block *find_next(struct engine *engine, enum wanted_block wanted)
 {
     return engine->counting.spent || !code_cache_has_room(&engine->cache)
@@ -302,6 +309,7 @@ static struct block *run_linked(struct engine *engine, const struct block *block
 {
     uintptr_t result = enter(engine, block);
     enum block_exit kind = result & EXIT_MASK;
+    /* The observer has to see a store of its `signal` value by itself, so that store is stepped. */
     if (kind == EXIT_SIGNAL) {
         access_unwind(engine, 0);
         access_give_up(engine, STOP_NONE);
@@ -353,7 +361,8 @@ static enum engine_stop run_some(struct engine *engine)
     return block->kind == BLOCK_STEP ? step(engine, block) : run_blocks(engine, block);
 }
 
-/* An instruction has been given up, by Unicorn or by the slow path. */
+/* Unicorn or the slow path has abandoned an instruction, and has jumped back to engine_run. This
+ * makes the totals and the guest's state exact again. */
 static enum engine_stop recover(struct engine *engine)
 {
     struct target *target = engine->target;

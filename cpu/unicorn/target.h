@@ -18,7 +18,9 @@ enum block_exit {
     EXIT_LINK,     /* a struct link that leads nowhere yet */
     EXIT_BUDGET,   /* a block that does not fit */
     EXIT_UNMAPPED, /* a block whose page is not in the TLB */
-    EXIT_SIGNAL,   /* the instruction of `state->position` is about to store the signal */
+    /* The instruction at `state->position` is about to store the observer's `signal` value, with
+     * which a guest announces a claim to the verifier. */
+    EXIT_SIGNAL,
     EXIT_MASK = 7,
 };
 

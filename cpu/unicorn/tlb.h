@@ -1,4 +1,5 @@
-/* The TLBs that generated code looks in. They are caches of the engine, which no guest can tell.
+/* The TLBs that generated code looks in. They only speed the engine up, and no guest can observe
+ * them. The TLBs whose misses a guest counts are in cpu/timing/.
  *
  * Each of the last few address spaces has its own, so a context switch loses nothing. They are
  * direct-mapped and cover a gigabyte, and the host gives them memory only where they are used. */
@@ -27,7 +28,7 @@ struct tlb {
     struct tlb_entry *entries;
     uint32_t *filled; /* the indexes of those that are not all zeros */
     uint32_t filled_count;
-    uint32_t bit; /* its member of a set of TLBs */
+    uint32_t bit; /* This bit stands for the TLB in a set of TLBs. */
 };
 
 struct tlbs {

@@ -14,11 +14,13 @@ static const pmusim_event_set at_most_once =
     PMUSIM_EVENT_BIT(PMUSIM_RETURNS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) |
     PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS);
 
+/* How many events a cycle needs in order to meet the threshold. */
 static uint64_t least_events(const struct pmusim_counter_settings *settings)
 {
     return settings->threshold != 0 ? settings->threshold : 1;
 }
 
+/* The most selected events that one cycle can have, or UINT64_MAX if no bound is known. */
 static uint64_t most_events(const struct pmusim_counter_settings *settings)
 {
     pmusim_event_set events = settings->events;
@@ -45,6 +47,7 @@ static void choose_method(struct counter *counter)
     } else if (settings->edge || (most > 1 && !never_met)) {
         counter->method = COUNTER_PER_CYCLE;
     } else if (never_met) {
+        /* The inverse of a threshold that is never met holds in every cycle. */
         counter->method = COUNTER_SUM;
         counter->source = CYCLES;
         counter->source_subevents = (struct pmusim_subevents){{0}};
@@ -208,8 +211,9 @@ void counter_budget(const struct counter *counter, uint64_t counts, struct pmusi
         return;
     }
 
-    /* A limit cannot express a complement or a difference. The cycles grow at least as fast as the
-     * first, and `source` as the second, so a limit on those is reached early or on time. */
+    /* A limit cannot express a complement, or a sum with excluded events. A complement grows no
+     * faster than the cycles, and such a sum no faster than `source`, so a limit on those is
+     * reached early or on time. */
     uint64_t needed = counts;
     if (settings->divider > 1 && __builtin_mul_overflow(counts, settings->divider, &needed)) {
         needed = UINT64_MAX;

@@ -31,7 +31,8 @@ struct counter {
 struct counter_progress {
     uint64_t counts;
     uint64_t overflows;
-    uint64_t counts_since_overflow; /* the last one; set if there were any */
+    /* The counts since the last overflow. It is valid only if `overflows` is not 0. */
+    uint64_t counts_since_overflow;
 };
 
 /* The caller first catches up under the old settings. The width is from 2 to 64 bits. */
@@ -41,6 +42,7 @@ void counter_configure(struct counter *counter, const struct pmusim_counter_sett
 /* Takes as many bits of `value` as the counter has. */
 void counter_load(struct counter *counter, uint64_t value);
 
+/* Adds what the totals have gained since the counter last saw them, and reports any overflows. */
 struct counter_progress counter_catch_up(struct counter *counter,
                                          const struct pmusim_totals *totals);
 

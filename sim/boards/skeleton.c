@@ -16,7 +16,7 @@ enum {
     FETCHES_PER_SECOND = 1000,
 };
 
-/* `idle` is as in struct pmusim_console. */
+/* `idle` says that nothing but input can wake the guest, so even a terminal may block. */
 static void fetch_input(const struct board *board, bool idle)
 {
     struct board_common *common = board->state;
@@ -107,8 +107,8 @@ static void update_outputs(const struct board *board)
     common->deadline = cycles_earlier(timer_deadline(board, ~common->lines), common->input_due);
 }
 
-/* The core has halted and the clocks with it. A timer that expired on the way there still counts.
- */
+/* The core has halted, and this board's clocks stop with it. A timer that expired before the halt
+ * must still raise its interrupt. */
 static void stop_clocks(const struct board *board)
 {
     if (board->model->timers.catch_up != NULL) {
@@ -137,7 +137,8 @@ uint64_t board_advance(const struct board_model *model, void *state, const struc
     }
     update_outputs(&board);
 
-    /* A sleeping core's terminal is polled only on the way to a board timer that will wake it. */
+    /* While the core sleeps, input is polled only if a board timer will wake the core later.
+     * Otherwise there is no deadline, and input is left to board_wait_for_input. */
     if (is_asleep(&board) && timer_deadline(&board, host->open_lines) == BOARD_NEVER) {
         return BOARD_NEVER;
     }

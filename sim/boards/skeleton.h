@@ -57,7 +57,7 @@ struct board_model {
     /* What a CPU has for itself, such as a local APIC. The state ends in an array of these. */
     size_t cpu_state_size;
 
-    /* Is given zeroed state. */
+    /* The state has been zeroed before this is called. */
     void (*reset)(const struct board *board, const void *config);
 
     const struct board_region *map;
@@ -84,7 +84,8 @@ struct board_model {
         uint64_t (*deadline)(const struct board *board, uint32_t wanted);
     } timers;
 
-    /* None of the board's clocks runs while the core sleeps, so it can wake it only with input. */
+    /* None of the board's clocks runs while the core sleeps, so the board can wake the core only
+     * with console input. */
     bool sleep_stops_clocks;
 
     struct {

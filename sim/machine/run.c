@@ -32,6 +32,7 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
         if (steps >= machine->next_alarm) {
             machine_call_alarms(machine, steps);
         }
+        /* A run that starts at a breakpoint has to get past it, so a probe needs a step first. */
         if (has_moved && is_at_probe(machine)) {
             return PMUSIM_STOP_PROBE;
         }

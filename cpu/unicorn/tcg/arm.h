@@ -62,7 +62,7 @@ static inline void frontend_gen_get_ip(TCGContext *tcg, TCGv_i64 ip)
     tcg_gen_extu_i32_i64(tcg, ip, tcg->cpu_R[15]);
 }
 
-/* As in an interworking address, bit 0 tells Thumb. */
+/* As in an interworking address, bit 0 is set for Thumb code. */
 static inline uint64_t frontend_selector(const struct block_key *key)
 {
     return key->pc | FIELD_EX32(key->flags, TBFLAG_AM32, THUMB);

@@ -37,7 +37,7 @@ struct buffer {
 #define buffer_cost PER_TARGET(buffer_cost)
 #define buffer_jump_table PER_TARGET(buffer_jump_table)
 
-/* `tcg` and `start` have been set. */
+/* Discards all code and tables. The caller must have set `tcg` and `start`. */
 void buffer_empty(struct buffer *buffer);
 bool buffer_has_room(const struct buffer *buffer);
 

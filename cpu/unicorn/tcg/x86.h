@@ -55,7 +55,7 @@ static inline void frontend_restore(CPUX86State *env, uint8_t lazy_state)
     env->cc_op = lazy_state != CC_OP_DYNAMIC ? lazy_state : env->cc_op;
 }
 
-/* Unicorn would take the next exception for a double fault. */
+/* Unless `old_exception` is cleared, Unicorn treats the next exception as a double fault. */
 static inline uint32_t frontend_take_error_code(CPUX86State *env)
 {
     env->old_exception = -1;
