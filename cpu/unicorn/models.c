@@ -23,10 +23,10 @@ uint64_t models_allowance(struct engine *engine)
     counting_check_limits(counting);
     for (uint32_t i = 0; i < counting->budget.limit_count; i++) {
         const struct pmusim_limit *limit = &counting->budget.limits[i];
-        if (counting_weight(limit, engine->level, PMUSIM_MEMORY_EVENTS) != 0) {
+        uint64_t weight = counting_weight(limit, engine->level, UINT64_MAX);
+        if (weight != 0 && counting_weight(limit, engine->level, PMUSIM_MEMORY_EVENTS) != 0) {
             pmusim_event_set events = limit->events | pmusim_subevents_parents(&limit->subevents);
-            uint64_t most = counting_weight(limit, engine->level, UINT64_MAX) * MOST_LINES *
-                            ((events & MULTIPLE_EVENTS) ? MOST_MULTIPLE : 1);
+            uint64_t most = weight * MOST_LINES * ((events & MULTIPLE_EVENTS) ? MOST_MULTIPLE : 1);
             uint64_t share = (limit->remaining - 1) / most;
             allowance = share < allowance ? share : allowance;
         }

@@ -5,6 +5,7 @@ here=$(dirname "$(realpath "$0")")
 data=$here/@DATA_FROM_PROGRAMS@
 PATH=$here:$PATH:${XDG_CACHE_HOME:-${HOME:-}/.cache}/pmusim/bfin-elf/bin
 
+# shellcheck disable=SC2190 # CMake fills in the pairs
 declare -A architectures=(@GUESTS_BY_MACHINE@)
 
 usage() {

@@ -50,8 +50,8 @@ test_every_machine_is_exact_under_both_engines() {
     done
     for machine in $(pmusim list | cut -d ' ' -f 1); do
         for seed in 1 2 3 4 5; do
-            pmusim-random -m $machine --seed $seed --count 1 --length 60 --write random.elf >out
-            expect_exact -m $machine --max-insns 10000 random.elf
+            pmusim-random -m "$machine" --seed $seed --count 1 --length 60 --write random.elf >out
+            expect_exact -m "$machine" --max-insns 10000 random.elf
         done
     done
 }
