@@ -76,6 +76,9 @@ static void test_overflows_near_shadows(void)
     check_caught_at(1, "the shadow holds off an NMI too");
 
     interrupts_enable();
+    overflow_in(sti_sled, 2, OVERFLOW_MASKABLE);
+    check_caught_at(0, "an sti that finds IF set has no shadow");
+    interrupts_enable();
     overflow_in(cli_sled, 2, OVERFLOW_MASKABLE);
     check_caught_at(3 + 1, "an overflow on cli waits for sti");
     for (enum counter_interrupt kind = OVERFLOW_MASKABLE; kind <= OVERFLOW_NON_MASKABLE; kind++) {
