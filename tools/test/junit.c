@@ -77,22 +77,27 @@ static void add_result(struct totals *totals, const struct result *result)
     totals->seconds += result->seconds;
 }
 
-static void open_group(const char *tag, const char *name, const struct result *results,
-                       size_t count, FILE *out)
+/* Jenkins' schema, junit-10.xsd, does not allow `skipped` on the root. */
+static void open_group(bool is_root, const char *name, const struct result *results, size_t count,
+                       FILE *out)
 {
     struct totals totals = {0};
     for (size_t i = 0; i < count; i++) {
         add_result(&totals, &results[i]);
     }
-    fputs(tag, out);
+    fputs(is_root ? "<testsuites" : "  <testsuite", out);
     print_attribute("name", name, out);
-    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
-            totals.tests, totals.failures, totals.errors, totals.skipped, totals.seconds);
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", totals.tests, totals.failures,
+            totals.errors);
+    if (!is_root) {
+        fprintf(out, " skipped=\"%zu\"", totals.skipped);
+    }
+    fprintf(out, " time=\"%.3f\">\n", totals.seconds);
 }
 
 static void print_suite(const char *name, const struct result *result, FILE *out)
 {
-    open_group("  <testsuite", name, result, 1, out);
+    open_group(false, name, result, 1, out);
     open_case(name, "run", result->seconds, out);
     if (run_element(result) != NULL) {
         print_element(run_element(result), result->problems.items[0], &result->problems, out);
@@ -122,7 +127,7 @@ bool junit_write(const struct output_file *file, const struct suite *suite,
     size_t size = 0;
     FILE *out = must(open_memstream(&xml, &size));
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-    open_group("<testsuites", "pmusim", results, suite->count, out);
+    open_group(true, "pmusim", results, suite->count, out);
     for (size_t i = 0; i < suite->count; i++) {
         print_suite(suite->tests[i].name, &results[i], out);
     }

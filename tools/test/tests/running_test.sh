@@ -96,7 +96,7 @@ test_tap_lines_are_single_checks() {
     expect_report 1 --junit junit.xml tap.test.json
     expect_lines out 'FAIL   tap.test.json (5 checks, 1 failed, 2 skipped)' 'not ok 2 - bad' \
         '# why' '1 test: 0 passed, 1 failed (5 checks, 1 failed, 2 skipped)'
-    expect_xml 'concat(/*/@tests, " ", count(//testcase), " ", /*/@failures, " ", /*/@skipped)' \
+    expect_xml 'concat(/*/@tests, " ", count(//testcase), " ", /*/@failures, " ", /*/*/@skipped)' \
         '6 6 1 2'
     expect_xml 'normalize-space(//testcase[@name="2 - bad"]/failure)' '# why'
 }
@@ -150,6 +150,14 @@ test_checks_on_the_command_line_reach_every_run() {
     expect_report 0 profiled.elf
     expect_report 1 --verify --engine step profiled.elf
     expect_in out 'verify: FAILED'
+}
+
+test_junit_root_has_only_the_attributes_that_jenkins_allows() {
+    printing skip '1..0 # SKIP no PMU\n'
+    expect_report 0 --junit junit.xml skip.test.json
+    expect_xml 'count(/*/@name | /*/@tests | /*/@failures | /*/@errors | /*/@time)' 5
+    expect_xml 'count(/*/@*)' 5
+    expect_xml 'sum(//testsuite/@skipped)' 1
 }
 
 run_cases
