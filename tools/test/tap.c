@@ -12,25 +12,42 @@ static const char *skip_spaces(const char *text)
     return text + strspn(text, " \t");
 }
 
-/* Returns what follows `word` at the start of a line, or NULL. */
-static const char *after_word(const char *line, const char *word)
+/* Returns what follows the "ok" of a passed check, or NULL. A line such as "ok, booting" is none.
+ */
+static const char *after_ok(const char *line)
 {
-    size_t length = strlen(word);
-    bool matches = strncmp(line, word, length) == 0 &&
+    size_t length = strlen("ok");
+    bool matches = strncmp(line, "ok", length) == 0 &&
                    (line[length] == '\0' || isblank((unsigned char)line[length]));
     return matches ? skip_spaces(line + length) : NULL;
 }
 
-/* As in "ok 3 - name # SKIP why". A description writes its own '#' as "\#". */
+/* Whether `text` starts with `word`, and no letter, digit or underscore follows. */
+static bool starts_with_word(const char *text, const char *word,
+                             int (*compare)(const char *, const char *, size_t))
+{
+    size_t length = strlen(word);
+    return compare(text, word, length) == 0 && !isalnum((unsigned char)text[length]) &&
+           text[length] != '_';
+}
+
+/* As in "ok 3 - name # SKIP why". Only the first '#' that no backslash escapes can start one. */
 static bool has_directive(const char *text, const char *directive)
 {
-    for (const char *mark = strchr(text, '#'); mark != NULL; mark = strchr(mark + 1, '#')) {
-        if ((mark == text || mark[-1] != '\\') &&
-            strncasecmp(skip_spaces(mark + 1), directive, strlen(directive)) == 0) {
-            return true;
-        }
+    while (*text != '\0' && *text != '#') {
+        text += text[0] == '\\' && text[1] != '\0' ? 2 : 1;
     }
-    return false;
+    return *text == '#' && starts_with_word(skip_spaces(text + 1), directive, strncasecmp);
+}
+
+/* Keeps the first problem, since later ones tend to follow from it. */
+static void note_problem(struct tap *tap, char *problem)
+{
+    if (tap->problem == NULL) {
+        tap->problem = problem;
+    } else {
+        free(problem);
+    }
 }
 
 static void add_check(struct tap *tap, bool is_ok, const char *rest)
@@ -39,7 +56,12 @@ static void add_check(struct tap *tap, bool is_ok, const char *rest)
     if (has_directive(rest, is_ok ? "skip" : "todo")) {
         check.state = CHECK_SKIPPED;
     }
-    check.name = isdigit((unsigned char)*rest)
+    bool is_numbered = isdigit((unsigned char)*rest);
+    if (is_numbered && strtoull(rest, NULL, 10) != tap->count + 1) {
+        note_problem(tap, text_format("checks out of sequence: expected number %zu, found %.*s",
+                                      tap->count + 1, (int)strspn(rest, "0123456789"), rest));
+    }
+    check.name = is_numbered
                      ? must(strdup(rest))
                      : text_format("%zu%s%s", tap->count + 1, *rest != '\0' ? " " : "", rest);
     tap->checks = grown(tap->checks, tap->count, sizeof check);
@@ -59,7 +81,7 @@ static const char *read_plan(const char *line, size_t *planned)
     if (*rest != '\0' && *rest != '#') {
         return NULL;
     }
-    *planned += count;
+    *planned = count;
     return skip_spaces(rest + (*rest == '#'));
 }
 
@@ -69,19 +91,28 @@ void tap_read(struct tap *tap, const char *output)
     strings_add_lines(&lines, output);
     const char *plan_comment = NULL;
     size_t planned = 0;
+    size_t checks_before_plan = 0;
     struct strings *notes = NULL;
-    for (size_t i = 0; i < lines.count && tap->problem == NULL; i++) {
+    for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
-        const char *passed = after_word(line, "ok");
-        const char *failed = after_word(line, "not ok");
+        const char *passed = after_ok(line);
         const char *comment = read_plan(line, &planned);
-        if (passed != NULL || failed != NULL) {
-            add_check(tap, passed != NULL, passed != NULL ? passed : failed);
-            notes = failed != NULL ? &tap->checks[tap->count - 1].notes : NULL;
+        if (passed != NULL) {
+            add_check(tap, true, passed);
+            notes = NULL;
+        } else if (starts_with_word(line, "not ok", strncmp)) {
+            add_check(tap, false, skip_spaces(line + strlen("not ok")));
+            notes = &tap->checks[tap->count - 1].notes;
         } else if (comment != NULL) {
+            if (plan_comment != NULL) {
+                note_problem(tap, text_format("more than one plan: %s", line));
+            }
             plan_comment = comment;
-        } else if (strncmp(line, "Bail out!", strlen("Bail out!")) == 0) {
-            tap->problem = must(strdup(line));
+            checks_before_plan = tap->count;
+        } else if (strncmp(skip_spaces(line), "Bail out!", strlen("Bail out!")) == 0) {
+            free(tap->problem); /* the guest's own reason says more */
+            tap->problem = must(strdup(skip_spaces(line)));
+            break;
         } else if (notes != NULL && notes->count < MOST_NOTES && (*line == '#' || *line == ' ')) {
             strings_add_copy(notes, line);
         }
@@ -89,6 +120,8 @@ void tap_read(struct tap *tap, const char *output)
     if (plan_comment != NULL && tap->problem == NULL) {
         if (planned != tap->count) {
             tap->problem = text_format("checks: planned %zu, found %zu", planned, tap->count);
+        } else if (checks_before_plan != 0 && checks_before_plan != tap->count) {
+            tap->problem = must(strdup("the plan must come before all checks or after them"));
         } else if (planned == 0) {
             tap->skip_reason = must(strdup(*plan_comment != '\0' ? plan_comment : "no checks"));
         }

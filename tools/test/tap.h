@@ -17,7 +17,7 @@ struct tap {
     struct check *checks;
     size_t count;
     size_t tallies[CHECK_STATE_COUNT];
-    char *problem;     /* a broken plan or a bail-out; or NULL */
+    char *problem;     /* a broken plan or sequence, or a bail-out; or NULL */
     char *skip_reason; /* if the plan skips everything; or NULL */
 };
 

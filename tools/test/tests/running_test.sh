@@ -160,4 +160,31 @@ test_junit_root_has_only_the_attributes_that_jenkins_allows() {
     expect_xml 'sum(//testsuite/@skipped)' 1
 }
 
+# expect_tap_failure TEXT REASON
+expect_tap_failure() {
+    printing tap "$1"
+    expect_report 1 tap.test.json
+    expect_in out "$2"
+}
+
+test_only_a_whole_word_after_the_first_hash_excuses_a_check() {
+    expect_tap_failure '1..1\nnot ok 1 - counts #todos\n' '1 check, 1 failed'
+    expect_tap_failure '1..1\nnot ok 1 - #3 # TODO\n' '1 check, 1 failed'
+    expect_tap_failure '1..1\nnot ok 1 - \\# TODO\n' '1 check, 1 failed'
+    expect_tap_failure '1..1\nnot ok 1 # SKIP\n' '1 check, 1 failed'
+    printing tap 'not ok 1 \\#3 #ToDo: later\nnot ok 2 \\\\# TODO\nok 3 #skips\nok, done\n'
+    expect_report 0 tap.test.json
+    expect_in out '3 checks, 2 skipped'
+}
+
+test_tap_that_prove_fails_does_not_pass() {
+    expect_tap_failure '1..2\nok 1\nok 1\n' 'expected number 2, found 1'
+    expect_tap_failure '1..2\nok 1\nok 7\n' 'expected number 2, found 7'
+    expect_tap_failure 'ok 0\n' 'expected number 1, found 0'
+    expect_tap_failure '1..1\nok 1\n    Bail out! no PMU\n' 'Bail out! no PMU'
+    expect_tap_failure '1..1\nok 1\n1..1\nok 2\n' 'more than one plan'
+    expect_tap_failure 'ok 1\n1..2\nok 2\n' 'the plan must come before all checks or after'
+    expect_tap_failure 'not ok: no PMU\n' '1 check, 1 failed'
+}
+
 run_cases
