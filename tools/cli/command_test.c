@@ -42,7 +42,7 @@ static bool take_jobs(void *settings, const char *value, struct pmusim_error *er
 static bool take_junit(void *settings, const char *value, struct pmusim_error *error)
 {
     ((struct test_options *)settings)->junit_path = value;
-    if (text_ends_with(value, TEST_FILE_SUFFIX) || text_ends_with(value, GUEST_SUFFIX)) {
+    if (test_has_suffix(value, TEST_FILE_SUFFIX) || test_has_suffix(value, GUEST_SUFFIX)) {
         return pmusim_fail(error, "'%s' is named like a test; name an XML file to write", value);
     }
     return *value != '\0' || pmusim_fail(error, "the file name is empty");

@@ -33,8 +33,8 @@ static bool is_static_executable(const char *path)
 
 static bool is_test(const FTSENT *entry)
 {
-    bool is_named = text_ends_with(entry->fts_name, TEST_FILE_SUFFIX) ||
-                    text_ends_with(entry->fts_name, GUEST_SUFFIX);
+    bool is_named = test_has_suffix(entry->fts_name, TEST_FILE_SUFFIX) ||
+                    test_has_suffix(entry->fts_name, GUEST_SUFFIX);
     if (entry->fts_info == FTS_SLNONE) {
         return is_named; /* it then fails as a test, rather than vanish unnoticed */
     }
@@ -43,15 +43,12 @@ static bool is_test(const FTSENT *entry)
             is_static_executable(entry->fts_path) || is_trace_file(entry->fts_path));
 }
 
-static void add_file(struct strings *files, const char *path)
+/* In a directory, the walk itself comes to a guest's test files. */
+static void add_file(struct strings *files, const FTSENT *entry)
 {
-    strings_add_copy(files, path);
-    if (!text_ends_with(path, TEST_FILE_SUFFIX)) {
-        char *file = test_file_for(path);
-        if (access(file, F_OK) == 0) {
-            strings_add_copy(files, file);
-        }
-        free(file);
+    strings_add_copy(files, entry->fts_path);
+    if (entry->fts_level == FTS_ROOTLEVEL && !test_has_suffix(entry->fts_path, TEST_FILE_SUFFIX)) {
+        test_add_files_beside(entry->fts_path, files);
     }
 }
 
@@ -74,7 +71,7 @@ static bool walk(char *path, struct strings *files, struct pmusim_error *error)
                    entry->fts_info == FTS_NS) {
             is_read = pmusim_fail(error, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
         } else if (is_test(entry)) {
-            add_file(files, entry->fts_path);
+            add_file(files, entry);
         }
     }
     fts_close(tree);
@@ -104,7 +101,7 @@ static void note_command(struct map *seen, const struct test *test)
     for (size_t i = 0; i < words.count; i++) {
         char *path =
             text_format("%s%s", *words.items[i] == '/' ? "" : test->directory, words.items[i]);
-        if (!text_ends_with(path, TEST_FILE_SUFFIX)) {
+        if (!test_has_suffix(path, TEST_FILE_SUFFIX)) {
             note_file(seen, path);
         }
         free(path);
@@ -117,14 +114,14 @@ static void add_tests(struct suite *suite, const struct strings *files, bool tes
 {
     for (size_t i = 0; i < files->count; i++) {
         const char *path = files->items[i];
-        if (text_ends_with(path, TEST_FILE_SUFFIX) != test_files || !note_file(seen, path)) {
+        if (test_has_suffix(path, TEST_FILE_SUFFIX) != test_files || !note_file(seen, path)) {
             continue;
         }
         suite->tests = grown(suite->tests, suite->count, sizeof suite->tests[0]);
         struct test *test = &suite->tests[suite->count++];
         test_load(test, path);
         char *guest = test_guest_path(test);
-        if (!text_ends_with(guest, TEST_FILE_SUFFIX)) {
+        if (!test_has_suffix(guest, TEST_FILE_SUFFIX)) {
             note_file(seen, guest);
         }
         free(guest);

@@ -2,11 +2,15 @@
 
 #include "pmusim/pmusim.h"
 #include "tools/support/message.h"
+#include "tools/support/output.h"
 #include "tools/support/status.h"
 #include "tools/trace/trace.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
 
 struct type {
     bool (*holds)(const json_t *value);
@@ -175,15 +179,64 @@ static bool check_document(const struct document *document, struct pmusim_error 
     return check_baselines(document, error);
 }
 
+bool test_has_suffix(const char *path, const char *suffix)
+{
+    size_t length = strlen(path);
+    return length >= strlen(suffix) && strcasecmp(path + length - strlen(suffix), suffix) == 0;
+}
+
 static char *with_suffix(const char *path, const char *old, const char *new)
 {
-    size_t kept = strlen(path) - (text_ends_with(path, old) ? strlen(old) : 0);
+    size_t kept = strlen(path) - (test_has_suffix(path, old) ? strlen(old) : 0);
     return text_format("%.*s%s", (int)kept, path, new);
 }
 
-char *test_file_for(const char *guest)
+/* Adds each file whose name is `path` but for the case of its suffix, lower case first. Trying
+ * every spelling takes a fixed time, where reading the directory for each guest would be quadratic.
+ */
+static void add_spellings(const char *path, const char *suffix, struct strings *files)
 {
-    return with_suffix(guest, GUEST_SUFFIX, TEST_FILE_SUFFIX);
+    size_t first = files->count;
+    char *name = must(strdup(path));
+    char *end = name + strlen(name) - strlen(suffix);
+    for (uint32_t capitals = 0; capitals < 1U << strlen(suffix); capitals++) {
+        bool is_new = true;
+        for (size_t i = 0; suffix[i] != '\0'; i++) {
+            bool is_capital = (capitals >> i & 1) != 0;
+            end[i] = (char)(is_capital ? toupper(suffix[i]) : suffix[i]);
+            is_new &= !is_capital || end[i] != suffix[i];
+        }
+        /* On a file system that ignores case, every spelling is the same file. */
+        if (is_new && lstat(name, &(struct stat){0}) == 0 &&
+            (files->count == first || !is_same_path(name, files->items[first]))) {
+            strings_add_copy(files, name);
+        }
+    }
+    free(name);
+}
+
+void test_add_files_beside(const char *guest, struct strings *files)
+{
+    char *path = with_suffix(guest, GUEST_SUFFIX, TEST_FILE_SUFFIX);
+    add_spellings(path, TEST_FILE_SUFFIX, files);
+    free(path);
+    if (test_has_suffix(guest, GUEST_SUFFIX)) {
+        path = text_format("%s" TEST_FILE_SUFFIX, guest);
+        add_spellings(path, TEST_FILE_SUFFIX, files);
+        free(path);
+    }
+}
+
+/* The name of the guest of a test file that names none. */
+static char *default_guest(const char *test_file)
+{
+    char *path = with_suffix(test_file, TEST_FILE_SUFFIX, GUEST_SUFFIX);
+    struct strings found = {0};
+    add_spellings(path, GUEST_SUFFIX, &found);
+    char *name = must(strdup(basename(found.count != 0 ? found.items[0] : path)));
+    strings_free(&found);
+    free(path);
+    return name;
 }
 
 char *test_guest_path(const struct test *test)
@@ -219,8 +272,8 @@ void test_load(struct test *test, const char *path)
         .name = must(strdup(path)),
         .directory = must(base == path ? strdup("./") : strndup(path, (size_t)(base - path))),
     };
-    if (!text_ends_with(path, TEST_FILE_SUFFIX)) {
-        char *file = test_file_for(path);
+    if (!test_has_suffix(path, TEST_FILE_SUFFIX)) {
+        char *file = with_suffix(path, GUEST_SUFFIX, TEST_FILE_SUFFIX);
         document_create(&test->document, file);
         free(file);
         test->guest = must(strdup(base));
@@ -236,8 +289,7 @@ void test_load(struct test *test, const char *path)
         test->error = must(strdup(error.message));
     }
     const char *guest = json_string_value(test_get(test, "guest"));
-    test->guest =
-        guest != NULL ? must(strdup(guest)) : with_suffix(base, TEST_FILE_SUFFIX, GUEST_SUFFIX);
+    test->guest = guest != NULL ? must(strdup(guest)) : default_guest(path);
     char *guest_path = test_guest_path(test);
     test->replays = test_get(test, "exec") == NULL && is_trace_file(guest_path);
     free(guest_path);

@@ -34,8 +34,11 @@ struct baseline {
 void test_load(struct test *test, const char *path);
 void test_free(struct test *test);
 
-/* The path of the test file that goes with a guest. */
-char *test_file_for(const char *guest);
+/* Whether a path ends with one of the suffixes above, in any case. */
+bool test_has_suffix(const char *path, const char *suffix);
+
+/* Adds the test files that are named after a guest. */
+void test_add_files_beside(const char *guest, struct strings *files);
 
 /* The guest's path from the working directory. */
 char *test_guest_path(const struct test *test);

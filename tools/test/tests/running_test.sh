@@ -187,4 +187,23 @@ test_tap_that_prove_fails_does_not_pass() {
     expect_tap_failure 'not ok: no PMU\n' '1 check, 1 failed'
 }
 
+test_suffixes_count_in_any_case() {
+    guests hello
+    mkdir d
+    cp hello.elf d/h.elf
+    echo '{"exit": 3}' >d/h.Test.JSON
+    for path in d d/h.elf d/h.Test.JSON; do
+        expect_report 1 $path
+        expect_in out 'FAIL   d/h.Test.JSON' 'expected 3, found 0' '1 test: 0 passed, 1 failed'
+    done
+    mv d/h.elf d/h.ELF
+    expect_report 0 --update d/h.ELF
+    expect_in out 'update d/h.Test.JSON' '1 test: '
+    rm d/h.Test.JSON
+    echo '{"guest": "h.ELF", "exit": 3}' >d/h.ELF.test.json
+    expect_report 1 d/h.ELF
+    expect_in out 'expected 3, found 0'
+    expect_refusal "--junit: 'h.TEST.json' is named like a test*" test --junit h.TEST.json d
+}
+
 run_cases
