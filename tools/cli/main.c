@@ -2,9 +2,9 @@
 #include "pmusim/pmusim.h"
 #include "tools/cli/commands.h"
 #include "tools/support/message.h"
+#include "tools/support/output.h"
 #include "tools/support/status.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -76,9 +76,11 @@ static void reserve_standard_streams(void)
 int main(int argc, char **argv)
 {
     reserve_standard_streams();
+    standard_output_open();
     int status = answer(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        say("standard output: cannot write: %s", strerror(errno));
+    int failure = standard_output_flush();
+    if (failure != 0) {
+        say("standard output: cannot write: %s", strerror(failure));
         return STATUS_BAD_INPUT;
     }
     return status;

@@ -50,6 +50,29 @@ bool write_all(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
+static int standard_output_failure;
+
+static ssize_t write_standard_output(void *cookie, const char *bytes, size_t size)
+{
+    (void)cookie;
+    if (standard_output_failure == 0 && !write_all(STDOUT_FILENO, bytes, size)) {
+        standard_output_failure = errno;
+    }
+    return standard_output_failure == 0 ? (ssize_t)size : 0;
+}
+
+void standard_output_open(void)
+{
+    stdout = must(fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_standard_output}));
+    setvbuf(stdout, NULL, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, BUFSIZ);
+}
+
+int standard_output_flush(void)
+{
+    fflush(stdout);
+    return standard_output_failure;
+}
+
 static bool is_open_on(int descriptor, const struct stat *file)
 {
     struct stat status;

@@ -12,6 +12,13 @@
  * with EINTR if the reader takes nothing for a second. */
 bool write_all(int descriptor, const void *bytes, size_t size);
 
+/* Makes `stdout` a stream that remembers why a write failed, which stdio does not. It has no
+ * fileno(); use STDOUT_FILENO. */
+void standard_output_open(void);
+
+/* Returns the errno of the first write to `stdout` that failed, or 0. */
+int standard_output_flush(void);
+
 bool is_same_file(int descriptor, int other);
 bool is_same_path(const char *path, const char *other);
 

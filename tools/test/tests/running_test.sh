@@ -206,4 +206,15 @@ test_suffixes_count_in_any_case() {
     expect_refusal "--junit: 'h.TEST.json' is named like a test*" test --junit h.TEST.json d
 }
 
+test_lost_output_is_reported_with_its_cause() {
+    guests hello
+    local status=0
+    pmusim test --junit junit.xml hello.elf >&- 2>err || status=$?
+    ((status == 125))
+    expect_lines err 'pmusim: standard output: cannot write: Bad file descriptor'
+    expect_xml /testsuites/@tests 1
+    pmusim test --junit junit.xml hello.elf >/dev/full 2>err || true
+    expect_lines err 'pmusim: standard output: cannot write: No space left on device'
+}
+
 run_cases
