@@ -9,7 +9,10 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define OLDER_SUFFIX ".older-"
 
 struct recording {
     struct output_file file;
@@ -25,7 +28,7 @@ static bool write_part(void *context, const void *bytes, size_t size)
 
 static bool move_older_aside(struct recording *recording)
 {
-    char *path = text_format("%s.older-XXXXXX", recording->file.target);
+    char *path = text_format("%s" OLDER_SUFFIX "XXXXXX", recording->file.target);
     int descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor >= 0 && close(descriptor) == 0 && rename(recording->file.target, path) == 0) {
         recording->older = path;
@@ -36,6 +39,47 @@ static bool move_older_aside(struct recording *recording)
     free(path);
     errno = cause;
     return false;
+}
+
+/* Returns where this run's trace is now: under its name, or where a later run has moved it aside.
+ * Returns NULL if it is in neither place. */
+static char *find_own_trace(const struct output_file *file)
+{
+    char *link = text_format("/proc/self/fd/%d", file->stream);
+    char *path = realpath(link, NULL);
+    char *aside = text_format("%s" OLDER_SUFFIX, basename(file->target));
+    if (path != NULL && !is_same_path(path, file->target) &&
+        strncmp(basename(path), aside, strlen(aside)) != 0) {
+        free(path);
+        path = NULL;
+    }
+    free(aside);
+    free(link);
+    return path;
+}
+
+/* The older file takes the place of this run's broken trace, and never that of another run's. If a
+ * later run is still recording, it thus becomes that run's older file. Returns whether it is kept.
+ */
+static bool restore_older(struct recording *recording)
+{
+    if (recording->older == NULL) {
+        return false;
+    }
+    const struct output_file *file = &recording->file;
+    char *own = find_own_trace(file);
+    struct stat status;
+    bool is_kept = true;
+    if (own != NULL || access(file->target, F_OK) != 0) {
+        rename(recording->older, own != NULL ? own : file->target);
+    } else if (fstat(file->stream, &status) == 0 && status.st_nlink == 0) {
+        unlink(recording->older); /* a later run has finished, and its trace replaces both */
+        is_kept = false;
+    }
+    free(own);
+    free(recording->older);
+    recording->older = NULL;
+    return is_kept;
 }
 
 static bool open_file(struct recording *recording, const char *path, struct pmusim_error *error)
@@ -66,14 +110,16 @@ void recording_finish(void *state, struct console *console, const struct pmusim_
 {
     struct recording *recording = state;
     int failure = recorder_finish(recording->recorder, result);
-    if (close(recording->file.stream) != 0 && failure == 0) {
+
+    /* Some file systems report a failed write only on closing. restore_older needs the original. */
+    int copy = dup(recording->file.stream);
+    if ((copy < 0 || close(copy) != 0) && failure == 0) {
         failure = errno;
     }
-    recording->file.stream = -1;
     if (failure != 0) {
         console_flush_before(console, STDERR_FILENO);
         say("%s: cannot write: %s%s", recording->file.path, strerror(failure),
-            recording->older != NULL ? "; the older file is kept" : "");
+            restore_older(recording) ? "; the older file is kept" : "");
         verdict->output_failed = true;
     } else if (recording->older != NULL) {
         unlink(recording->older);
@@ -85,11 +131,8 @@ void recording_finish(void *state, struct console *console, const struct pmusim_
 void recording_destroy(void *state)
 {
     struct recording *recording = state;
-    if (recording->older != NULL) {
-        rename(recording->older, recording->file.target);
-    }
+    restore_older(recording);
     output_file_close(&recording->file);
     recorder_destroy(recording->recorder);
-    free(recording->older);
     free(recording);
 }

@@ -84,6 +84,47 @@ test_a_full_disk_keeps_the_older_file() {
     expect_in err 'No space left on device'
 }
 
+# record_spin starts a run that records to t, and returns once it has moved any other t aside.
+record_spin() {
+    local before
+    before=$(stat -c %i t)
+    "$build/pmusim" run --record t spin.elf >/dev/null 2>&1 &
+    until [[ -s t && $(stat -c %i t) != "$before" ]]; do
+        sleep 0.02
+    done 2>/dev/null
+}
+
+# fail_recording PID makes the rest of that run's trace unwritable, and ends the run.
+fail_recording() {
+    prlimit --pid "$1" --fsize=1
+    kill "$1" 2>/dev/null || true
+    expect_status 125 wait "$1"
+}
+
+test_a_failed_recording_leaves_the_trace_that_another_run_finished() {
+    guests hello spin
+    echo older >t
+    record_spin
+    pmusim run --record t hello.elf >/dev/null
+    fail_recording $!
+    expect_status 0 pmusim replay t
+    [[ $(echo t*) == t ]]
+}
+
+test_the_older_file_comes_back_only_if_both_recordings_fail() {
+    local first
+    guests spin
+    echo older >t
+    record_spin
+    first=$!
+    record_spin
+    fail_recording $first
+    expect_lines t.older-* older
+    fail_recording $!
+    expect_lines t older
+    [[ $(echo t*) == t ]]
+}
+
 patch() {
     printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
