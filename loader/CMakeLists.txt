@@ -1,6 +1,6 @@
 pmusim_sources(sources boot formats symbols)
 add_library(pmusim_loader STATIC ${sources})
-target_link_libraries(pmusim_loader PUBLIC pmusim_common PRIVATE PkgConfig::Elf)
+target_link_libraries(pmusim_loader PUBLIC pmusim_common PRIVATE PkgConfig::Elf PkgConfig::Zstd)
 
 if(NOT BUILD_TESTING)
     return()
@@ -32,11 +32,22 @@ endfunction()
 symbols_fixture(x86 i386-none-elf)
 symbols_fixture(compressed i386-none-elf LINK_OPTIONS --compress-debug-sections=zlib)
 symbols_fixture(dwarf4 i386-none-elf OPTIONS -gdwarf-4)
+symbols_fixture(directory i386-none-elf OPTIONS -fdebug-compilation-dir=/project)
+symbols_fixture(directory4 i386-none-elf OPTIONS -fdebug-compilation-dir=/project -gdwarf-4)
+symbols_fixture(root i386-none-elf OPTIONS -fdebug-compilation-dir=/)
+symbols_fixture(relative i386-none-elf OPTIONS -fdebug-compilation-dir=out)
 symbols_fixture(no-lines i386-none-elf LINK_OPTIONS --strip-debug)
 symbols_fixture(stripped i386-none-elf LINK_OPTIONS --strip-all)
 symbols_fixture(x86-64 x86_64-none-elf)
 symbols_fixture(mips mips-none-elf)
 symbols_fixture(thumb thumbv7m-none-eabi)
+
+foreach(name x86 x86-64)
+    add_custom_command(OUTPUT ${name}-zstd.elf
+                       COMMAND ${CMAKE_OBJCOPY} --compress-debug-sections=zstd ${name}.elf ${name}-zstd.elf
+                       DEPENDS ${name}.elf VERBATIM)
+    target_sources(loader_symbols_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}-zstd.elf)
+endforeach()
 
 add_custom_command(OUTPUT endless-string.elf
                    COMMAND ${CMAKE_OBJCOPY} --update-section .debug_line_str=${CMAKE_CURRENT_SOURCE_DIR}/tests/symbols.ld x86.elf endless-string.elf

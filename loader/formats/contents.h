@@ -47,6 +47,8 @@ struct image {
     Dwarf *dwarf;
     struct unit_range *ranges; /* by address */
     size_t range_count;
+    void *source_paths; /* a tsearch tree of those that were joined to a directory */
+    struct unpacked_section *unpacked;
 
     char path[];
 };

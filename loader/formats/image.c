@@ -3,6 +3,7 @@
 #include "loader/formats/contents.h"
 #include "loader/formats/identify.h"
 #include "loader/formats/sizes.h"
+#include "loader/symbols/lines.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -84,13 +85,12 @@ void image_close(struct image *image)
     if (image == NULL) {
         return;
     }
-    dwarf_end(image->dwarf);
+    lines_close(image);
     elf_end(image->elf);
     file_close(&image->file);
     file_set_free(image->files);
     free(image->files);
     free(image->symbols);
-    free(image->ranges);
     free(image->segments);
     free(image);
 }

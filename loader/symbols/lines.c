@@ -4,8 +4,19 @@
 
 #include "loader/formats/contents.h"
 
+#include <dwarf.h>
+#include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zstd.h>
+
+enum { COMPRESSED_WITH_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older headers lack */
+
+struct unpacked_section {
+    struct unpacked_section *next;
+    uint8_t bytes[];
+};
 
 struct unit_range {
     Dwarf_Addr start;
@@ -59,9 +70,40 @@ static bool strings_are_whole(Elf *elf)
     return true;
 }
 
+/* libelf unpacks zlib by itself, but zstd only in some builds. A damaged section stays marked as
+ * compressed, and libdw then passes over it. */
+static void unpack_zstd(struct image *image, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    GElf_Chdr packing;
+    if (gelf_getshdr(section, &header) == NULL || gelf_getchdr(section, &packing) == NULL ||
+        packing.ch_type != COMPRESSED_WITH_ZSTD || packing.ch_size > PTRDIFF_MAX / 2) {
+        return;
+    }
+    Elf_Data *data = elf_getdata(section, NULL);
+    size_t start = gelf_fsize(image->elf, ELF_T_CHDR, 1, EV_CURRENT);
+    struct unpacked_section *unpacked = malloc(sizeof *unpacked + packing.ch_size);
+    header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+    if (unpacked == NULL ||
+        ZSTD_decompress(unpacked->bytes, packing.ch_size, (const uint8_t *)data->d_buf + start,
+                        data->d_size - start) != packing.ch_size ||
+        gelf_update_shdr(section, &header) == 0) {
+        free(unpacked);
+        return;
+    }
+    data->d_buf = unpacked->bytes;
+    data->d_size = packing.ch_size;
+    data->d_type = ELF_T_BYTE;
+    unpacked->next = image->unpacked;
+    image->unpacked = unpacked;
+}
+
 static void read_ranges(struct image *image)
 {
     image->dwarf_read = true;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section)) != NULL;) {
+        unpack_zstd(image, section);
+    }
     image->dwarf = image->elf != NULL ? dwarf_begin_elf(image->elf, DWARF_C_READ, NULL) : NULL;
     size_t count =
         image->dwarf != NULL && strings_are_whole(image->elf) ? list_ranges(image, 0) : 0;
@@ -70,6 +112,31 @@ static void read_ranges(struct image *image)
         image->range_count = list_ranges(image, count);
         qsort(image->ranges, count, sizeof image->ranges[0], compare_ranges);
     }
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+/* A relative path starts from the compiler's working directory. libdw has already put that before
+ * the files that lie directly in it, which matters if it is relative too. */
+static const char *join_to_directory(struct image *image, Dwarf_Die *unit, const char *path)
+{
+    Dwarf_Attribute attribute;
+    const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    size_t length = directory != NULL ? strlen(directory) : 0;
+    char *joined = NULL;
+    if (path[0] == '/' || length == 0 ||
+        (strncmp(path, directory, length) == 0 && path[length] == '/') ||
+        asprintf(&joined, "%s%s%s", directory, directory[length - 1] == '/' ? "" : "/", path) < 0) {
+        return path;
+    }
+    char *const *kept = (char *const *)tsearch(joined, &image->source_paths, compare_paths);
+    if (kept == NULL || *kept != joined) {
+        free(joined);
+    }
+    return kept != NULL ? *kept : path;
 }
 
 bool lines_at(struct image *image, uint64_t address, const char **path, uint32_t *line)
@@ -87,5 +154,20 @@ bool lines_at(struct image *image, uint64_t address, const char **path, uint32_t
     *path = dwarf_linesrc(found, NULL, NULL);
     bool is_known = *path != NULL && dwarf_lineno(found, &number) == 0 && number > 0;
     *line = (uint32_t)number;
+    if (is_known) {
+        *path = join_to_directory(image, &range->unit, *path);
+    }
     return is_known;
+}
+
+void lines_close(struct image *image)
+{
+    dwarf_end(image->dwarf);
+    free(image->ranges);
+    tdestroy(image->source_paths, free);
+    while (image->unpacked != NULL) {
+        struct unpacked_section *next = image->unpacked->next;
+        free(image->unpacked);
+        image->unpacked = next;
+    }
 }

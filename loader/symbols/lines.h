@@ -7,4 +7,7 @@
 /* `address` is the one that the code was linked at. */
 bool lines_at(struct image *image, uint64_t address, const char **path, uint32_t *line);
 
+/* Frees what was read, and so ends the life of the paths. */
+void lines_close(struct image *image);
+
 #endif

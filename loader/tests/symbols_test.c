@@ -35,7 +35,8 @@ static void assert_described(struct image *image, uint64_t address, const char *
 
 static void every_form_of_file_gives_the_same_symbols_and_lines(void **state)
 {
-    const char *const forms[] = {"x86", "compressed", "dwarf4", "x86-64", "mips", "thumb"};
+    const char *const forms[] = {"x86",  "compressed", "dwarf4",   "x86-64",
+                                 "mips", "thumb",      "x86-zstd", "x86-64-zstd"};
     for (size_t i = 0; i < sizeof forms / sizeof forms[0]; i++) {
         struct image *image = open_form(*state, forms[i]);
         assert_at(image, TEXT + 0x10, "hot_loop", TEXT + 0x10, 0x10);
@@ -44,6 +45,26 @@ static void every_form_of_file_gives_the_same_symbols_and_lines(void **state)
         assert_described(image, TEXT + 0x10, "hot_loop (work.c:30)");
         assert_described(image, TEXT + 0x14, "hot_loop+0x4 (work.c:31)");
         assert_described(image, DATA + 0x1c, "table+0x1c");
+    }
+}
+
+static void a_relative_path_starts_from_the_compilers_directory(void **state)
+{
+    const char *const cases[][2] = {
+        {"directory", "/project/src/work.c"},
+        {"directory4", "/project/src/work.c"},
+        {"root", "/src/work.c"},
+        {"relative", "out/src/work.c"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        struct image *image = open_form(*state, cases[i][0]);
+        const char *first = NULL;
+        const char *second = NULL;
+        uint32_t line = 0;
+        assert_true(symbols_line_at(image, TEXT + 0x10, &first, &line));
+        assert_true(symbols_line_at(image, TEXT + 0x14, &second, &line));
+        assert_string_equal(first, cases[i][1]);
+        assert_ptr_equal(first, second);
     }
 }
 
@@ -144,6 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(every_form_of_file_gives_the_same_symbols_and_lines),
+        RIG_TEST(a_relative_path_starts_from_the_compilers_directory),
         RIG_TEST(debug_strings_without_an_end_give_no_lines),
         RIG_TEST(a_label_reaches_the_next_symbol_and_beats_a_linkers_name),
         RIG_TEST(the_innermost_sized_symbol_wins),
