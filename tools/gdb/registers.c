@@ -43,10 +43,9 @@ static void describe(struct gdb_registers *registers, struct pmusim *machine,
     for (const struct pmusim_gdb_row *row = layout->rows; row->names != NULL; row++) {
         if (row->bits != 0) {
             add_row(registers, machine, row, xml);
-        } else if (row == layout->rows) {
-            fprintf(xml, "<feature name='%s'>%s", row->names, layout->types);
-        } else {
-            fprintf(xml, "</feature><feature name='%s'>", row->names);
+        } else { /* a type is known only inside the feature that defines it */
+            fprintf(xml, "%s<feature name='%s'>%s", row == layout->rows ? "" : "</feature>",
+                    row->names, layout->types);
         }
     }
     fputs("</feature></target>", xml);

@@ -53,8 +53,12 @@ bool mips_write_register(struct core *core, uint32_t number, uint64_t value)
 {
     struct mips_cpu *cpu = mips_of(core);
     uint32_t *place = place_of(cpu, number);
-    if (place == NULL || number == 0 || number == MIPS_FIR || number == MIPS_FCSR) {
+    if (place == NULL || number == 0 || number == MIPS_FIR) {
         return false;
+    }
+    if (number == MIPS_FCSR) {
+        cpu->unicorn.write_fcsr(cpu->unicorn.fpu, (uint32_t)value);
+        return true;
     }
     if (number == MIPS_STATUS || number == MIPS_CAUSE || number >= MIPS_EPC) {
         mips_write_cp0(cpu, (enum cp0_register)(place - cpu->state.cp0), (uint32_t)value);

@@ -49,6 +49,9 @@ struct mips_view {
     struct mips_thread *thread;
     struct mips_fpu *fpu;
     uint32_t *mode;
+
+    /* As ctc1 does, but with no exception. Rounding and flushing follow the new value. */
+    void (*write_fcsr)(struct mips_fpu *fpu, uint32_t value);
 };
 
 #endif

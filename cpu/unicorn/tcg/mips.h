@@ -4,6 +4,8 @@
 
 #include "cpu/unicorn/registers/mips.h"
 
+#include <internal.h>
+
 _Static_assert(offsetof(struct mips_thread, dsp_control) == offsetof(TCState, DSPControl),
                "a thread's registers");
 _Static_assert(offsetof(struct mips_fpu, status) == offsetof(CPUMIPSFPUContext, fcr31), "the FPU");
@@ -30,12 +32,18 @@ _Static_assert((int)UNICORN_COPROCESSOR == EXCP_CpU && (int)UNICORN_OVERFLOW == 
 
 typedef struct mips_view frontend_view;
 
+static inline void write_fcsr(struct mips_fpu *fpu, uint32_t value)
+{
+    fpu->status = (value & fpu->writable_status) | (fpu->status & ~fpu->writable_status);
+    restore_fp_status((CPUMIPSState *)((char *)fpu - offsetof(CPUMIPSState, active_fpu)));
+}
+
 /* The core has neither MIPS16 nor threads. */
 static inline frontend_view frontend_open(CPUMIPSState *env)
 {
     env->insn_flags &= ~(ASE_MIPS16 | ASE_MT);
     return (frontend_view){(struct mips_thread *)&env->active_tc,
-                           (struct mips_fpu *)&env->active_fpu, &env->hflags};
+                           (struct mips_fpu *)&env->active_fpu, &env->hflags, write_fcsr};
 }
 
 static inline bool frontend_is_user(uint32_t mmu_index)

@@ -119,4 +119,72 @@ EOF
     expect_end 126
 }
 
+# Builds guest.elf, in which `leaf` returns with a store in its delay slot.
+mips_guest() {
+    clang --target="$1-none-elf" -march=mips32r2 -mno-abicalls -c -x assembler -o guest.o - <<'EOF'
+    .set noreorder
+    .globl __start
+__start:
+    li $sp, 0x80200000
+    li $t0, 0x20000000 # Status.CU1
+    mtc0 $t0, $12
+    li $t1, 0x40200000 # 2.5
+    mtc1 $t1, $f0
+    la $s0, word
+call:
+    jal leaf
+    nop
+caller:
+    cvt.w.s $f2, $f0
+    mfc1 $s1, $f2
+end:
+    b end
+    nop
+    .type leaf, @function
+leaf:
+    jr $ra
+    sw $t1, 0($s0)
+    .type seven, @function
+seven:
+    jr $ra
+    li $v0, 7
+    .data
+word:
+    .word 0
+EOF
+    ld.lld -N -Ttext=0x80100000 --image-base=0x80000000 guest.o -o guest.elf
+}
+
+# To the nearest, 2.5 is 2. Mode 2 rounds up.
+test_fcsr_sets_the_rounding_mode() {
+    mips_guest mips
+    serve run guest.elf
+    debug guest.elf <<'EOF'
+set $fcsr = 2
+break *end
+continue
+printf "fcsr %d, rounded %d\n", $fcsr & 3, $s1
+kill
+EOF
+    expect_in out 'fcsr 2, rounded 3'
+    expect_end 137
+}
+
+test_vector_registers_have_their_views() {
+    for arch in x86 x86_64; do
+        guest=$replay/$arch/rounds.elf
+        serve run "$guest"
+        debug "$guest" <<'EOF'
+set $xmm7.v4_int32[1] = 0x3fc00000
+set $xmm7.v2_double[1] = 2
+maintenance flush register-cache
+print $xmm7.v4_float
+print $mxcsr
+kill
+EOF
+        expect_in out '{0, 1.5, 0, 2}' '[ IM DM ZM OM UM PM ]'
+        expect_end 137
+    done
+}
+
 run_cases
