@@ -11,6 +11,8 @@ struct architecture {
     const char *register_name; /* what it calls a system register */
     uint64_t code_mode_bits;   /* of a pointer to code: those that choose a mode, such as Thumb */
 
+    bool (*is_in_delay_slot)(struct core *core); /* NULL if it has no delay slots */
+
     /* One for each ELF machine. None where GDB has a fixed layout, which is the core's own. */
     struct pmusim_gdb_layout gdb_layouts[2];
 };

@@ -24,7 +24,7 @@ struct pmusim_gdb_row {
 struct pmusim_gdb_layout {
     const char *architecture;
     const struct pmusim_gdb_row *rows;
-    const char *types; /* XML that defines the types of the first feature */
+    const char *types; /* XML that defines the types that the rows name */
     uint16_t elf_machine;
     bool watches_before_access; /* GDB expects to be stopped before a watched access */
 };
@@ -50,6 +50,9 @@ bool pmusim_read_register(struct pmusim *machine, size_t index, struct pmusim_re
 
 /* Also false if the register cannot take that value from outside. */
 bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t value[2]);
+
+/* Whether a branch has retired, and takes effect only after the next instruction. */
+bool pmusim_is_in_delay_slot(const struct pmusim *machine);
 
 /* Writes an instruction as text, in the core's current mode. Returns its size, or 0 if it cannot be
  * read. */

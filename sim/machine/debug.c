@@ -72,6 +72,13 @@ bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t 
     return is_written;
 }
 
+bool pmusim_is_in_delay_slot(const struct pmusim *machine)
+{
+    const struct architecture *architecture = machine->type->architecture;
+    return architecture->is_in_delay_slot != NULL &&
+           architecture->is_in_delay_slot(machine->current->core);
+}
+
 uint32_t pmusim_disassemble(struct pmusim *machine, uint64_t address, char *text, size_t size)
 {
     return machine->current->core->ops->disassemble(machine->current->core, address, text, size);

@@ -274,15 +274,30 @@ static void report_end(struct gdb_server *server)
     server->has_shown_end = true;
 }
 
+/* GDB takes a branch and its delay slot for one instruction, so this goes on to either end. */
+static enum arrival leave_delay_slot(struct gdb_server *server, bool goes_back,
+                                     const struct stops *stops)
+{
+    uint64_t here = pmusim_steps(machine_of(server));
+    return pmusim_is_in_delay_slot(machine_of(server))
+               ? move(server, goes_back ? here - 1 : here + 1, stops)
+               : ARRIVED;
+}
+
 static void run_to(struct gdb_server *server, uint64_t steps)
 {
     bool goes_back = steps < pmusim_steps(machine_of(server));
     server->has_shown_end &= !goes_back;
     enum arrival arrival = move(server, steps, &server->stops);
+    if (arrival == ARRIVED || arrival == INTERRUPTED) {
+        enum arrival next = leave_delay_slot(server, goes_back, &server->stops);
+        arrival = next != ARRIVED ? next : arrival;
+    }
     struct pmusim_watchpoint watchpoint = *timeline_watchpoint(server->timeline);
     if (arrival == AT_WATCHPOINT && server->registers.watches_before_access) {
         uint64_t here = pmusim_steps(machine_of(server));
         move(server, goes_back ? here + 1 : here - 1, NULL);
+        leave_delay_slot(server, !goes_back, NULL);
     }
     if (arrival == AT_END) {
         report_end(server);

@@ -1,6 +1,6 @@
 #include "cpu/core/architecture.h"
 
-#include "cpu/isa/mips/mips.h"
+#include "cpu/isa/mips/cpu.h"
 
 #include <elf.h>
 
@@ -13,8 +13,14 @@ static const struct pmusim_gdb_row mips_rows[] = {
 };
 /* clang-format on */
 
+static bool is_in_delay_slot(struct core *core)
+{
+    return mips_of(core)->risc.engine.delayed.is_pending;
+}
+
 const struct architecture mips_architecture = {
     .create_core = mips_create,
     .register_name = "CP0 register",
+    .is_in_delay_slot = is_in_delay_slot,
     .gdb_layouts = {{"mips", mips_rows, "", EM_MIPS, true}},
 };

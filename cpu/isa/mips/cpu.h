@@ -121,6 +121,7 @@ struct mips_cpu {
     struct mips_state state;
     struct mips_fault fault; /* why the last translation failed */
     struct capstone capstone;
+    struct delayed_branch suspended; /* a debugger has moved the PC out of its slot */
 };
 
 static inline struct mips_cpu *mips_of(void *engine_or_core)

@@ -49,6 +49,20 @@ uint64_t mips_read_register(struct core *core, uint32_t number)
     return place != NULL ? *place : 0;
 }
 
+/* A debugger calls a function by moving the PC away and back. If that happens in a delay slot, the
+ * branch waits for the return. */
+static void move_pc(struct mips_cpu *cpu, uint32_t pc)
+{
+    struct engine *engine = &cpu->risc.engine;
+    if (cpu->suspended.is_pending && pc == cpu->suspended.pc + MIPS_INSTRUCTION_BYTES) {
+        engine->delayed = cpu->suspended;
+        cpu->suspended.is_pending = false;
+    } else if (engine->delayed.is_pending) {
+        cpu->suspended = engine->delayed;
+        engine->delayed.is_pending = false;
+    }
+}
+
 bool mips_write_register(struct core *core, uint32_t number, uint64_t value)
 {
     struct mips_cpu *cpu = mips_of(core);
@@ -64,7 +78,9 @@ bool mips_write_register(struct core *core, uint32_t number, uint64_t value)
         mips_write_cp0(cpu, (enum cp0_register)(place - cpu->state.cp0), (uint32_t)value);
         return true;
     }
-    cpu->risc.engine.delayed.is_pending &= number != MIPS_PC || value == *place;
+    if (number == MIPS_PC && value != *place) {
+        move_pc(cpu, (uint32_t)value);
+    }
     *place = (uint32_t)value;
     engine_rejoin(&cpu->risc.engine);
     return true;

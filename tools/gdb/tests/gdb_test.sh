@@ -71,6 +71,7 @@ EOF
     done
 }
 
+# Steps 499 and 500 are a branch and its delay slot.
 test_a_trace_of_format_1_goes_both_ways() {
     serve replay "$traces/format-1/spaces.trace"
     debug "$replay/mips/spaces.elf" <<'EOF'
@@ -80,7 +81,7 @@ reverse-stepi
 monitor when
 continue
 EOF
-    expect_in out 'step 499,' 'exited normally'
+    expect_in out 'step 498,' 'exited normally'
     expect_end 0
 }
 
@@ -153,6 +154,69 @@ word:
     .word 0
 EOF
     ld.lld -N -Ttext=0x80100000 --image-base=0x80000000 guest.o -o guest.elf
+}
+
+test_a_branch_and_its_delay_slot_are_one_step() {
+    for arch in mips mipsel; do
+        mips_guest $arch
+        serve run guest.elf
+        debug guest.elf <<'EOF'
+tbreak *call
+continue
+stepi
+echo first:
+info symbol $pc
+stepi
+echo second:
+info symbol $pc
+reverse-stepi
+echo back:
+info symbol $pc
+stepi
+print (int)seven()
+stepi
+echo third:
+info symbol $pc
+kill
+EOF
+        expect_in out 'first:leaf in' 'second:caller in' 'back:leaf in' '1 = 7' 'third:caller + 4 in'
+        expect_end 137
+    done
+}
+
+test_a_watchpoint_in_a_delay_slot_stops_outside_it() {
+    mips_guest mips
+    serve run guest.elf
+    debug guest.elf <<'EOF'
+watch *(int *)&word
+continue
+echo forward:
+info symbol $pc
+reverse-continue
+echo back:
+info symbol $pc
+kill
+EOF
+    expect_in out 'forward:caller in' 'back:leaf in'
+    expect_end 137
+}
+
+test_a_call_from_a_delay_slot_keeps_the_branch() {
+    mips_guest mips
+    serve run guest.elf
+    debug guest.elf <<'EOF'
+monitor goto 10
+maintenance flush register-cache
+echo slot:
+info symbol $pc
+print (int)seven()
+stepi
+echo next:
+info symbol $pc
+kill
+EOF
+    expect_in out 'slot:leaf + 4 in' '1 = 7' 'next:caller in'
+    expect_end 137
 }
 
 # To the nearest, 2.5 is 2. Mode 2 rounds up.
