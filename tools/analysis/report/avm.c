@@ -37,41 +37,95 @@ struct reader {
     struct cpu *cpus[ROW_MAX_CPUS];
     uint64_t latest; /* of any CPU, which share one clock; 0 before the first row */
     uint64_t samples;
-    double milliseconds;
+    uint32_t capture;    /* counted from 0 */
+    bool has_rows;       /* in this capture */
+    uint32_t clock;      /* at `latest` */
+    uint64_t start;      /* of this capture */
+    double milliseconds; /* that its heading gives */
+    double timed_clocks; /* these two are of the finished captures that had a heading */
+    double timed_milliseconds;
 };
 
-/* The clock has 32 bits, and a row may lie a little before the one above it. */
+/* The clock has 32 bits, and a row may lie a little before the one above it. A capture starts
+ * where the one before it ended. */
 static uint64_t time_of(struct reader *reader, uint32_t clock)
 {
     struct chart *chart = &reader->profile->chart;
     if (reader->latest == 0) {
-        reader->latest = chart->start = (UINT64_C(1) << 32) + clock;
+        reader->latest = chart->start = UINT64_C(1) << 32;
     }
-    uint64_t time = reader->latest + (uint64_t)(int32_t)(clock - (uint32_t)reader->latest);
-    chart->end = reader->latest = time > reader->latest ? time : reader->latest;
-    return time > chart->start ? time : chart->start;
+    if (!reader->has_rows) {
+        reader->has_rows = true;
+        reader->start = reader->latest;
+        reader->clock = clock;
+    }
+    uint64_t time = reader->latest + (uint64_t)(int32_t)(clock - reader->clock);
+    if (time > reader->latest) {
+        reader->latest = time;
+        reader->clock = clock;
+    }
+    chart->end = reader->latest;
+    return time > reader->start ? time : reader->start;
+}
+
+/* Takes `name` over. */
+static char *with_capture(char *name, uint32_t capture)
+{
+    char *longer = text_format("%s [capture %u]", name, capture + 1);
+    free(name);
+    return longer;
+}
+
+static struct track *add_track(struct reader *reader, enum track_kind kind, char *name)
+{
+    return chart_add_track(&reader->profile->chart, kind,
+                           reader->capture != 0 ? with_capture(name, reader->capture) : name);
+}
+
+static struct function *function_named(struct reader *reader, const char *name)
+{
+    if (reader->capture == 0) {
+        return profile_function(reader->profile, name, 0);
+    }
+    char *longer = with_capture(must(strdup(name)), reader->capture);
+    struct function *function = profile_function(reader->profile, longer, 0);
+    free(longer);
+    return function;
+}
+
+/* The first capture's names get their number once there turns out to be a second. */
+static void number_first_capture(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->function_count; i++) {
+        struct function *function = profile->functions[i];
+        function->name = with_capture(must(strdup(function->name)), 0);
+        strings_add(&profile->owned, function->name);
+    }
+    for (size_t i = 0; i < profile->chart.track_count; i++) {
+        profile->chart.tracks[i]->name = with_capture(profile->chart.tracks[i]->name, 0);
+    }
 }
 
 static struct cpu *cpu_of(struct reader *reader, uint32_t number, uint64_t time)
 {
-    struct chart *chart = &reader->profile->chart;
     if (reader->cpus[number] == NULL) {
         struct cpu *cpu = reader->cpus[number] = must(calloc(1, sizeof *cpu));
         cpu->time = cpu->value_start = time;
-        cpu->slices = chart_add_track(chart, TRACK_SLICES, text_format("CPU %u", number));
+        cpu->slices = add_track(reader, TRACK_SLICES, text_format("CPU %u", number));
         cpu->marks =
-            chart_add_track(chart, TRACK_MARKS, text_format("CPU %u: samples and events", number));
+            add_track(reader, TRACK_MARKS, text_format("CPU %u: samples and events", number));
         for (uint32_t i = 0; i < 2; i++) {
-            cpu->values[i] = chart_add_track(
-                chart, TRACK_VALUES, text_format("CPU %u: counter %u per 1,000 clocks", number, i));
+            cpu->values[i] =
+                add_track(reader, TRACK_VALUES,
+                          text_format("CPU %u: counter %u per 1,000 clocks", number, i));
         }
     }
     return reader->cpus[number];
 }
 
-static struct path *callee_named(struct profile *profile, struct path *caller, const char *name)
+static struct path *callee_named(struct reader *reader, struct path *caller, const char *name)
 {
-    return profile_callee(profile, caller, profile_function(profile, name, 0));
+    return profile_callee(reader->profile, caller, function_named(reader, name));
 }
 
 static void open_activity(struct cpu *cpu, const char *kind, struct path *path)
@@ -121,10 +175,10 @@ static void pass_time(struct cpu *cpu, const struct row *row, uint64_t time)
     }
 }
 
-static void switch_task(struct profile *profile, struct cpu *cpu, const char *task)
+static void switch_task(struct reader *reader, struct cpu *cpu, const char *task)
 {
     char *name = text_format("[task %s]", task);
-    struct path *path = callee_named(profile, profile->root, name);
+    struct path *path = callee_named(reader, reader->profile->root, name);
     free(name);
     if (cpu->depth == 0 || cpu->open[0].path != path) {
         cpu->depth = 0;
@@ -136,7 +190,7 @@ static void add_sample(struct reader *reader, struct cpu *cpu, const struct row 
 {
     struct path *path = cpu->open[cpu->depth - 1].path;
     for (uint32_t i = row->frame_count; i-- > 0;) {
-        struct function *function = profile_function(reader->profile, row->frames[i], 0);
+        struct function *function = function_named(reader, row->frames[i]);
         path = path->function == function && i + 1 == row->frame_count
                    ? path
                    : profile_callee(reader->profile, path, function);
@@ -148,24 +202,26 @@ static void add_sample(struct reader *reader, struct cpu *cpu, const struct row 
 
 static void take_row(struct reader *reader, const struct row *row)
 {
-    struct profile *profile = reader->profile;
+    if (!reader->has_rows && reader->capture == 1) {
+        number_first_capture(reader->profile);
+    }
     const struct row_type *type = row->type;
     uint64_t time = time_of(reader, row->time);
     struct cpu *cpu = cpu_of(reader, row->cpu, time);
     if (cpu->depth == 0) {
-        switch_task(profile, cpu, row->task);
+        switch_task(reader, cpu, row->task);
     }
     pass_time(cpu, row, time);
     if (type->role == ROLE_SAMPLE || type->role == ROLE_SWITCH) {
-        switch_task(profile, cpu, row->task);
+        switch_task(reader, cpu, row->task);
     }
     if (type->role == ROLE_SAMPLE) {
         add_sample(reader, cpu, row);
     } else if (type->role == ROLE_BEGIN) {
         open_activity(
             cpu, type->activity,
-            callee_named(profile,
-                         callee_named(profile, cpu->open[cpu->depth - 1].path, type->activity),
+            callee_named(reader,
+                         callee_named(reader, cpu->open[cpu->depth - 1].path, type->activity),
                          row->frames[0]));
     } else if (type->role == ROLE_MARK && type->activity != NULL) {
         track_add(cpu->marks, (struct entry){cpu->time, cpu->time, type->activity, 0});
@@ -178,21 +234,41 @@ static void take_row(struct reader *reader, const struct row *row)
     }
 }
 
+static void end_capture(struct reader *reader)
+{
+    if (!reader->has_rows) {
+        return;
+    }
+    for (size_t i = 0; i < ROW_MAX_CPUS; i++) {
+        if (reader->cpus[i] != NULL) {
+            end_value(reader->cpus[i]);
+            free(reader->cpus[i]);
+            reader->cpus[i] = NULL;
+        }
+    }
+    if (reader->milliseconds >= 1 && reader->milliseconds < 1e12) {
+        reader->timed_clocks += (double)(reader->latest - reader->start);
+        reader->timed_milliseconds += reader->milliseconds;
+    }
+    reader->has_rows = false;
+    reader->capture++;
+}
+
 /* Drops zero bytes and a terminal's escape sequences, and all of a line that is too long for a row.
- * Returns false at the end of the file. */
-static bool read_line(FILE *file, char line[LONGEST_LINE])
+ * Returns what ended the line: CR, LF or EOF. */
+static int read_line(FILE *file, char line[LONGEST_LINE])
 {
     size_t length = 0;
     bool is_escaped = false;
     int byte = 0;
-    while ((byte = getc_unlocked(file)) != EOF && byte != '\n') {
+    while ((byte = getc_unlocked(file)) != EOF && byte != '\n' && byte != '\r') {
         if (byte != '\0' && byte != '\033' && !is_escaped && length + 1 < LONGEST_LINE) {
             line[length++] = (char)byte;
         }
         is_escaped = byte == '\033' || (is_escaped && (byte == '[' || byte < '@'));
     }
     line[length] = '\0';
-    return byte != EOF || length != 0;
+    return byte;
 }
 
 static bool read_rows(struct reader *reader, FILE *file, const char *name,
@@ -200,14 +276,20 @@ static bool read_rows(struct reader *reader, FILE *file, const char *name,
 {
     static const char heading[] = "# measure time ";
     char line[LONGEST_LINE];
-    for (size_t number = 1; read_line(file, line); number++) {
+    size_t feeds = 0;
+    size_t returns = 0; /* they number the lines of a file that has no LF */
+    for (int end = 0; end != EOF; feeds += end == '\n', returns += end == '\r') {
+        end = read_line(file, line);
         struct row row;
         struct pmusim_error cause;
         const char *measure = strstr(line, heading);
-        reader->milliseconds =
-            measure != NULL ? strtod(measure + strlen(heading), NULL) : reader->milliseconds;
+        if (measure != NULL) {
+            end_capture(reader);
+            reader->milliseconds = strtod(measure + strlen(heading), NULL);
+        }
         if (!row_parse(line, &row, &cause)) {
-            return pmusim_fail(error, "%s:%zu: bad row: %s", name, number, cause.message);
+            return pmusim_fail(error, "%s:%zu: bad row: %s", name,
+                               1 + (feeds != 0 ? feeds : returns), cause.message);
         }
         if (row.type != NULL) {
             take_row(reader, &row);
@@ -240,18 +322,13 @@ bool avm_read(FILE *file, const char *name, struct profile *profile, struct pmus
     profile_open(profile, basename(name));
     struct reader reader = {.profile = profile};
     bool is_read = read_rows(&reader, file, name, error);
-    for (size_t i = 0; i < ROW_MAX_CPUS; i++) {
-        if (reader.cpus[i] != NULL) {
-            end_value(reader.cpus[i]);
-            free(reader.cpus[i]);
-        }
-    }
+    end_capture(&reader);
     if (reader.samples == 0) {
         put_clocks_first(profile);
     }
-    double clocks = (double)(profile->chart.end - profile->chart.start);
-    bool has_rate = clocks != 0 && reader.milliseconds >= 1 && reader.milliseconds < 1e12;
-    profile->chart.clock_hz = has_rate ? 1000 * clocks / reader.milliseconds : UNKNOWN_CLOCK_HZ;
+    profile->chart.clock_hz = reader.timed_clocks != 0
+                                  ? 1000 * reader.timed_clocks / reader.timed_milliseconds
+                                  : UNKNOWN_CLOCK_HZ;
     profile_finish(profile);
     return is_read;
 }

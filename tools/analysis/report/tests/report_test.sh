@@ -40,6 +40,28 @@ test_noise_changes_nothing() {
     cmp clean.callgrind noisy.callgrind
 }
 
+test_any_line_end_will_do() {
+    write_rows
+    pmusim report - -o clean.callgrind <clean.csv
+    local end
+    for end in '\r' '\r\n' '\r\r\n' '\n\r'; do
+        awk -v ORS="$end" 1 clean.csv | pmusim report - -o other.callgrind
+        cmp clean.callgrind other.callgrind
+        sed '3s/BIRQ/TEXT/' clean.csv | awk -v ORS="$end" 1 >type.csv
+        expect_refusal 'type.csv:3: bad row: *' report type.csv
+    done
+}
+
+test_captures_are_kept_apart() {
+    write_rows
+    cat clean.csv clean.csv >two.csv
+    pmusim report two.csv -o paths.folded -o run.json -o run.callgrind
+    expect_in paths.folded '[task a,b] [capture 1];send [net] [capture 1] 2' '[task a,b] [capture 2];send [net] [capture 2] 2'
+    expect_in run.callgrind 'summary: 6 1024 96 6'
+    expect_in run.json '"CPU 0 [capture 1]"' '"CPU 0 [capture 2]"'
+    expect_json run.json '[.traceEvents[] | select(.name | startswith("tick")) | .ts, .dur] == [468.75, 62.5, 1468.75, 62.5]'
+}
+
 test_a_bad_row_is_named_by_its_line() {
     write_rows
     sed '3s/BIRQ.*/BIRQ;0x8/' clean.csv >cut.csv
