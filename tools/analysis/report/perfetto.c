@@ -2,6 +2,7 @@
 #include "tools/analysis/report/writers.h"
 
 #include <jansson.h>
+#include <math.h>
 
 static void write_event(FILE *out, const char *separator, json_t *event)
 {
@@ -10,15 +11,23 @@ static void write_event(FILE *out, const char *separator, json_t *event)
     json_decref(event);
 }
 
+/* Perfetto rounds a slice's start and its length to nanoseconds, each by itself. A slice could then
+ * outlast its parent, so the start and the end are rounded here. */
+static double nanoseconds_at(const struct chart *chart, uint64_t time)
+{
+    return round((double)(time - chart->start) * 1e9 / chart->clock_hz);
+}
+
 static json_t *event_for(const struct chart *chart, const struct track *track, int thread,
                          const struct entry *entry)
 {
-    double start = (double)(entry->start - chart->start) * 1e6 / chart->clock_hz;
+    double start = nanoseconds_at(chart, entry->start) / 1000;
     switch (track->kind) {
     case TRACK_SLICES:
         return json_pack("{s:s, s:s, s:i, s:i, s:f, s:f}", "ph", "X", "name", entry->name, "pid", 1,
                          "tid", thread, "ts", start, "dur",
-                         (double)(entry->end - entry->start) * 1e6 / chart->clock_hz);
+                         (nanoseconds_at(chart, entry->end) - nanoseconds_at(chart, entry->start)) /
+                             1000);
     case TRACK_MARKS:
         return json_pack("{s:s, s:s, s:i, s:i, s:f, s:s}", "ph", "i", "name", entry->name, "pid", 1,
                          "tid", thread, "ts", start, "s", "t");

@@ -43,6 +43,14 @@ test_paths_follow_task_switches() {
     if grep -E 'first_task.*(second_task|leaf)' paths.folded; then exit 1; fi
 }
 
+test_slices_nest_when_a_cycle_is_no_whole_number_of_nanoseconds() {
+    pmusim run -m mips34k --append scale=0.001 --profile run.json "$build/guest-tests/workloads/mips/sort.elf" >out
+    # shellcheck disable=SC2016
+    expect_json run.json '[.traceEvents[] | select(.ph == "X" and .tid == 1) | (.ts * 1000 | round) as $from | [$from, $from + (.dur * 1000 | round)]]
+        | length > 10 and (reduce .[] as [$from, $to] ({ends: [], nests: true};
+            .ends |= map(select(. > $from)) | .nests = (.nests and all(.ends[]; . >= $to)) | .ends += [$to]) | .nests)'
+}
+
 test_every_machine_is_exact_under_both_engines() {
     local guest machine seed
     for guest in "$build"/guest-tests/semantics/*/counts.elf "$build"/guest-tests/profilers/avm/*/avm-recording.elf; do
