@@ -63,8 +63,8 @@ struct pmusim_follower {
     struct pmusim_stretch *(*make)(struct pmusim_follower *follower,
                                    const struct pmusim_stretch_shape *shape);
 
-    /* Called before a run is added to a block whose `path` is not the follower's. It has to make
-     * the two equal. */
+    /* Called before a run is added to a block whose `path` is not the follower's. Unless it makes
+     * the two equal, it is called for the next run too. */
     void (*enter)(struct pmusim_follower *follower, struct pmusim_stretch *stretch);
 
     /* `counts` is indexed by event, and set for the members of `events`. They wrap, since a fault

@@ -186,6 +186,7 @@ static bool take_profile(void *settings, const char *value, struct pmusim_error 
     struct run_options *options = settings;
     profile_writer *writer = writer_for(value, error);
     options->collector.disassembles |= writer == write_html;
+    options->collector.counts_tail_calls |= writer == write_callgrind;
     strings_add_copy(&options->profile_paths, value);
     return writer != NULL;
 }

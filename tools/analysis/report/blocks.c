@@ -171,17 +171,57 @@ __attribute__((noinline)) static void make_recent(struct collector *self, struct
     self->recent = block;
 }
 
+/* To reach a function's first instruction from another function is to call it. */
+static void reach(struct collector *self, const struct site *site)
+{
+    const struct shadow_task *task = &self->stack.current;
+    if (site->pc == site->function->address && site->function != self->previous &&
+        self->previous != NULL && task->depth != 0) {
+        path_count_call(profile_callee(&self->profile, self->caller, site->function),
+                        task->frames[task->depth - 1].return_pc);
+    }
+    self->previous = site->function;
+}
+
+/* A block that lies in several functions is entered on each run. */
+__attribute__((noinline)) static void reach_block(struct collector *self, struct block *block)
+{
+    for (uint32_t i = 0; i < (block->is_mixed ? block->count : 1); i++) {
+        reach(self, block->steps[i].site);
+    }
+    self->follower.path = self->expected = block->path;
+    block->shared.path = block->is_mixed ? NULL : block->path;
+}
+
+/* Other counts, such as a repeated instruction's loads, may come before their block's run. */
+static bool shows_progress(pmusim_event_set events, const uint64_t *counts)
+{
+    events &= PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) |
+              PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS);
+    while (events != 0 && (int64_t)counts[__builtin_ctzll(events)] <= 0) {
+        events &= events - 1;
+    }
+    return events != 0;
+}
+
 void collector_enter(struct pmusim_follower *follower, struct pmusim_stretch *shared)
 {
     struct collector *self = (struct collector *)follower;
     struct block *block = (struct block *)shared;
-    if (block->is_recent) {
-        take_runs(self, block);
-    } else {
+    if (!block->is_recent) {
         make_recent(self, block);
+    } else if (block->caller != self->caller) {
+        take_runs(self, block);
     }
-    shared->path = self->caller;
+    shared->path = block->caller = self->caller;
+    if (self->previous == block->function && self->expected != NULL && !block->is_mixed) {
+        shared->path = block->path = self->expected;
+        return;
+    }
     block->path = profile_callee(&self->profile, self->caller, block->function);
+    if (self->options.counts_tail_calls) {
+        reach_block(self, block);
+    }
 }
 
 void collector_count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
@@ -191,6 +231,10 @@ void collector_count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_
     struct site *site = collector_site_at(self, pc);
     self->running =
         profile_callee(&self->profile, self->caller, collector_running_function(self, site));
+    if (self->options.counts_tail_calls && shows_progress(events, counts)) {
+        reach(self, site);
+        follower->path = self->expected = self->running;
+    }
     add_counts(self, site->self, events, counts);
     add_counts(self, self->running->self, events, counts);
     samples_add_truth(&self->samples, site->function, level, events, counts);

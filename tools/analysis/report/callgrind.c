@@ -84,7 +84,8 @@ static struct path **write_arc(struct callgrind *self, struct path **first)
     for (; *next != NULL && arc_of(*next) == arc_of(*first); next++) {
         calls += (*next)->calls;
         return_pc = (*next)->return_pc > return_pc ? (*next)->return_pc : return_pc;
-        for (uint32_t i = 0; i < self->profile->column_count; i++) {
+        /* Readers add up the calls to a function, and the outermost one holds those inside it. */
+        for (uint32_t i = 0; !(*next)->is_recursive && i < self->profile->column_count; i++) {
             counts[i] += (*next)->total[i];
         }
     }
@@ -95,7 +96,8 @@ static struct path **write_arc(struct callgrind *self, struct path **first)
     }
     write_name(self, "cfl", callee->file);
     write_name(self, "cfn", callee->name);
-    /* Readers drop an arc without calls, which is what a tail call leaves. */
+    /* Readers drop an arc without calls, which is what a jump into the middle of a function leaves.
+     */
     fprintf(self->out, "calls=%" PRIu64 " 0x%" PRIx64 " %" PRIu32 "\n0x%" PRIx64 " %" PRIu32,
             calls != 0 ? calls : 1, callee->address, callee->line, call.pc, call.line);
     write_counts(self, counts);

@@ -16,10 +16,12 @@ struct runs {
 };
 
 struct block {
-    struct pmusim_stretch shared; /* its `path` is the caller's */
-    struct path *path;            /* of its last instruction */
-    struct function *function;    /* likewise; NULL until it has run */
-    bool is_mixed;                /* it lies in several */
+    struct pmusim_stretch
+        shared; /* its `path` is the caller's, or its own if tail calls are counted */
+    struct path *caller;
+    struct path *path;         /* of its last instruction */
+    struct function *function; /* likewise; NULL until it has run */
+    bool is_mixed;             /* it lies in several */
     bool is_recent;
     struct runs recent; /* since the counters last changed */
     uint64_t target;    /* of its latest call */
@@ -47,6 +49,9 @@ struct collector {
 
     struct path *caller;  /* of the code that is running */
     struct path *running; /* as of the latest count or transfer */
+    /* For tail calls: the function that ran last. It is NULL after a trap has returned. */
+    const struct function *previous;
+    struct path *expected; /* that function's path, which is then the follower's token; or NULL */
     uint64_t start_pc;
     struct map sites;
     struct map blocks;
@@ -55,6 +60,14 @@ struct collector {
     struct pmusim_instruction call;
     struct shadow_stack stack; /* a frame's note is its caller */
 };
+
+static inline void path_count_call(struct path *path, uint64_t return_pc)
+{
+    path->calls++;
+    if (path->return_pc == 0 || return_pc < path->return_pc) {
+        path->return_pc = return_pc;
+    }
+}
 
 /* blocks.c */
 

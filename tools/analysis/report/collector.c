@@ -13,10 +13,17 @@ static struct path *caller_at(const struct collector *self, uint32_t depth)
                       : self->profile.root;
 }
 
-static void follow_stack(struct collector *self)
+/* `next` is the path that should run now, or NULL if that is not known. To count tail calls, the
+ * follower's token is the running path, so that a jump to another function enters its block. */
+static inline void follow_stack(struct collector *self, struct path *next)
 {
     self->follower.ignores_jumps = false;
     self->follower.path = self->caller = caller_at(self, self->stack.current.depth);
+    if (self->options.counts_tail_calls) {
+        self->previous = next != NULL ? next->function : NULL;
+        self->expected = next != NULL && next->parent == self->caller ? next : NULL;
+        self->follower.path = self->expected != NULL ? (const void *)self->expected : self;
+    }
 }
 
 /* The path that has pushed the top frame. That is the one that was running, unless the shadow stack
@@ -28,17 +35,16 @@ static struct path *path_below_top(struct collector *self)
                                   : profile_callee(&self->profile, caller, self->running->function);
 }
 
-static void note_call(struct collector *self, struct shadow_frame *frame, struct path *caller,
-                      struct function *function)
+static inline struct path *note_call(struct collector *self, struct shadow_frame *frame,
+                                     struct path *caller, struct function *function)
 {
     struct path *callee = profile_callee(&self->profile, caller, function);
     frame->note = (uintptr_t)caller;
-    if (callee->calls++ == 0 || frame->return_pc < callee->return_pc) {
-        callee->return_pc = frame->return_pc;
-    }
+    path_count_call(callee, frame->return_pc);
+    return callee;
 }
 
-static void follow_call(struct collector *self, const struct pmusim_transfer *call)
+static struct path *follow_call(struct collector *self, const struct pmusim_transfer *call)
 {
     self->call.next_pc = call->target;
     self->call.return_pc = call->return_pc;
@@ -47,7 +53,7 @@ static void follow_call(struct collector *self, const struct pmusim_transfer *ca
     struct shadow_frame *frame = shadow_stack_call(&self->stack, &self->call, call->time);
     struct block *block = (struct block *)call->stretch;
     if (frame == NULL) {
-        return;
+        return NULL;
     }
     bool is_known = block != NULL && block->callee != NULL && block->target == call->target;
     struct function *function =
@@ -57,7 +63,7 @@ static void follow_call(struct collector *self, const struct pmusim_transfer *ca
         block->target = call->target;
         block->callee = function;
     }
-    note_call(self, frame, path_below_top(self), function);
+    return note_call(self, frame, path_below_top(self), function);
 }
 
 static void transfer(struct pmusim_follower *follower, const struct pmusim_transfer *transfer)
@@ -72,14 +78,16 @@ static void transfer(struct pmusim_follower *follower, const struct pmusim_trans
         self->running = ((struct block *)transfer->stretch)->path;
     }
     chart_recorder_note(&self->recorder, transfer->time, self->running);
+    struct path *next = NULL;
     if (transfer->flow == PMUSIM_FLOW_CALL) {
-        follow_call(self, transfer);
+        next = follow_call(self, transfer);
     } else if (transfer->flow == PMUSIM_FLOW_RETURN) {
+        next = self->caller;
         shadow_stack_return(&self->stack, transfer->target, transfer->stack_pointer);
     } else {
         shadow_stack_trap_return(&self->stack, transfer->target, transfer->stack_pointer);
     }
-    follow_stack(self);
+    follow_stack(self, next);
 }
 
 /* An exception is part of the code that causes it. An interrupt starts a chain of its own. */
@@ -108,12 +116,13 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     }
     chart_recorder_note_trap(&self->recorder, self->running);
     struct shadow_frame *frame = shadow_stack_trap(&self->stack, trap, pmusim_time(self->machine));
+    struct path *next = NULL;
     if (frame != NULL) {
-        note_call(self, frame, caller_of_handler(self, trap, trap->from_pmu || is_timer),
-                  collector_function_of(self, collector_site_at(self, trap->handler_pc),
-                                        trap->handler_pc));
+        next = note_call(self, frame, caller_of_handler(self, trap, trap->from_pmu || is_timer),
+                         collector_function_of(self, collector_site_at(self, trap->handler_pc),
+                                               trap->handler_pc));
     }
-    follow_stack(self);
+    follow_stack(self, next);
 }
 
 static void on_halt(void *context)
@@ -184,6 +193,7 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
     self->follower = (struct pmusim_follower){
         self->caller, collector_make, collector_enter,         collector_count,
         transfer,     false,          collector_count_subevent};
+    follow_stack(self, NULL);
     samples_open(&self->samples, machine, &self->profile, options->samples_by_timer);
     chart_recorder_open(&self->recorder, machine, &self->profile.chart, events, &subevents);
     shadow_stack_init(&self->stack, pmusim_steps(machine) == 0, chart_recorder_leave_handler,

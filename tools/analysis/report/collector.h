@@ -11,6 +11,7 @@ struct collector_options {
     bool samples_by_timer; /* each interrupt of `timer_vector` is a sample of cycles */
     uint32_t timer_vector;
     bool disassembles;
+    bool counts_tail_calls;
 };
 
 struct collector;

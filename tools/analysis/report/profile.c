@@ -156,7 +156,8 @@ static void walk_paths(struct profile *profile)
     size_t count = 0;
     for (struct path *path = profile->root->first_child; path != NULL;) {
         profile->paths[count++] = path;
-        if (path->function->open_count++ == 0) {
+        path->is_recursive = path->function->open_count++ != 0;
+        if (!path->is_recursive) {
             add_counts(profile, path->function->total, path->total);
         }
         struct path *next = path->first_child;
@@ -186,6 +187,20 @@ void profile_finish(struct profile *profile)
         struct function *function = profile->sites[i]->function;
         function->sites = function->site_count++ == 0 ? &profile->sites[i] : function->sites;
     }
+}
+
+const struct site *function_site_before(const struct function *function, uint64_t pc)
+{
+    size_t low = 0;
+    for (size_t high = function->site_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (function->sites[middle]->pc < pc) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low != 0 ? function->sites[low - 1] : NULL;
 }
 
 double sampling_error_of(const struct profile *profile, uint32_t sampling,

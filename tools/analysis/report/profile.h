@@ -42,6 +42,7 @@ struct path {
     uint64_t return_pc; /* of the lowest call that led here */
     uint32_t depth;     /* 0 for the root, which has no function */
     bool is_in_handler; /* of the PMU's interrupt */
+    bool is_recursive;  /* its function is further up the chain too */
     uint64_t *total;
     uint64_t self[];
 };
@@ -113,6 +114,9 @@ struct site *profile_add_site(struct profile *profile, uint64_t pc);
 
 /* A copy that is printable, on one line, and lasts as long as the profile. */
 char *profile_keep_text(struct profile *profile, const char *text);
+
+/* After profile_finish: the last instruction of `function` that lies before `pc`, or NULL. */
+const struct site *function_site_before(const struct function *function, uint64_t pc);
 
 /* Adds everything up, and puts it in an order that does not depend on how it was gathered. */
 void profile_finish(struct profile *profile);

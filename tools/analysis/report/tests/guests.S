@@ -79,3 +79,30 @@ FUNCTION hand_over
 
 GUEST endless
 1:  jmp 1b
+
+/* Jumps 100 times to a function whose first instruction heads a loop, and recurses 10 deep. */
+GUEST calls
+    mov $100, %ebx
+1:  call jumper
+    dec %ebx
+    jnz 1b
+    mov $10, %ecx
+    call _Z7recursei
+    EXIT
+
+FUNCTION jumper
+    mov $3, %ecx
+    jmp looper
+
+FUNCTION looper
+    dec %ecx
+    jnz looper
+    ret
+
+/* 9 * 4 + 3 = 39. */
+FUNCTION _Z7recursei
+    dec %ecx
+    jz 1f
+    call _Z7recursei
+1:  ret
+    .size _Z7recursei, . - _Z7recursei

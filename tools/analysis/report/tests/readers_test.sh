@@ -25,4 +25,16 @@ test_real_tools_read_the_files() {
     expect_json run.json '[.traceEvents[] | select(.name == "parse") | .dur] | add | . > 1300 and . < 1600'
 }
 
+calls=$build/tools/analysis/report/x86/report_calls.elf
+
+test_callgrind_counts_tail_calls_and_recursion_once() {
+    local engine
+    for engine in fast step; do
+        pmusim run --engine $engine --profile run.callgrind "$calls"
+        callgrind_annotate --auto=no --inclusive=yes --threshold=100 --tree=calling --show=instructions run.callgrind >annotated
+        expect_in annotated ':looper (100x)' ':jumper (100x)' ':_Z7recursei (9x)'
+        grep -qE '^ *39 .* \* .*:_Z7recursei' annotated
+    done
+}
+
 run_cases
