@@ -27,7 +27,9 @@ bool profiling_attach(void **state, struct pmusim *machine, const struct run_opt
             return false;
         }
     }
-    profiling->collector = collector_attach(machine, &options->collector, error);
+    struct collector_options wanted = options->collector;
+    wanted.program = options->machine.guest;
+    profiling->collector = collector_attach(machine, &wanted, error);
     return profiling->collector != NULL;
 }
 

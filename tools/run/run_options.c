@@ -187,6 +187,7 @@ static bool take_profile(void *settings, const char *value, struct pmusim_error 
     profile_writer *writer = writer_for(value, error);
     options->collector.disassembles |= writer == write_html;
     options->collector.counts_tail_calls |= writer == write_callgrind;
+    options->collector.keeps_leaves |= writer == write_pprof;
     strings_add_copy(&options->profile_paths, value);
     return writer != NULL;
 }

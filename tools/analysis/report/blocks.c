@@ -80,16 +80,39 @@ static void add_counts(const struct collector *self, uint64_t *sums, pmusim_even
 
 #define ALL_PLAIN (PMUSIM_EVENT_BIT(PLAIN_EVENTS) - 1)
 
-static void add_to_paths(struct collector *self, const struct block *block, struct runs runs)
+static void add_to_paths(struct collector *self, const struct block *block, struct path *caller,
+                         struct runs runs)
 {
     for (uint32_t i = 0; i < block->count; i++) {
+        const struct site *site = block->steps[i].site;
+        struct path *path = profile_callee(&self->profile, caller, site->function);
         uint64_t counts[PLAIN_EVENTS];
         counts_of(block, i, runs, counts);
-        add_counts(
-            self,
-            profile_callee(&self->profile, block->path->parent, block->steps[i].site->function)
-                ->self,
-            ALL_PLAIN, counts);
+        add_counts(self, path->self, ALL_PLAIN, counts);
+        if (self->options.keeps_leaves) {
+            add_counts(self, profile_leaf(&self->profile, path, site)->self, ALL_PLAIN, counts);
+        }
+    }
+}
+
+static void add_to_visit(struct collector *self, const struct block *block, struct runs runs)
+{
+    struct path *caller = block->path->parent;
+    struct visit *visit = map_get(&self->visits, (uintptr_t)block, (uintptr_t)caller);
+    if (visit == NULL) {
+        void **place = must(map_place(&self->visits, (uintptr_t)block, (uintptr_t)caller));
+        visit = *place = must(malloc(sizeof *visit));
+        *visit = (struct visit){.block = block, .caller = caller, .older = self->newest_visit};
+        self->newest_visit = visit;
+    }
+    visit->runs.all += runs.all;
+    visit->runs.untaken += runs.untaken;
+}
+
+void collector_take_visits(struct collector *self)
+{
+    for (const struct visit *visit = self->newest_visit; visit != NULL; visit = visit->older) {
+        add_to_paths(self, visit->block, visit->caller, visit->runs);
     }
 }
 
@@ -99,8 +122,12 @@ static inline void take_runs(struct collector *self, struct block *block)
     block->shared.runs = block->shared.untaken = 0;
     block->recent.all += runs.all;
     block->recent.untaken += runs.untaken;
+    if (self->options.keeps_leaves) {
+        add_to_visit(self, block, runs);
+        return;
+    }
     if (block->is_mixed || self->options.event_count != 0) {
-        add_to_paths(self, block, runs);
+        add_to_paths(self, block, block->path->parent, runs);
         return;
     }
     uint64_t *sums = block->path->self;
@@ -237,6 +264,9 @@ void collector_count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_
     }
     add_counts(self, site->self, events, counts);
     add_counts(self, self->running->self, events, counts);
+    if (self->options.keeps_leaves) {
+        add_counts(self, profile_leaf(&self->profile, self->running, site)->self, events, counts);
+    }
     samples_add_truth(&self->samples, site->function, level, events, counts);
 }
 
@@ -248,6 +278,10 @@ void collector_count_subevent(struct pmusim_follower *follower, uint64_t pc,
     if (self->column_of[event] != NO_COLUMN) { /* collector_count has just had its parent */
         site->self[self->column_of[event]] += count;
         self->running->self[self->column_of[event]] += count;
+        if (self->options.keeps_leaves) {
+            profile_leaf(&self->profile, self->running, site)->self[self->column_of[event]] +=
+                count;
+        }
     }
     samples_add_subevent_truth(&self->samples, site->function, level, event, count);
 }

@@ -38,6 +38,14 @@ struct block {
     } steps[];
 };
 
+/* The runs of a block under one caller, which become leaves when the run ends. */
+struct visit {
+    const struct block *block;
+    struct path *caller;
+    struct runs runs;
+    struct visit *older;
+};
+
 struct collector {
     struct pmusim_follower follower;
     struct pmusim *machine;
@@ -55,6 +63,8 @@ struct collector {
     uint64_t start_pc;
     struct map sites;
     struct map blocks;
+    struct map visits;
+    struct visit *newest_visit;
     struct block *newest;
     struct block *recent;
     struct pmusim_instruction call;
@@ -75,6 +85,7 @@ struct site *collector_site_at(struct collector *self, uint64_t pc);
 struct function *collector_function_of(struct collector *self, struct site *site, uint64_t entry);
 struct function *collector_running_function(struct collector *self, struct site *site);
 void collector_take_runs(struct collector *self);
+void collector_take_visits(struct collector *self);
 
 /* For struct pmusim_follower. */
 struct pmusim_stretch *collector_make(struct pmusim_follower *follower,

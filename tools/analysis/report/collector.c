@@ -189,6 +189,8 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
         text_format("%s on %s", pmusim_setup(machine)->guest, pmusim_setup(machine)->machine);
     profile_open(&self->profile, title);
     free(title);
+    self->profile.program =
+        options->program != NULL ? options->program : pmusim_setup(machine)->guest;
     self->caller = self->profile.root;
     self->follower = (struct pmusim_follower){
         self->caller, collector_make, collector_enter,         collector_count,
@@ -225,6 +227,7 @@ struct profile *collector_finish(struct collector *self)
 {
     struct profile *profile = &self->profile;
     collector_take_runs(self);
+    collector_take_visits(self);
     samples_finish(&self->samples);
     chart_recorder_finish(&self->recorder, self->running);
     profile_finish(profile);
@@ -254,6 +257,12 @@ void collector_destroy(struct collector *self)
         self->newest = block->older;
         free(block);
     }
+    while (self->newest_visit != NULL) {
+        struct visit *visit = self->newest_visit;
+        self->newest_visit = visit->older;
+        free(visit);
+    }
+    map_free(&self->visits);
     map_free(&self->sites);
     map_free(&self->blocks);
     shadow_stack_free(&self->stack);

@@ -12,6 +12,8 @@ struct collector_options {
     uint32_t timer_vector;
     bool disassembles;
     bool counts_tail_calls;
+    bool keeps_leaves;
+    const char *program; /* the guest's file, if it is at hand */
 };
 
 struct collector;

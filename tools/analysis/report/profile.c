@@ -83,6 +83,18 @@ struct site *profile_add_site(struct profile *profile, uint64_t pc)
     return APPEND(profile->sites, profile->site_count, site);
 }
 
+struct leaf *profile_leaf(struct profile *profile, const struct path *path, const struct site *site)
+{
+    void **place = must(map_place(&profile->leaves_by_path, (uintptr_t)path, (uintptr_t)site));
+    if (*place == NULL) {
+        struct leaf *leaf = *place = must(calloc(1, sizeof *leaf + counts_size(profile)));
+        leaf->path = path;
+        leaf->site = site;
+        APPEND(profile->leaves, profile->leaf_count, leaf);
+    }
+    return *place;
+}
+
 /* Finishing. */
 
 static void add_counts(const struct profile *profile, uint64_t *sums, const uint64_t *counts)
@@ -123,6 +135,14 @@ static int compare_sites(const void *left, const void *right)
     return first != second ? compare(first, second) : compare(a->pc, b->pc);
 }
 
+static int compare_leaves(const void *left, const void *right)
+{
+    const struct leaf *a = *(struct leaf *const *)left;
+    const struct leaf *b = *(struct leaf *const *)right;
+    return a->path != b->path ? compare(a->path->index, b->path->index)
+                              : compare(a->site->pc, b->site->pc);
+}
+
 static void sort(void *pointers, size_t count, int (*order)(const void *, const void *))
 {
     if (count != 0) {
@@ -155,6 +175,7 @@ static void walk_paths(struct profile *profile)
     }
     size_t count = 0;
     for (struct path *path = profile->root->first_child; path != NULL;) {
+        path->index = (uint32_t)count;
         profile->paths[count++] = path;
         path->is_recursive = path->function->open_count++ != 0;
         if (!path->is_recursive) {
@@ -173,6 +194,7 @@ void profile_finish(struct profile *profile)
 {
     add_up_paths(profile);
     walk_paths(profile);
+    sort(profile->leaves, profile->leaf_count, compare_leaves);
     sort(profile->functions, profile->function_count, compare_functions);
     for (size_t i = 0; i < profile->function_count; i++) {
         struct function *function = profile->functions[i];
@@ -233,6 +255,8 @@ void profile_free(struct profile *profile)
     free_all(profile->functions, profile->function_count);
     free_all(profile->paths, profile->path_count);
     free_all(profile->sites, profile->site_count);
+    free_all(profile->leaves, profile->leaf_count);
+    map_free(&profile->leaves_by_path);
     free(profile->root);
     chart_free(&profile->chart);
     map_free(&profile->functions_by_key);

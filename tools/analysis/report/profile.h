@@ -39,6 +39,7 @@ struct path {
     struct path *first_child; /* before profile_finish, the one that was looked up last */
     struct path *next_sibling;
     uint64_t calls;
+    uint32_t index;     /* in `paths`, after profile_finish */
     uint64_t return_pc; /* of the lowest call that led here */
     uint32_t depth;     /* 0 for the root, which has no function */
     bool is_in_handler; /* of the PMU's interrupt */
@@ -59,6 +60,13 @@ struct site {
     uint64_t self[];
 };
 
+/* An instruction in one chain of calls. */
+struct leaf {
+    const struct path *path;
+    const struct site *site;
+    uint64_t self[];
+};
+
 /* What the guest's profiler sampled: one event at some privilege levels. */
 struct sampling {
     char name[128];
@@ -69,6 +77,7 @@ struct sampling {
 
 struct profile {
     char *title;
+    const char *program; /* the file that holds the code; or NULL */
     uint32_t column_count;
     const char *columns[MAX_COLUMNS]; /* the first orders the functions */
 
@@ -79,6 +88,8 @@ struct profile {
     size_t path_count;
     struct site **sites;
     size_t site_count;
+    struct leaf **leaves; /* none, or they add up to the paths */
+    size_t leaf_count;
 
     uint32_t sampling_count;
     struct sampling samplings[MAX_SAMPLINGS];
@@ -88,6 +99,7 @@ struct profile {
 
     struct map functions_by_key;
     struct map paths_by_parent;
+    struct map leaves_by_path;
     struct strings owned;
 };
 
@@ -111,6 +123,8 @@ static inline struct path *profile_callee(struct profile *profile, struct path *
 }
 
 struct site *profile_add_site(struct profile *profile, uint64_t pc);
+struct leaf *profile_leaf(struct profile *profile, const struct path *path,
+                          const struct site *site);
 
 /* A copy that is printable, on one line, and lasts as long as the profile. */
 char *profile_keep_text(struct profile *profile, const char *text);

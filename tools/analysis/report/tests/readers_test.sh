@@ -37,4 +37,18 @@ test_callgrind_counts_tail_calls_and_recursion_once() {
     done
 }
 
+test_pprof_has_lines_instructions_and_demangled_names() {
+    local engine
+    for engine in fast step; do
+        pmusim run --engine $engine --profile run.pprof "$calls"
+        go tool pprof -top run.pprof >top
+        grep -qE '^ *39 .* recurse$' top
+        go tool pprof -list looper run.pprof >list
+        grep -qE '^ *300 +300 .*jnz looper' list
+        grep -qE '^ *100 +100 .*ret' list
+        go tool pprof -disasm recurse run.pprof >code
+        grep -qE '^ *10 +10 .*DECL' code
+    done
+}
+
 run_cases
