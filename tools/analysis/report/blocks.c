@@ -95,15 +95,25 @@ static void add_to_paths(struct collector *self, const struct block *block, stru
     }
 }
 
-static void add_to_visit(struct collector *self, const struct block *block, struct runs runs)
+__attribute__((noinline)) static struct visit *find_visit(struct collector *self,
+                                                          const struct block *block)
 {
-    struct path *caller = block->path->parent;
-    struct visit *visit = map_get(&self->visits, (uintptr_t)block, (uintptr_t)caller);
-    if (visit == NULL) {
-        void **place = must(map_place(&self->visits, (uintptr_t)block, (uintptr_t)caller));
-        visit = *place = must(malloc(sizeof *visit));
-        *visit = (struct visit){.block = block, .caller = caller, .older = self->newest_visit};
+    void **place = must(map_place(&self->visits, (uintptr_t)block, (uintptr_t)block->caller));
+    if (*place == NULL) {
+        struct visit *visit = *place = must(malloc(sizeof *visit));
+        *visit = (struct visit){
+            .block = block, .caller = block->path->parent, .older = self->newest_visit};
         self->newest_visit = visit;
+    }
+    return *place;
+}
+
+static inline void add_to_visit(struct collector *self, const struct block *block, struct runs runs)
+{
+    struct visit **recent = &self->recent_visits[recent_index(block, block->caller)];
+    struct visit *visit = *recent;
+    if (visit == NULL || visit->block != block || visit->caller != block->caller) {
+        visit = *recent = find_visit(self, block);
     }
     visit->runs.all += runs.all;
     visit->runs.untaken += runs.untaken;
@@ -131,6 +141,7 @@ static inline void take_runs(struct collector *self, struct block *block)
         return;
     }
     uint64_t *sums = block->path->self;
+#pragma GCC unroll 16
     for (int event = 0; event < PLAIN_EVENTS; event++) {
         sums[event] += block->costs[event] * runs.all;
     }

@@ -64,6 +64,7 @@ struct collector {
     struct map sites;
     struct map blocks;
     struct map visits;
+    struct visit *recent_visits[1 << RECENT_BITS]; /* a direct-mapped cache of that */
     struct visit *newest_visit;
     struct block *newest;
     struct block *recent;

@@ -73,7 +73,7 @@ struct path *profile_find_callee(struct profile *profile, struct path *caller,
         void **place = must(map_place(paths, (uintptr_t)caller, (uintptr_t)function));
         *place = path;
     }
-    return caller->first_child = path;
+    return profile->recent_paths[recent_index(caller, function)] = path;
 }
 
 struct site *profile_add_site(struct profile *profile, uint64_t pc)
@@ -153,14 +153,12 @@ static void sort(void *pointers, size_t count, int (*order)(const void *, const 
 /* A path is younger than its caller. */
 static void add_up_paths(struct profile *profile)
 {
-    profile->root->first_child = NULL;
     for (size_t i = profile->path_count; i-- > 0;) {
         struct path *path = profile->paths[i];
         add_counts(profile, path->total, path->self);
         add_counts(profile, path->parent->total, path->total);
         add_counts(profile, path->function->self, path->self);
         profile->handler_count += path->is_in_handler ? path->self[0] : 0;
-        path->first_child = NULL;
     }
 }
 

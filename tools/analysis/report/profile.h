@@ -12,7 +12,8 @@ enum {
     MAX_COLUMNS = PMUSIM_EVENT_END,
     MAX_SAMPLINGS = 8,
     MAX_PATH_DEPTH = 250, /* deeper calls take the place of the last */
-    MAX_PATHS = 500000,   /* further ones are cut down to their first and last function */
+    RECENT_BITS = 12,
+    MAX_PATHS = 500000, /* further ones are cut down to their first and last function */
 };
 
 /* `self` and `total` have a count for each column. All but `self` is set by profile_finish. */
@@ -36,7 +37,7 @@ struct function {
 struct path {
     struct path *parent;
     struct function *function;
-    struct path *first_child; /* before profile_finish, the one that was looked up last */
+    struct path *first_child;
     struct path *next_sibling;
     uint64_t calls;
     uint32_t index;     /* in `paths`, after profile_finish */
@@ -99,6 +100,7 @@ struct profile {
 
     struct map functions_by_key;
     struct map paths_by_parent;
+    struct path *recent_paths[1 << RECENT_BITS]; /* a direct-mapped cache of that */
     struct map leaves_by_path;
     struct strings owned;
 };
@@ -113,11 +115,17 @@ struct function *profile_function(struct profile *profile, const char *name, uin
 struct path *profile_find_callee(struct profile *profile, struct path *caller,
                                  struct function *function);
 
+static inline size_t recent_index(const void *one, const void *other)
+{
+    return (size_t)(((uintptr_t)one + 33 * (uintptr_t)other) * UINT64_C(0x9e3779b97f4a7c15) >>
+                    (64 - RECENT_BITS));
+}
+
 static inline struct path *profile_callee(struct profile *profile, struct path *caller,
                                           struct function *function)
 {
-    struct path *latest = caller->first_child;
-    return latest != NULL && latest->function == function
+    struct path *latest = profile->recent_paths[recent_index(caller, function)];
+    return latest != NULL && latest->parent == caller && latest->function == function
                ? latest
                : profile_find_callee(profile, caller, function);
 }
