@@ -2,8 +2,8 @@
 
 #include "loader/formats/contents.h"
 #include "loader/formats/identify.h"
+#include "loader/formats/lines.h"
 #include "loader/formats/sizes.h"
-#include "loader/symbols/lines.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "loader/formats/contents.h"
 #include "loader/formats/identify.h"
-#include "loader/symbols/lines.h"
+#include "loader/formats/lines.h"
 
 #include <inttypes.h>
 #include <limits.h>

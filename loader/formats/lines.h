@@ -1,6 +1,6 @@
 /* A guest's source lines, from its DWARF. */
-#ifndef LOADER_SYMBOLS_LINES_H
-#define LOADER_SYMBOLS_LINES_H
+#ifndef LOADER_FORMATS_LINES_H
+#define LOADER_FORMATS_LINES_H
 
 #include "loader/formats/image.h"
 

@@ -1,6 +1,6 @@
 /* Only libdw's dwfl layer looks for debug files elsewhere or asks debuginfod, and it is not used.
  */
-#include "loader/symbols/lines.h"
+#include "loader/formats/lines.h"
 
 #include "loader/formats/contents.h"
 
