@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define GENUINE_INTEL 0x756e6547, 0x6c65746e, 0x49656e69
+#define AUTHENTIC_AMD 0x68747541, 0x444d4163, 0x69746e65
 #define LEAVES(table) .leaves = (table), .leaf_count = sizeof(table) / sizeof(table)[0]
 
 #define BRAND_LEAF 0x80000002U
@@ -30,7 +31,6 @@ const struct x86_chip x86_pentium_3 = {
 /* Leaf 1, ECX: SSE3, the 64-bit Debug Store and its ring filters, SSSE3, CMPXCHG16B, and the
  * PERF_CAPABILITIES MSR. */
 #define CORE_2_FEATURES (1U << 0 | 1U << 2 | 1U << 4 | 1U << 9 | 1U << 13 | 1U << 15)
-#define SSE4_1 (1U << 19)
 
 /* Leaf 1, EBX: one logical processor, and CLFLUSH in lines of 64 bytes. */
 #define ONE_PROCESSOR 0x10800U
@@ -85,7 +85,7 @@ const struct x86_chip x86_core_2 = {
 };
 
 static const struct cpuid_leaf penryn_leaves[] = {
-    {1, ANY_SUBLEAF, 0x10676, ONE_PROCESSOR, CORE_2_FEATURES | SSE4_1, SSE2_FEATURES},
+    {1, ANY_SUBLEAF, 0x10676, ONE_PROCESSOR, CORE_2_FEATURES | FEATURE_BIT(SSE4_1), SSE2_FEATURES},
     {2, ANY_SUBLEAF, 0x05b0b101, 0x005657f0, 0, 0x2cb4304e},
     CORE_2_LEAVES,
 };
@@ -95,6 +95,74 @@ const struct x86_chip x86_penryn = {
     .has_long_mode = true,
     .brand = "Intel(R) Core(TM)2 CPU (Penryn) @ 1.00GHz",
     LEAVES(penryn_leaves),
+};
+
+/* What Ice Lake and Zen 4 share, in leaf 1's ECX, leaf 7's EBX and leaf 0x80000001. */
+#define V3_FEATURES \
+    (FEATURE_BIT(SSE3) | FEATURE_BIT(SSSE3) | FEATURE_BIT(CX16) | FEATURE_BIT(SSE4_1))
+#define V3_LEAF_7_FEATURES 0
+#define V3_EXTENDED_ECX FEATURE_BIT(LAHF)
+#define V3_EXTENDED_EDX 0x20100800U /* SYSCALL, NX, long mode */
+
+#define APIC_TIMER_ALWAYS_RUNS (1U << 2)
+#define INVARIANT_TSC (1U << 8)
+
+/* EAX, EBX, ECX and EDX of a subleaf of Intel's leaf 4 or AMD's 0x8000001D, for 64-byte lines. */
+enum { DATA_CACHE = 1, INSTRUCTION_CACHE, UNIFIED_CACHE };
+#define CACHE(type, level, kibibytes, ways) \
+    0x100 | (level) << 5 | (type), ((ways)-1U) << 22 | 63, (kibibytes)*16 / (ways)-1, 0
+
+static const struct cpuid_leaf ice_lake_leaves[] = {
+    {0, ANY_SUBLEAF, 0xd, GENUINE_INTEL},
+    {1, ANY_SUBLEAF, 0x606a6, ONE_PROCESSOR, CORE_2_FEATURES | V3_FEATURES, SSE2_FEATURES},
+    {2, ANY_SUBLEAF, 0x00feff01, 0xf0, 0, 0}, /* see leaf 4 */
+    {4, 0, CACHE(DATA_CACHE, 1, 48, 12)},
+    {4, 1, CACHE(INSTRUCTION_CACHE, 1, 32, 8)},
+    {4, 2, CACHE(UNIFIED_CACHE, 2, 1280, 20)},
+    {4, 3, CACHE(UNIFIED_CACHE, 3, 12288, 12)},
+    {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
+    {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
+    {0x80000000, ANY_SUBLEAF, 0x80000008, 0, 0, 0},
+    {0x80000001, ANY_SUBLEAF, 0, 0, V3_EXTENDED_ECX, V3_EXTENDED_EDX},
+    {0x80000006, ANY_SUBLEAF, 0, 0, 0x05007040, 0}, /* the second-level cache again */
+    {0x80000007, ANY_SUBLEAF, 0, 0, 0, INVARIANT_TSC},
+    {0x80000008, ANY_SUBLEAF, 0x3024, 0, 0, 0},
+};
+
+const struct x86_chip x86_ice_lake = {
+    .unicorn_model = UC_CPU_X86_PENRYN,
+    .has_long_mode = true,
+    .brand = "Intel(R) Xeon(R) CPU (Ice Lake) @ 1.00GHz",
+    LEAVES(ice_lake_leaves),
+};
+
+/* AMD has no Debug Store, and repeats most of leaf 1's EDX in leaf 0x80000001. */
+#define AMD_FEATURES (SSE2_FEATURES & ~(1U << 21))
+#define AMD_REPEATED_FEATURES (AMD_FEATURES & 0x0183f3ffU)
+
+static const struct cpuid_leaf zen_4_leaves[] = {
+    {0, ANY_SUBLEAF, 0xd, AUTHENTIC_AMD},
+    {1, ANY_SUBLEAF, 0xa10f11, ONE_PROCESSOR, V3_FEATURES, AMD_FEATURES},
+    {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
+    {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
+    {0x80000000, ANY_SUBLEAF, 0x80000022, AUTHENTIC_AMD},
+    {0x80000001, ANY_SUBLEAF, 0xa10f11, 0, V3_EXTENDED_ECX,
+     V3_EXTENDED_EDX | AMD_REPEATED_FEATURES},
+    {0x80000005, ANY_SUBLEAF, 0xff48ff40, 0xff48ff40, 0x20080140, 0x20080140}, /* TLBs and caches */
+    {0x80000006, ANY_SUBLEAF, 0x5c002200, 0x6c004200, 0x04006140, 0x01008140},
+    {0x80000007, ANY_SUBLEAF, 0, 0, 0, INVARIANT_TSC},
+    {0x80000008, ANY_SUBLEAF, 0x3024, 0, 0, 0},
+    {0x8000001d, 0, CACHE(DATA_CACHE, 1, 32, 8)},
+    {0x8000001d, 1, CACHE(INSTRUCTION_CACHE, 1, 32, 8)},
+    {0x8000001d, 2, CACHE(UNIFIED_CACHE, 2, 1024, 8)},
+    {0x8000001d, 3, CACHE(UNIFIED_CACHE, 3, 32768, 16)},
+};
+
+const struct x86_chip x86_zen_4 = {
+    .unicorn_model = UC_CPU_X86_PENRYN,
+    .has_long_mode = true,
+    .brand = "AMD EPYC Processor (Zen 4)",
+    LEAVES(zen_4_leaves),
 };
 
 struct cpuid_leaf x86_cpuid(const struct x86_chip *chip, uint32_t leaf, uint32_t subleaf)
@@ -113,4 +181,23 @@ struct cpuid_leaf x86_cpuid(const struct x86_chip *chip, uint32_t leaf, uint32_t
     memcpy(words, chip->brand, strlen(chip->brand));
     return (struct cpuid_leaf){leaf,           subleaf,        words[part][0],
                                words[part][1], words[part][2], words[part][3]};
+}
+
+bool x86_has(const struct x86_chip *chip, enum x86_feature feature)
+{
+    enum { IN_EAX, IN_EBX, IN_ECX, IN_EDX };
+    static const struct {
+        uint32_t leaf, subleaf, place;
+    } words[] = {
+        [LEAF_1_EDX] = {1, 0, IN_EDX},
+        [LEAF_1_ECX] = {1, 0, IN_ECX},
+        [LEAF_7_EBX] = {7, 0, IN_EBX},
+        [LEAF_7_EDX] = {7, 0, IN_EDX},
+        [LEAF_D_1_EAX] = {0xd, 1, IN_EAX},
+        [EXTENDED_1_EDX] = {0x80000001, 0, IN_EDX},
+        [EXTENDED_1_ECX] = {0x80000001, 0, IN_ECX},
+    };
+    struct cpuid_leaf leaf = x86_cpuid(chip, words[feature / 32].leaf, words[feature / 32].subleaf);
+    const uint32_t values[] = {leaf.eax, leaf.ebx, leaf.ecx, leaf.edx};
+    return (values[words[feature / 32].place] >> feature % 32 & 1) != 0;
 }

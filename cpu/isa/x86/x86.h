@@ -12,6 +12,8 @@ extern const struct x86_chip x86_pentium_m;
 extern const struct x86_chip x86_pentium_4;
 extern const struct x86_chip x86_core_2;
 extern const struct x86_chip x86_penryn;
+extern const struct x86_chip x86_ice_lake;
+extern const struct x86_chip x86_zen_4;
 
 /* The guest starts in flat 32-bit protected mode, or in long mode with the first 4 GiB mapped to
  * themselves, with the start's arguments in EAX and EBX. The GDT, the page tables and a first stack

@@ -40,12 +40,24 @@ static void a_missing_subleaf_is_zeros_unless_a_row_takes_any(void **state)
     assert_int_equal(x86_cpuid(&chip, 11, 2).eax, 119);
 }
 
+static void a_chip_has_the_features_that_its_leaves_give(void **state)
+{
+    (void)state;
+    assert_true(x86_has(&x86_pentium_3, FEATURE_SSE));
+    assert_false(x86_has(&x86_pentium_3, FEATURE_SSE2));
+    assert_false(x86_has(&x86_core_2, FEATURE_SSE4_1));
+    assert_true(x86_has(&x86_penryn, FEATURE_SSE4_1));
+    assert_false(x86_has(&x86_penryn, FEATURE_AVX2));
+    assert_true(x86_has(&x86_zen_4, FEATURE_LAHF));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leaf_without_subleaves_ignores_ecx),
         cmocka_unit_test(ecx_chooses_the_subleaf),
         cmocka_unit_test(a_missing_subleaf_is_zeros_unless_a_row_takes_any),
+        cmocka_unit_test(a_chip_has_the_features_that_its_leaves_give),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
