@@ -5,12 +5,29 @@
 
 #include "pmusim/debug.h"
 
+struct hook {
+    uint64_t address;
+    pmusim_hook_function *call;
+    void *context;
+};
+
 struct probes {
     const struct pmusim_watchpoint *touched; /* or NULL; the machine clears it */
     struct pmusim_probes set;
+
+    /* To a core, a hook is one more breakpoint. */
+    size_t hook_count;
+    struct hook hooks[PMUSIM_MAX_HOOKS];
+    uint64_t hooked_steps; /* the core's steps when one was last called */
 };
 
-static inline bool probes_break_within(const struct probes *probes, uint64_t start, uint64_t size)
+static inline bool probes_have_breakpoints(const struct probes *probes)
+{
+    return probes->set.breakpoint_count + probes->hook_count != 0;
+}
+
+/* Whether the debugger has a breakpoint in the range. */
+static inline bool probes_set_within(const struct probes *probes, uint64_t start, uint64_t size)
 {
     for (size_t i = 0; i < probes->set.breakpoint_count; i++) {
         if (probes->set.breakpoints[i] - start < size) {
@@ -18,6 +35,16 @@ static inline bool probes_break_within(const struct probes *probes, uint64_t sta
         }
     }
     return false;
+}
+
+static inline bool probes_break_within(const struct probes *probes, uint64_t start, uint64_t size)
+{
+    for (size_t i = 0; i < probes->hook_count; i++) {
+        if (probes->hooks[i].address - start < size) {
+            return true;
+        }
+    }
+    return probes_set_within(probes, start, size);
 }
 
 /* Whether the core is to return before the instruction at `pc`. */

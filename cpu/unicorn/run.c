@@ -19,7 +19,7 @@ static bool must_pause(struct engine *engine)
     const struct probes *probes = &engine->core.probes;
     return engine->counting.spent || engine->pause_after_one || is_asked_to_stop(engine) ||
            probes->touched != NULL ||
-           (probes->set.breakpoint_count != 0 && probes_stop_at(probes, engine->isa->pc(engine)));
+           (probes_have_breakpoints(probes) && probes_stop_at(probes, engine->isa->pc(engine)));
 }
 
 /* With `sees_accesses`, generated code gets empty TLBs, so every access takes the slow path. */
@@ -217,7 +217,8 @@ static bool repeat_in_bulk(struct engine *engine, const struct block *block)
 {
     const struct instruction *instruction = block->instructions;
     struct lanes *budget = &engine->target->state->budget;
-    if (!(instruction->traits & TRAIT_BULK) || engine->core.probes.set.breakpoint_count != 0 ||
+    if (!(instruction->traits & TRAIT_BULK) ||
+        probes_break_within(&engine->core.probes, block->key.pc, 1) ||
         (engine->mode & ~(MODE_PREDICTS | MODE_REPORTS_BRANCHES)) != 0) {
         return false;
     }

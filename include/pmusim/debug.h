@@ -106,6 +106,15 @@ bool pmusim_set_probes(struct pmusim *machine, const struct pmusim_probes *probe
 /* After PMUSIM_STOP_PROBE: the watchpoint that the last step touched, or NULL. */
 const struct pmusim_watchpoint *pmusim_touched_watchpoint(const struct pmusim *machine);
 
+enum { PMUSIM_MAX_HOOKS = 32 };
+
+typedef void pmusim_hook_function(void *context);
+
+/* Has a function called once each time that a CPU is about to execute the instruction at a virtual
+ * address. Like an observer, it may look at the machine, and the guest sees no difference. */
+bool pmusim_hook(struct pmusim *machine, uint64_t address, pmusim_hook_function *call,
+                 void *context, struct pmusim_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -64,6 +64,10 @@ struct pmusim_console {
  * many bytes. The answer takes its place before the next instruction. */
 enum { PMUSIM_LINK_PORT = 0x5c0, PMUSIM_LINK_BYTES = 1 << 17 /* the most, for each of the two */ };
 
+/* On any machine that has no RAM there, a 32-bit store to the first of these physical addresses
+ * does the same as the port, and one to the second ends the run with that exit code. */
+enum { PMUSIM_LINK_ADDRESS = 0x090f0000, PMUSIM_LINK_EXIT_ADDRESS = PMUSIM_LINK_ADDRESS + 4 };
+
 struct pmusim_link {
     void *context;
     void (*exchange)(void *context, struct pmusim_exchange *exchange); /* NULL for no such port */

@@ -105,6 +105,9 @@ enum core_status cpu_run(struct cpu *cpu, uint64_t steps)
                           deadline - host->now);
     }
 
+    if (cpu->core->probes.hook_count != 0) {
+        cpu_call_hooks(cpu);
+    }
     enum core_status status =
         cpu->core->ops->run(cpu->core, &budget, board_lines(machine->board_state));
     pmu_advance(cpu->pmu);

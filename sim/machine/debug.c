@@ -121,6 +121,22 @@ static bool are_within_limits(const struct pmusim_probes *probes)
     return fit;
 }
 
+/* Restoring a core makes it forget its translations, which lack the new breakpoints. */
+static bool forget_translations(struct pmusim *machine, struct pmusim_error *error)
+{
+    void *state = malloc(machine->current->core->state_size);
+    if (state == NULL) {
+        return pmusim_fail(error, "out of memory");
+    }
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        struct core *core = machine->cpus[i].core;
+        core->ops->save(core, state);
+        core->ops->restore(core, state);
+    }
+    free(state);
+    return true;
+}
+
 bool pmusim_set_probes(struct pmusim *machine, const struct pmusim_probes *probes,
                        struct pmusim_error *error)
 {
@@ -133,19 +149,43 @@ bool pmusim_set_probes(struct pmusim *machine, const struct pmusim_probes *probe
     if (are_equal(probes, &core->probes.set)) {
         return true;
     }
-    void *state = malloc(core->state_size);
-    if (state == NULL) {
-        return pmusim_fail(error, "out of memory");
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        machine->cpus[i].core->probes.set = *probes;
+        machine->cpus[i].core->probes.touched = NULL;
+    }
+    return forget_translations(machine, error);
+}
+
+bool pmusim_hook(struct pmusim *machine, uint64_t address, pmusim_hook_function *call,
+                 void *context, struct pmusim_error *error)
+{
+    if (machine->current->core->probes.hook_count == PMUSIM_MAX_HOOKS) {
+        return pmusim_fail(error, "a machine takes at most %d hooks", PMUSIM_MAX_HOOKS);
     }
     for (uint32_t i = 0; i < machine->cpu_count; i++) {
-        /* Restoring a core makes it forget its translations, which lack the new breakpoints. */
-        core = machine->cpus[i].core;
-        core->probes = (struct probes){.set = *probes};
-        core->ops->save(core, state);
-        core->ops->restore(core, state);
+        struct probes *probes = &machine->cpus[i].core->probes;
+        probes->hooks[probes->hook_count++] = (struct hook){address, call, context};
+        probes->hooked_steps = PMUSIM_NO_LIMIT;
     }
-    free(state);
-    return true;
+    return forget_translations(machine, error);
+}
+
+/* If an interrupt comes first, its handler returns to the instruction, and the hook is called then.
+ */
+void cpu_call_hooks(struct cpu *cpu)
+{
+    struct probes *probes = &cpu->core->probes;
+    uint64_t pc = cpu->core->ops->pc(cpu->core);
+    if (!probes_break_within(probes, pc, 1) || pmusim_interrupt_due(cpu->machine)) {
+        return;
+    }
+    uint64_t steps = cpu_total(cpu, PMUSIM_INSTRUCTIONS) + cpu_total(cpu, PMUSIM_INTERRUPTS);
+    for (size_t i = 0; i < probes->hook_count && steps != probes->hooked_steps; i++) {
+        if (probes->hooks[i].address == pc) {
+            probes->hooks[i].call(probes->hooks[i].context);
+        }
+    }
+    probes->hooked_steps = steps;
 }
 
 const struct pmusim_watchpoint *pmusim_touched_watchpoint(const struct pmusim *machine)

@@ -50,6 +50,11 @@ static inline bool machine_stop_is_requested(struct pmusim *machine)
     return atomic_load_explicit(&machine->stop_requested, memory_order_relaxed);
 }
 
+/* debug.c */
+
+/* The CPU is about to run. Calls the hooks of its next instruction. */
+void cpu_call_hooks(struct cpu *cpu);
+
 /* link.c */
 
 /* The guest has written this address to PMUSIM_LINK_PORT. */

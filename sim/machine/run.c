@@ -20,7 +20,7 @@ static bool is_at_probe(struct pmusim *machine)
 {
     const struct probes *probes = &machine->current->core->probes;
     return probes->touched != NULL ||
-           (probes->set.breakpoint_count != 0 && probes_stop_at(probes, pmusim_pc(machine)));
+           (probes->set.breakpoint_count != 0 && probes_set_within(probes, pmusim_pc(machine), 1));
 }
 
 static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)

@@ -87,9 +87,13 @@ static void bus_write(void *context, enum pmusim_space space, uint64_t address, 
     struct pmusim *machine = cpu->machine;
     if (space == PMUSIM_SPACE_HOST) {
         serve_host_request(cpu, address, value);
-    } else if (space == PMUSIM_SPACE_PORT && address == PMUSIM_LINK_PORT &&
-               machine->link.exchange != NULL) {
+    } else if (machine->link.exchange != NULL &&
+               ((space == PMUSIM_SPACE_PORT && address == PMUSIM_LINK_PORT) ||
+                (space == PMUSIM_SPACE_MEMORY && address == PMUSIM_LINK_ADDRESS))) {
         machine_serve_link(machine, (uint32_t)value);
+    } else if (machine->link.exchange != NULL && space == PMUSIM_SPACE_MEMORY &&
+               address == PMUSIM_LINK_EXIT_ADDRESS) {
+        take_exit(cpu, (uint32_t)value);
     } else if (pmu_write(cpu->pmu, space, address, value) == PMUSIM_ACCESS_ABSENT &&
                board_write(machine->board, machine->board_state, cpu_board_host(cpu), space,
                            address, size, value) == PMUSIM_ACCESS_ABSENT) {

@@ -107,6 +107,58 @@ static void check_watchpoints(const struct pmusim_options *options)
     pmusim_destroy(plain);
 }
 
+struct hooked {
+    struct pmusim *machine;
+    uint64_t address;
+    uint64_t calls;
+    uint64_t executions;
+};
+
+static void count_call(void *context)
+{
+    struct hooked *hooked = context;
+    assert_int_equal(pmusim_pc(hooked->machine), hooked->address);
+    hooked->calls++;
+}
+
+static void count_execution(void *context, const struct pmusim_instruction *instruction)
+{
+    struct hooked *hooked = context;
+    hooked->executions += instruction->pc == hooked->address;
+}
+
+/* The address is where the first of the PMU's interrupts is taken. */
+static void note_interrupt(void *context, const struct pmusim_trap *trap)
+{
+    struct hooked *hooked = context;
+    hooked->address = hooked->address == 0 && trap->from_pmu ? trap->pc : hooked->address;
+}
+
+static void check_hooks(const struct pmusim_options *options)
+{
+    struct pmusim_error error;
+    struct hooked hooked = {.machine = create(options, PMUSIM_ENGINE_FAST)};
+    struct pmusim *scout = create(options, PMUSIM_ENGINE_FAST);
+    struct pmusim *plain = create(options, PMUSIM_ENGINE_STEP);
+    assert_true(
+        pmusim_observe(scout, &(struct pmusim_observer){&hooked, .trap = note_interrupt}, &error));
+    pmusim_run(scout, PMUSIM_NO_LIMIT);
+    pmusim_destroy(scout);
+    assert_true(pmusim_observe(
+        plain, &(struct pmusim_observer){&hooked, .instruction = count_execution}, &error));
+    assert_true(pmusim_hook(hooked.machine, hooked.address, count_call, &hooked, &error));
+    assert_ends_like(hooked.machine, plain);
+    assert_int_not_equal(hooked.calls, 0);
+    assert_int_equal(hooked.calls, hooked.executions);
+    pmusim_destroy(plain);
+}
+
+static void a_hook_is_called_once_for_each_execution(void **state)
+{
+    (void)state;
+    on_every_machine("replay/*/rounds", check_hooks);
+}
+
 static void every_arrival_at_a_breakpoint_stops_and_changes_no_count(void **state)
 {
     (void)state;
@@ -123,6 +175,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_arrival_at_a_breakpoint_stops_and_changes_no_count),
+        cmocka_unit_test(a_hook_is_called_once_for_each_execution),
         cmocka_unit_test(a_watchpoint_stops_right_after_its_kind_of_access),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
