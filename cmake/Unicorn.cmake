@@ -21,7 +21,8 @@ else()
     set(Unicorn_BUILD ${prefix}/build)
 endif()
 
-set(archives unicorn-static x86_64-softmmu arm-softmmu mips-softmmu mipsel-softmmu unicorn-common)
+set(archives unicorn-static x86_64-softmmu arm-softmmu aarch64-softmmu mips-softmmu mipsel-softmmu
+    riscv32-softmmu riscv64-softmmu unicorn-common)
 list(TRANSFORM archives REPLACE .+ "${Unicorn_BUILD}/lib\\0.a")
 add_library(Unicorn INTERFACE IMPORTED)
 target_include_directories(Unicorn INTERFACE ${Unicorn_SOURCE}/include)

@@ -274,8 +274,23 @@ static void on_goto_pc(struct uc_runtime *runtime)
     tcg_gen_op1i(tcg, INDEX_op_goto_ptr, tcgv_ptr_arg(tcg, code));
 }
 
+#ifdef FRONTEND_TRANSLATE
+static int on_own(struct uc_runtime *runtime, bool *has_left)
+{
+    struct emitter *self = (struct emitter *)runtime;
+    const struct instruction *instruction = &block_of(self)->instructions[self->count - 1];
+    enum translation translation = FRONTEND_TRANSLATE(tcg_of(self), block_of(self), instruction,
+                                                      self->bytes + instruction->offset);
+    *has_left = translation == TRANSLATED_AND_LEFT;
+    return translation != LEFT_TO_UNICORN ? instruction->size : 0;
+}
+#endif
+
 void emit_open(struct emitter *self)
 {
+#ifdef FRONTEND_TRANSLATE
+    self->runtime.gen_own = on_own;
+#endif
     self->runtime.fetch = on_fetch;
     self->runtime.gen_insn = on_instruction;
     self->runtime.gen_access = on_access;

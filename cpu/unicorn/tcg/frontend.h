@@ -1,10 +1,11 @@
-/* Unicorn's own headers, and what differs between its targets. Each of x86.h, arm.h and mips.h has:
+/* Unicorn's own headers, and what differs between its targets. Each one's header has:
  *
  *   FRONTEND_GLOBALS          the member of TCGContext that has the general registers
  *   FRONTEND_PIN              the offset of one in env
  *   FRONTEND_SP, FRONTEND_FP  the numbers of the stack pointer, and of any frame pointer
  *   FRONTEND_PINS             the general registers to keep in host registers, the busiest first
  *   FRONTEND_JUMP_FLAGS       the flags of a block's key that an indirect jump may change
+ *   FRONTEND_TRANSLATE        if defined, a function that may translate an instruction itself
  *   frontend_open             adjusts the CPU to the chip, and gives the core's view of it
  *   frontend_gen_*_ip         emit a write and a read of the PC, less the segment's base
  *   frontend_selector         a number whose low bits choose a block's slot in a jump table
@@ -23,6 +24,12 @@
 /* clang-format on */
 
 #include "cpu/unicorn/target.h"
+
+enum translation {
+    LEFT_TO_UNICORN,
+    TRANSLATED,
+    TRANSLATED_AND_LEFT, /* the ways out of the block have been emitted too */
+};
 
 #if defined(TARGET_I386)
 #include "cpu/unicorn/tcg/x86.h"

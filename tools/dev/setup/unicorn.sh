@@ -17,7 +17,8 @@ sha256=8740b03053162c1ace651364c4c5e31859eeb6c522859aa00cb4c31fa9cbbed2
 upstream=https://github.com/unicorn-engine/unicorn/archive/refs/tags/$version.tar.gz
 flags='-O2 -g1 -DNDEBUG -fno-semantic-interposition'
 options=(-G Ninja -DCMAKE_C_COMPILER=cc -DCMAKE_BUILD_TYPE=None -DCMAKE_POSITION_INDEPENDENT_CODE=ON
-    '-DUNICORN_ARCH=x86;arm;mips' -DBUILD_SHARED_LIBS=OFF -DUNICORN_BUILD_TESTS=OFF -DUNICORN_INSTALL=OFF)
+    '-DUNICORN_ARCH=x86;arm;aarch64;mips;riscv' -DBUILD_SHARED_LIBS=OFF -DUNICORN_BUILD_TESTS=OFF
+    -DUNICORN_INSTALL=OFF)
 days_kept=30
 
 patches=$(realpath -m "$here/../../../cpu/unicorn/patches")
