@@ -9,7 +9,7 @@ static bool allows(const struct memory *memory, const struct tlb_entry *entry, u
         return entry->write == page || (entry->write == page + TLB_WATCHED &&
                                         memory_is_watched(memory, tlb_host_address(entry, page)));
     }
-    return entry->read == page && (type == ACCESS_READ || entry->code != 0);
+    return type == ACCESS_READ ? entry->read == page : tlb_holds(entry, page) && entry->code != 0;
 }
 
 struct place access_place(const struct engine *engine, uint64_t physical)
@@ -29,6 +29,7 @@ bool access_translate(struct engine *engine, uint64_t address, enum access_type 
     }
     struct mapping mapping;
     mapping.descriptor_count = 0;
+    mapping.is_execute_only = false;
     if (!engine->isa->walk(engine, address, type, accessor, &mapping)) {
         return false;
     }

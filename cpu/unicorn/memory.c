@@ -217,7 +217,7 @@ void memory_map(struct memory *memory, struct tlb *tlb, uint64_t address, const 
         add_alias(memory, frame, tlb, page);
     }
     *tlb_claim(tlb, address) = (struct tlb_entry){
-        .read = page,
+        .read = page + (mapping->is_execute_only ? TLB_UNREADABLE : 0),
         .write = mapping->writable ? page + (frame->is_watched ? TLB_WATCHED : 0) : TLB_NO_PAGE,
         .code = mapping->executable ? tlb_code_tag(address, mapping->physical) : 0,
         .addend = (uintptr_t)bytes - address,

@@ -25,11 +25,12 @@ enum accessor {
 
 enum { MAX_WALK_LEVELS = 4 };
 
-/* What a walk of the page tables has found. A page that can be reached at all can be read. */
+/* What a walk of the page tables has found. */
 struct mapping {
     uint64_t physical;
     bool writable; /* with no further look at the page tables */
     bool executable;
+    bool is_execute_only; /* any other page that can be reached can be read */
     uint32_t descriptor_count;
     struct descriptor {
         uint8_t *bytes; /* in RAM */

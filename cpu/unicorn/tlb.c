@@ -83,7 +83,7 @@ void tlbs_drop_range(struct tlbs *tlbs, uint32_t set, uint64_t start, uint64_t s
             continue;
         }
         for (uint64_t page = start; page - start < size; page += PAGE_BYTES) {
-            if (tlb->entries[tlb_index_of(page)].read == page) {
+            if (tlb_holds(&tlb->entries[tlb_index_of(page)], page)) {
                 tlb->entries[tlb_index_of(page)] = no_entry;
             }
         }

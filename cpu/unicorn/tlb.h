@@ -16,6 +16,9 @@ enum { TLB_SIZE = 1 << 18, TLB_SPACES = 8, TLB_COUNT = 2 * TLB_SPACES };
  * compares has this bit. */
 enum { TLB_WATCHED = PAGE_BYTES / 2 };
 
+/* The same bit in `read`: the page is mapped only to be executed. */
+enum { TLB_UNREADABLE = TLB_WATCHED };
+
 /* An entry that has never been filled is all zeros, which only page 0 could match. */
 struct tlb_entry {
     uint64_t read; /* the virtual page, or TLB_NO_PAGE */
@@ -51,6 +54,11 @@ void tlbs_switch(struct tlbs *tlbs, uint64_t space);
 static inline uint32_t tlb_index_of(uint64_t address)
 {
     return address / PAGE_BYTES % TLB_SIZE;
+}
+
+static inline bool tlb_holds(const struct tlb_entry *entry, uint64_t page)
+{
+    return (entry->read & ~(uint64_t)TLB_UNREADABLE) == page;
 }
 
 static inline uint8_t *tlb_host_address(const struct tlb_entry *entry, uint64_t address)

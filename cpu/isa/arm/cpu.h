@@ -166,9 +166,6 @@ void arm_maintain(struct engine *engine, uint64_t pc);
 bool arm_walk(struct engine *engine, uint64_t address, enum access_type type,
               enum accessor accessor, struct mapping *mapping);
 
-/* semihosting.c */
-void arm_call_host(struct arm_cpu *cpu);
-
 /* traps.c: an exception is raised for the instruction at the PC, and taken in the next run. */
 void arm_raise(struct arm_cpu *cpu, struct arm_fault fault);
 void arm_take_pending(struct arm_cpu *cpu);

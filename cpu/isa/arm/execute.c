@@ -2,6 +2,7 @@
  *
  * Chosen: one that is unpredictable in the current mode is undefined. */
 #include "cpu/isa/arm/cpu.h"
+#include "cpu/isa/risc/semihosting.h"
 
 #define PSR_USERS 0xf80f0200U /* the flags and E */
 #define PSR_KERNELS (PSR_USERS | PSR_A | PSR_I | PSR_F | PSR_MODE)
@@ -193,7 +194,8 @@ static enum outcome load_return_state(struct arm_cpu *cpu, uint32_t word)
 static enum outcome call_supervisor(struct arm_cpu *cpu, uint32_t word)
 {
     if (bits(word, 23, 0) == SEMIHOSTING_CALL && arm_is_privileged(cpu)) {
-        arm_call_host(cpu);
+        cpu->general[0] = (uint32_t)semihosting_call(&cpu->risc, cpu->command_line, cpu->general[0],
+                                                     cpu->general[1]);
     } else {
         cpu->state.pending = (struct arm_fault){.exception = EXCEPTION_SVC};
     }

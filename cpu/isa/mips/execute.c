@@ -102,7 +102,7 @@ static bool call_host(struct mips_cpu *cpu, uint32_t word)
     if (general[REGISTER_T9] == UHI_EXIT) {
         risc_exit(&cpu->risc, arguments[0]);
     } else if (general[REGISTER_T9] == UHI_WRITE && (arguments[0] == 1 || arguments[0] == 2)) {
-        general[REGISTER_V0] = risc_print(&cpu->risc, arguments[1], arguments[2]);
+        general[REGISTER_V0] = (uint32_t)risc_print(&cpu->risc, arguments[1], arguments[2]);
     } else {
         pmusim_warn(log, PMUSIM_WARNING_UNMODELLED,
                     "UHI operation %" PRIu32 " fails: there is only exit, and write to the console",
