@@ -1,6 +1,6 @@
 pmusim_sources(sources boot formats symbols)
 add_library(pmusim_loader STATIC ${sources})
-target_link_libraries(pmusim_loader PUBLIC pmusim_common PRIVATE PkgConfig::Elf PkgConfig::Zstd)
+target_link_libraries(pmusim_loader PUBLIC pmusim_common PRIVATE Archive PkgConfig::Elf PkgConfig::Zstd)
 
 if(NOT BUILD_TESTING)
     return()
@@ -11,6 +11,7 @@ target_link_libraries(loader_test_rig PUBLIC pmusim_loader PkgConfig::Cmocka)
 foreach(subject image multiboot refusal symbols)
     pmusim_unit_test(${subject}_test loader_test_rig)
 endforeach()
+pmusim_unit_test(linux_image_test loader_test_rig PkgConfig::Zlib)
 target_compile_definitions(loader_symbols_test
                            PRIVATE FIXTURE_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}")
 

@@ -174,5 +174,6 @@ bool linux_load(const struct image *image, const struct linux_request *request,
 
 bool linux_has_panicked(const struct image *image, const struct pmusim_ram *ram)
 {
-    return image->hides_panics || get(ram->banks[0].bytes, RESET_FLAG, 2) == WARM_RESET;
+    return image->hides_panics ||
+           (!image->is_movable && get(ram->banks[0].bytes, RESET_FLAG, 2) == WARM_RESET);
 }

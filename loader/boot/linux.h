@@ -21,7 +21,7 @@ bool linux_load(const struct image *image, const struct linux_request *request,
                 const struct pmusim_ram *ram, struct linux_start *start,
                 struct pmusim_error *error);
 
-/* For a kernel that has just asked for a reset. */
+/* For a kernel that has just asked for a reset, other than by `warm_reset` of its board. */
 bool linux_has_panicked(const struct image *image, const struct pmusim_ram *ram);
 
 #endif

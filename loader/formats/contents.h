@@ -28,8 +28,9 @@ struct multiboot_header {
 struct image {
     struct file file;
     struct file_set *files; /* through which any other file of the guest is opened */
-    Elf *elf;               /* NULL for a bzImage or a flat Multiboot image */
+    Elf *elf;               /* NULL for a file of another format */
     bool is_linux;
+    bool is_movable;   /* its addresses are offsets in main memory */
     bool hides_panics; /* the kernel may be too old to mark the reset that follows one */
     struct image_target target;
     char unknown_architecture[32];
@@ -70,6 +71,12 @@ bool image_check_elf_end(const struct image *image, struct pmusim_error *error);
 /* linux.c: the second sets `target`, `segments` and `entry`. */
 bool linux_is_bzimage(const struct head *head);
 bool linux_read_bzimage(struct image *image, const struct head *head, struct pmusim_error *error);
+
+/* linux_image.c: the first replaces `file` and `head` if they are a compressed Image, and else does
+ * nothing. The last sets `target`, `segments` and `entry`. */
+bool linux_unpack_image(struct image *image, struct head *head, struct pmusim_error *error);
+bool linux_is_image(const struct head *head);
+bool linux_read_image(struct image *image, const struct head *head, struct pmusim_error *error);
 
 /* multiboot_header.c: a header's address fields give `segments` and `entry` in place of ELF's. */
 enum {

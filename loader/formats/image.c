@@ -24,7 +24,7 @@ static bool read_elf(struct image *image, const struct head *head, struct pmusim
     return found_segments && image_check_elf_end(image, error);
 }
 
-static bool read_flat(struct image *image, const struct head *head, struct pmusim_error *error)
+static bool read_flat(struct image *image, struct head *head, struct pmusim_error *error)
 {
     image->multiboot = multiboot_find_header(head);
     if (image->multiboot.flags & MULTIBOOT_HAS_ADDRESSES) {
@@ -33,6 +33,12 @@ static bool read_flat(struct image *image, const struct head *head, struct pmusi
         return multiboot_read_addresses(image, head, error);
     }
 
+    if (!linux_is_image(head) && !linux_unpack_image(image, head, error)) {
+        return false;
+    }
+    if (linux_is_image(head)) {
+        return linux_read_image(image, head, error);
+    }
     struct file_kind kind = identify_file(head->bytes, head->size);
     return pmusim_fail(error, "%s: not an ELF file: it looks like %s; %s", image->path, kind.name,
                        kind.remedy);

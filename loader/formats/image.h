@@ -1,4 +1,4 @@
-/* A guest's file, which is ELF, a bzImage or a flat Multiboot image: what it is for, and its
+/* A guest's file, which is ELF, a Linux kernel or a flat Multiboot image: what it is for, and its
  * segments. */
 #ifndef LOADER_FORMATS_IMAGE_H
 #define LOADER_FORMATS_IMAGE_H
@@ -30,7 +30,7 @@ const char *image_strip_directory(const struct image *image, const char *text);
 const char *image_path(const struct image *image);
 struct image_target image_target(const struct image *image);
 
-/* Whether it is an x86 Linux kernel. */
+/* Whether it is a Linux kernel. */
 bool image_is_linux(const struct image *image);
 
 /* Copies the segments to their physical addresses in zeroed RAM, and gives the physical address

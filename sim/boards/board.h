@@ -21,7 +21,8 @@ struct board_host {
     struct pmusim_console console; /* both callbacks are set */
     struct pmusim_log log;
     void (*exit)(void *context, uint32_t code);
-    void (*reset)(void *context); /* which ends the run too */
+    void (*reset)(void *context);      /* which ends the run too */
+    void (*warm_reset)(void *context); /* the same, for one that Linux asks for only in a panic */
 };
 
 /* What the interrupt controller did with a request from the PMU. */

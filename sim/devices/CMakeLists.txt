@@ -1,6 +1,6 @@
 pmusim_sources(sources .)
 add_library(pmusim_devices STATIC ${sources})
-target_link_libraries(pmusim_devices PUBLIC pmusim_common)
+target_link_libraries(pmusim_devices PUBLIC pmusim_common PRIVATE Fdt)
 
 # Devices without a test here are tested in their places on the boards.
 pmusim_unit_test(i8254_test pmusim_devices)

@@ -56,18 +56,23 @@ static void take_exit(void *context, uint32_t code)
     }
 }
 
-static void take_reset(void *context)
+static void take_warm_reset(void *context)
 {
     struct cpu *cpu = context;
-    struct pmusim *machine = cpu->machine;
-    bool is_linux = image_is_linux(machine->image);
-    if (is_linux && !linux_has_panicked(machine->image, &machine->ram)) {
-        take_exit(cpu, 0);
-        return;
+    cpu->machine->state.has_crashed = true;
+    pmusim_fail(&cpu->core->crash, image_is_linux(cpu->machine->image)
+                                       ? "the kernel has panicked"
+                                       : "the guest has reset the machine");
+}
+
+static void take_reset(void *context)
+{
+    const struct pmusim *machine = ((struct cpu *)context)->machine;
+    if (image_is_linux(machine->image) && !linux_has_panicked(machine->image, &machine->ram)) {
+        take_exit(context, 0);
+    } else {
+        take_warm_reset(context);
     }
-    machine->state.has_crashed = true;
-    pmusim_fail(&cpu->core->crash,
-                is_linux ? "the kernel has panicked" : "the guest has reset the machine");
 }
 
 static void serve_host_request(struct cpu *cpu, uint64_t request, uint64_t value)
@@ -252,5 +257,6 @@ void cpu_wire(struct cpu *cpu)
         .log = machine->log,
         .exit = take_exit,
         .reset = take_reset,
+        .warm_reset = take_warm_reset,
     };
 }

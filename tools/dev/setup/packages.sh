@@ -67,6 +67,9 @@ library capstone libcapstone-dev
 library libzstd libzstd-dev
 library libxxhash libxxhash-dev
 library zlib zlib1g-dev
+library libarchive libarchive-dev
+library liblzma liblzma-dev
+present /usr/include/libfdt.h libfdt-dev
 
 # For avr32cc, which the demo does without.
 if [[ $1 != demo ]] && ! [[ -f $(llvm-config --includedir 2>/dev/null)/llvm-c/Core.h ]]; then
