@@ -25,4 +25,5 @@ target_compile_definitions(sim_translation_test
                            PRIVATE GUEST_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}/x86")
 add_dependencies(sim_translation_test ${code_targets})
 pmusim_unit_test(boot_test pmusim loader_test_rig)
+pmusim_unit_test(chain_test pmusim)
 pmusim_unit_test(chip_test pmusim)

@@ -13,6 +13,10 @@ struct architecture {
 
     bool (*is_in_delay_slot)(struct core *core); /* NULL if it has no delay slots */
 
+    /* States what has to hold for the core to take the PMU's interrupt, with the macros of
+     * common/links.h. `line` is as board_links returns it. */
+    void (*links)(struct core *core, uint32_t line, struct pmusim_chain *chain);
+
     /* One for each ELF machine. None where GDB has a fixed layout, which is the core's own. */
     struct pmusim_gdb_layout gdb_layouts[2];
 };

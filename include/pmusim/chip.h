@@ -26,6 +26,11 @@ bool pmusim_chip_register(struct pmusim_chip *chip, size_t index,
 bool pmusim_chip_read(struct pmusim_chip *chip, uint64_t address, uint64_t *value);
 bool pmusim_chip_write(struct pmusim_chip *chip, uint64_t address, uint64_t value);
 
+/* As pmusim_read_counter and pmusim_read_chain. The chain has only the PMU's links. */
+bool pmusim_chip_counter(const struct pmusim_chip *chip, size_t index,
+                         struct pmusim_counter *found);
+bool pmusim_chip_chain(struct pmusim_chip *chip, size_t counter, struct pmusim_chain *chain);
+
 /* So many cycles pass, and in each of them each of `events` happens once. Every overflow on the way
  * takes its effect. */
 void pmusim_chip_count(struct pmusim_chip *chip, pmusim_event_set events, enum pmusim_level level,

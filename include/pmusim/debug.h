@@ -3,6 +3,7 @@
 #ifndef PMUSIM_DEBUG_H
 #define PMUSIM_DEBUG_H
 
+#include "pmusim/chain.h"
 #include "pmusim/pmusim.h"
 
 #ifdef __cplusplus
@@ -66,6 +67,10 @@ struct pmusim_counter {
 };
 
 bool pmusim_read_counter(const struct pmusim *machine, size_t index, struct pmusim_counter *found);
+
+/* The links from a counter's event to its next sample, as they are now. An observer may ask too. */
+bool pmusim_read_chain(struct pmusim *machine, uint32_t cpu, size_t counter,
+                       struct pmusim_chain *chain);
 
 struct pmusim_pmu_register {
     const char *name;

@@ -166,6 +166,9 @@ enum pmusim_pmu_action {
     PMUSIM_PMU_BUFFER_INTERRUPT, /* name: a buffer has reached its threshold, and a request follows
                                   */
     PMUSIM_PMU_BUFFER_FAULT,     /* name, address, cause, remedy: what is wrong with its set-up */
+
+    PMUSIM_PMU_CONTROLLER_WRITE, /* name, address, value: of the interrupt controller's register */
+    PMUSIM_PMU_WRITE_FAULT,      /* address, value, cause, and the name if it is the PMU's */
 };
 
 enum pmusim_recorder {

@@ -4,6 +4,7 @@
  * Left out: the memory-mapped debug view. PMCR's X and DP are kept but do nothing.
  * Chosen: the interrupt needs PMCR.E, and a write to PMCCNTR restarts the divider. With PMSELR
  * above 5, PMXEVTYPER and PMXEVCNTR read as 0 and ignore writes. See docs/machines/cortex-a9.md. */
+#include "common/links.h"
 #include "pmu/core/event_table.h"
 
 #include <inttypes.h>
@@ -133,15 +134,8 @@ static struct pmu_setup decode(const struct cortex_a9 *chip, uint32_t counter)
     bool has_event = !counts_cycles && chip->types[counter] != SW_INCR;
     if (!enabled && !has_event && !is_in(chip, INTERRUPTING, counter)) {
         setup.settings.idle = PMUSIM_IDLE_UNPROGRAMMED;
-    } else if (!enabled) {
+    } else if (!enabled || !running) {
         setup.settings.idle = PMUSIM_IDLE_DISABLED;
-        setup.cause = "its bit in PMCNTENSET is clear";
-        setup.remedy = counts_cycles ? "write bit 31 to PMCNTENSET (c9, c12, 1)"
-                                     : "write the counter's bit to PMCNTENSET (c9, c12, 1)";
-    } else if (!running) {
-        setup.settings.idle = PMUSIM_IDLE_DISABLED;
-        setup.cause = "the enable bit of PMCR is clear";
-        setup.remedy = "set bit 0 of PMCR (c9, c12, 0), which runs all counters";
     }
     return setup;
 }
@@ -157,6 +151,27 @@ static void apply(struct pmu *pmu)
 static struct cortex_a9 *chip_of(struct pmu *pmu)
 {
     return pmu_model_state(pmu);
+}
+
+static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
+{
+    const struct cortex_a9 *chip = chip_of(pmu);
+    uint32_t bit = to_bits(1U << counter);
+    if (counter == CYCLE_COUNTER) {
+        LINK(chain, COUNT, HOLDS(0, 0), .name = "PMCCNTR");
+    } else {
+        LINK(chain, EVENT, HOLDS(chip->types[counter], PMXEVTYPER_EVENT), .name = "PMXEVTYPER",
+             .selector = "PMSELR");
+        LINK(chain, COUNT, HOLDS(0, 0), .name = "PMXEVCNTR", .selector = "PMSELR");
+    }
+    LINK(chain, ENABLE, NEEDS_SET(chip->control, PMCR_E), .name = "PMCR", .field = "E",
+         .remedy = "set bit 0 of PMCR (c9, c12, 0), which runs all counters");
+    LINK(chain, ENABLE, NEEDS_SET(to_bits(chip->sets[ENABLED]), bit), .name = "PMCNTENSET",
+         .alias = "PMCNTENCLR", .remedy = "write that bit to PMCNTENSET (c9, c12, 1)");
+    LINK(chain, INTERRUPT, NEEDS_SET(to_bits(chip->sets[INTERRUPTING]), bit), .name = "PMINTENSET",
+         .alias = "PMINTENCLR", .remedy = "write that bit to PMINTENSET (c9, c14, 1)");
+    LINK(chain, FLAG, NEEDS_CLEAR(to_bits(pmu_flags(pmu)), bit), .name = "PMOVSR",
+         .remedy = "the handler must write that bit to PMOVSR (c9, c12, 3)");
 }
 
 static uint64_t read_control(struct pmu *pmu, uint32_t index)
@@ -316,4 +331,5 @@ const struct pmu_model cortex_a9_pmu = {
     .signal = PMU_SIGNAL_LEVEL,
     .state_size = sizeof(struct cortex_a9),
     .reset = apply,
+    .links = links,
 };

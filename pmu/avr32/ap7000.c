@@ -2,6 +2,7 @@
  *
  * Chosen where the manual is silent: the divider applies to PCCNT only, a flag is set even while
  * its interrupt is disabled, and clearing E drops no request. See docs/machines/ap7000.md. */
+#include "common/links.h"
 #include "pmu/core/event_table.h"
 
 enum { PCCNT, PCNT0, PCNT1, COUNTER_COUNT };
@@ -75,8 +76,6 @@ static struct pmu_setup decode(uint32_t control, uint32_t counter)
     }
     bool is_programmed = setup.settings.interrupts || (counter != PCCNT && code != 0);
     setup.settings.idle = is_programmed ? PMUSIM_IDLE_DISABLED : PMUSIM_IDLE_UNPROGRAMMED;
-    setup.cause = "the enable bit is clear";
-    setup.remedy = "set bit 0 of PCCR, which runs all three counters";
     return setup;
 }
 
@@ -111,6 +110,23 @@ static void write_pccr(struct pmu *pmu, uint32_t index, uint64_t value)
     }
 }
 
+static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
+{
+    uint64_t pccr = read_pccr(pmu, 0);
+    if (counter != PCCNT) {
+        LINK(chain, EVENT,
+             HOLDS(pccr, ((1U << PCCR_CONF_BITS) - 1) << PCCR_CONF_BITS * (counter + 1)),
+             .name = "PCCR", .field = "CONF");
+    }
+    LINK(chain, ENABLE, NEEDS_SET(pccr, PCCR_E), .name = "PCCR", .field = "E",
+         .remedy = "set bit 0 of PCCR, which runs all three counters");
+    LINK(chain, COUNT, HOLDS(0, 0), .address = 0x12c + 4 * counter);
+    LINK(chain, INTERRUPT, NEEDS_SET(pccr, 1U << (PCCR_IE_SHIFT + counter)), .name = "PCCR",
+         .field = "IE");
+    LINK(chain, FLAG, NEEDS_CLEAR(pccr, 1U << (PCCR_FLAG_SHIFT + counter)), .name = "PCCR",
+         .field = "F", .remedy = "the handler must write that bit as 1");
+}
+
 #define SYSREG PMUSIM_SPACE_REGISTER
 
 static const struct pmu_register registers[] = {
@@ -130,4 +146,5 @@ const struct pmu_model avr32_pmu = {
     .signal = PMU_SIGNAL_LEVEL,
     .state_size = sizeof(struct avr32_pmu),
     .reset = apply_control,
+    .links = links,
 };

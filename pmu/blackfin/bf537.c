@@ -4,6 +4,7 @@
  * (blackfin_silent_pmu is the other reading), counts survive while PFPWR is clear, and an event
  * that happens in cycles that follow each other has an edge each time. See docs/machines/bf537.md.
  */
+#include "common/links.h"
 #include "pmu/core/event_table.h"
 
 #define DATA_STALLS (OF(LOAD_STALLS) | OF(STORE_STALLS))
@@ -111,13 +112,8 @@ static struct pmu_setup decode(const struct blackfin *state, uint32_t counter)
         settings->idle = PMUSIM_IDLE_UNPROGRAMMED;
     } else if (settings->levels == 0) {
         settings->idle = PMUSIM_IDLE_NO_LEVEL;
-        setup.cause = "its PFCEN field is 0";
-        setup.remedy = counter == 0 ? "set bit 3 (user) or 4 (supervisor) of PFCTL, or both"
-                                    : "set bit 14 (user) or 15 (supervisor) of PFCTL, or both";
     } else if ((state->control & PFPWR) == 0) {
         settings->idle = PMUSIM_IDLE_NO_POWER;
-        setup.cause = "the performance monitor has no power";
-        setup.remedy = "set PFPWR, bit 0 of PFCTL";
     }
     return setup;
 }
@@ -161,6 +157,29 @@ static void overflow(struct pmu *pmu, uint32_t counter)
     }
 }
 
+static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
+{
+    const struct blackfin *state = pmu_model_state(pmu);
+    uint32_t control = state->control;
+    uint32_t shift = FIELD_DISTANCE * counter;
+    LINK(chain, EVENT, HOLDS(control, 0xFFU << PFMON_SHIFT << shift), .name = "PFCTL",
+         .field = "PFMON");
+    LINK(chain, LEVEL, NEEDS_SET(control, (uint32_t)(PFCEN_USER | PFCEN_SUPERVISOR) << shift),
+         .name = "PFCTL", .field = "PFCEN",
+         .remedy = "set its lower bit for user mode, the higher for supervisor mode, or both");
+    LINK(chain, ENABLE, NEEDS_SET(control, PFPWR), .name = "PFCTL", .field = "PFPWR",
+         .remedy = "set PFPWR, without which the performance monitor has no power");
+    LINK(chain, COUNT, HOLDS(0, 0), .address = 0xFFE08100 + 4 * counter);
+    if (state->wrap_interrupts) {
+        LINK(chain, INTERRUPT, NEEDS_CLEAR(control, (uint32_t)PEMUSW << shift), .name = "PFCTL",
+             .field = "PEMUSW");
+    } else {
+        LINK(chain, INTERRUPT, NEEDS(false, control, 0), .name = "PFCTL",
+             .cause = "this chip's counters wrap silently",
+             .remedy = "poll it, or leave out --no-wrap-interrupt");
+    }
+}
+
 #define MMR PMUSIM_SPACE_REGISTER
 
 static const struct pmu_register registers[] = {
@@ -175,6 +194,7 @@ static const struct pmu_register registers[] = {
         .register_count = PMU_LENGTH(registers), .events = events,                              \
         .event_count = PMU_LENGTH(events), .signal = PMU_SIGNAL_PULSE,                          \
         .state_size = sizeof(struct blackfin), .reset = (reset_function), .overflow = overflow, \
+        .links = links,                                                                         \
     }
 
 const struct pmu_model blackfin_pmu = BLACKFIN_PMU(reset_interrupting);

@@ -50,16 +50,15 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
     assign(&state->running, counter, target->method != COUNTER_STOPPED);
     assign(&state->interrupting, counter, target->settings.interrupts);
 
-    bool idle = target->settings.idle != PMUSIM_IDLE_NONE;
-    pmu_record(pmu, &(struct pmusim_pmu_record){
-                        .action = PMUSIM_PMU_COUNTER_SET_UP,
-                        .counter = counter,
-                        .value = target->value,
-                        .settings = &target->settings,
-                        .name = name,
-                        .cause = idle ? resolved.cause : NULL,
-                        .remedy = idle ? resolved.remedy : NULL,
-                    });
+    struct pmusim_pmu_record record = {
+        .action = PMUSIM_PMU_COUNTER_SET_UP,
+        .counter = counter,
+        .value = target->value,
+        .settings = &target->settings,
+        .name = name,
+    };
+    pmu_explain_idle(pmu, &record);
+    pmu_record(pmu, &record);
     pmu_warn_of_event(&pmu->host->log, counter, &target->settings, event);
 }
 

@@ -65,14 +65,6 @@ pmusim_event_set pmu_modelled_events(const struct pmu_event *event)
     return events & PMUSIM_MODELLED_EVENTS;
 }
 
-static void reject(struct pmu_setup *setup, enum pmusim_idle idle, const char *cause,
-                   const char *remedy)
-{
-    setup->settings.idle = idle;
-    setup->cause = cause;
-    setup->remedy = remedy;
-}
-
 const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_t counter,
                                           struct pmu_setup *setup)
 {
@@ -91,15 +83,10 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
         return event;
     }
 
-    if (event == NULL) {
-        reject(setup, PMUSIM_IDLE_UNKNOWN_EVENT, "the chip has no such event",
-               "choose one from `pmusim list events`");
-    } else if (!fits(event, counter)) {
-        reject(setup, PMUSIM_IDLE_UNKNOWN_EVENT, "the chip cannot count that event on this counter",
-               "use another counter");
+    if (event == NULL || !fits(event, counter)) {
+        settings->idle = PMUSIM_IDLE_UNKNOWN_EVENT;
     } else if (event->fidelity == PMUSIM_NOT_MODELLED) {
-        reject(setup, PMUSIM_IDLE_UNMODELLED_EVENT, "pmusim does not model that event",
-               "choose another from `pmusim list events`");
+        settings->idle = PMUSIM_IDLE_UNMODELLED_EVENT;
     } else if (settings->idle == PMUSIM_IDLE_NONE) {
         settings->events = event->events;
         settings->subevents = subevents_of(event);

@@ -36,6 +36,9 @@ void pmu_update_line(struct pmu *pmu);
 const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_t counter,
                                           struct pmu_setup *setup);
 
+/* Fills in the `cause` and the `remedy` of the record that sets up an idle counter. */
+void pmu_explain_idle(struct pmu *pmu, struct pmusim_pmu_record *record);
+
 /* The modelled events whose models have to run for this row. */
 pmusim_event_set pmu_modelled_events(const struct pmu_event *event);
 

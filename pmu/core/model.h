@@ -44,6 +44,12 @@ struct pmu_model {
     /* Sets up every counter. Observers are not told of what it does. */
     void (*reset)(struct pmu *pmu);
 
+    /* States a counter's links, with the macros of common/links.h, and changes nothing. They have
+     * to agree with its settings. The shared code looks up the name of a link that has only an
+     * address, fills in the value of the COUNT link, and breaks the last EVENT link for an unknown
+     * event. */
+    void (*links)(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain);
+
     /* For what a chip does on overflow besides its flag and its interrupt, such as freezing or
      * starting other counters. May be NULL. */
     void (*overflow)(struct pmu *pmu, uint32_t counter);
@@ -66,8 +72,6 @@ struct pmu_setup {
      * `width` only for a counter that differs from the chip's `counter_width`. In `idle` it puts
      * only what the control bits say: pmu_set_up itself finds an event that cannot be counted. */
     struct pmusim_counter_settings settings;
-    const char *cause; /* of `idle`, as in struct pmusim_pmu_record */
-    const char *remedy;
     const struct pmu_event *event; /* the row, if the model has chosen one itself */
 };
 

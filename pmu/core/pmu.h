@@ -70,6 +70,12 @@ void pmu_budget(const struct pmu *pmu, struct pmusim_budget *budget);
 bool pmu_peek_counter(const struct pmu *pmu, size_t index, struct pmusim_counter *found);
 bool pmu_peek_register(struct pmu *pmu, size_t index, struct pmusim_pmu_register *found);
 
+/* Starts the chain with the counter's links. False if there is no such counter. */
+bool pmu_chain(struct pmu *pmu, size_t counter, struct pmusim_chain *chain);
+
+/* NULL if the PMU has no register there. */
+const char *pmu_register_name(const struct pmu *pmu, uint64_t address);
+
 /* The PMU's whole state, without pointers: a snapshot copies it out and back. */
 void *pmu_state(struct pmu *pmu, size_t *size);
 

@@ -4,6 +4,7 @@
  * Left out: thread contexts other than TC 0 of VPE 0, so a filter that names another never counts.
  * Chosen: the interrupt is a level, held while a counter has both bit 31 and IE set, and PCTD is
  * kept but does nothing. See docs/machines/mips34k.md. */
+#include "common/links.h"
 #include "pmu/core/event_table.h"
 
 enum { COUNTER_COUNT = 4 };
@@ -164,12 +165,8 @@ static struct pmu_setup decode_control(uint32_t counter, uint32_t control)
         settings->idle = PMUSIM_IDLE_UNPROGRAMMED;
     } else if (settings->levels == 0) {
         settings->idle = PMUSIM_IDLE_NO_LEVEL;
-        setup.cause = "its control register enables no mode";
-        setup.remedy = "set EXL (bit 0), K (bit 1), S (bit 2) or U (bit 3)";
     } else if (names_another_thread(control)) {
         settings->idle = PMUSIM_IDLE_DISABLED;
-        setup.cause = "its filter names a VPE or a thread context that this machine lacks";
-        setup.remedy = "clear bits 29:16; the only thread is TC 0 of VPE 0";
     }
     return setup;
 }
@@ -195,6 +192,24 @@ static void reset(struct pmu *pmu)
     }
 }
 
+static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
+{
+    uint32_t control = (uint32_t)read_control(pmu, counter);
+    uint32_t address = 25 * 8 + 2 * counter;
+    LINK(chain, EVENT, HOLDS(control, CONTROL_EVENT), .address = address, .field = "Event");
+    LINK(chain, LEVEL, NEEDS_SET(control, CONTROL_EXL | CONTROL_K | CONTROL_S | CONTROL_U),
+         .address = address, .remedy = "set EXL (bit 0), K (bit 1), S (bit 2) or U (bit 3)");
+    LINK(chain, ENABLE, NEEDS(!names_another_thread(control), control, CONTROL_FILTER),
+         .address = address, .field = "MT_EN",
+         .cause = "its filter names a VPE or a thread context that this machine lacks",
+         .remedy = "clear bits 29:16; the only thread is TC 0 of VPE 0");
+    LINK(chain, COUNT, HOLDS(0, 0), .address = address + 1);
+    LINK(chain, INTERRUPT, NEEDS_SET(control, CONTROL_IE), .address = address, .field = "IE");
+    LINK(chain, FLAG, NEEDS_CLEAR(pmu_flags(pmu) >> counter << 31, 1U << 31),
+         .address = address + 1,
+         .remedy = "load it with 0x80000000 minus the period, in the handler too");
+}
+
 #define CP0_25(select) PMUSIM_SPACE_REGISTER, (25 * 8 + (select))
 
 static const struct pmu_register registers[] = {
@@ -218,4 +233,5 @@ const struct pmu_model mips34k_pmu = {
     .signal = PMU_SIGNAL_LEVEL,
     .state_size = sizeof(struct mips34k),
     .reset = reset,
+    .links = links,
 };

@@ -54,8 +54,7 @@ static uint32_t from_global(uint64_t value)
 static struct pmu_setup decode_general(uint32_t select)
 {
     struct pmu_setup setup = select_decode(select);
-    select_require(&setup, (select & SELECT_EN) != 0, "its enable bit is clear",
-                   "set bit 22 of its own event select");
+    select_require(&setup, (select & SELECT_EN) != 0);
     return setup;
 }
 
@@ -66,10 +65,7 @@ static struct pmu_setup decode_fixed(uint32_t control, uint32_t fixed)
     uint32_t select = ((field & FIXED_OS) != 0 ? SELECT_OS : 0) |
                       ((field & FIXED_USR) != 0 ? SELECT_USR : 0) |
                       ((field & FIXED_PMI) != 0 ? SELECT_INT : 0);
-    struct pmu_setup setup = select_decode(select != 0 ? select | codes[fixed] : 0);
-    setup.cause = "its field of FIXED_CTR_CTRL has no privilege level";
-    setup.remedy = "set bit 0 of the field for ring 0, bit 1 for the others, or both";
-    return setup;
+    return select_decode(select != 0 ? select | codes[fixed] : 0);
 }
 
 static void apply(struct pmu *pmu, uint32_t counter)
@@ -78,12 +74,37 @@ static void apply(struct pmu *pmu, uint32_t counter)
     struct pmu_setup setup = counter < GENERAL_COUNT
                                  ? decode_general(core2->selects[counter])
                                  : decode_fixed(core2->fixed_control, counter - GENERAL_COUNT);
-    select_require(&setup, (core2->enabled >> counter & 1) != 0,
-                   "its bit of PERF_GLOBAL_CTRL is clear",
-                   "set it in MSR 0x38F: bits 1:0 for the general counters, 34:32 for the fixed");
+    select_require(&setup, (core2->enabled >> counter & 1) != 0);
     setup.settings.has_flag = true;
     core2_choose_event(&setup);
     pmu_set_up(pmu, counter, &setup);
+}
+
+static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
+{
+    const struct core2 *core2 = core2_of(pmu);
+    if (counter < GENERAL_COUNT) {
+        select_links(core2->selects[counter], 0x186 + counter, chain);
+        LINK(chain, ENABLE, NEEDS_SET(core2->selects[counter], SELECT_EN),
+             .address = 0x186 + counter, .field = "EN",
+             .remedy = "set bit 22 of its own event select");
+        LINK(chain, COUNT, HOLDS(0, 0), .address = 0xC1 + counter);
+    } else {
+        uint32_t shift = (counter - GENERAL_COUNT) * FIXED_FIELD_BITS;
+        LINK(chain, LEVEL,
+             NEEDS_SET(core2->fixed_control, (uint32_t)(FIXED_OS | FIXED_USR) << shift),
+             .name = "FIXED_CTR_CTRL",
+             .remedy = "set the lower bit for ring 0, the higher for the others, or both");
+        LINK(chain, COUNT, HOLDS(0, 0), .address = 0x309 + counter - GENERAL_COUNT);
+        LINK(chain, INTERRUPT, NEEDS_SET(core2->fixed_control, (uint32_t)FIXED_PMI << shift),
+             .name = "FIXED_CTR_CTRL", .field = "PMI");
+    }
+    uint64_t bit = to_global(1U << counter);
+    LINK(chain, ENABLE, NEEDS_SET(to_global(core2->enabled), bit), .name = "PERF_GLOBAL_CTRL",
+         .remedy =
+             "set it in MSR 0x38F: bits 1:0 are for the general counters, 34:32 for the fixed");
+    LINK(chain, FLAG, NEEDS_CLEAR(to_global(pmu_flags(pmu)), bit), .name = "PERF_GLOBAL_OVF_CTRL",
+         .alias = "PERF_GLOBAL_STATUS", .remedy = "the handler must write that bit to MSR 0x390");
 }
 
 static void apply_from(struct pmu *pmu, uint32_t first)
@@ -266,6 +287,7 @@ const struct pmu_model core2_pmu = {
     .signal = PMU_SIGNAL_PULSE,
     .state_size = sizeof(struct core2),
     .reset = reset,
+    .links = links,
     .overflow = overflow,
     .awaited_count = take_sample,
     DEBUG_HOOKS,

@@ -106,6 +106,19 @@ static void decode_comparison(uint32_t cccr, struct pmusim_counter_settings *set
     }
 }
 
+/* Gives 0 if the CCCR selects an ESCR that does not exist. */
+static uint32_t unit_of(const struct netburst *chip, uint32_t counter)
+{
+    return units[wiring[counter].group]
+                [(chip->cccrs[counter] >> CCCR_ESCR_SHIFT) % CCCR_ESCR_CHOICES];
+}
+
+static uint32_t escr_of(const struct netburst *chip, uint32_t counter)
+{
+    uint32_t unit = unit_of(chip, counter);
+    return unit != 0 ? chip->escrs[unit - FIRST_ESCR + wiring[counter].side] : 0;
+}
+
 static struct pmu_setup decode(const struct netburst *chip, uint32_t counter)
 {
     uint32_t cccr = chip->cccrs[counter];
@@ -118,29 +131,52 @@ static struct pmu_setup decode(const struct netburst *chip, uint32_t counter)
         return setup;
     }
 
-    const struct wiring *wires = &wiring[counter];
-    uint32_t unit = units[wires->group][(cccr >> CCCR_ESCR_SHIFT) % CCCR_ESCR_CHOICES];
-    uint32_t escr = unit != 0 ? chip->escrs[unit - FIRST_ESCR + wires->side] : 0;
+    uint32_t unit = unit_of(chip, counter);
+    uint32_t escr = escr_of(chip, counter);
     settings->event_code =
         NETBURST_CODE(unit, escr >> ESCR_EVENT_SHIFT, escr >> ESCR_MASK_SHIFT & ESCR_MASK);
     settings->levels = select_levels((escr & ESCR_USR) != 0, (escr & ESCR_OS) != 0);
     decode_comparison(cccr, settings);
     if (settings->levels == 0) {
         settings->idle = PMUSIM_IDLE_NO_LEVEL;
-        setup.cause = escr == 0 ? "its CCCR selects an ESCR that is empty or does not exist"
-                                : "its ESCR has no privilege level";
-        setup.remedy = escr == 0 ? "check bits 15:13, and that this counter is wired to your ESCR"
-                                 : "set T0_USR (bit 2), T0_OS (bit 3) or both";
     }
-    bool cascades = (cccr & (CCCR_CASCADE | CCCR_EXTENDED_CASCADE)) != 0;
-    select_require(&setup, is_started(chip, counter),
-                   cascades ? "the counter that it cascades from has not overflowed"
-                            : "the enable bit of its CCCR is clear",
-                   cascades ? "see docs/machines/netburst.md for which counter starts which"
-                            : "set bit 12");
+    select_require(&setup, is_started(chip, counter));
     struct netburst_tags tags = tags_of(chip);
     netburst_choose_event(&setup, &tags);
     return setup;
+}
+
+static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
+{
+    const struct netburst *chip = netburst_of(pmu);
+    uint32_t cccr = chip->cccrs[counter];
+    uint32_t escr = escr_of(chip, counter);
+    uint32_t unit = unit_of(chip, counter);
+    bool selects = unit != 0 && (cccr & ~CCCR_OVF) != 0;
+    bool cascades = (cccr & (CCCR_CASCADE | CCCR_EXTENDED_CASCADE)) != 0;
+    LINK(chain, EVENT, NEEDS(selects, cccr, (CCCR_ESCR_CHOICES - 1) << CCCR_ESCR_SHIFT),
+         .address = 0x360 + counter, .field = "ESCR_select",
+         .remedy = "have it select an ESCR that is wired to this counter");
+    if (selects) {
+        uint32_t address = 0x300 + unit + wiring[counter].side;
+        LINK(chain, EVENT,
+             NEEDS(escr != 0, escr, ~ESCR_RESERVED >> ESCR_MASK_SHIFT << ESCR_MASK_SHIFT),
+             .address = address, .field = "event", .selector = "its CCCR",
+             .remedy = "write it, or check bits 15:13 of the CCCR, and that this counter is wired "
+                       "to your ESCR");
+        LINK(chain, LEVEL, NEEDS_SET(escr, ESCR_USR | ESCR_OS), .address = address,
+             .remedy = "set T0_USR (bit 2), T0_OS (bit 3) or both");
+    }
+    LINK(chain, ENABLE, NEEDS(is_started(chip, counter), cccr, CCCR_ENABLE),
+         .address = 0x360 + counter, .field = "enable",
+         .cause = cascades ? "the counter that it cascades from has not overflowed" : NULL,
+         .remedy =
+             cascades ? "see docs/machines/netburst.md for which counter starts which" : "set it");
+    LINK(chain, COUNT, HOLDS(0, 0), .address = 0x300 + counter);
+    LINK(chain, INTERRUPT, NEEDS_SET(cccr, CCCR_OVF_PMI), .address = 0x360 + counter,
+         .field = "OVF_PMI");
+    LINK(chain, FLAG, NEEDS_CLEAR(cccr, CCCR_OVF), .address = 0x360 + counter, .field = "OVF",
+         .remedy = "the handler must write that bit as 0");
 }
 
 /* Counters share ESCRs and start each other, so any write may change any of them. */
@@ -302,6 +338,7 @@ const struct pmu_model netburst_pmu = {
     .signal = PMU_SIGNAL_PULSE,
     .state_size = sizeof(struct netburst),
     .reset = reset,
+    .links = links,
     .overflow = overflow,
     .awaited_count = take_sample,
     DEBUG_HOOKS,

@@ -142,10 +142,18 @@ static void apply_selects(struct pmu *pmu)
     const struct p6 *p6 = pmu_model_state(pmu);
     for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
         struct pmu_setup setup = select_decode(p6->selects[counter]);
-        select_require(&setup, (p6->selects[0] & SELECT_EN) != 0, "the enable bit is clear",
-                       "set bit 22 of PerfEvtSel0 (MSR 0x186), which runs both counters");
+        select_require(&setup, (p6->selects[0] & SELECT_EN) != 0);
         pmu_set_up(pmu, counter, &setup);
     }
+}
+
+static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
+{
+    const struct p6 *p6 = pmu_model_state(pmu);
+    select_links(p6->selects[counter], 0x186 + counter, chain);
+    LINK(chain, ENABLE, NEEDS_SET(p6->selects[0], SELECT_EN), .address = 0x186, .field = "EN",
+         .remedy = "set bit 22 of PerfEvtSel0 (MSR 0x186), which runs both counters");
+    LINK(chain, COUNT, HOLDS(0, 0), .address = 0xC1 + counter);
 }
 
 static void reset(struct pmu *pmu)
@@ -196,6 +204,7 @@ const struct pmu_model p6_pmu = {
     .signal = PMU_SIGNAL_PULSE,
     .state_size = sizeof(struct p6),
     .reset = reset,
+    .links = links,
     DEBUG_HOOKS,
 };
 
@@ -236,5 +245,6 @@ const struct pmu_model pentium_m_pmu = {
     .signal = PMU_SIGNAL_PULSE,
     .state_size = sizeof(struct p6),
     .reset = reset,
+    .links = links,
     DEBUG_HOOKS,
 };

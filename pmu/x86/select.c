@@ -20,19 +20,23 @@ struct pmu_setup select_decode(uint32_t select)
         settings->idle = PMUSIM_IDLE_UNPROGRAMMED;
     } else if (settings->levels == 0) {
         settings->idle = PMUSIM_IDLE_NO_LEVEL;
-        setup.cause = "its event select has no privilege level";
-        setup.remedy = "set USR (bit 16), OS (bit 17) or both";
     }
     return setup;
 }
 
-void select_require(struct pmu_setup *setup, bool enabled, const char *cause, const char *remedy)
+void select_require(struct pmu_setup *setup, bool enabled)
 {
     if (!enabled && setup->settings.idle == PMUSIM_IDLE_NONE) {
         setup->settings.idle = PMUSIM_IDLE_DISABLED;
-        setup->cause = cause;
-        setup->remedy = remedy;
     }
+}
+
+void select_links(uint64_t select, uint64_t address, struct pmusim_chain *chain)
+{
+    LINK(chain, EVENT, HOLDS(select, SELECT_EVENT), .address = address, .field = "event");
+    LINK(chain, LEVEL, NEEDS_SET(select, SELECT_USR | SELECT_OS), .address = address,
+         .remedy = "set USR (bit 16), OS (bit 17) or both");
+    LINK(chain, INTERRUPT, NEEDS_SET(select, SELECT_INT), .address = address, .field = "INT");
 }
 
 void select_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value)

@@ -2,6 +2,7 @@
 #ifndef PMU_X86_SELECT_H
 #define PMU_X86_SELECT_H
 
+#include "common/links.h"
 #include "pmu/core/model.h"
 
 enum {
@@ -27,7 +28,10 @@ static inline pmusim_level_set select_levels(bool user, bool kernel)
 struct pmu_setup select_decode(uint32_t select);
 
 /* Unless `enabled`, disables a counter that would otherwise run. */
-void select_require(struct pmu_setup *setup, bool enabled, const char *cause, const char *remedy);
+void select_require(struct pmu_setup *setup, bool enabled);
+
+/* The links of an event select at `address`, apart from EN. */
+void select_links(uint64_t select, uint64_t address, struct pmusim_chain *chain);
 
 /* The `write` of a counter's MSR, which takes 32 bits and extends their sign. */
 void select_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value);

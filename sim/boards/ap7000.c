@@ -4,12 +4,14 @@
  * receive interrupt on. No clock runs while the core sleeps, so COUNT is simply the time. */
 #include "sim/boards/ap7000.h"
 
+#include "common/links.h"
 #include "sim/boards/skeleton.h"
 #include "sim/devices/at32_intc.h"
 #include "sim/devices/at32_usart.h"
 
 enum { USART_COUNT = 4, GROUP_CORE = 0, GROUP_USART_0 = 6 };
 enum { LINE_COMPARE = 1 << 0, LINE_COUNTERS = 1 << 1 };
+#define INTC_BASE 0xfff00400
 enum { SYSREG_COUNT = 0x108, SYSREG_COMPARE = 0x10c };
 
 struct ap7000 {
@@ -65,6 +67,14 @@ static struct board_delivery set_pmu_line(const struct board *board, bool raised
     bool was_pending = (*requests & LINE_COUNTERS) != 0;
     *requests = (*requests & LINE_COMPARE) | (raised ? LINE_COUNTERS : 0);
     return board_deliver(was_pending);
+}
+
+static uint32_t links(const struct board *board, struct pmusim_chain *chain)
+{
+    const struct ap7000 *chip = board->state;
+    LINK(chain, VECTOR, HOLDS(chip->intc.priorities[GROUP_CORE], 0), .name = "IPR",
+         .address = INTC_BASE);
+    return line_of(chip, GROUP_CORE);
 }
 
 static void catch_up(const struct board *board)
@@ -164,7 +174,7 @@ static const struct board_region map[] = {
     {PMUSIM_SPACE_REGISTER, SYSREG_COUNT, 1, .use = use_timer},
     {PMUSIM_SPACE_REGISTER, SYSREG_COMPARE, 1, .use = use_timer},
     {PMUSIM_SPACE_MEMORY, 0xffe00c00, (uint64_t)USART_COUNT *USART_BYTES, .use = use_usart},
-    {PMUSIM_SPACE_MEMORY, 0xfff00400, INTC_BYTES, .use = use_intc},
+    {PMUSIM_SPACE_MEMORY, INTC_BASE, INTC_BYTES, .use = use_intc, .registers = intc_registers},
     {PMUSIM_SPACE_MEMORY, 0xffe00000, 0x104000, .use = use_other_device},
     {0},
 };
@@ -190,6 +200,7 @@ const struct board_model ap7000_board = {
     .update_lines = update_lines,
     .acknowledge = acknowledge,
     .set_pmu_line = set_pmu_line,
+    .links = links,
     .timers = {catch_up, deadline},
     .sleep_stops_clocks = true,
     .console = {receive, is_listening, line_for_input},

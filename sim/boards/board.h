@@ -4,6 +4,7 @@
 #define SIM_BOARDS_BOARD_H
 
 #include "pmusim/bus.h"
+#include "pmusim/chain.h"
 #include "pmusim/pmusim.h"
 
 #define BOARD_NEVER UINT64_MAX
@@ -28,8 +29,6 @@ struct board_host {
 /* What the interrupt controller did with a request from the PMU. */
 struct board_delivery {
     enum pmusim_pmu_action action; /* one of PMUSIM_PMU_INTERRUPT_* */
-    const char *cause;
-    const char *remedy;
 };
 
 struct board_model;
@@ -71,5 +70,25 @@ struct pmusim_interrupt board_acknowledge(const struct board_model *model, void 
  * means nothing when the line is lowered. */
 struct board_delivery board_set_pmu_line(const struct board_model *model, void *state,
                                          const struct board_host *host, bool raised);
+
+/* Adds the interrupt controller's links for the PMU of `host->cpu`. Returns the core's line that
+ * its interrupt raises, or 0 if the board wires it straight to the core. */
+uint32_t board_links(const struct board_model *model, void *state, const struct board_host *host,
+                     struct pmusim_chain *chain);
+
+/* The name of the interrupt controller's register at an address, or NULL. */
+const char *board_register_name(const struct board_model *model, void *state,
+                                const struct board_host *host, enum pmusim_space space,
+                                uint64_t address);
+
+struct board_register {
+    const char *name;
+    enum pmusim_space space;
+    uint64_t address;
+};
+
+/* Lists those registers. False past the last. */
+bool board_register_at(const struct board_model *model, void *state, const struct board_host *host,
+                       size_t index, struct board_register *found);
 
 #endif

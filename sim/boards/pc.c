@@ -6,7 +6,7 @@
 #include "sim/devices/acpi.h"
 #include "sim/devices/cycles.h"
 #include "sim/devices/fw_cfg.h"
-#include "sim/devices/lapic.h"
+#include "sim/devices/lapic_links.h"
 #include "sim/devices/rtc.h"
 
 enum { EXIT_PORT = 0xf4, FW_CFG_KEY_PORT = 0x510 };
@@ -135,40 +135,20 @@ static struct pmusim_interrupt acknowledge(const struct board *board, uint32_t l
     return interrupt;
 }
 
-static const struct board_delivery deliveries[LAPIC_OUTCOMES] = {
-    [LAPIC_RAISED] = {PMUSIM_PMU_INTERRUPT_RAISED, NULL, NULL},
-    [LAPIC_MERGED] = {PMUSIM_PMU_INTERRUPT_MERGED, NULL, NULL},
-    [LAPIC_MASKED_BY_RESET] = {PMUSIM_PMU_INTERRUPT_DROPPED,
-                               "LVTPC has been masked since the APIC was reset",
-                               "write a vector or NMI mode, with bit 16 clear, to APIC register "
-                               "0x340"},
-    [LAPIC_MASKED_BY_GUEST] = {PMUSIM_PMU_INTERRUPT_DROPPED, "the guest has masked LVTPC",
-                               "clear bit 16 before the counter overflows"},
-    [LAPIC_MASKED_BY_DELIVERY] = {PMUSIM_PMU_INTERRUPT_DROPPED,
-                                  "LVTPC is still masked from the previous interrupt",
-                                  "the handler must clear bit 16"},
-    [LAPIC_MASKED_BY_DISABLE] = {PMUSIM_PMU_INTERRUPT_DROPPED,
-                                 "LVTPC is still masked from when the APIC was software-disabled",
-                                 "write LVTPC after setting bit 8 of SVR, not before"},
-    [LAPIC_GLOBALLY_DISABLED] = {PMUSIM_PMU_INTERRUPT_DROPPED, "the local APIC is disabled",
-                                 "set bit 11 of MSR 0x1B and bit 8 of SVR, then write LVTPC"},
-    [LAPIC_SOFTWARE_DISABLED] = {PMUSIM_PMU_INTERRUPT_DROPPED,
-                                 "the local APIC is software-disabled",
-                                 "set bit 8 of SVR (APIC register 0xF0), then write LVTPC"},
-    [LAPIC_ILLEGAL_VECTOR] = {PMUSIM_PMU_INTERRUPT_DROPPED, "LVTPC holds an illegal vector",
-                              "use a vector of 16 or more, or NMI mode"},
-    [LAPIC_ILLEGAL_MODE] = {PMUSIM_PMU_INTERRUPT_DROPPED,
-                            "LVTPC's delivery mode is neither fixed nor NMI",
-                            "set bits 10:8 to 0 or 4"},
-};
-
 static struct board_delivery set_pmu_line(const struct board *board, bool raised)
 {
     if (!raised) {
-        return deliveries[LAPIC_RAISED];
+        return board_deliver(false);
     }
     board_catch_up(board);
-    return deliveries[lapic_signal_pmi(local_apic(board))];
+    enum lapic_outcome outcome = lapic_signal_pmi(local_apic(board));
+    return outcome > LAPIC_MERGED ? (struct board_delivery){PMUSIM_PMU_INTERRUPT_DROPPED}
+                                  : board_deliver(outcome == LAPIC_MERGED);
+}
+
+static uint32_t links(const struct board *board, struct pmusim_chain *chain)
+{
+    return lapic_links(local_apic(board), chain);
 }
 
 /* The address map. */
@@ -251,6 +231,11 @@ static void use_apic(const struct board *board, struct board_access *access)
     }
 }
 
+static uint64_t locate_apic(const struct board *board)
+{
+    return local_apic(board)->base_msr / LAPIC_PAGE_SIZE * LAPIC_PAGE_SIZE;
+}
+
 static void use_apic_base(const struct board *board, struct board_access *access)
 {
     if (!access->is_write) {
@@ -272,7 +257,9 @@ static bool accepts(uint64_t address, uint64_t value)
 }
 
 static const struct board_region map[] = {
-    {PMUSIM_SPACE_MEMORY, 0, UINT64_MAX, .use = use_apic}, /* the guest can move it anywhere */
+    /* The guest can move the APIC anywhere. */
+    {PMUSIM_SPACE_MEMORY, 0, UINT64_MAX, .use = use_apic, .registers = lapic_registers,
+     .locate = locate_apic},
     {PMUSIM_SPACE_PORT, 0x3f8, UART_REGISTERS, .use = use_uart},
     {PMUSIM_SPACE_PORT, 0x020, 2, .use = use_pic, .unit = PIC_MASTER},
     {PMUSIM_SPACE_PORT, 0x0a0, 2, .use = use_pic, .unit = PIC_SLAVE},
@@ -283,7 +270,8 @@ static const struct board_region map[] = {
     {PMUSIM_SPACE_PORT, 0x511, 1, .use = use_fw_cfg},
     {PMUSIM_SPACE_PORT, 0x070, 2, .use = use_rtc},
     {PMUSIM_SPACE_PORT, ACPI_PM_PORT, ACPI_PM_PORTS, .use = use_acpi},
-    {PMUSIM_SPACE_REGISTER, LAPIC_BASE_MSR, 1, .use = use_apic_base},
+    {PMUSIM_SPACE_REGISTER, LAPIC_BASE_MSR, 1, .use = use_apic_base,
+     .registers = lapic_base_register},
     {0},
 };
 
@@ -348,6 +336,7 @@ const struct board_model pc_board = {
     .update_lines = update_lines,
     .acknowledge = acknowledge,
     .set_pmu_line = set_pmu_line,
+    .links = links,
     .timers = {catch_up, timer_deadline},
     .console = {receive, is_listening, line_for_input},
 };

@@ -8,6 +8,7 @@
 #define SIM_BOARDS_SKELETON_H
 
 #include "sim/boards/board.h"
+#include "sim/devices/controller.h"
 
 /* The first member of every board's state. Only the skeleton uses it. */
 struct board_common {
@@ -49,6 +50,11 @@ struct board_region {
     void (*use)(const struct board *board, struct board_access *access); /* NULL ends the map */
     size_t unit;      /* tells `use` which of several like devices this is */
     const char *name; /* for board_use_unmodelled */
+
+    /* Only for an interrupt controller. Their offsets count from `base`, or from what `locate`
+     * returns if the guest can move them or each CPU has them at an address of its own. */
+    const struct controller_register *registers;
+    uint64_t (*locate)(const struct board *board);
 };
 
 struct board_model {
@@ -75,6 +81,9 @@ struct board_model {
     /* These two call board_catch_up first, if their answer depends on a timer. */
     struct pmusim_interrupt (*acknowledge)(const struct board *board, uint32_t line);
     struct board_delivery (*set_pmu_line)(const struct board *board, bool raised);
+
+    /* As board_links. NULL if no register of the board stands between the PMU and the core. */
+    uint32_t (*links)(const struct board *board, struct pmusim_chain *chain);
 
     /* Both are NULL on a board without timers. */
     struct {

@@ -4,11 +4,12 @@
 #include "sim/boards/skeleton.h"
 #include "sim/devices/a9_timers.h"
 #include "sim/devices/cycles.h"
-#include "sim/devices/gic.h"
+#include "sim/devices/gic_links.h"
 #include "sim/devices/pl011.h"
 
 enum { UARTS = 4, PRIVATE_TIMERS = 2, PERIPHERAL_HZ = 100000000 };
 enum { IRQ_GLOBAL_TIMER = 27, IRQ_PRIVATE_TIMER = 29, IRQ_UART = 37, IRQ_PMU = 92 };
+enum { DISTRIBUTOR = 0x1E001000 };
 
 struct vexpress {
     struct board_common common;
@@ -120,6 +121,12 @@ static struct board_delivery set_pmu_line(const struct board *board, bool raised
     bool was_pending = (chip->gic.inputs[IRQ_PMU / 32] >> IRQ_PMU % 32 & 1) != 0;
     gic_set_input(&chip->gic, IRQ_PMU, raised);
     return board_deliver(was_pending);
+}
+
+static uint32_t links(const struct board *board, struct pmusim_chain *chain)
+{
+    const struct vexpress *chip = board->state;
+    return gic_links(&chip->gic, DISTRIBUTOR, IRQ_PMU, chain);
 }
 
 /* The address map. */
@@ -234,12 +241,14 @@ static void use_private_timer(const struct board *board, struct board_access *ac
 
 static const struct board_region map[] = {
     {PMUSIM_SPACE_MEMORY, 0x10009000, PL011_SIZE, .use = use_uart, .unit = 0},
-    {PMUSIM_SPACE_MEMORY, 0x1E000100, GIC_CPU_SIZE, .use = use_gic_cpu},
+    {PMUSIM_SPACE_MEMORY, 0x1E000100, GIC_CPU_SIZE, .use = use_gic_cpu,
+     .registers = gic_cpu_registers},
     {PMUSIM_SPACE_MEMORY, 0x1E000200, A9_TIMER_SIZE, .use = use_global_timer},
     {PMUSIM_SPACE_MEMORY, 0x1E000600, A9_TIMER_SIZE, .use = use_private_timer, .unit = 0},
     {PMUSIM_SPACE_MEMORY, 0x1E000600 + A9_TIMER_SIZE, A9_TIMER_SIZE, .use = use_private_timer,
      .unit = 1},
-    {PMUSIM_SPACE_MEMORY, 0x1E001000, GIC_DISTRIBUTOR_SIZE, .use = use_gic_distributor},
+    {PMUSIM_SPACE_MEMORY, DISTRIBUTOR, GIC_DISTRIBUTOR_SIZE, .use = use_gic_distributor,
+     .registers = gic_distributor_registers},
     {PMUSIM_SPACE_MEMORY, 0x1E000000, 0x100, .use = use_scu},
     {PMUSIM_SPACE_MEMORY, 0x10000000, 0x1000, .use = use_system},
     {PMUSIM_SPACE_MEMORY, 0x1000A000, PL011_SIZE, .use = use_uart, .unit = 1},
@@ -277,6 +286,7 @@ const struct board_model vexpress_board = {
     .update_lines = update_lines,
     .acknowledge = acknowledge,
     .set_pmu_line = set_pmu_line,
+    .links = links,
     .timers = {catch_up, timer_deadline},
     .console = {receive, is_listening, line_for_input},
 };

@@ -4,6 +4,13 @@ enum { PRIORITIES = 0x000, REQUESTS = 0x100, CAUSES = 0x200 };
 
 #define PRIORITY_BITS 0xc0ffffffU
 
+const struct controller_register intc_registers[] = {
+    {"IPR", PRIORITIES, INTC_GROUPS, 0},
+    {"IRR", REQUESTS, INTC_GROUPS, 0},
+    {"ICR", CAUSES, INTC_LEVELS, 0},
+    {0},
+};
+
 uint32_t intc_cause(const struct at32_intc *intc, uint32_t level)
 {
     uint32_t group = 0;

@@ -5,7 +5,7 @@
 #ifndef SIM_DEVICES_AT32_INTC_H
 #define SIM_DEVICES_AT32_INTC_H
 
-#include <stdint.h>
+#include "sim/devices/controller.h"
 
 enum { INTC_GROUPS = 33, INTC_LEVELS = 4, INTC_BYTES = 0x210 };
 
@@ -13,6 +13,8 @@ struct at32_intc {
     uint32_t priorities[INTC_GROUPS];
     uint32_t requests[INTC_GROUPS]; /* a bit for each line; the board sets them */
 };
+
+extern const struct controller_register intc_registers[];
 
 uint32_t intc_read(const struct at32_intc *intc, uint32_t offset);
 void intc_write(struct at32_intc *intc, uint32_t offset, uint32_t value);

@@ -117,6 +117,16 @@ bool pmusim_chip_write(struct pmusim_chip *chip, uint64_t address, uint64_t valu
            pmu_write(chip->pmu, PMUSIM_SPACE_REGISTER, address, value) == PMUSIM_ACCESS_OK;
 }
 
+bool pmusim_chip_counter(const struct pmusim_chip *chip, size_t index, struct pmusim_counter *found)
+{
+    return pmu_peek_counter(chip->pmu, index, found);
+}
+
+bool pmusim_chip_chain(struct pmusim_chip *chip, size_t counter, struct pmusim_chain *chain)
+{
+    return pmu_chain(chip->pmu, counter, chain);
+}
+
 /* How many times the events can happen until the PMU has to act, if that is fewer than `times`. */
 static uint64_t times_within_budget(const struct pmusim_chip *chip, pmusim_event_set events,
                                     const struct pmusim_subevents *subevents,

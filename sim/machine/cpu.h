@@ -66,6 +66,11 @@ static inline const struct board_host *cpu_board_host(struct cpu *cpu)
     return &cpu->board_host;
 }
 
+/* chain.c */
+
+/* Adds the links of its interrupt controller and its core. */
+void cpu_add_interrupt_links(struct cpu *cpu, struct pmusim_chain *chain);
+
 /* wiring.c */
 
 /* Fills in `bus`, `pmu_host` and `board_host`. */

@@ -44,7 +44,19 @@ static enum pmusim_access bus_probe(void *context, uint64_t address, uint64_t va
     if (access == PMUSIM_ACCESS_ABSENT) {
         access = board_probe(machine->board, address, value);
     }
-    return access == PMUSIM_ACCESS_ABSENT && machine->ignore_msrs ? PMUSIM_ACCESS_OK : access;
+    if (access == PMUSIM_ACCESS_OK || (access == PMUSIM_ACCESS_ABSENT && machine->ignore_msrs)) {
+        return PMUSIM_ACCESS_OK;
+    }
+    machine_tell_pmu(cpu, &(struct pmusim_pmu_record){
+                              .action = PMUSIM_PMU_WRITE_FAULT,
+                              .address = address,
+                              .value = value,
+                              .name = pmu_register_name(cpu->pmu, address),
+                              .cause = access == PMUSIM_ACCESS_ABSENT
+                                           ? "this machine has no such register"
+                                           : "the register is read-only, or refuses that value",
+                          });
+    return access;
 }
 
 static void take_exit(void *context, uint32_t code)
@@ -85,6 +97,24 @@ static void serve_host_request(struct cpu *cpu, uint64_t request, uint64_t value
     }
 }
 
+static enum pmusim_access write_board(struct cpu *cpu, enum pmusim_space space, uint64_t address,
+                                      uint32_t size, uint64_t value)
+{
+    struct pmusim *machine = cpu->machine;
+    const struct board_host *host = cpu_board_host(cpu);
+    const char *name =
+        machine->observer_count != 0
+            ? board_register_name(machine->board, machine->board_state, host, space, address)
+            : NULL;
+    if (name != NULL) {
+        machine_tell_pmu(cpu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_CONTROLLER_WRITE,
+                                                          .address = address,
+                                                          .value = value,
+                                                          .name = name});
+    }
+    return board_write(machine->board, machine->board_state, host, space, address, size, value);
+}
+
 static void bus_write(void *context, enum pmusim_space space, uint64_t address, uint32_t size,
                       uint64_t value)
 {
@@ -100,8 +130,7 @@ static void bus_write(void *context, enum pmusim_space space, uint64_t address, 
                address == PMUSIM_LINK_EXIT_ADDRESS) {
         take_exit(cpu, (uint32_t)value);
     } else if (pmu_write(cpu->pmu, space, address, value) == PMUSIM_ACCESS_ABSENT &&
-               board_write(machine->board, machine->board_state, cpu_board_host(cpu), space,
-                           address, size, value) == PMUSIM_ACCESS_ABSENT) {
+               write_board(cpu, space, address, size, value) == PMUSIM_ACCESS_ABSENT) {
         warn_of_absence(machine, space, address);
     }
 }
@@ -138,10 +167,18 @@ static void raise_pmu_line(struct cpu *cpu)
     const struct pmusim *machine = cpu->machine;
     struct board_delivery delivery =
         board_set_pmu_line(machine->board, machine->board_state, cpu_board_host(cpu), true);
-    machine_tell_pmu(cpu, &(struct pmusim_pmu_record){.action = delivery.action,
-                                                      .value = pmu_holds_line(cpu->pmu),
-                                                      .cause = delivery.cause,
-                                                      .remedy = delivery.remedy});
+    struct pmusim_pmu_record record = {.action = delivery.action,
+                                       .value = pmu_holds_line(cpu->pmu)};
+    if (delivery.action == PMUSIM_PMU_INTERRUPT_DROPPED) {
+        struct pmusim_chain chain = {0};
+        cpu_add_interrupt_links(cpu, &chain);
+        const struct pmusim_chain_link *link =
+            pmusim_chain_broken(&chain, PMUSIM_STAGE_ACCEPT, PMUSIM_STAGE_ACCEPT);
+        record.cause =
+            link != NULL && link->cause != NULL ? link->cause : "the controller masks it";
+        record.remedy = link != NULL ? link->remedy : NULL;
+    }
+    machine_tell_pmu(cpu, &record);
 }
 
 void cpu_end_skids(struct cpu *cpu, uint64_t retired)

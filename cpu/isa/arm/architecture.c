@@ -1,6 +1,8 @@
 #include "cpu/core/architecture.h"
 
+#include "common/links.h"
 #include "cpu/isa/arm/arm.h"
+#include "cpu/isa/arm/cpu.h"
 
 #include <elf.h>
 
@@ -15,8 +17,21 @@ static const struct pmusim_gdb_row arm_rows[] = {
 };
 /* clang-format on */
 
+static void links(struct core *core, uint32_t line, struct pmusim_chain *chain)
+{
+    uint32_t status = arm_of(core)->state.control;
+    if (line == PMUSIM_LINE_NMI) {
+        LINK(chain, CPU, NEEDS_CLEAR(status, PSR_F), .name = "CPSR", .field = "F",
+             .remedy = "enable FIQs with `cpsie f`, or make it an IRQ with ICDISR or ICCICR");
+    } else {
+        LINK(chain, CPU, NEEDS_CLEAR(status, PSR_I), .name = "CPSR", .field = "I",
+             .remedy = "enable interrupts with `cpsie i`");
+    }
+}
+
 const struct architecture arm_architecture = {
     .create_core = arm_create,
+    .links = links,
     .register_name = "CP15 register",
     .code_mode_bits = 1,
     .gdb_layouts = {{"arm", arm_rows, "", EM_ARM, true}},

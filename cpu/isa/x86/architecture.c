@@ -1,5 +1,7 @@
 #include "cpu/core/architecture.h"
 
+#include "common/links.h"
+#include "cpu/isa/x86/cpu.h"
 #include "cpu/isa/x86/x86.h"
 
 #include <elf.h>
@@ -46,8 +48,22 @@ static const char x86_types[] =
     "<field name='uint128' type='uint128'/></union>";
 /* clang-format on */
 
+static void links(struct core *core, uint32_t line, struct pmusim_chain *chain)
+{
+    const struct x86_registers *regs = ((struct x86_cpu *)core)->regs;
+    if (line == PMUSIM_LINE_NMI) {
+        LINK(chain, CPU, NEEDS((regs->extra & EXTRA_NMI_BLOCKED) == 0, 0, 0), .name = "iret",
+             .cause = "NMIs are blocked, since no iret has followed the last one",
+             .remedy = "end the handler with iret");
+    } else {
+        LINK(chain, CPU, NEEDS_SET(regs->flags & FLAG_IF, FLAG_IF), .name = "EFLAGS", .field = "IF",
+             .remedy = "enable interrupts with sti, or give LVTPC the NMI mode");
+    }
+}
+
 const struct architecture x86_architecture = {
     .create_core = x86_create,
+    .links = links,
     .register_name = "MSR",
     .gdb_layouts = {{"i386", i386_rows, x86_types, EM_386, false},
                     {"i386:x86-64", x86_64_rows, x86_types, EM_X86_64, false}},

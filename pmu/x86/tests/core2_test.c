@@ -40,7 +40,7 @@ static void a_counter_needs_its_own_enable_and_the_global_one(void **state)
     rig_write(rig, SEL1, RUN);
     retire(rig, 5);
     rig_write(rig, GLOBAL, 1);
-    assert_non_null(strstr(rig_last(rig, PMUSIM_PMU_COUNTER_SET_UP)->cause, "GLOBAL_CTRL"));
+    assert_non_null(strstr(rig_last(rig, PMUSIM_PMU_COUNTER_SET_UP)->remedy, "MSR 0x38F"));
     retire(rig, 70);
     assert_int_equal(rig_read(rig, PMC0), 0);
     assert_int_equal(rig_read(rig, PMC1), 5);

@@ -11,9 +11,13 @@ static void assert_dropped(struct rig *rig, const char *cause)
 {
     struct board_delivery delivery = overflow(rig);
     assert_int_equal(delivery.action, PMUSIM_PMU_INTERRUPT_DROPPED);
-    assert_non_null(strstr(delivery.cause, cause));
-    assert_non_null(delivery.remedy);
-    assert_int_equal(lines(rig), 0);
+    struct pmusim_chain chain = {0};
+    board_links(&pc_board, rig->board, &rig->host, &chain);
+    const struct pmusim_chain_link *link =
+        pmusim_chain_broken(&chain, PMUSIM_STAGE_ACCEPT, PMUSIM_STAGE_ACCEPT);
+    assert_non_null(link);
+    assert_non_null(strstr(link->cause, cause));
+    assert_non_null(link->remedy);
 }
 
 static void write_base(struct rig *rig, uint64_t value)
