@@ -102,6 +102,7 @@ const char *pmusim_event_name(enum pmusim_event event)
         [PMUSIM_DTLB_STORE_MISSES] = "dtlb_store_misses",
         [PMUSIM_FETCH_STALLS] = "fetch_stalls",
         [PMUSIM_LOAD_STALLS] = "load_stalls",
+        [PMUSIM_LINE_TRANSFERS] = "line_transfers",
         [PMUSIM_STORE_STALLS] = "store_stalls",
     };
     return event < PMUSIM_FIRST_SUBEVENT ? names[event]

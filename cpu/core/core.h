@@ -23,6 +23,9 @@ struct core_wiring {
     bool detailed_timing;               /* their penalties are added to the cycles */
     bool step_engine;
     bool is_big_endian; /* the guest is; for a chip that can be either */
+    uint32_t cpu;
+    uint32_t cpu_count;
+    struct core *first; /* CPU 0's, with which the others share their code; NULL for that one */
 };
 
 /* Where the guest starts, and what its boot protocol puts in registers. */
@@ -30,6 +33,7 @@ struct core_start {
     uint64_t entry;
     uint64_t arguments[4];
     bool is_64_bit;
+    bool is_secondary; /* another CPU has started it, as an x86 start-up IPI or PSCI does */
     uint64_t stack_pointer;
     char command_line[1024]; /* for a guest that asks for it by semihosting */
 };
@@ -67,6 +71,12 @@ struct core_ops {
     /* While halted: the virtual time at which a timer inside the core will wake it, or UINT64_MAX.
      * NULL if the core has no such timer. */
     uint64_t (*wake_time)(struct core *core);
+
+    /* Whether the core is between the two halves of an exclusive pair, and making the second half
+     * fail. No other CPU runs while the monitor is held. Both are NULL if there are no such pairs.
+     */
+    bool (*holds_monitor)(struct core *core);
+    void (*drop_monitor)(struct core *core);
 
     /* Sends instructions and traps to `observer`, which outlives the core. It is also called when
      * the core has been given a follower. */
@@ -120,6 +130,12 @@ struct core {
     struct probes probes;
     struct following following;
     struct pmusim_subevents kept_subevents; /* every budget is to want these */
+
+    /* CPUs read the time and use devices in the order of virtual time. Once a core is past
+     * `horizon`, the time of the CPU furthest behind, it returns before such an instruction with
+     * `is_early` set, which the machine clears. */
+    uint64_t horizon;
+    bool is_early;
 };
 
 static inline struct pmusim_origin core_origin(struct core *core)

@@ -65,6 +65,19 @@ void counting_limit(struct counting *counting, pmusim_event_set events, uint64_t
                             .events = events, .levels = PMUSIM_ALL_LEVELS, .remaining = remaining});
 }
 
+uint64_t counting_spare_cycles(struct counting *counting, enum pmusim_level level)
+{
+    uint64_t spare = UINT64_MAX;
+    counting_check_limits(counting);
+    for (uint32_t i = 0; i < counting->budget.limit_count && !counting->spent; i++) {
+        const struct pmusim_limit *limit = &counting->budget.limits[i];
+        uint64_t weight = counting_weight(limit, level, counting->cycle_events);
+        uint64_t share = weight != 0 ? (limit->remaining - 1) / weight : UINT64_MAX;
+        spare = share < spare ? share : spare;
+    }
+    return counting->spent ? 0 : spare;
+}
+
 void counting_add_subevents(struct counting *counting, enum pmusim_level level,
                             pmusim_event_set events, pmusim_attributes attributes, uint64_t amount)
 {

@@ -32,6 +32,9 @@ void counting_limit(struct counting *counting, pmusim_event_set events, uint64_t
 /* Brings the limits up to date with the totals. */
 void counting_check_limits(struct counting *counting);
 
+/* How many cycles can pass at this level before the one that uses up a limit. */
+uint64_t counting_spare_cycles(struct counting *counting, enum pmusim_level level);
+
 /* How many terms of a limit's sum at this level are members of `events` or subevents of them. */
 static inline uint64_t counting_weight(const struct pmusim_limit *limit, enum pmusim_level level,
                                        pmusim_event_set events)

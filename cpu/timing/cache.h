@@ -61,6 +61,17 @@ static inline bool cache_touch(const struct cache *cache, uint64_t *set, uint64_
     return false;
 }
 
+/* Where the set holds the line of `slot`, or NULL. This does not count as a use. */
+static inline uint64_t *cache_find(const struct cache *cache, uint64_t *set, uint64_t slot)
+{
+    for (uint32_t way = 0; way < cache->ways; way++) {
+        if ((set[way] | SLOT_DIRTY) == (slot | SLOT_DIRTY)) {
+            return &set[way];
+        }
+    }
+    return NULL;
+}
+
 /* Puts `slot` at the front, and returns the one that falls out. */
 uint64_t cache_fill(const struct cache *cache, uint64_t *set, uint64_t slot);
 

@@ -129,6 +129,31 @@ static void fill_data_line(struct timing *timing, uint64_t *set, uint64_t slot, 
     write_back(timing, victim);
 }
 
+/* Keeps the CPUs' data caches coherent: a line is either dirty in one of them, or clean in any
+ * number. A dirty line that another CPU wants goes through the second level. */
+static void snoop(struct timing *timing, uint64_t address, uint64_t slot)
+{
+    const struct cache *cache = &timing->data_cache;
+    const uint64_t *own = cache_find(cache, cache_set(cache, address, false), slot);
+    if (own != NULL && (*own | slot) == *own) {
+        return;
+    }
+    for (const struct timing *peer = timing->peer; peer != timing; peer = peer->peer) {
+        cache = &peer->data_cache;
+        uint64_t *theirs = cache_find(cache, cache_set(cache, address, false), slot);
+        if (theirs != NULL && (*theirs & SLOT_DIRTY)) {
+            *theirs &= ~(uint64_t)SLOT_DIRTY;
+            timing_note(timing, PMUSIM_LINE_TRANSFERS, 1);
+            if (timing->config.second_level.bytes != 0) {
+                hold_in_second_level(timing, address, SLOT_DIRTY);
+            }
+        }
+        if (theirs != NULL && (slot & SLOT_DIRTY)) {
+            cache_remove(cache, address);
+        }
+    }
+}
+
 void timing_access(struct timing *timing, uint64_t address, uint32_t size, uint32_t attributes)
 {
     const struct cache *cache = &timing->data_cache;
@@ -145,6 +170,9 @@ void timing_access(struct timing *timing, uint64_t address, uint32_t size, uint3
         uint64_t start = line << cache->line_shift;
         uint64_t *set = cache_set(cache, start, bank_b);
         uint64_t slot = cache_slot_for(cache, start) | dirty;
+        if (timing->peer != NULL) {
+            snoop(timing, start, slot);
+        }
         if (!cache_touch(cache, set, slot)) {
             miss_first_level(timing, side, start);
             if (!is_store || !(attributes & TIMING_NO_ALLOCATE)) {

@@ -46,7 +46,15 @@ void timing_close(struct timing *timing)
     free(timing->state);
 }
 
-void timing_start(struct timing *timing, pmusim_event_set selected, pmusim_event_set followed)
+void timing_join(struct timing *timing, struct timing *first)
+{
+    timing->second_level.slots = first->second_level.slots;
+    timing->peer = first->peer != NULL ? first->peer : first;
+    first->peer = timing;
+}
+
+static void start_models(struct timing *timing, pmusim_event_set selected,
+                         pmusim_event_set followed)
 {
     struct timing_state *state = timing->state;
     pmusim_event_set fresh = selected & ~state->selected;
@@ -65,6 +73,19 @@ void timing_start(struct timing *timing, pmusim_event_set selected, pmusim_event
     }
     state->predicts |= ((selected | followed) & PMUSIM_PREDICTOR_EVENTS) != 0;
     state->models_memory |= ((selected | followed) & PMUSIM_MEMORY_EVENTS) != 0;
+}
+
+void timing_start(struct timing *timing, pmusim_event_set selected, pmusim_event_set followed)
+{
+    bool was_running = timing->state->models_memory;
+    pmusim_event_set fresh = selected & ~timing->state->selected;
+    start_models(timing, selected, followed);
+    if (was_running == timing->state->models_memory && (fresh & PMUSIM_MEMORY_EVENTS) == 0) {
+        return;
+    }
+    for (struct timing *peer = timing->peer; peer != NULL && peer != timing; peer = peer->peer) {
+        start_models(peer, selected & PMUSIM_MEMORY_EVENTS, followed & PMUSIM_MEMORY_EVENTS);
+    }
 }
 
 void timing_count_found(struct timing *timing, struct counting *counting, enum pmusim_level level)

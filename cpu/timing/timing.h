@@ -75,6 +75,7 @@ struct timing {
     struct cache second_level;
     struct cache instruction_tlb;
     struct cache data_tlb;
+    struct timing *peer; /* the next in a ring of all the CPUs' models; NULL if there is one CPU */
 
     /* The current instruction's modelled events. Of the basic events, only the members of the set
      * have a count. */
@@ -89,6 +90,10 @@ struct timing {
 /* Returns false when out of memory. Under detailed timing all the models run from the start. */
 bool timing_open(struct timing *timing, const struct timing_config *config, bool detailed);
 void timing_close(struct timing *timing);
+
+/* Makes these the models of another CPU of the same machine. The CPUs share the second level, their
+ * data caches are kept coherent, and their cache models start together. */
+void timing_join(struct timing *timing, struct timing *first);
 
 void timing_start(struct timing *timing, pmusim_event_set selected, pmusim_event_set followed);
 

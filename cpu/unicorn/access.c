@@ -110,7 +110,7 @@ void access_note(struct engine *engine, uint64_t address, struct place place, ui
 
 static void locate(struct engine *engine, uintptr_t host_pc)
 {
-    const struct block *block = code_cache_block_at(&engine->cache, host_pc);
+    const struct block *block = code_cache_block_at(engine->cache, host_pc);
     uintptr_t offset = host_pc - (uintptr_t)block->code;
     uint32_t index = 0;
     while (index < block->count && block->instructions[index].code_end < offset) {
@@ -118,7 +118,7 @@ static void locate(struct engine *engine, uintptr_t host_pc)
     }
     if (index == block->count) {
         uint32_t position = engine->target->state->position;
-        block = engine->cache.numbered[position / MAX_BLOCK_INSTRUCTIONS];
+        block = engine->cache->numbered[position / MAX_BLOCK_INSTRUCTIONS];
         index = position % MAX_BLOCK_INSTRUCTIONS;
     }
     engine->block = block;
@@ -199,6 +199,9 @@ static struct pieces resolve(struct engine *engine, const struct access *access,
         give_up(engine, access, needs_marking ? STOP_NONE : STOP_FAULT);
     }
     if (!engine->is_in_blocks) {
+        if (pieces.places[0].bytes == NULL && !engine->has_used_bus && engine_is_early(engine)) {
+            give_up(engine, access, STOP_PAUSED);
+        }
         access_note(engine, access->address, pieces.places[0], access->size, type == ACCESS_WRITE,
                     value);
     } else if (needs_step(engine, access, type, &pieces)) {

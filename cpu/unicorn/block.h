@@ -31,8 +31,9 @@ struct block_key {
     uint32_t flags;   /* Unicorn's own */
     uint8_t level;
     uint8_t mode;
-    bool is_user; /* to the MMU */
-    bool is_step; /* it was looked up to be stepped */
+    uint8_t owner; /* 0 if every CPU may run it; or else 1 more than the only one that may */
+    bool is_user;  /* to the MMU */
+    bool is_step;  /* it was looked up to be stepped */
 };
 
 /* A direct jump out of a block. It leads to its stub until it is linked to the block there. */
@@ -84,7 +85,7 @@ struct block {
 
     struct block **prefixes; /* by their length less 1; or NULL */
 
-    struct engine *engine;
+    struct engine *engine; /* that translated it, which is its owner if it has a mode */
     struct followed_block followed;
     uint32_t site_count;
     struct access_site *sites;
@@ -102,7 +103,8 @@ static inline bool block_has_key(const struct block *block, const struct block_k
 {
     const struct block_key *own = &block->key;
     return own->pc == key->pc && own->flags == key->flags && own->segment == key->segment &&
-           own->level == key->level && own->mode == key->mode && own->is_step == key->is_step;
+           own->level == key->level && own->mode == key->mode && own->owner == key->owner &&
+           own->is_step == key->is_step;
 }
 
 static inline uint64_t block_pc_of(const struct block *block, const struct instruction *instruction)

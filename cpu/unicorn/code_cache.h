@@ -1,4 +1,5 @@
-/* The blocks that have been translated, and the links between them. */
+/* The blocks that have been translated, and the links between them. All the CPUs of a machine share
+ * them. */
 #ifndef CPU_UNICORN_CODE_CACHE_H
 #define CPU_UNICORN_CODE_CACHE_H
 
@@ -48,7 +49,8 @@ const struct block *code_cache_block_at(const struct code_cache *cache, uintptr_
 static inline struct block **code_cache_bucket(const struct code_cache *cache,
                                                const struct block_key *key, const uint8_t *bytes)
 {
-    uint64_t hash = (key->pc * 2 + key->is_step + (uintptr_t)bytes) * 0x9e3779b97f4a7c15;
+    uint64_t hash = (key->pc * 2 + key->is_step + ((uint64_t)key->owner << 32) + (uintptr_t)bytes) *
+                    0x9e3779b97f4a7c15;
     return &cache->buckets[hash >> (64 - CODE_CACHE_BUCKET_BITS)];
 }
 

@@ -76,6 +76,10 @@ struct engine {
     bool pause_after_one;      /* Return after the next instruction. */
     bool pause_on_mask_change; /* Return after one that may mask or unmask interrupts. */
 
+    /* The core sets this for as long as it translates in a way that depends on more than a block's
+     * key. Other CPUs then do not run its translations, nor it theirs. */
+    bool translates_alone;
+
     /* engine_set_budget derives these from the counted events and the observers. */
     bool steps_all;     /* No whole block may run. */
     bool sees_accesses; /* A step's accesses must take the slow path, where C code sees them. */
@@ -107,7 +111,8 @@ struct engine {
 
     struct counting counting;
     struct block_budget block_budget; /* While blocks run, the target's state has its `left`. */
-    struct code_cache cache;
+    struct code_cache *cache;         /* CPU 0's `own_cache` */
+    struct code_cache own_cache;
     struct memory memory;
     struct reporter reporter;
     struct timing timing;
@@ -126,7 +131,22 @@ static inline uint64_t engine_instruction_pc(const struct engine *engine)
 static inline bool engine_has_stepped_in_vain(const struct engine *engine)
 {
     enum { STEPS_FOR_A_TRANSLATION = 64 };
-    return engine->needless_steps > (uint64_t)STEPS_FOR_A_TRANSLATION * engine->cache.count;
+    return engine->needless_steps > (uint64_t)STEPS_FOR_A_TRANSLATION * engine->cache->count;
+}
+
+static inline bool engine_has_peers(const struct engine *engine)
+{
+    return engine->wiring.cpu_count > 1;
+}
+
+/* Whether the current instruction, which depends on the order of time, has to wait for another CPU.
+ */
+static inline bool engine_is_early(struct engine *engine)
+{
+    const struct pmusim_bus *bus = engine->wiring.bus;
+    engine->core.is_early =
+        engine_has_peers(engine) && bus->now(bus->context) > engine->core.horizon;
+    return engine->core.is_early;
 }
 
 static inline void engine_update_origin(struct engine *engine)

@@ -18,6 +18,8 @@ enum instruction_trait {
     TRAIT_RESUMES = 1U << 10,    /* returns from a trap */
     TRAIT_BULK = 1U << 11,       /* it repeats, and the core can do many iterations at once */
     TRAIT_EXCLUSIVE = 1U << 12,  /* it makes its accesses only if it still holds the monitor */
+    TRAIT_ORDERED = 1U << 13, /* it reads the time, or reaches a device other than by an address */
+    TRAIT_YIELDS = 1U << 14,  /* a hint that the guest is spinning */
 };
 
 #define EVENTS_WHEN_SKIPPED                                                         \

@@ -22,6 +22,12 @@ struct watched_block {
     uint32_t end;
 };
 
+/* The same TLBs of each of these CPUs, which may be more than are needed. */
+struct tlb_set {
+    uint64_t cpus;
+    uint32_t tlbs;
+};
+
 /* What has been derived from a watched page. It is allocated in the code cache, and so is freed
  * when that is emptied. */
 struct watch {
@@ -36,7 +42,7 @@ struct watch {
      */
     uint64_t *ranges;
     uint32_t range_count;
-    uint32_t tlbs; /* that the walks were for */
+    struct tlb_set walkers; /* that the walks were for */
 };
 
 /* A physical page. */
@@ -45,6 +51,7 @@ struct frame {
 
     /* Generated code can store to it only through these two virtual pages, in these TLBs. */
     uint64_t aliases[2];
+    uint64_t alias_cpus[2];
     uint16_t alias_tlbs[2];
     uint8_t doublings;
     bool is_watched;
@@ -52,31 +59,33 @@ struct frame {
 
 _Static_assert(TLB_COUNT <= 16, "a set of TLBs fits `alias_tlbs`");
 
-bool memory_open(struct memory *memory, const struct pmusim_ram *ram, struct code_cache *cache,
-                 struct pmusim_known_pages *known)
+/* The first of a set. */
+static struct memory *cpu_of(const struct memory *memory, uint64_t cpus)
 {
-    *memory = (struct memory){.ram = ram, .cache = cache, .known = known};
-    bool is_open = tlbs_open(&memory->tlbs);
-    for (uint32_t i = 0; i < ram->bank_count; i++) {
-        memory->frames[i] = calloc(ram->banks[i].size / PAGE_BYTES, sizeof(struct frame));
-        is_open &= memory->frames[i] != NULL;
-    }
-    return is_open;
+    return memory->shared->cpus[__builtin_ctzll(cpus)];
 }
 
-static void forget_watches(struct memory *memory)
+bool memory_open(struct memory *memory, struct memory *first, const struct pmusim_ram *ram,
+                 struct code_cache *cache, struct target_state *state,
+                 struct pmusim_known_pages *known)
 {
-    for (struct watch *watch = memory->watches; watch != NULL; watch = watch->next) {
-        watch->frame->watch = NULL;
-        watch->frame->is_watched = false;
+    *memory = (struct memory){
+        .ram = ram, .cache = cache, .state = state, .known = known, .shared = &first->own};
+    struct shared_memory *shared = memory->shared;
+    memory->cpu_bit = UINT64_C(1) << shared->cpu_count;
+    shared->cpus[shared->cpu_count++] = memory;
+    bool is_open = tlbs_open(&memory->tlbs);
+    for (uint32_t i = 0; memory == first && i < ram->bank_count; i++) {
+        shared->frames[i] = calloc(ram->banks[i].size / PAGE_BYTES, sizeof(struct frame));
+        is_open &= shared->frames[i] != NULL;
     }
-    memory->watches = NULL;
+    return is_open;
 }
 
 void memory_close(struct memory *memory)
 {
     for (size_t i = 0; i < PMUSIM_MAX_BANKS; i++) {
-        free(memory->frames[i]);
+        free(memory->own.frames[i]);
     }
     tlbs_close(&memory->tlbs);
 }
@@ -84,26 +93,33 @@ void memory_close(struct memory *memory)
 /* Invalidates the copies of TLB entries that generated code and the PMU keep. */
 static void forget_copies(struct memory *memory)
 {
-    memory->cache->target->state->stack_page = TLB_NO_PAGE;
+    memory->state->stack_page = TLB_NO_PAGE;
     memory->known->trace.description = NULL;
     memory->known->epoch++;
 }
 
 static void drop_range(struct memory *memory, uint32_t tlbs, uint64_t start, uint64_t size)
 {
-    tlbs_drop_range(&memory->tlbs, tlbs, start, size);
+    tlbs_drop_range(&memory->tlbs, tlbs & memory->tlbs.used, start, size);
     forget_copies(memory);
 }
 
 void memory_unmap(struct memory *memory, uint64_t start, uint64_t size)
 {
-    drop_range(memory, memory->tlbs.used, start, size);
+    drop_range(memory, UINT32_MAX, start, size);
 }
 
 void memory_reset(struct memory *memory)
 {
-    forget_watches(memory);
-    memory_unmap(memory, 0, UINT64_MAX);
+    struct shared_memory *shared = memory->shared;
+    for (struct watch *watch = shared->watches; watch != NULL; watch = watch->next) {
+        watch->frame->watch = NULL;
+        watch->frame->is_watched = false;
+    }
+    shared->watches = NULL;
+    for (uint32_t i = 0; i < shared->cpu_count; i++) {
+        memory_unmap(shared->cpus[i], 0, UINT64_MAX);
+    }
 }
 
 static uint32_t bank_of(const struct memory *memory, const uint8_t *bytes)
@@ -125,7 +141,7 @@ uint64_t memory_physical(const struct memory *memory, const uint8_t *bytes)
 static struct frame *frame_of(const struct memory *memory, const uint8_t *bytes)
 {
     uint32_t bank = bank_of(memory, bytes);
-    return &memory->frames[bank][(bytes - memory->ram->banks[bank].bytes) / PAGE_BYTES];
+    return &memory->shared->frames[bank][(bytes - memory->ram->banks[bank].bytes) / PAGE_BYTES];
 }
 
 /* Each bank of RAM is page-aligned on the host, so a host address has the guest's page offset. */
@@ -149,8 +165,11 @@ bool memory_holds_descriptors(const struct memory *memory, const uint8_t *bytes)
 
 static void drop_alias(struct memory *memory, struct frame *frame, size_t index)
 {
-    memory->cache->target->state->stack_page = TLB_NO_PAGE;
-    tlbs_drop_writes(&memory->tlbs, frame->alias_tlbs[index], frame->aliases[index]);
+    memory->state->stack_page = TLB_NO_PAGE;
+    for (uint64_t *cpus = &frame->alias_cpus[index]; *cpus != 0; *cpus &= *cpus - 1) {
+        struct tlbs *tlbs = &cpu_of(memory, *cpus)->tlbs;
+        tlbs_drop_writes(tlbs, frame->alias_tlbs[index] & tlbs->used, frame->aliases[index]);
+    }
     frame->alias_tlbs[index] = 0;
 }
 
@@ -161,10 +180,13 @@ static void add_alias(struct memory *memory, struct frame *frame, const struct t
         drop_alias(memory, frame, 1);
         frame->aliases[1] = frame->aliases[0];
         frame->alias_tlbs[1] = frame->alias_tlbs[0];
+        frame->alias_cpus[1] = frame->alias_cpus[0];
         frame->aliases[0] = page;
+        frame->alias_cpus[0] = 0;
         frame->alias_tlbs[0] = 0;
     }
     frame->alias_tlbs[frame->aliases[0] != page] |= (uint16_t)tlb->bit;
+    frame->alias_cpus[frame->aliases[0] != page] |= memory->cpu_bit;
 }
 
 static struct watch *watch_page(struct memory *memory, const uint8_t *bytes)
@@ -173,15 +195,17 @@ static struct watch *watch_page(struct memory *memory, const uint8_t *bytes)
     if (frame->watch == NULL) {
         frame->watch = code_cache_allocate(memory->cache, sizeof(struct watch));
         frame->watch->frame = frame;
-        frame->watch->next = memory->watches;
-        memory->watches = frame->watch;
+        frame->watch->next = memory->shared->watches;
+        memory->shared->watches = frame->watch;
     }
     if (!frame->is_watched) {
         frame->is_watched = true;
         frame->watch->patience = (uint32_t)FIRST_PATIENCE << frame->doublings;
         drop_alias(memory, frame, 0);
         drop_alias(memory, frame, 1);
-        forget_copies(memory);
+        for (uint32_t i = 0; i < memory->shared->cpu_count; i++) {
+            forget_copies(memory->shared->cpus[i]);
+        }
     }
     return frame->watch;
 }
@@ -199,7 +223,8 @@ static void watch_descriptor(struct memory *memory, const struct tlb *tlb, uint6
         watch->range_count += *unit == 0;
         *unit = *unit == 0 || *unit == range ? range : WHOLE_SPACE_SHIFT;
     }
-    watch->tlbs |= tlb->bit;
+    watch->walkers.cpus |= memory->cpu_bit;
+    watch->walkers.tlbs |= tlb->bit;
 }
 
 void memory_map(struct memory *memory, struct tlb *tlb, uint64_t address, const uint8_t *bytes,
@@ -305,13 +330,16 @@ static void drop_mappings(struct memory *memory, struct watch *watch, uint32_t s
          watch->range_count != 0 && unit * DESCRIPTOR_UNIT < end; unit++) {
         uint64_t range = watch->ranges[unit];
         if (range != 0 && range != dropped) {
-            drop_range(memory, watch->tlbs, range - range % PAGE_BYTES, UINT64_C(1) << range % 64);
+            for (uint64_t cpus = watch->walkers.cpus; cpus != 0; cpus &= cpus - 1) {
+                drop_range(cpu_of(memory, cpus), watch->walkers.tlbs, range - range % PAGE_BYTES,
+                           UINT64_C(1) << range % 64);
+            }
             dropped = range;
         }
         watch->range_count -= range != 0;
         watch->ranges[unit] = 0;
     }
-    watch->tlbs = watch->range_count != 0 ? watch->tlbs : 0;
+    watch->walkers = watch->range_count != 0 ? watch->walkers : (struct tlb_set){0};
 }
 
 bool memory_store_drops(const struct memory *memory, const uint8_t *bytes, uint32_t size)

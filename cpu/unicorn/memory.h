@@ -3,7 +3,10 @@
  * The guest always sees its current page tables and its current code, as if the chip had neither a
  * TLB nor a prefetcher. So a run never depends on what the engine has cached. For that, a page that
  * holds a translated instruction or a descriptor that has been walked is *watched*: no TLB lets
- * generated code store to it, and a store to those very bytes drops what was derived from them. */
+ * generated code store to it, and a store to those very bytes drops what was derived from them.
+ *
+ * Each CPU has its own TLBs, and all share the watches. So each also sees at once what another does
+ * to its page tables or its code. */
 #ifndef CPU_UNICORN_MEMORY_H
 #define CPU_UNICORN_MEMORY_H
 
@@ -47,20 +50,34 @@ static inline struct mapping identity_mapping(uint64_t address)
 struct frame;
 struct watch;
 
+struct memory;
+
+struct shared_memory {
+    struct frame *frames[PMUSIM_MAX_BANKS];
+    struct watch *watches;
+    uint32_t cpu_count;
+    struct memory *cpus[PMUSIM_MAX_CPUS];
+};
+
+/* One CPU's view. */
 struct memory {
     struct tlbs tlbs;
     const struct pmusim_ram *ram;
     struct code_cache *cache;
+    struct target_state *state;
     struct pmusim_known_pages *known; /* its epoch ends whenever a mapping does */
-    struct frame *frames[PMUSIM_MAX_BANKS];
-    struct watch *watches;
+    uint64_t cpu_bit;                 /* It stands for the CPU in a set of CPUs. */
+    struct shared_memory *shared;     /* CPU 0's `own` */
+    struct shared_memory own;
 };
 
-bool memory_open(struct memory *memory, const struct pmusim_ram *ram, struct code_cache *cache,
+/* `first` is CPU 0's, which may be this one. */
+bool memory_open(struct memory *memory, struct memory *first, const struct pmusim_ram *ram,
+                 struct code_cache *cache, struct target_state *state,
                  struct pmusim_known_pages *known);
 void memory_close(struct memory *memory);
 
-/* Forgets all mappings and all watches, as the code cache is emptied. */
+/* Forgets all CPUs' mappings and all watches, as the code cache is emptied. */
 void memory_reset(struct memory *memory);
 
 /* The mappings of a virtual range have changed in every address space, other than by a store. */

@@ -45,6 +45,17 @@ static void model_maintenance(struct engine *engine, uint64_t pc)
     }
 }
 
+/* A spinning CPU waits inside its hint, so the wait counts as cycles but costs the host nothing. */
+static void yield(struct engine *engine)
+{
+    const struct pmusim_bus *bus = engine->wiring.bus;
+    uint64_t wanted = bus->yield(bus->context);
+    uint64_t spare = counting_spare_cycles(&engine->counting, engine->block->key.level);
+    uint64_t stall = wanted < spare ? wanted : spare;
+    engine->timing.penalty = stall > engine->timing.penalty ? stall : engine->timing.penalty;
+    engine->counting.spent = true;
+}
+
 void engine_retire(struct engine *engine, uint64_t next_pc)
 {
     const struct instruction *instruction = engine->instruction;
@@ -78,6 +89,9 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
         model_maintenance(engine, pc);
     }
     bool mispredicted = is_branch && follow_prediction(engine, &branch, span, next_pc);
+    if ((instruction->traits & TRAIT_YIELDS) && engine_has_peers(engine)) {
+        yield(engine);
+    }
     reporter_retire(&engine->reporter, next_pc);
     engine_update_origin(engine);
     timing_commit(&engine->timing, &engine->counting, engine->block->key.level);

@@ -84,6 +84,9 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
 {
     struct target *target = engine->target;
     const struct instruction *instruction = block->instructions;
+    if ((instruction->traits & TRAIT_ORDERED) && engine_is_early(engine)) {
+        return STOP_PAUSED;
+    }
     engine->block = block;
     engine->instruction = instruction;
     engine->has_fetched = false;
@@ -161,7 +164,7 @@ static void settle(struct engine *engine, const struct block *left, uint32_t cou
     if (count != 0) {
         engine->core.last_pc = block_pc_of(left, &left->instructions[count - 1]);
     } else if (state->last_block != 0) {
-        const struct block *last = engine->cache.numbered[state->last_block];
+        const struct block *last = engine->cache->numbered[state->last_block];
         engine->core.last_pc = block_pc_of(last, block_last(last));
     }
     state->last_block = 0;
@@ -268,7 +271,7 @@ static struct block *choose_prefix(struct engine *engine, struct block *block)
  * up, because an interrupt may come before the next fetch. */
 static struct block *find_next(struct engine *engine, enum wanted_block wanted)
 {
-    return engine->counting.spent || !code_cache_has_room(&engine->cache)
+    return engine->counting.spent || !code_cache_has_room(engine->cache)
                ? NULL
                : translate_find(engine, wanted);
 }
@@ -296,10 +299,10 @@ static struct block *follow_exit(struct engine *engine, enum block_exit kind, vo
         return NULL;
     }
     if (kind == EXIT_UNMAPPED && next != pointer) {
-        code_cache_unlink(&engine->cache, pointer);
+        code_cache_unlink(engine->cache, pointer);
     }
     if (next->kind == BLOCK_WHOLE && link != NULL) {
-        code_cache_link(&engine->cache, link, next);
+        code_cache_link(engine->cache, link, next);
     } else if (next->kind == BLOCK_WHOLE && kind == EXIT_INDIRECT) {
         *next->jump_slot = next->code;
     }
@@ -348,7 +351,7 @@ static enum engine_stop run_blocks(struct engine *engine, struct block *block)
 
 static enum engine_stop run_some(struct engine *engine)
 {
-    if (!code_cache_has_room(&engine->cache)) {
+    if (!code_cache_has_room(engine->cache)) {
         translate_flush(engine);
     }
     engine->level = engine->isa->level(engine);

@@ -22,16 +22,23 @@ bool engine_open(struct engine *engine, const struct target_ops *target, int32_t
         .observer = &engine->reporter.observer,
     };
     engine->wiring = *wiring;
+    engine->core.cpu = wiring->cpu;
     engine->counting.totals = &engine->core.totals;
     engine->core.known.epoch = 1;
     engine->reporter =
         (struct reporter){.engine = engine, .isa = engine->isa, .timing = &engine->timing};
-    engine->target = target->open(model, &client);
+    struct engine *first = wiring->first != NULL ? (struct engine *)wiring->first : engine;
+    engine->cache = &first->own_cache;
+    engine->target = target->open(model, &client, first->target);
     if (engine->target == NULL ||
         !timing_open(&engine->timing, wiring->timing, wiring->detailed_timing) ||
-        !code_cache_open(&engine->cache, engine->target) ||
-        !memory_open(&engine->memory, &wiring->bus->ram, &engine->cache, &engine->core.known)) {
+        (engine == first && !code_cache_open(engine->cache, engine->target)) ||
+        !memory_open(&engine->memory, &first->memory, &wiring->bus->ram, engine->cache,
+                     engine->target->state, &engine->core.known)) {
         return pmusim_fail(error, "out of memory");
+    }
+    if (engine != first) {
+        timing_join(&engine->timing, &first->timing);
     }
     models_allow_mistakes(engine);
     engine->core.state_size = engine->state_size + sizeof engine->delayed +
@@ -42,7 +49,7 @@ bool engine_open(struct engine *engine, const struct target_ops *target, int32_t
 void engine_close(struct engine *engine)
 {
     memory_close(&engine->memory);
-    code_cache_close(&engine->cache);
+    code_cache_close(&engine->own_cache);
     timing_close(&engine->timing);
     if (engine->target != NULL) {
         engine->target->ops->close(engine->target);
@@ -55,6 +62,9 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
     const struct timing_state *models = engine->timing.state;
     const struct reporter *reporter = &engine->reporter;
     bool is_watching = engine->core.probes.set.watchpoint_count != 0;
+    if (engine_has_peers(engine)) {
+        engine->target->ops->take_turn(engine->target);
+    }
     engine_update_origin(engine);
     counting_start(&engine->counting, budget, cycle_events);
     timing_want(&engine->timing, budget->wanted, engine->core.following.events);

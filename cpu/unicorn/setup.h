@@ -5,7 +5,8 @@
 #include "cpu/unicorn/engine.h"
 
 /* `engine` is zeroed but for `isa`, `state` and `state_size`, and needs engine_close even if this
- * fails. `model` is Unicorn's number for the CPU. */
+ * fails. `model` is Unicorn's number for the CPU. CPU 0's engine is opened first and closed last.
+ */
 bool engine_open(struct engine *engine, const struct target_ops *target, int32_t model,
                  const struct core_wiring *wiring, struct pmusim_error *error);
 void engine_close(struct engine *engine);

@@ -113,9 +113,13 @@ struct target_exception {
 };
 
 struct target_ops {
-    /* NULL if the host is out of memory. */
-    struct target *(*open)(int32_t model, const struct target_client *client);
+    /* NULL if the host is out of memory. Unless `first` is NULL, the new target has only registers
+     * of its own, and shares the translator and the code of that one, which has to outlive it. */
+    struct target *(*open)(int32_t model, const struct target_client *client, struct target *first);
     void (*close)(struct target *target);
+
+    /* Of the targets that share code, this one translates and runs from now on. */
+    void (*take_turn)(struct target *target);
 
     /* Unicorn may hold registers in another form between these two, and runs code only then. */
     void (*begin)(struct target *target);

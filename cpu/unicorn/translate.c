@@ -18,7 +18,7 @@ struct source {
 void translate_flush(struct engine *engine)
 {
     memory_reset(&engine->memory);
-    code_cache_empty(&engine->cache);
+    code_cache_empty(engine->cache);
 }
 
 /* Whether the instruction has to run alone, so that C code can count it or see what it does. */
@@ -35,6 +35,7 @@ static bool must_step(const struct engine *engine, const struct block *block,
     if (block->key.mode & MODE_OBSERVED) { /* an observer may ask whether interrupts are masked */
         traits |= TRAIT_MASKING | (instruction_is_branch(instruction) ? 0 : TRAIT_PREDICATED);
     }
+    traits |= engine_has_peers(engine) ? TRAIT_ORDERED | TRAIT_YIELDS : 0;
     traits |= (engine->stepped_events & MASKED_EVENTS) ? TRAIT_MASKING : 0;
     return (instruction->traits & traits) != 0 ||
            (instruction->events & engine->stepped_events) != 0 ||
@@ -94,7 +95,7 @@ static void decode(struct engine *engine, struct block *block, const struct sour
 
 static void *keep(struct engine *engine, const void *bytes, size_t size)
 {
-    return memcpy(code_cache_allocate(&engine->cache, size), bytes, size);
+    return memcpy(code_cache_allocate(engine->cache, size), bytes, size);
 }
 
 /* `draft` has the key, the kind and the pages. */
@@ -105,7 +106,7 @@ static struct block *make(struct engine *engine, const struct block *draft,
     struct access_site sites[MAX_BLOCK_SITES];
     struct block *block = keep(engine, draft, sizeof *draft);
     block->engine = engine;
-    block->number = engine->cache.count + 1;
+    block->number = engine->cache->count + 1;
     block->sites = sites;
     do {
         block->instructions = decoded;
@@ -127,9 +128,9 @@ static struct block *make(struct engine *engine, const struct block *draft,
                     block->key.pc);
         return NULL;
     }
-    code_cache_add(&engine->cache, block);
+    code_cache_add(engine->cache, block);
     if (engine->reporter.active) {
-        block->records = code_cache_allocate(&engine->cache, reporter_plan_size(block));
+        block->records = code_cache_allocate(engine->cache, reporter_plan_size(block));
         reporter_plan(&engine->reporter, block);
     }
     return block;
@@ -214,15 +215,25 @@ find_slowly(struct engine *engine, const struct block_key *key, enum wanted_bloc
     if (!fetch(engine, key, key->pc, &place)) {
         return unfetchable(engine, key);
     }
-    struct block *block = code_cache_find(&engine->cache, key, place.bytes);
+    struct block *block = code_cache_find(engine->cache, key, place.bytes);
     if (serves(block, wanted) &&
         (block->second_page == NULL || has_same_second_page(engine, block))) {
         return block;
     }
     if (block != NULL) {
-        code_cache_drop(&engine->cache, block);
+        code_cache_drop(engine->cache, block);
     }
     return make_new(engine, key, place, wanted == WANT_FAR);
+}
+
+/* The code of a mode holds the addresses of one CPU's models, and what is stepped depends on that
+ * CPU's counters. Plain counting, and a step, reach everything through the guest's registers. */
+static uint8_t owner_of(const struct engine *engine, const struct block_key *key)
+{
+    bool is_own =
+        engine->translates_alone ||
+        (!key->is_step && (key->mode | engine->stepped_events | engine->stepped_attributes) != 0);
+    return is_own ? (uint8_t)(engine->core.cpu + 1) : 0;
 }
 
 struct block *translate_find(struct engine *engine, enum wanted_block wanted)
@@ -232,25 +243,26 @@ struct block *translate_find(struct engine *engine, enum wanted_block wanted)
     key.level = (uint8_t)engine->level;
     key.is_step = wanted == WANT_STEP;
     key.mode = key.is_step ? 0 : engine->mode;
+    key.owner = engine_has_peers(engine) ? owner_of(engine, &key) : 0;
 
     const struct tlb_entry *entries = engine->memory.tlbs.current[key.is_user].entries;
 
     /* Testing a guess is faster than a look-up, since the host need not wait for the result. */
-    struct block *last = engine->cache.last_found;
+    struct block *last = engine->cache->last_found;
     struct block *block = last != NULL ? last->successor : NULL;
     if (block == NULL || !block_has_key(block, &key) || block->is_dropped ||
         entries[tlb_index_of(key.pc)].code != block->page_tags[0]) {
         const struct tlb_entry *entry = &entries[tlb_index_of(key.pc)];
         block = entry->read == key.pc - key.pc % PAGE_BYTES && entry->code != 0
-                    ? code_cache_find(&engine->cache, &key, tlb_host_address(entry, key.pc))
+                    ? code_cache_find(engine->cache, &key, tlb_host_address(entry, key.pc))
                     : NULL;
     }
     if (!serves(block, wanted) || block->second_page != NULL) {
         block = find_slowly(engine, &key, wanted);
     }
-    engine->cache.last_found = block != &engine->unfetchable ? block : NULL;
+    engine->cache->last_found = block != &engine->unfetchable ? block : NULL;
     if (last != NULL) {
-        last->successor = engine->cache.last_found;
+        last->successor = engine->cache->last_found;
     }
     return block;
 }
@@ -260,10 +272,10 @@ struct block *translate_find(struct engine *engine, enum wanted_block wanted)
 struct block *translate_prefix(struct engine *engine, struct block *whole, uint32_t count)
 {
     if (whole->prefixes == NULL) {
-        whole->prefixes = code_cache_allocate(&engine->cache, whole->count * sizeof(void *));
+        whole->prefixes = code_cache_allocate(engine->cache, whole->count * sizeof(void *));
     }
     struct block **prefix = &whole->prefixes[count - 1];
-    if (*prefix == NULL && code_cache_has_room(&engine->cache)) {
+    if (*prefix == NULL && code_cache_has_room(engine->cache)) {
         const struct block draft = {.key = whole->key,
                                     .bytes = whole->bytes,
                                     .physical = whole->physical,

@@ -150,6 +150,10 @@ struct pmusim_bus {
 
     /* Virtual time in cycles, halted time included. */
     uint64_t (*now)(void *context);
+
+    /* With several CPUs: a hint that the guest is spinning is about to retire. Returns for how many
+     * cycles it may as well stall, since nothing that it could be waiting for will happen. */
+    uint64_t (*yield)(void *context);
 };
 
 #ifdef __cplusplus

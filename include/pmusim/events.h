@@ -80,6 +80,7 @@ enum pmusim_event {
     PMUSIM_ITLB_MISSES,
     PMUSIM_DTLB_LOAD_MISSES,
     PMUSIM_DTLB_STORE_MISSES,
+    PMUSIM_LINE_TRANSFERS, /* misses of a line that another CPU's data cache holds modified */
     PMUSIM_FETCH_STALLS,
     PMUSIM_LOAD_STALLS,
     PMUSIM_STORE_STALLS,

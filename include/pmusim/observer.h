@@ -10,6 +10,8 @@
 extern "C" {
 #endif
 
+enum { PMUSIM_MAX_CPUS = 64 };
+
 /* The CPU on which something has happened, and the address space that it was using.
  *
  * An address space has the architecture's own number. On x86 that is CR3, and on Arm it is TTBR0
@@ -238,6 +240,9 @@ struct pmusim_observer {
      * which is much faster. A store of the 32-bit value `signal` always comes by itself. */
     void (*sequence)(void *context, const struct pmusim_sequence *sequence);
     uint32_t signal;
+
+    /* From here on, the calls are about this CPU. At reset it is CPU 0's turn. */
+    void (*turn)(void *context, uint32_t cpu);
 };
 
 #ifdef __cplusplus

@@ -95,13 +95,17 @@ struct pmusim_options {
     uint64_t memory;      /* bytes */
     uint32_t skid_min;
     uint32_t skid_max;
-    uint64_t seed;
+    uint64_t seed;    /* for a range of skids; and, unless it is 0, for the CPUs' turns */
     bool ignore_msrs; /* an unknown system register warns and reads as 0, in place of a fault */
     bool no_wrap_interrupt; /* bf537 only: a counter wraps without a hardware error */
     struct pmusim_console console;
     struct pmusim_log log;
     struct pmusim_link link;
+    uint32_t cpus;    /* up to PMUSIM_MAX_CPUS, on a machine that can have several */
+    uint32_t quantum; /* the cycles that a CPU may run while another falls behind */
 };
+
+enum { PMUSIM_DEFAULT_QUANTUM = 20000 };
 
 struct pmusim;
 
@@ -145,7 +149,11 @@ void pmusim_request_stop(struct pmusim *machine);
 /* Looking at it: between runs, or from an observer. Stats and steps are sums over the CPUs. The
  * rest is about the current CPU, which is the one that is running or that ran last. */
 
-uint32_t pmusim_cpu_count(const struct pmusim *machine); /* every machine has one */
+uint32_t pmusim_cpu_count(const struct pmusim *machine);
+
+/* Between runs: makes another CPU the current one, until the next run. That has no effect on whose
+ * turn it is. Returns false if there is no such CPU. */
+bool pmusim_select_cpu(struct pmusim *machine, uint32_t cpu);
 struct pmusim_origin pmusim_current_origin(struct pmusim *machine);
 
 struct pmusim_stats {
@@ -159,6 +167,9 @@ struct pmusim_stats {
 
 void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats);
 
+/* One CPU's share of them. Returns false if there is no such CPU. */
+bool pmusim_cpu_stats(const struct pmusim *machine, uint32_t cpu, struct pmusim_stats *stats);
+
 /* Between runs: has these subevents counted in the totals from now on, even if no counter of the
  * guest selects them. One of a modelled event counts only while its model runs. */
 void pmusim_count_subevents(struct pmusim *machine, const struct pmusim_subevents *subevents);
@@ -166,7 +177,7 @@ void pmusim_count_subevents(struct pmusim *machine, const struct pmusim_subevent
 /* The instructions retired and the traps taken since reset, which is what a limit counts. */
 uint64_t pmusim_steps(const struct pmusim *machine);
 
-/* Virtual time: the cycles since reset, halted ones included. */
+/* Virtual time: the cycles since reset, halted ones included. Each CPU has its own. */
 uint64_t pmusim_time(const struct pmusim *machine);
 uint64_t pmusim_clock_hz(const struct pmusim *machine);
 

@@ -9,12 +9,17 @@
 
 #define BOARD_NEVER UINT64_MAX
 
+struct core_start;
+
 /* What a board may use. Each CPU has one of these, so it also says which CPU is calling. */
 struct board_host {
     void *context;
     uint32_t cpu;
     uint32_t cpu_count;
-    uint64_t now; /* in cycles; exact on every call, and it never goes back */
+
+    /* In cycles, and exact on every call. It never goes back for one CPU, nor between the accesses
+     * of different CPUs. In any other call, a CPU may be ahead of the next to come. */
+    uint64_t now;
     uint64_t clock_hz;
     bool halted;         /* the core is waiting for an interrupt */
     uint32_t open_lines; /* while it is: the lines that would wake it */
@@ -24,6 +29,11 @@ struct board_host {
     void (*exit)(void *context, uint32_t code);
     void (*reset)(void *context);      /* which ends the run too */
     void (*warm_reset)(void *context); /* the same, for one that Linux asks for only in a panic */
+
+    /* A CPU can stop itself, but only another can start it. */
+    bool (*is_cpu_on)(void *context, uint32_t cpu);
+    void (*start_cpu)(void *context, uint32_t cpu, const struct core_start *start);
+    void (*stop_cpu)(void *context, uint32_t cpu);
 };
 
 /* What the interrupt controller did with a request from the PMU. */
@@ -60,6 +70,9 @@ uint64_t board_advance(const struct board_model *model, void *state, const struc
  * returns false if nothing can. A signal may end the wait with no line raised. */
 bool board_wait_for_input(const struct board_model *model, void *state,
                           const struct board_host *host);
+
+/* A number that changes whenever one CPU may have raised another's lines, or moved its deadline. */
+uint64_t board_changes(const void *state);
 
 /* The interrupt lines that are up, for the CPU that made the latest of the other calls. */
 uint32_t board_lines(const void *state);

@@ -27,6 +27,7 @@ static void fetch_input(const struct board *board, bool idle)
     common->input_has_ended = answer == PMUSIM_INPUT_END;
     common->terminal_was_empty = answer == PMUSIM_INPUT_NOT_YET;
     if (answer >= 0) {
+        common->changes++;
         board->model->console.receive(board->state, (uint8_t)answer);
         board->model->update_lines(board);
     }
@@ -175,6 +176,12 @@ void board_reset(const struct board_model *model, void *state, const struct boar
     update_outputs(&board);
 }
 
+uint64_t board_changes(const void *state)
+{
+    const struct board_common *common = state;
+    return common->changes;
+}
+
 uint32_t board_lines(const void *state)
 {
     const struct board_common *common = state;
@@ -194,6 +201,7 @@ struct board_delivery board_set_pmu_line(const struct board_model *model, void *
                                          const struct board_host *host, bool raised)
 {
     const struct board board = {model, state, host};
+    ((struct board_common *)state)->changes++;
     struct board_delivery delivery = model->set_pmu_line(&board, raised);
     update_outputs(&board);
     return delivery;
@@ -251,6 +259,7 @@ enum pmusim_access board_write(const struct board_model *model, void *state,
 {
     struct board_access access = {
         .space = space, .address = address, .size = size, .is_write = true, .value = value};
+    ((struct board_common *)state)->changes++;
     transfer(&(struct board){model, state, host}, &access);
     return access.result;
 }

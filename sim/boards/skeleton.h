@@ -16,7 +16,8 @@ struct board_common {
     uint32_t lines;
     uint64_t deadline;  /* for a core that is running */
     uint64_t input_due; /* when a listening guest is next given a byte, or BOARD_NEVER */
-    uint32_t polls;     /* of the console, since the guest last did anything else with it */
+    uint64_t changes;
+    uint32_t polls; /* of the console, since the guest last did anything else with it */
     bool input_has_ended;
     bool terminal_was_empty; /* when it was last asked */
 };

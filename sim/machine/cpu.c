@@ -22,6 +22,9 @@ bool cpu_open(struct cpu *cpu, const struct pmusim_options *options, struct pmus
         .detailed_timing = options->detailed_timing,
         .step_engine = options->engine == PMUSIM_ENGINE_STEP,
         .is_big_endian = pmusim_is_big_endian(machine),
+        .cpu = cpu->number,
+        .cpu_count = machine->cpu_count,
+        .first = machine->cpus[0].core,
     };
     cpu_wire(cpu);
     cpu_set_skid(cpu, options);
@@ -52,36 +55,39 @@ void cpu_set_skid(struct cpu *cpu, const struct pmusim_options *options)
     cpu->state.skid.random = options->seed + cpu->number;
 }
 
-bool cpu_wait_for_interrupt(struct cpu *cpu)
+static const struct board_host *halted_host(struct cpu *cpu)
 {
-    struct pmusim *machine = cpu->machine;
-    const struct board_model *board = machine->board;
-    struct board_host *host = &cpu->board_host;
-    machine_tell_halt(machine);
-    cpu_end_skids(cpu, UINT64_MAX);
-
-    host->halted = true;
     const struct core_ops *ops = cpu->core->ops;
-    host->open_lines = (ops->waking_lines != NULL ? ops->waking_lines : ops->open_lines)(cpu->core);
-    uint64_t wake_time = ops->wake_time != NULL ? ops->wake_time(cpu->core) : BOARD_NEVER;
-    bool can_wake = true;
-    while (can_wake && !machine_stop_is_requested(machine)) {
-        uint64_t deadline = board_advance(board, machine->board_state, cpu_board_host(cpu));
-        if ((board_lines(machine->board_state) & host->open_lines) || host->now >= wake_time) {
-            break;
-        }
-        deadline = wake_time < deadline ? wake_time : deadline;
-        if (deadline < END_OF_TIME) {
-            cpu->state.halted_cycles += deadline - host->now;
-        } else {
-            can_wake = board_wait_for_input(board, machine->board_state, host);
-        }
+    cpu->board_host.halted = true;
+    cpu->board_host.open_lines =
+        (ops->waking_lines != NULL ? ops->waking_lines : ops->open_lines)(cpu->core);
+    return cpu_board_host(cpu);
+}
+
+uint64_t cpu_wake_time(struct cpu *cpu)
+{
+    const struct pmusim *machine = cpu->machine;
+    const struct core_ops *ops = cpu->core->ops;
+    const struct board_host *host = halted_host(cpu);
+    uint64_t time = board_advance(machine->board, machine->board_state, host);
+    uint64_t own = ops->wake_time != NULL ? ops->wake_time(cpu->core) : BOARD_NEVER;
+    cpu->board_host.halted = false;
+    time = own < time ? own : time;
+    if ((board_lines(machine->board_state) & host->open_lines) != 0 || time < host->now) {
+        return host->now;
     }
-    host->halted = false;
+    return time < END_OF_TIME ? time : BOARD_NEVER;
+}
+
+bool cpu_wait_for_input(struct cpu *cpu)
+{
+    const struct pmusim *machine = cpu->machine;
+    bool can_wake = board_wait_for_input(machine->board, machine->board_state, halted_host(cpu));
+    cpu->board_host.halted = false;
     return can_wake;
 }
 
-enum core_status cpu_run(struct cpu *cpu, uint64_t steps)
+enum core_status cpu_run(struct cpu *cpu, uint64_t steps, uint64_t end)
 {
     const struct pmusim *machine = cpu->machine;
     struct pmusim_budget budget; /* large, and filled only as far as it is used */
@@ -100,6 +106,7 @@ enum core_status cpu_run(struct cpu *cpu, uint64_t steps)
     }
     const struct board_host *host = cpu_board_host(cpu);
     uint64_t deadline = board_advance(machine->board, machine->board_state, host);
+    deadline = end < deadline ? end : deadline;
     if (deadline != BOARD_NEVER) {
         pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES), PMUSIM_ALL_LEVELS,
                           deadline - host->now);

@@ -7,12 +7,20 @@
 #include "sim/machine/skid.h"
 #include "sim/machines/machines.h"
 
+enum cpu_activity { CPU_RUNNING, CPU_SPINNING, CPU_HALTED, CPU_OFF };
+
 /* What a snapshot holds of a CPU, besides the states of its core and its PMU. */
 struct cpu_state {
     uint64_t halted_cycles;
     uint64_t overflows;
     uint64_t pmu_interrupts;
     struct skid skid;
+
+    /* For schedule.c. */
+    enum cpu_activity activity;
+    uint64_t ready_at;   /* outside its turn: the time from which it has something to do */
+    uint64_t spin_start; /* a time */
+    uint64_t last_yield; /* the instructions that it had retired then */
 };
 
 struct cpu {
@@ -35,13 +43,16 @@ void cpu_close(struct cpu *cpu);
 /* Takes the range of the skid and its seed from the options. Queued requests stay as they are. */
 void cpu_set_skid(struct cpu *cpu, const struct pmusim_options *options);
 
-/* Runs until the PMU or the board has to act, and for at most `steps`, which may be
- * PMUSIM_NO_LIMIT. */
-enum core_status cpu_run(struct cpu *cpu, uint64_t steps);
+/* Runs until the PMU or the board has to act, for at most `steps`, which may be PMUSIM_NO_LIMIT,
+ * and at the latest until the time `end`, which may be BOARD_NEVER. */
+enum core_status cpu_run(struct cpu *cpu, uint64_t steps, uint64_t end);
 
-/* Passes time until an interrupt can wake the halted core, or the machine is asked to stop.
- * Returns false if nothing will ever wake it. */
-bool cpu_wait_for_interrupt(struct cpu *cpu);
+/* For a halted core: its own time if it can wake now, or else the next time at which it might, or
+ * BOARD_NEVER. */
+uint64_t cpu_wake_time(struct cpu *cpu);
+
+/* Waits for console input if that could wake the halted core, and returns false if it could not. */
+bool cpu_wait_for_input(struct cpu *cpu);
 
 static inline uint64_t cpu_total(const struct cpu *cpu, enum pmusim_event event)
 {
@@ -51,6 +62,13 @@ static inline uint64_t cpu_total(const struct cpu *cpu, enum pmusim_event event)
         total += count[level];
     }
     return total;
+}
+
+/* What pmusim_steps counts. */
+static inline uint64_t cpu_steps(const struct cpu *cpu)
+{
+    return cpu_total(cpu, PMUSIM_INSTRUCTIONS) + cpu_total(cpu, PMUSIM_EXCEPTIONS) +
+           cpu_total(cpu, PMUSIM_INTERRUPTS);
 }
 
 /* Each CPU has its own virtual time, in cycles since reset. */

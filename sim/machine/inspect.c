@@ -13,21 +13,39 @@ static void add_totals(struct pmusim_totals *sums, const struct pmusim_totals *t
     }
 }
 
-void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats)
+bool pmusim_cpu_stats(const struct pmusim *machine, uint32_t cpu, struct pmusim_stats *stats)
 {
+    if (cpu >= machine->cpu_count) {
+        return false;
+    }
+    const struct cpu_state *state = &machine->cpus[cpu].state;
     *stats = (struct pmusim_stats){
         .machine = machine->type->name,
-        .totals = machine->cpus[0].core->totals,
+        .totals = machine->cpus[cpu].core->totals,
+        .halted_cycles = state->halted_cycles,
+        .overflows = state->overflows,
+        .pmu_interrupts = state->pmu_interrupts,
         .warnings = machine->warnings.count + machine->absences.count,
     };
-    for (const struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++) {
-        if (cpu != machine->cpus) {
-            add_totals(&stats->totals, &cpu->core->totals);
-        }
+    return true;
+}
+
+void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats)
+{
+    pmusim_cpu_stats(machine, 0, stats);
+    for (const struct cpu *cpu = &machine->cpus[1]; cpu < machine->cpus + machine->cpu_count;
+         cpu++) {
+        add_totals(&stats->totals, &cpu->core->totals);
         stats->halted_cycles += cpu->state.halted_cycles;
         stats->overflows += cpu->state.overflows;
         stats->pmu_interrupts += cpu->state.pmu_interrupts;
     }
+}
+
+bool pmusim_select_cpu(struct pmusim *machine, uint32_t cpu)
+{
+    machine->current = cpu < machine->cpu_count ? &machine->cpus[cpu] : machine->current;
+    return cpu < machine->cpu_count;
 }
 
 uint32_t pmusim_cpu_count(const struct pmusim *machine)

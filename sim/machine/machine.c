@@ -37,6 +37,18 @@ static bool allocate_ram(struct pmusim *machine, uint64_t memory, struct pmusim_
     return true;
 }
 
+static bool check_cpus(const struct machine_type *type, uint32_t count, struct pmusim_error *error)
+{
+    uint32_t most = type->platform->most_cpus;
+    if (count > 1 && most <= 1) {
+        return pmusim_fail(error, "machine %s has one CPU, and cannot have %" PRIu32, type->name,
+                           count);
+    }
+    return count == 1 || count <= most ||
+           pmusim_fail(error, "machine %s takes 1 to %" PRIu32 " CPUs, not %" PRIu32, type->name,
+                       most, count);
+}
+
 static bool make_cpus(struct pmusim *machine, uint32_t count, const struct pmusim_options *options,
                       struct pmusim_error *error)
 {
@@ -63,7 +75,7 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
                            type->name);
     }
     machine->board = type->platform->board;
-    if (!make_cpus(machine, 1, options, error)) {
+    if (!make_cpus(machine, options->cpus, options, error)) {
         return false;
     }
     machine->board_state = calloc(1, board_state_size(machine->board, machine->cpu_count));
@@ -96,13 +108,14 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
     struct core_start start = {0};
     uint64_t memory =
         options->memory == 0 && image_is_linux(machine->image) ? LINUX_MEMORY : options->memory;
-    if (machine->type == NULL || !allocate_ram(machine, memory, error) ||
+    if (machine->type == NULL || !check_cpus(machine->type, options->cpus, error) ||
+        !allocate_ram(machine, memory, error) ||
         !machine->type->platform->boot(machine->image, options, &machine->log, &machine->ram,
                                        &start, error) ||
         !make_parts(machine, options, error)) {
         return false;
     }
-    machine->current->core->ops->start(machine->current->core, &start);
+    schedule_start(machine, &start);
     if (!setup_keep(&machine->setup, options, machine->image)) {
         return pmusim_fail(error, "out of memory");
     }
@@ -118,10 +131,13 @@ const struct pmusim_options *pmusim_setup(const struct pmusim *machine)
 
 struct pmusim *pmusim_create(const struct pmusim_options *options, struct pmusim_error *error)
 {
+    struct pmusim_options filled = *options;
+    filled.cpus = options->cpus != 0 ? options->cpus : 1;
+    filled.quantum = options->quantum != 0 ? options->quantum : PMUSIM_DEFAULT_QUANTUM;
     struct pmusim *machine = calloc(1, sizeof *machine);
     if (machine == NULL) {
         pmusim_fail(error, "out of memory");
-    } else if (!build(machine, options, error)) {
+    } else if (!build(machine, &filled, error)) {
         pmusim_destroy(machine);
         machine = NULL;
     }
@@ -133,7 +149,7 @@ void pmusim_destroy(struct pmusim *machine)
     if (machine == NULL) {
         return;
     }
-    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+    for (uint32_t i = machine->cpu_count; i-- > 0;) {
         cpu_close(&machine->cpus[i]);
     }
     free(machine->cpus);

@@ -3,6 +3,7 @@
 #define SIM_MACHINE_MACHINE_H
 
 #include "sim/machine/cpu.h"
+#include "sim/machine/schedule.h"
 #include "sim/machine/setup.h"
 #include "sim/machine/warnings.h"
 
@@ -11,6 +12,7 @@ struct machine_state {
     bool has_exited;
     bool has_crashed;
     uint32_t exit_code;
+    struct schedule schedule;
 };
 
 struct pmusim {
@@ -45,6 +47,11 @@ struct pmusim {
     char *report;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared here */
+#define FOR_EACH_CPU(each, machine) \
+    for (struct cpu *each = (machine)->cpus; each < (machine)->cpus + (machine)->cpu_count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 static inline bool machine_stop_is_requested(struct pmusim *machine)
 {
     return atomic_load_explicit(&machine->stop_requested, memory_order_relaxed);
@@ -64,6 +71,7 @@ void machine_serve_link(struct pmusim *machine, uint64_t address);
 
 /* Adds the CPU and its address space to the record. */
 void machine_tell_pmu(const struct cpu *cpu, const struct pmusim_pmu_record *record);
+void machine_tell_turn(struct pmusim *machine);
 void machine_tell_halt(struct pmusim *machine);
 void machine_tell_output(struct pmusim *machine, uint8_t byte);
 void machine_tell_input(struct pmusim *machine, bool idle, int32_t answer);

@@ -37,6 +37,11 @@ void machine_tell_pmu(const struct cpu *cpu, const struct pmusim_pmu_record *rec
     TELL_EACH(cpu->machine, pmu, observer->context, &complete)
 }
 
+void machine_tell_turn(struct pmusim *machine)
+{
+    TELL_EACH(machine, turn, observer->context, machine->current->number)
+}
+
 void machine_tell_halt(struct pmusim *machine)
 {
     TELL_EACH(machine, halt, observer->context)
@@ -95,7 +100,7 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
             .signal = lone->signal,
         };
     }
-    for (struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++) {
+    FOR_EACH_CPU (cpu, machine) {
         cpu->pmu_host.follows_branches = all->instruction != NULL;
         cpu->core->ops->observe(cpu->core, all);
     }
@@ -104,7 +109,7 @@ bool pmusim_observe(struct pmusim *machine, const struct pmusim_observer *observ
 
 void pmusim_follow(struct pmusim *machine, struct pmusim_follower *follower)
 {
-    for (struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++) {
+    FOR_EACH_CPU (cpu, machine) {
         struct core *core = cpu->core;
         core->following =
             (struct following){.follower = follower, .totals = &core->totals, .bus = &cpu->bus};

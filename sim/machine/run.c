@@ -1,17 +1,18 @@
-/* The run loop, which runs the current CPU until something stops the machine. */
+/* The run loop, which runs the CPUs in turn until something stops the machine. */
 #include "sim/machine/machine.h"
 
 #include "common/number.h"
 
 #include <fenv.h>
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 uint64_t pmusim_steps(const struct pmusim *machine)
 {
     uint64_t steps = 0;
-    for (const struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++) {
-        steps += cpu_total(cpu, PMUSIM_INSTRUCTIONS) + cpu_total(cpu, PMUSIM_EXCEPTIONS) +
-                 cpu_total(cpu, PMUSIM_INTERRUPTS);
+    FOR_EACH_CPU (cpu, machine) {
+        steps += cpu_steps(cpu);
     }
     return steps;
 }
@@ -27,6 +28,7 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
 {
     uint64_t steps = pmusim_steps(machine);
     bool has_moved = false;
+    machine->current = &machine->cpus[machine->state.schedule.cpu];
     machine->current->core->probes.touched = NULL;
     while (!machine->state.has_exited && !machine->state.has_crashed) {
         if (steps >= machine->next_alarm) {
@@ -43,18 +45,29 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
         if (steps >= limit) {
             return PMUSIM_STOP_LIMIT;
         }
+        if (!schedule_continues(machine)) {
+            if (!schedule_next_turn(machine)) {
+                return PMUSIM_STOP_DEADLOCK;
+            }
+            has_moved = false;
+            continue;
+        }
         uint64_t until = limit < machine->next_alarm ? limit : machine->next_alarm;
+        uint64_t before = cpu_steps(machine->current);
         enum core_status status =
-            cpu_run(machine->current, until == PMUSIM_NO_LIMIT ? until : until - steps);
+            schedule_run(machine, until == PMUSIM_NO_LIMIT ? until : until - steps);
         machine->state.has_crashed |= status == CORE_CRASHED;
-        uint64_t before = steps;
-        steps = pmusim_steps(machine);
+        uint64_t done = cpu_steps(machine->current) - before;
+        steps += done;
+        has_moved = done != 0;
 
         /* A stop at a halting instruction comes before any time passes, under either engine. */
-        if (status == CORE_HALTED && steps < until && !cpu_wait_for_interrupt(machine->current)) {
-            return PMUSIM_STOP_DEADLOCK;
+        if (status == CORE_HALTED && !has_moved) {
+            schedule_halt(machine);
+            if (!schedule_next_turn(machine)) {
+                return PMUSIM_STOP_DEADLOCK;
+            }
         }
-        has_moved = steps != before;
     }
     return machine->state.has_exited ? PMUSIM_STOP_GUEST : PMUSIM_STOP_CRASH;
 }
@@ -78,6 +91,11 @@ static void print_report(struct pmusim *machine, enum pmusim_stop stop, uint64_t
 
     char place[512];
     pmusim_describe_address(machine, pc, place, sizeof place);
+    if (machine->cpu_count > 1) {
+        size_t length = strlen(place);
+        snprintf(place + length, sizeof place - length, " on CPU %" PRIu32,
+                 machine->current->number);
+    }
     if (stop == PMUSIM_STOP_LIMIT) {
         fprintf(out, ", at %s\n", place);
         return;

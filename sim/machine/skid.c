@@ -1,13 +1,6 @@
 #include "sim/machine/skid.h"
 
-/* SplitMix64. Changing it would change the results of every seeded run. */
-static uint64_t next_random(uint64_t *state)
-{
-    uint64_t value = *state += 0x9e3779b97f4a7c15;
-    value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
-    value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
-    return value ^ (value >> 31);
-}
+#include "sim/machine/splitmix.h"
 
 bool skid_add(struct skid *skid, uint64_t retired)
 {
@@ -15,7 +8,7 @@ bool skid_add(struct skid *skid, uint64_t retired)
         return false;
     }
     uint64_t range = (uint64_t)skid->most - skid->least + 1;
-    uint64_t due = retired + skid->least + next_random(&skid->random) % range;
+    uint64_t due = retired + skid->least + splitmix_next(&skid->random) % range;
     if (skid->count != 0) {
         /* A request does not overtake the one before it. */
         uint64_t previous = skid->due[(skid->first + skid->count - 1) % SKID_MAX_IN_FLIGHT];

@@ -272,6 +272,7 @@ void cpu_wire(struct cpu *cpu)
         .branch = bus_branch,
         .debug_trap = bus_debug_trap,
         .now = bus_now,
+        .yield = schedule_yield,
     };
     cpu->pmu_host = (struct pmu_host){
         .context = cpu,
@@ -295,5 +296,8 @@ void cpu_wire(struct cpu *cpu)
         .exit = take_exit,
         .reset = take_reset,
         .warm_reset = take_warm_reset,
+        .is_cpu_on = schedule_is_cpu_on,
+        .start_cpu = schedule_start_cpu,
+        .stop_cpu = schedule_stop_cpu,
     };
 }

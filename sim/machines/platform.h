@@ -8,7 +8,7 @@
 #include "loader/formats/sizes.h"
 #include "sim/boards/board.h"
 
-/* Puts the guest in zeroed RAM, by the conventions of the board. */
+/* Puts the guest in zeroed RAM, by the conventions of the board. `options->cpus` is not 0. */
 typedef bool boot_function(const struct image *image, const struct pmusim_options *options,
                            const struct pmusim_log *log, const struct pmusim_ram *ram,
                            struct core_start *start, struct pmusim_error *error);
@@ -20,6 +20,8 @@ struct platform {
     struct pmusim_ram ram; /* without host memory; bank 0 has its default size */
     uint64_t least_memory;
     uint64_t most_memory;
+    uint32_t most_cpus;   /* 0 acts as 1 */
+    bool starts_all_cpus; /* at the same entry; or else all but CPU 0 wait to be started */
 };
 
 #endif

@@ -72,6 +72,10 @@ void parts_restore(struct pmusim *machine, const void *bytes)
     memcpy(&machine->state, next, sizeof machine->state);
     memcpy(machine->board_state, next + sizeof machine->state,
            board_state_size(machine->board, machine->cpu_count));
+    machine->current = &machine->cpus[machine->state.schedule.cpu];
+    if (machine->cpu_count > 1) {
+        machine_tell_turn(machine);
+    }
 }
 
 void parts_zero_ram(struct pmusim *machine)

@@ -3,6 +3,7 @@
 #include "tools/analysis/report/writers.h"
 #include "tools/support/values.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -113,6 +114,25 @@ static bool take_skid(void *settings, const char *value, struct pmusim_error *er
 static bool take_seed(void *settings, const char *value, struct pmusim_error *error)
 {
     return parse_number(value, &machine_of(settings)->seed, error);
+}
+
+static bool take_count(const char *value, uint32_t most, uint32_t *count,
+                       struct pmusim_error *error)
+{
+    uint64_t number = 0;
+    bool is_valid = parse_number(value, &number, error) && number >= 1 && number <= most;
+    *count = (uint32_t)number;
+    return is_valid || pmusim_fail(error, "'%s' is not a number from 1 to %" PRIu32, value, most);
+}
+
+static bool take_cpus(void *settings, const char *value, struct pmusim_error *error)
+{
+    return take_count(value, PMUSIM_MAX_CPUS, &machine_of(settings)->cpus, error);
+}
+
+static bool take_quantum(void *settings, const char *value, struct pmusim_error *error)
+{
+    return take_count(value, UINT32_MAX, &machine_of(settings)->quantum, error);
 }
 
 static bool take_no_wrap_interrupt(void *settings, const char *value, struct pmusim_error *error)
@@ -246,6 +266,8 @@ const struct command_option machine_option_table[] = {
     {"machine", "NAME", "one from 'pmusim list' (default: from the file)", take_machine, 'm'},
     {"append", "TEXT", "the guest's command line", take_append, 0},
     {"memory", "SIZE", "RAM, as 64M or 2G; a bare number is MiB", take_memory, 0},
+    {"cpus", "N", "how many CPUs the machine has (default: 1)", take_cpus, 0},
+    {"quantum", "N", "the cycles in a CPU's turn (default: 20000)", take_quantum, 0},
     {"timing", "simple|detailed", "one cycle an instruction (default), or add miss penalties",
      take_timing, 0},
     {0},
@@ -253,7 +275,7 @@ const struct command_option machine_option_table[] = {
 
 const struct command_option skid_option_table[] = {
     {"skid", "N|A..B", "delay overflow interrupts by so many instructions", take_skid, 0},
-    {"seed", "N", "for a skid drawn from a range (default: 0)", take_seed, 0},
+    {"seed", "N", "for a range of skids, and the CPUs' turns (default: 0)", take_seed, 0},
     {0},
 };
 

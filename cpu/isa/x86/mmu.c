@@ -214,7 +214,7 @@ uint8_t *x86_map(struct core *core, uint64_t linear, size_t size)
     struct engine *engine = (struct engine *)core;
     uint64_t offset = linear % PAGE_BYTES;
     struct place page;
-    if (size > PAGE_BYTES - offset || !code_cache_has_room(&engine->cache) ||
+    if (size > PAGE_BYTES - offset || !code_cache_has_room(engine->cache) ||
         !access_translate(engine, linear - offset, ACCESS_WRITE, AS_SUPERVISOR, &page) ||
         page.bytes == NULL || memory_is_watched(&engine->memory, page.bytes)) {
         return NULL;

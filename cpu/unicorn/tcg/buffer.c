@@ -13,7 +13,8 @@ bool buffer_has_room(const struct buffer *buffer)
 {
     const uint8_t *end = buffer->start + BUFFER_PART_BYTES - MOST_BYTES_FOR_A_BLOCK;
     return buffer->hot < end && (uint8_t *)buffer->tcg->cold_ptr < end + BUFFER_PART_BYTES &&
-           buffer->data < end + 2 * BUFFER_PART_BYTES && buffer->jump_table_count < MAX_JUMP_TABLES;
+           buffer->data < end + BUFFER_PART_BYTES + BUFFER_DATA_BYTES &&
+           buffer->jump_table_count < MAX_JUMP_TABLES;
 }
 
 static void *take(struct buffer *buffer, size_t size)
@@ -38,7 +39,8 @@ const void **buffer_jump_table(struct buffer *buffer, const struct block_key *ke
     struct jump_table *table = buffer->jump_tables;
     for (; table < buffer->jump_tables + buffer->jump_table_count; table++) {
         if (table->key.flags == flags && table->key.segment == key->segment &&
-            table->key.level == key->level && table->key.mode == key->mode) {
+            table->key.level == key->level && table->key.mode == key->mode &&
+            table->key.owner == key->owner) {
             return table->slots;
         }
     }

@@ -7,11 +7,12 @@
 
 enum {
     BUFFER_PART_BYTES = 64 << 20, /* of address space; pages are touched as they are used */
+    BUFFER_DATA_BYTES = 4 * BUFFER_PART_BYTES,
 
     /* Linux aligns a mapping of whole huge pages, so that every run touches as many of them. */
-    BUFFER_BYTES = 3 * BUFFER_PART_BYTES + (2 << 20),
+    BUFFER_BYTES = 2 * BUFFER_PART_BYTES + BUFFER_DATA_BYTES + (2 << 20),
     JUMP_TABLE_SIZE = 1 << 16,
-    MAX_JUMP_TABLES = 64,
+    MAX_JUMP_TABLES = 448, /* several for each CPU that has translations of its own */
     KNOWN_COSTS = 4096,
 };
 

@@ -11,10 +11,13 @@ _Static_assert(sizeof(struct target_state) <= sizeof(struct uc_runtime_state) &&
                "the shared state");
 _Static_assert(TCG_TARGET_HAS_direct_jump &&TCG_TARGET_REG_BITS == 64, "a supported host");
 
+enum { UNUSED_BUFFER_BYTES = 1 << 20 }; /* the least that Unicorn takes */
 enum { MOST_PINS = 16, TLB_MASK = (TLB_SIZE - 1) * sizeof(struct tlb_entry) };
 
 struct unicorn {
-    struct emitter emitter; /* first, as its runtime is */
+    struct emitter emitter; /* first, as its runtime is; only the first CPU's is used */
+    struct unicorn *first;
+    TCGContext *own_tcg; /* which another CPU's Unicorn has only in order to free it */
     struct target target;
     struct target_client client;
     CPUArchState *env;
@@ -25,6 +28,17 @@ struct unicorn {
 static struct unicorn *unicorn_of(struct target *target)
 {
     return (struct unicorn *)((uint8_t *)target - offsetof(struct unicorn, target));
+}
+
+/* The client of the CPU whose turn it is. */
+static const struct target_client *client_of(const struct uc_runtime *runtime)
+{
+    return ((const struct emitter *)runtime)->observation.client;
+}
+
+static struct emitter *emitter_of(struct target *target)
+{
+    return &unicorn_of(target)->first->emitter;
 }
 
 static struct access access_of(uint64_t address, uint32_t operation, uintptr_t host_pc)
@@ -43,7 +57,7 @@ static struct access access_of(uint64_t address, uint32_t operation, uintptr_t h
 static uint64_t on_load(struct uc_runtime *runtime, uint64_t address, uint32_t operation,
                         uintptr_t host_pc)
 {
-    const struct target_client *client = &((struct unicorn *)runtime)->client;
+    const struct target_client *client = client_of(runtime);
     const struct access access = access_of(address, operation, host_pc);
     return client->load(client->context, &access);
 }
@@ -51,14 +65,14 @@ static uint64_t on_load(struct uc_runtime *runtime, uint64_t address, uint32_t o
 static void on_store(struct uc_runtime *runtime, uint64_t address, uint32_t operation,
                      uintptr_t host_pc, uint64_t value)
 {
-    const struct target_client *client = &((struct unicorn *)runtime)->client;
+    const struct target_client *client = client_of(runtime);
     const struct access access = access_of(address, operation, host_pc);
     client->store(client->context, &access, value & UINT64_MAX >> (64 - 8 * access.size));
 }
 
 static void on_unwind(struct uc_runtime *runtime, uintptr_t host_pc)
 {
-    const struct target_client *client = &((struct unicorn *)runtime)->client;
+    const struct target_client *client = client_of(runtime);
     client->unwind(client->context, host_pc);
 }
 
@@ -71,10 +85,20 @@ static void use_tlbs(struct target *target, struct tlb_entry *privileged, struct
     }
 }
 
+static void take_turn(struct target *target)
+{
+    struct observation *observation = &emitter_of(target)->observation;
+    observation->client = &unicorn_of(target)->client;
+    observation->tcg->uc = target->uc;
+    observation->tcg->cpu = target->uc->cpu;
+}
+
 static void close_target(struct target *target)
 {
     struct unicorn *self = unicorn_of(target);
     if (self->env != NULL) {
+        take_turn(&self->first->target);
+        target->uc->tcg_ctx = self->own_tcg;
         use_tlbs(target, NULL, NULL); /* or Unicorn would free them */
     }
     if (target->uc != NULL) {
@@ -110,36 +134,47 @@ static bool start_unicorn(struct unicorn *self, int32_t model)
         return false;
     }
     uc_engine *uc = self->target.uc;
-    uc->runtime = &self->emitter.runtime;
+    uc->runtime = &self->first->emitter.runtime;
     uc->cpu_model = model;
-    uc->tcg_buffer_size = BUFFER_BYTES;
+    uc->tcg_buffer_size = self == self->first ? BUFFER_BYTES : UNUSED_BUFFER_BYTES;
     uc->use_exits = true;
     uc->nested_level = 1;
     return uc_context_size(uc) != 0 && uc->init_done;
 }
 
-static struct target *open_target(int32_t model, const struct target_client *client)
+static void open_buffer(struct unicorn *self)
+{
+    TCGContext *tcg = self->own_tcg;
+    tcg->cpu = self->target.uc->cpu;
+    self->emitter.observation = (struct observation){tcg, &self->client, NULL};
+    self->emitter.buffer.tcg = tcg;
+    self->emitter.buffer.start =
+        (uint8_t *)tcg->code_gen_ptr + -(uintptr_t)tcg->code_gen_ptr % PAGE_BYTES;
+    buffer_empty(&self->emitter.buffer);
+}
+
+static struct target *open_target(int32_t model, const struct target_client *client,
+                                  struct target *first)
 {
     struct unicorn *self = calloc(1, sizeof *self);
     if (self == NULL) {
         return NULL;
     }
     self->client = *client;
+    self->first = first != NULL ? unicorn_of(first) : self;
     set_up_runtime(self);
     if (!start_unicorn(self, model)) {
         close_target(&self->target);
         return NULL;
     }
     uc_engine *uc = self->target.uc;
-    TCGContext *tcg = uc->tcg_ctx;
-    tcg->cpu = uc->cpu;
+    self->own_tcg = uc->tcg_ctx;
+    uc->tcg_ctx = self->first->own_tcg;
     self->env = uc->cpu->env_ptr;
     self->view = frontend_open(self->env);
-    self->emitter.observation = (struct observation){tcg, &self->client, NULL};
-    self->emitter.buffer.tcg = tcg;
-    self->emitter.buffer.start =
-        (uint8_t *)tcg->code_gen_ptr + -(uintptr_t)tcg->code_gen_ptr % PAGE_BYTES;
-    buffer_empty(&self->emitter.buffer);
+    if (first == NULL) {
+        open_buffer(self);
+    }
     self->target = (struct target){
         .ops = &PER_TARGET(target),
         .uc = uc,
@@ -149,7 +184,7 @@ static struct target *open_target(int32_t model, const struct target_client *cli
         .state = (struct target_state *)&env_neg(self->env)->runtime,
         .tables = (struct target_tables *)env_neg(self->env)->runtime_tables,
         .unwinding = &uc->jmp_bufs[0],
-        .enter = tcg->code_gen_prologue,
+        .enter = uc->tcg_ctx->code_gen_prologue,
     };
     return &self->target;
 }
@@ -183,7 +218,7 @@ static void link_to(const struct link *link, const void *code)
 static uint32_t translate(struct target *target, struct block *block, const uint8_t *bytes,
                           bool is_far)
 {
-    uint32_t count = emit_block(&unicorn_of(target)->emitter, block, bytes, is_far);
+    uint32_t count = emit_block(emitter_of(target), block, bytes, is_far);
     for (size_t i = 0; i < 2; i++) {
         if (block->links[i].jump != NULL) {
             link_to(&block->links[i], block->links[i].stub);
@@ -194,12 +229,12 @@ static uint32_t translate(struct target *target, struct block *block, const uint
 
 static bool has_room(struct target *target)
 {
-    return buffer_has_room(&unicorn_of(target)->emitter.buffer);
+    return buffer_has_room(&emitter_of(target)->buffer);
 }
 
 static void forget_code(struct target *target)
 {
-    buffer_empty(&unicorn_of(target)->emitter.buffer);
+    buffer_empty(&emitter_of(target)->buffer);
 }
 
 static void clear_jump_slot(struct target *target, const void **slot)
@@ -238,6 +273,7 @@ static struct target_exception take_exception(struct target *target)
 const struct target_ops PER_TARGET(target) = {
     .open = open_target,
     .close = close_target,
+    .take_turn = take_turn,
     .begin = begin,
     .end = end,
     .read_key = read_key,
