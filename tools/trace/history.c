@@ -118,9 +118,8 @@ static uint64_t chain(uint64_t hash, uint64_t value)
     return XXH3_64bits_withSeed(&value, sizeof value, hash);
 }
 
-static uint64_t hash_registers(struct pmusim *machine, uint64_t count)
+static uint64_t hash_registers(uint64_t hash, struct pmusim *machine, uint64_t count)
 {
-    uint64_t hash = 0;
     struct pmusim_register found;
     for (size_t i = 0; i < count && pmusim_read_register(machine, i, &found); i++) {
         hash = XXH3_64bits_withSeed(found.value, found.size, hash);
@@ -147,9 +146,8 @@ static uint64_t hash_totals(const struct pmusim *machine)
     return hash;
 }
 
-static uint64_t hash_pmu(struct pmusim *machine)
+static uint64_t hash_pmu(uint64_t hash, struct pmusim *machine)
 {
-    uint64_t hash = 0;
     struct pmusim_pmu_register found;
     for (size_t i = 0; pmusim_read_pmu_register(machine, i, &found); i++) {
         hash = chain(hash, found.value);
@@ -183,10 +181,17 @@ struct trace_record history_checkpoint(struct history *history, bool with_memory
         memory.hash |= 1; /* 0 stands for none */
         history->hashed_pages = memory.pages;
     }
-    return stamped(history, pmusim_current_origin(machine),
-                   RECORD(TRACE_CHECKPOINT, pmusim_pc(machine),
-                          hash_registers(machine, history->register_count), hash_totals(machine),
-                          hash_pmu(machine), memory.hash));
+    struct pmusim_origin origin = pmusim_current_origin(machine);
+    uint64_t registers = 0;
+    uint64_t pmu = 0;
+    for (uint32_t cpu = 0; pmusim_select_cpu(machine, cpu); cpu++) {
+        registers = hash_registers(registers, machine, history->register_count);
+        pmu = hash_pmu(pmu, machine);
+    }
+    pmusim_select_cpu(machine, origin.cpu);
+    return stamped(history, origin,
+                   RECORD(TRACE_CHECKPOINT, pmusim_pc(machine), registers, hash_totals(machine),
+                          pmu, memory.hash));
 }
 
 struct trace_record history_end(struct history *history, const struct pmusim_result *result)

@@ -182,9 +182,9 @@ struct strings describe_setup(const struct trace *trace)
     strings_add(&lines,
                 text_format("--skid %" PRIu32 "..%" PRIu32, options->skid_min, options->skid_max));
     strings_add(&lines, text_format("--seed %" PRIu64, options->seed));
-    if (trace->cpu_count != 1) {
-        strings_add(&lines, text_format("%" PRIu64 " CPUs, with a quantum of %" PRIu64,
-                                        trace->cpu_count, trace->quantum));
+    if (options->cpus != 1) {
+        strings_add(&lines, text_format("--cpus %" PRIu32, options->cpus));
+        strings_add(&lines, text_format("--quantum %" PRIu32, options->quantum));
     }
     if (options->ignore_msrs) {
         strings_add_copy(&lines, "--ignore-msrs");

@@ -111,11 +111,6 @@ bool replay_create(struct replay *replay, const struct trace *trace,
     reader_find(&replay->inputs, TRACE_INPUT);
     reader_find(&replay->checkpoints, TRACE_CHECKPOINT);
 
-    if (trace->cpu_count != 1) {
-        return pmusim_fail(error,
-                           "%s: has %" PRIu64 " CPUs, and this pmusim runs one; use a newer one",
-                           trace->path, trace->cpu_count);
-    }
     struct pmusim_options setup = trace->options;
     setup.engine = options->engine;
     setup.log = options->log;

@@ -85,8 +85,7 @@ static void take_machine(struct trace *trace, const struct trace_record *record)
     const uint64_t *values = record->values;
     trace->revision = values[MACHINE_REVISION];
     bool is_format_1 = trace->format == 1;
-    trace->cpu_count = is_format_1 ? 1 : values[MACHINE_CPUS];
-    trace->quantum = is_format_1 ? 0 : values[MACHINE_QUANTUM];
+    uint64_t cpus = is_format_1 ? 1 : values[MACHINE_CPUS];
     trace->kinds = is_format_1 ? TRACE_KINDS_BELOW(TRACE_EXCHANGE + 1) : values[MACHINE_KINDS];
     trace->register_count = is_format_1 ? UINT64_MAX : values[MACHINE_REGISTERS];
     trace->has_agent = (values[MACHINE_FLAGS] & FLAG_AGENT) != 0;
@@ -99,6 +98,8 @@ static void take_machine(struct trace *trace, const struct trace_record *record)
         .skid_min = (uint32_t)values[MACHINE_SKID_MIN],
         .skid_max = (uint32_t)values[MACHINE_SKID_MAX],
         .seed = values[MACHINE_SEED],
+        .cpus = cpus < UINT32_MAX ? (uint32_t)cpus : UINT32_MAX,
+        .quantum = is_format_1 ? 0 : (uint32_t)values[MACHINE_QUANTUM],
         .ignore_msrs = (values[MACHINE_FLAGS] & FLAG_IGNORE_MSRS) != 0,
         .no_wrap_interrupt = (values[MACHINE_FLAGS] & FLAG_NO_WRAP_INTERRUPT) != 0,
     };
@@ -191,7 +192,7 @@ static const char *take_record(struct trace *trace, const struct trace_record *r
     default:
         break;
     }
-    return record->origin.cpu < trace->cpu_count
+    return record->origin.cpu < trace->options.cpus
                ? NULL
                : "a record in it is of a CPU that its machine lacks";
 }

@@ -15,8 +15,6 @@ struct trace {
     int descriptor;
     uint32_t format;
     uint64_t revision;
-    uint64_t cpu_count;
-    uint64_t quantum;
     uint64_t kinds;                /* a bit for each kind of record that its recorder knew */
     uint64_t register_count;       /* its checkpoints hash at most so many registers */
     struct pmusim_options options; /* that make its machine */

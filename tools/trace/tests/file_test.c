@@ -217,7 +217,7 @@ static void a_replay_compares_only_what_the_recorder_knew(void **state)
                          divergence.replayed.values[STATE_REGISTERS]);
 }
 
-static void a_trace_of_several_cpus_opens_but_does_not_replay(void **state)
+static void a_trace_of_more_cpus_than_its_machine_has_opens_but_does_not_replay(void **state)
 {
     (void)state;
     struct memory_file original = record_rounds();
@@ -233,7 +233,7 @@ static void a_trace_of_several_cpus_opens_but_does_not_replay(void **state)
     reader_close(&reader);
     struct replay replay;
     assert_false(replay_create(&replay, trace, &(struct pmusim_options){0}, true, &error));
-    assert_non_null(strstr(error.message, "has 4 CPUs, and this pmusim runs one"));
+    assert_non_null(strstr(error.message, "has one CPU, and cannot have 4"));
     replay_destroy(&replay);
     trace_close(trace);
 }
@@ -343,7 +343,7 @@ int main(void)
         cmocka_unit_test(an_unknown_record_is_skipped_only_if_it_is_optional),
         cmocka_unit_test(an_unknown_option_is_refused),
         cmocka_unit_test(a_replay_compares_only_what_the_recorder_knew),
-        cmocka_unit_test(a_trace_of_several_cpus_opens_but_does_not_replay),
+        cmocka_unit_test(a_trace_of_more_cpus_than_its_machine_has_opens_but_does_not_replay),
         cmocka_unit_test(records_keep_all_64_bits_and_time_may_go_back),
         cmocka_unit_test(a_flipped_bit_is_refused_wherever_it_is),
         cmocka_unit_test(a_cut_trace_replays_as_far_as_it_goes),
