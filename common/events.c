@@ -5,19 +5,93 @@
 
 static_assert(PMUSIM_EVENT_COUNT < PMUSIM_FIRST_SUBEVENT, "a new event should be a subevent");
 
-#define ROW(name) [PMUSIM_##name - PMUSIM_FIRST_SUBEVENT]
+#define ROW(event, key, whole, ...) \
+    [PMUSIM_##event -               \
+        PMUSIM_FIRST_SUBEVENT] = {.name = (key), .parent = PMUSIM_##whole, __VA_ARGS__}
 #define IS(attribute) PMUSIM_IS_##attribute, PMUSIM_IS_##attribute
+#define CLASS(name) PMUSIM_CLASS_FIELD, PMUSIM_IS_##name
+#define OPERATION(name) PMUSIM_OPERATION_FIELD, PMUSIM_IS_##name
+#define ARITHMETIC(width, type)                                   \
+    PMUSIM_IS_ARITHMETIC | PMUSIM_WIDTH_FIELD | PMUSIM_IS_##type, \
+        PMUSIM_IS_ARITHMETIC | PMUSIM_IS_##width | PMUSIM_IS_##type, PMUSIM_WEIGHT_OPERATIONS
+#define FLOPS(operation) OPERATION(operation), PMUSIM_WEIGHT_FLOPS
 
 static const struct pmusim_subevent subevents[PMUSIM_EVENT_END - PMUSIM_FIRST_SUBEVENT] = {
-    ROW(CONDITIONAL_BRANCHES) = {"conditional_branches", PMUSIM_BRANCHES, IS(CONDITIONAL)},
-    ROW(ALL_DIRECT_BRANCHES) = {"all_direct_branches", PMUSIM_BRANCHES, IS(DIRECT)},
-    ROW(INDIRECT_BRANCHES) = {"indirect_branches", PMUSIM_BRANCHES, IS(INDIRECT)},
-    ROW(INDIRECT_CALLS) = {"indirect_calls", PMUSIM_CALLS, IS(INDIRECT)},
+    ROW(CONDITIONAL_BRANCHES, "conditional_branches", BRANCHES, IS(CONDITIONAL)),
+    ROW(ALL_DIRECT_BRANCHES, "all_direct_branches", BRANCHES, IS(DIRECT)),
+    ROW(INDIRECT_BRANCHES, "indirect_branches", BRANCHES, IS(INDIRECT)),
+    ROW(INDIRECT_CALLS, "indirect_calls", CALLS, IS(INDIRECT)),
+    ROW(LOAD_INSTRUCTIONS, "load_instructions", LOADS, 0, 0),
+    ROW(STORE_INSTRUCTIONS, "store_instructions", STORES, 0, 0),
+    ROW(FAR_BRANCHES, "far_branches", BRANCHES, IS(FAR)),
+    ROW(FAR_CALLS, "far_calls", CALLS, IS(FAR)),
+    ROW(FAR_RETURNS, "far_returns", RETURNS, IS(FAR)),
+    ROW(NEAR_INDIRECT_BRANCHES, "near_indirect_branches", BRANCHES,
+        PMUSIM_IS_INDIRECT | PMUSIM_IS_FAR, PMUSIM_IS_INDIRECT),
+    ROW(LOCKED_INSTRUCTIONS, "locked_instructions", INSTRUCTIONS, CLASS(LOCKED)),
+    ROW(CPUID_INSTRUCTIONS, "cpuid_instructions", INSTRUCTIONS, CLASS(CPUID)),
+    ROW(LINE_FLUSHES, "line_flushes", INSTRUCTIONS, CLASS(LINE_FLUSH)),
+    ROW(PAUSES, "pauses", INSTRUCTIONS, CLASS(PAUSE)),
+    ROW(NON_TEMPORAL_PREFETCHES, "non_temporal_prefetches", PREFETCHES, OPERATION(NON_TEMPORAL)),
+    ROW(FIRST_LEVEL_PREFETCHES, "first_level_prefetches", PREFETCHES, PMUSIM_OPERATION_FIELD, 0),
+    ROW(OUTER_LEVEL_PREFETCHES, "outer_level_prefetches", PREFETCHES, OPERATION(FOR_OUTER_LEVEL)),
+    ROW(WRITE_PREFETCHES, "write_prefetches", PREFETCHES, OPERATION(FOR_WRITING)),
+    ROW(INTEGER_MULTIPLIES, "integer_multiplies", MULTIPLIES, PMUSIM_IS_ARITHMETIC, 0),
+    ROW(INTEGER_DIVIDES, "integer_divides", DIVIDES, PMUSIM_IS_ARITHMETIC, 0),
+    ROW(FLOAT_ARITHMETIC, "float_arithmetic", INSTRUCTIONS, IS(ARITHMETIC)),
+    ROW(FLOAT_MULTIPLIES, "float_multiplies", INSTRUCTIONS, OPERATION(FLOAT_MULTIPLY)),
+    ROW(FLOAT_DIVIDES, "float_divides", INSTRUCTIONS, OPERATION(FLOAT_DIVIDE)),
+    ROW(X87_MULTIPLIES, "x87_multiplies", FLOAT_OPERATIONS, OPERATION(FLOAT_MULTIPLY)),
+    ROW(X87_DIVIDES, "x87_divides", FLOAT_OPERATIONS, OPERATION(FLOAT_DIVIDE)),
+    ROW(SCALAR_SINGLE_INSTRUCTIONS, "scalar_single_instructions", SSE_SCALAR_INSTRUCTIONS,
+        IS(SINGLE)),
+    ROW(SCALAR_DOUBLE_INSTRUCTIONS, "scalar_double_instructions", SSE_SCALAR_INSTRUCTIONS,
+        IS(DOUBLE)),
+    ROW(PACKED_SINGLE_INSTRUCTIONS, "packed_single_instructions", SSE_PACKED_INSTRUCTIONS,
+        IS(SINGLE)),
+    ROW(PACKED_DOUBLE_INSTRUCTIONS, "packed_double_instructions", SSE_PACKED_INSTRUCTIONS,
+        IS(DOUBLE)),
+    ROW(SCALAR_SINGLE_ARITHMETIC, "scalar_single_arithmetic", INSTRUCTIONS,
+        ARITHMETIC(SCALAR, SINGLE)),
+    ROW(SCALAR_DOUBLE_ARITHMETIC, "scalar_double_arithmetic", INSTRUCTIONS,
+        ARITHMETIC(SCALAR, DOUBLE)),
+    ROW(SINGLE_128_ARITHMETIC, "single_128_arithmetic", INSTRUCTIONS, ARITHMETIC(128_BITS, SINGLE)),
+    ROW(DOUBLE_128_ARITHMETIC, "double_128_arithmetic", INSTRUCTIONS, ARITHMETIC(128_BITS, DOUBLE)),
+    ROW(SINGLE_256_ARITHMETIC, "single_256_arithmetic", INSTRUCTIONS, ARITHMETIC(256_BITS, SINGLE)),
+    ROW(DOUBLE_256_ARITHMETIC, "double_256_arithmetic", INSTRUCTIONS, ARITHMETIC(256_BITS, DOUBLE)),
+    ROW(ADD_FLOPS, "add_flops", INSTRUCTIONS, FLOPS(FLOAT_ADD)),
+    ROW(MULTIPLY_FLOPS, "multiply_flops", INSTRUCTIONS, FLOPS(FLOAT_MULTIPLY)),
+    ROW(DIVIDE_FLOPS, "divide_flops", INSTRUCTIONS, FLOPS(FLOAT_DIVIDE)),
+    ROW(FUSED_FLOPS, "fused_flops", INSTRUCTIONS, FLOPS(FLOAT_FUSED)),
+    ROW(INDIRECT_MISPREDICTS, "indirect_mispredicts", MISPREDICTS, 0, 0),
+    ROW(INDIRECT_CALL_MISPREDICTS, "indirect_call_mispredicts", MISPREDICTS, 0, 0),
+    ROW(L3_FETCH_MISSES, "l3_fetch_misses", L2_FETCH_MISSES, 0, 0),
+    ROW(L3_LOAD_MISSES, "l3_load_misses", L2_LOAD_MISSES, 0, 0),
+    ROW(L3_STORE_MISSES, "l3_store_misses", L2_STORE_MISSES, 0, 0),
+    ROW(L3_PREFETCH_MISSES, "l3_prefetch_misses", L2_PREFETCHES, 0, 0),
+    ROW(FETCH_WALKS, "fetch_walks", ITLB_MISSES, 0, 0),
+    ROW(LOAD_WALKS, "load_walks", DTLB_LOAD_MISSES, 0, 0),
+    ROW(STORE_WALKS, "store_walks", DTLB_STORE_MISSES, 0, 0),
 };
 
 const struct pmusim_subevent *pmusim_subevent(enum pmusim_event event)
 {
     return &subevents[event - PMUSIM_FIRST_SUBEVENT];
+}
+
+uint32_t pmusim_subevent_weight(const struct pmusim_subevent *subevent,
+                                pmusim_attributes attributes)
+{
+    if (subevent->weight == PMUSIM_WEIGHT_ONE) {
+        return 1;
+    }
+    uint32_t operations = (attributes & PMUSIM_OPERATION_FIELD) == PMUSIM_IS_FLOAT_FUSED ? 2 : 1;
+    uint32_t width = attributes & PMUSIM_WIDTH_FIELD;
+    if (subevent->weight == PMUSIM_WEIGHT_OPERATIONS || width == PMUSIM_IS_SCALAR) {
+        return operations;
+    }
+    uint32_t bits = width == PMUSIM_IS_256_BITS ? 256 : width == PMUSIM_IS_128_BITS ? 128 : 0;
+    return operations * bits / ((attributes & PMUSIM_IS_DOUBLE) != 0 ? 64 : 32);
 }
 
 pmusim_event_set pmusim_subevents_parents(const struct pmusim_subevents *set)

@@ -25,7 +25,7 @@ static pmusim_event_set growing_events(const struct pmusim_limit *limit)
     pmusim_event_set events = limit->events;
     PMUSIM_FOR_SUBEVENTS (event, &limit->subevents) {
         const struct pmusim_subevent *subevent = pmusim_subevent(event);
-        if (pmusim_subevent_matches(subevent, JUMP_EVENTS, USUAL_JUMP_ATTRIBUTES) ||
+        if (pmusim_subevent_matches(subevent, JUMP_EVENTS | ACCESS_EVENTS, USUAL_JUMP_ATTRIBUTES) ||
             pmusim_subevent_matches(subevent, CALL_EVENTS, USUAL_CALL_ATTRIBUTES)) {
             events |= PMUSIM_EVENT_BIT(subevent->parent);
         }
@@ -121,6 +121,8 @@ void block_budget_settle(struct block_budget *block_budget, struct counting *cou
         counting_add_subevents(counting, level, JUMP_EVENTS, USUAL_JUMP_ATTRIBUTES,
                                branches - calls - returns);
         counting_add_subevents(counting, level, CALL_EVENTS, USUAL_CALL_ATTRIBUTES, calls);
+        counting_add_subevents(counting, level, PMUSIM_EVENT_BIT(PMUSIM_LOADS), 0, loads);
+        counting_add_subevents(counting, level, PMUSIM_EVENT_BIT(PMUSIM_STORES), 0, stores);
     }
     counting_add(counting, level, instruction_events(counting), instructions);
     /* counting_use needs the greatest growth of any total. counting_add has told it of

@@ -78,7 +78,8 @@ static inline void lanes_add_instruction(struct lanes *cost, enum pmusim_level l
     lanes_add(cost, LANE_STORES, stores);
 }
 
-/* Returns, and instructions that are not branches, usually have no attributes. */
+/* Returns, and instructions that are not branches, usually have no attributes. An instruction
+ * usually has at most one load and one store. */
 enum {
     USUAL_JUMP_ATTRIBUTES = PMUSIM_IS_CONDITIONAL | PMUSIM_IS_DIRECT,
     USUAL_CALL_ATTRIBUTES = PMUSIM_IS_DIRECT,
@@ -87,7 +88,8 @@ enum {
 /* The attributes in which an instruction is not what the lanes assume. It has to be stepped while a
  * wanted subevent depends on one of them. */
 static inline pmusim_attributes lanes_unusual_attributes(pmusim_event_set events,
-                                                         pmusim_attributes attributes)
+                                                         pmusim_attributes attributes,
+                                                         uint32_t loads, uint32_t stores)
 {
     uint32_t usual = (events & PMUSIM_EVENT_BIT(PMUSIM_CALLS))      ? USUAL_CALL_ATTRIBUTES
                      : (events & PMUSIM_EVENT_BIT(PMUSIM_RETURNS))  ? 0
@@ -95,7 +97,8 @@ static inline pmusim_attributes lanes_unusual_attributes(pmusim_event_set events
                                                                     : 0;
     /* A call or a return whose condition fails is counted in the lanes as a jump. */
     uint32_t if_skipped = (attributes & PMUSIM_IS_CONDITIONAL) ? USUAL_JUMP_ATTRIBUTES : usual;
-    return (pmusim_attributes)((attributes ^ usual) | (attributes ^ if_skipped));
+    return (pmusim_attributes)((attributes ^ usual) | (attributes ^ if_skipped) |
+                               (loads > 1 || stores > 1 ? HAS_SEVERAL_ACCESSES : 0));
 }
 
 static inline struct lanes lanes_sum(struct lanes first, struct lanes second)

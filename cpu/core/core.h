@@ -127,6 +127,7 @@ struct core {
     uint64_t last_pc;                /* see pmusim_last_pc */
     struct pmusim_error crash;       /* may have several lines */
     struct pmusim_known_pages known; /* what `map_virtual` has given out */
+    struct pmusim_details details;
     struct probes probes;
     struct following following;
     struct pmusim_subevents kept_subevents; /* every budget is to want these */

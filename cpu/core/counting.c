@@ -45,9 +45,14 @@ void counting_start(struct counting *counting, const struct pmusim_budget *budge
     counting->wanted_attributes = 0;
     counting->slow_events = budget->wanted & UNLISTED_EVENTS;
     PMUSIM_FOR_SUBEVENTS (event, &budget->wanted_subevents) {
+        const struct pmusim_subevent *subevent = pmusim_subevent(event);
+        pmusim_event_set parent = PMUSIM_EVENT_BIT(subevent->parent);
         counting->slow_events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES); /* every instruction has one */
-        counting->wanted_attributes |= pmusim_subevent(event)->mask;
+        counting->budget.wanted |= parent & PMUSIM_ON_DEMAND_EVENTS;
+        counting->wanted_attributes |=
+            (parent & ACCESS_EVENTS) ? HAS_SEVERAL_ACCESSES : subevent->mask;
     }
+    counting->budget.describes_last = budget->describes_last;
     counting->budget.reports_branches = budget->reports_branches;
     counting->budget.steps_by_branches = budget->steps_by_branches;
     counting->budget.limit_count = 0;
@@ -82,8 +87,11 @@ void counting_add_subevents(struct counting *counting, enum pmusim_level level,
                             pmusim_event_set events, pmusim_attributes attributes, uint64_t amount)
 {
     PMUSIM_FOR_SUBEVENTS (event, &counting->budget.wanted_subevents) {
-        if (pmusim_subevent_matches(pmusim_subevent(event), events, attributes)) {
-            counting->totals->count[event][level] += amount;
+        const struct pmusim_subevent *subevent = pmusim_subevent(event);
+        if (pmusim_subevent_matches(subevent, events, attributes)) {
+            uint32_t weight = pmusim_subevent_weight(subevent, attributes);
+            counting->totals->count[event][level] += amount * weight;
+            counting->slack = weight > 1 ? 0 : counting->slack;
         }
     }
 }

@@ -7,6 +7,11 @@
 /* The events that counting_retire counts in a loop, and only when they are wanted. */
 #define UNLISTED_EVENTS PMUSIM_EVENTS_FROM(PMUSIM_EXCEPTIONS)
 
+#define ACCESS_EVENTS (PMUSIM_EVENT_BIT(PMUSIM_LOADS) | PMUSIM_EVENT_BIT(PMUSIM_STORES))
+
+/* Stands among the attributes for more than one load, or more than one store. */
+enum { HAS_SEVERAL_ACCESSES = 1 << 15 };
+
 struct counting {
     struct pmusim_totals *totals;
     pmusim_event_set cycle_events;       /* what every cycle counts as */
@@ -85,9 +90,16 @@ static inline void counting_trap(struct counting *counting, const struct pmusim_
     counting_add(counting, trap->level, trap->events, 1);
 }
 
-/* Counts one instruction: its `events` and their subevents, its accesses and its cycle. Unlike
- * counting_add, it has no branch that depends on the instruction unless an on-demand event or a
- * subevent is wanted, which makes it much faster. */
+static inline pmusim_event_set access_events(uint64_t loads, uint64_t stores)
+{
+    return (loads != 0 ? PMUSIM_EVENT_BIT(PMUSIM_LOADS) : 0) |
+           (stores != 0 ? PMUSIM_EVENT_BIT(PMUSIM_STORES) : 0);
+}
+
+/* Counts one instruction: its `events` and their subevents, its accesses and its cycle. If its
+ * accesses were counted earlier, `events` has their access_events. Unlike counting_add, it has no
+ * branch that depends on the instruction unless an on-demand event or a subevent is wanted, which
+ * makes it much faster. */
 static inline void counting_retire(struct counting *counting, enum pmusim_level level,
                                    pmusim_event_set events, pmusim_attributes attributes,
                                    uint64_t loads, uint64_t stores)
@@ -107,8 +119,10 @@ static inline void counting_retire(struct counting *counting, enum pmusim_level 
         for (; others != 0; others &= others - 1) {
             count[__builtin_ctzll(others)][level]++;
         }
-        if ((attributes & counting->wanted_attributes) != 0) {
-            counting_add_subevents(counting, level, events | PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS),
+        if (counting->wanted_attributes != 0) {
+            counting_add_subevents(counting, level,
+                                   events | PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) |
+                                       access_events(loads, stores),
                                    attributes, 1);
         }
     }

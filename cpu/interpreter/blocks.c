@@ -281,7 +281,8 @@ static void set_cost(const struct interpreter *interpreter, struct interpreter_b
             (instruction->traits & (INTERPRETER_SYSTEM | INTERPRETER_VARIABLE)) != 0 ||
             ((instruction->events | instruction->possible_events) &
              interpreter->blocks.stepped_events) != 0 ||
-            (lanes_unusual_attributes(instruction->events, instruction->attributes) &
+            (lanes_unusual_attributes(instruction->events, instruction->attributes,
+                                      instruction->loads, instruction->stores) &
              interpreter->blocks.stepped_attributes) != 0;
     }
     block->cost =

@@ -82,9 +82,10 @@ bool interpreter_begin(struct interpreter *interpreter, const struct pmusim_budg
     counting_start(&interpreter->counting, budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES));
     timing_want(&interpreter->timing, budget->wanted, interpreter->core.following.events);
     struct blocks *blocks = &interpreter->blocks;
-    if ((budget->wanted & PMUSIM_ON_DEMAND_EVENTS) != blocks->stepped_events ||
+    pmusim_event_set stepped = interpreter->counting.budget.wanted & PMUSIM_ON_DEMAND_EVENTS;
+    if (stepped != blocks->stepped_events ||
         interpreter->counting.wanted_attributes != blocks->stepped_attributes) {
-        blocks->stepped_events = budget->wanted & PMUSIM_ON_DEMAND_EVENTS;
+        blocks->stepped_events = stepped;
         blocks->stepped_attributes = interpreter->counting.wanted_attributes;
         blocks_invalidate_keys(interpreter);
     }

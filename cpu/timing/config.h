@@ -37,16 +37,20 @@ struct timing_config {
     struct cache_config instruction_cache;
     struct cache_config data_cache;
     struct cache_config second_level;
+    struct cache_config third_level;
     uint32_t prefetch_streams; /* into the second level; a power of two */
     struct tlb_config instruction_tlb;
     struct tlb_config data_tlb;
+    struct tlb_config second_level_tlb; /* behind both of those */
     struct predictor_config predictor;
 
     /* What each costs, beyond its instruction's one cycle. */
     struct {
         uint32_t second_level; /* a first-level miss, if there is a second level */
+        uint32_t third_level;  /* a second-level miss, if there is a third level */
         uint32_t memory;       /* a miss in the last level, or an uncached access */
         uint32_t tlb_miss;
+        uint32_t walk; /* a miss in the second-level TLB */
         uint32_t mispredict;
         uint32_t taken_branch; /* that is not mispredicted */
     } cycles;

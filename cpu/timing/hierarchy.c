@@ -1,20 +1,54 @@
-/* The path of a fetch or an access: TLB, first-level cache, second level and its prefetcher. */
+/* The path of a fetch or an access: the TLBs, the levels of cache, and the prefetcher. */
 #include "cpu/timing/timing.h"
 
 /* What a miss at each level counts as. */
 struct side {
     enum pmusim_event tlb_miss;
+    enum pmusim_event walk;
     enum pmusim_event miss;
     enum pmusim_event second_level_miss;
+    enum pmusim_event third_level_miss;
     enum pmusim_event stall;
 };
 
-static const struct side fetch_side = {PMUSIM_ITLB_MISSES, PMUSIM_FETCH_MISSES,
-                                       PMUSIM_L2_FETCH_MISSES, PMUSIM_FETCH_STALLS};
-static const struct side load_side = {PMUSIM_DTLB_LOAD_MISSES, PMUSIM_LOAD_MISSES,
-                                      PMUSIM_L2_LOAD_MISSES, PMUSIM_LOAD_STALLS};
-static const struct side store_side = {PMUSIM_DTLB_STORE_MISSES, PMUSIM_STORE_MISSES,
-                                       PMUSIM_L2_STORE_MISSES, PMUSIM_STORE_STALLS};
+static const struct side fetch_side = {PMUSIM_ITLB_MISSES,     PMUSIM_FETCH_WALKS,
+                                       PMUSIM_FETCH_MISSES,    PMUSIM_L2_FETCH_MISSES,
+                                       PMUSIM_L3_FETCH_MISSES, PMUSIM_FETCH_STALLS};
+static const struct side load_side = {PMUSIM_DTLB_LOAD_MISSES, PMUSIM_LOAD_WALKS,
+                                      PMUSIM_LOAD_MISSES,      PMUSIM_L2_LOAD_MISSES,
+                                      PMUSIM_L3_LOAD_MISSES,   PMUSIM_LOAD_STALLS};
+static const struct side store_side = {PMUSIM_DTLB_STORE_MISSES, PMUSIM_STORE_WALKS,
+                                       PMUSIM_STORE_MISSES,      PMUSIM_L2_STORE_MISSES,
+                                       PMUSIM_L3_STORE_MISSES,   PMUSIM_STORE_STALLS};
+
+/* Brings a line or a page into a part that the chip may lack. Returns true if it was missing. */
+static bool hold(const struct cache *cache, uint64_t address)
+{
+    if (cache->ways == 0) {
+        return false;
+    }
+    uint64_t *set = cache_set(cache, address, false);
+    uint64_t slot = cache_slot_for(cache, address);
+    if (cache_touch(cache, set, slot)) {
+        return false;
+    }
+    cache_fill(cache, set, slot);
+    return true;
+}
+
+static void miss_tlb(struct timing *timing, const struct side *side, uint64_t address)
+{
+    uint32_t stall = timing->config.cycles.tlb_miss;
+    timing->met.tlb_misses = 1;
+    timing_note(timing, side->tlb_miss, 1);
+    if (hold(&timing->second_level_tlb, address)) {
+        stall += timing->config.cycles.walk;
+        timing->met.tlb_misses++;
+        timing_note(timing, side->walk, 1);
+    }
+    timing->met.tlb_stall = (uint16_t)stall;
+    timing_stall(timing, side->stall, stall);
+}
 
 static inline void use_tlb(struct timing *timing, const struct cache *tlb, const struct side *side,
                            uint64_t address, uint32_t attributes)
@@ -23,8 +57,7 @@ static inline void use_tlb(struct timing *timing, const struct cache *tlb, const
     uint64_t slot = cache_slot_for(tlb, address);
     if (tlb->ways != 0 && !(attributes & TIMING_UNMAPPED) && !cache_touch(tlb, set, slot)) {
         cache_fill(tlb, set, slot);
-        timing_note(timing, side->tlb_miss, 1);
-        timing_stall(timing, side->stall, timing->config.cycles.tlb_miss);
+        miss_tlb(timing, side, address);
     }
 }
 
@@ -37,8 +70,10 @@ static bool hold_in_second_level(struct timing *timing, uint64_t address, uint64
     if (cache_touch(cache, set, slot)) {
         return false;
     }
-    if (cache_fill(cache, set, slot) & SLOT_DIRTY) {
+    uint64_t victim = cache_fill(cache, set, slot);
+    if (victim & SLOT_DIRTY) {
         timing_note(timing, PMUSIM_L2_WRITEBACKS, 1);
+        hold(&timing->third_level, cache_address_in(cache, victim));
     }
     return true;
 }
@@ -58,21 +93,35 @@ static void prefetch(struct timing *timing, uint64_t address)
     uint64_t ahead = (line + stride) << shift;
     if (continues && ahead / TIMING_PAGE_BYTES == page && hold_in_second_level(timing, ahead, 0)) {
         timing_note(timing, PMUSIM_L2_PREFETCHES, 1);
+        if (hold(&timing->third_level, ahead)) {
+            timing_note(timing, PMUSIM_L3_PREFETCH_MISSES, 1);
+        }
     }
 }
 
 static void miss_first_level(struct timing *timing, const struct side *side, uint64_t address)
 {
     const struct timing_config *config = &timing->config;
+    uint8_t misses = 1;
+    uint32_t stall = config->cycles.second_level;
     timing_note(timing, side->miss, 1);
     if (config->second_level.bytes == 0) {
-        timing_stall(timing, side->stall, config->cycles.memory);
-        return;
-    }
-    timing_stall(timing, side->stall, config->cycles.second_level);
-    if (hold_in_second_level(timing, address, 0)) {
+        stall = config->cycles.memory;
+    } else if (hold_in_second_level(timing, address, 0)) {
+        misses++;
+        stall +=
+            config->third_level.bytes != 0 ? config->cycles.third_level : config->cycles.memory;
         timing_note(timing, side->second_level_miss, 1);
-        timing_stall(timing, side->stall, config->cycles.memory);
+        if (hold(&timing->third_level, address)) {
+            misses++;
+            stall += config->cycles.memory;
+            timing_note(timing, side->third_level_miss, 1);
+        }
+    }
+    timing_stall(timing, side->stall, stall);
+    if (misses > timing->met.cache_misses) {
+        timing->met.cache_misses = misses;
+        timing->met.cache_stall = (uint16_t)stall;
     }
     if (side != &fetch_side && config->prefetch_streams != 0) {
         prefetch(timing, address);
@@ -129,8 +178,24 @@ static void fill_data_line(struct timing *timing, uint64_t *set, uint64_t slot, 
     write_back(timing, victim);
 }
 
+/* Cleans another CPU's copy of a line, and takes it away for a store. Returns true if it was dirty.
+ */
+static bool snoop_cache(const struct cache *cache, uint64_t address, uint64_t slot)
+{
+    uint64_t *theirs = cache_find(cache, cache_set(cache, address, false), slot);
+    if (theirs == NULL) {
+        return false;
+    }
+    bool was_dirty = (*theirs & SLOT_DIRTY) != 0;
+    *theirs &= ~(uint64_t)SLOT_DIRTY;
+    if (slot & SLOT_DIRTY) {
+        cache_remove(cache, address);
+    }
+    return was_dirty;
+}
+
 /* Keeps the CPUs' data caches coherent: a line is either dirty in one of them, or clean in any
- * number. A dirty line that another CPU wants goes through the second level. */
+ * number. A dirty line that another CPU wants goes through the shared level. */
 static void snoop(struct timing *timing, uint64_t address, uint64_t slot)
 {
     const struct cache *cache = &timing->data_cache;
@@ -139,17 +204,18 @@ static void snoop(struct timing *timing, uint64_t address, uint64_t slot)
         return;
     }
     for (const struct timing *peer = timing->peer; peer != timing; peer = peer->peer) {
-        cache = &peer->data_cache;
-        uint64_t *theirs = cache_find(cache, cache_set(cache, address, false), slot);
-        if (theirs != NULL && (*theirs & SLOT_DIRTY)) {
-            *theirs &= ~(uint64_t)SLOT_DIRTY;
-            timing_note(timing, PMUSIM_LINE_TRANSFERS, 1);
-            if (timing->config.second_level.bytes != 0) {
-                hold_in_second_level(timing, address, SLOT_DIRTY);
-            }
+        bool has_third_level = timing->third_level.ways != 0;
+        bool was_dirty = snoop_cache(&peer->data_cache, address, slot);
+        was_dirty |= has_third_level && snoop_cache(&peer->second_level, address, slot);
+        if (!was_dirty) {
+            continue;
         }
-        if (theirs != NULL && (slot & SLOT_DIRTY)) {
-            cache_remove(cache, address);
+        timing->met.is_transferred = true;
+        timing_note(timing, PMUSIM_LINE_TRANSFERS, 1);
+        if (has_third_level) {
+            hold(&timing->third_level, address);
+        } else if (timing->second_level.ways != 0) {
+            hold_in_second_level(timing, address, SLOT_DIRTY);
         }
     }
 }
@@ -191,9 +257,11 @@ void timing_drop_line(struct timing *timing, uint32_t caches, uint64_t address)
     if (caches & TIMING_DATA_CACHE) {
         write_back(timing, cache_remove(&timing->data_cache, address));
     }
-    if ((caches & TIMING_SECOND_LEVEL) &&
-        (cache_remove(&timing->second_level, address) & SLOT_DIRTY)) {
-        timing_note(timing, PMUSIM_L2_WRITEBACKS, 1);
+    if (caches & TIMING_SECOND_LEVEL) {
+        if (cache_remove(&timing->second_level, address) & SLOT_DIRTY) {
+            timing_note(timing, PMUSIM_L2_WRITEBACKS, 1);
+        }
+        cache_remove(&timing->third_level, address);
     }
 }
 
@@ -211,6 +279,7 @@ void timing_empty_caches(struct timing *timing, uint32_t caches)
     }
     if (caches & TIMING_SECOND_LEVEL) {
         cache_clear(&timing->second_level);
+        cache_clear(&timing->third_level);
     }
 }
 
@@ -219,6 +288,7 @@ void timing_empty_tlbs(struct timing *timing)
     if (timing->state->models_memory) {
         cache_clear(&timing->instruction_tlb);
         cache_clear(&timing->data_tlb);
+        cache_clear(&timing->second_level_tlb);
         timing->state->last_fetch = 0;
     }
 }

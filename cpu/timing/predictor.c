@@ -15,6 +15,9 @@ bool timing_branch(struct timing *timing, uint32_t kind, uint64_t pc, uint64_t n
     }
     if (kind & BRANCH_RETURN) {
         timing_note(timing, PMUSIM_RETURN_MISPREDICTS, 1);
+    } else if (kind & BRANCH_INDIRECT) {
+        timing_note(timing, PMUSIM_INDIRECT_MISPREDICTS, 1);
+        timing_note(timing, PMUSIM_INDIRECT_CALL_MISPREDICTS, (kind & BRANCH_CALL) != 0);
     }
     return true;
 }

@@ -16,12 +16,15 @@ bool timing_open(struct timing *timing, const struct timing_config *config, bool
     cache_shape(&timing->instruction_cache, &config->instruction_cache);
     cache_shape(&timing->data_cache, &config->data_cache);
     cache_shape(&timing->second_level, &config->second_level);
+    cache_shape(&timing->third_level, &config->third_level);
+    shape_tlb(&timing->second_level_tlb, &config->second_level_tlb);
     shape_tlb(&timing->instruction_tlb, &config->instruction_tlb);
     shape_tlb(&timing->data_tlb, &config->data_tlb);
 
     struct cache *const caches[] = {&timing->instruction_cache, &timing->data_cache,
                                     &timing->second_level,      &timing->instruction_tlb,
-                                    &timing->data_tlb,          NULL};
+                                    &timing->data_tlb,          &timing->third_level,
+                                    &timing->second_level_tlb,  NULL};
     timing->state_size =
         sizeof *timing->state + config->predictor.entries * sizeof *timing->branches;
     for (size_t i = 0; caches[i] != NULL; i++) {
@@ -48,7 +51,11 @@ void timing_close(struct timing *timing)
 
 void timing_join(struct timing *timing, struct timing *first)
 {
-    timing->second_level.slots = first->second_level.slots;
+    if (timing->third_level.ways != 0) {
+        timing->third_level.slots = first->third_level.slots;
+    } else {
+        timing->second_level.slots = first->second_level.slots;
+    }
     timing->peer = first->peer != NULL ? first->peer : first;
     first->peer = timing;
 }
@@ -96,12 +103,11 @@ void timing_count_found(struct timing *timing, struct counting *counting, enum p
         counting->totals->count[event][level] += timing->counts[event];
         most |= timing->counts[event];
     }
-    for (int event = PMUSIM_FIRST_SUBEVENT; timing->has_subevents && event < PMUSIM_EVENT_END;
-         event++) {
+    PMUSIM_FOR_SUBEVENTS (event, &timing->found_subevents) {
         counting->totals->count[event][level] += timing->counts[event];
         timing->counts[event] = 0;
     }
-    timing->has_subevents = false;
+    timing->found_subevents = (struct pmusim_subevents){{0}};
     counting_use(counting, most);
     if (timing->penalty != 0) {
         counting_add(counting, level, counting->cycle_events, timing->penalty);

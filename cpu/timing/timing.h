@@ -9,6 +9,7 @@
 
 #include "cpu/core/counting.h"
 #include "cpu/timing/cache.h"
+#include "pmusim/bus.h"
 #include "pmusim/observer.h"
 
 enum { TIMING_PAGE_BYTES = 4096 };
@@ -73,16 +74,19 @@ struct timing {
     struct cache instruction_cache;
     struct cache data_cache;
     struct cache second_level;
+    struct cache third_level;
     struct cache instruction_tlb;
     struct cache data_tlb;
     struct timing *peer; /* the next in a ring of all the CPUs' models; NULL if there is one CPU */
+    struct cache second_level_tlb;
 
     /* The current instruction's modelled events. Of the basic events, only the members of the set
      * have a count. */
     pmusim_event_set found;
-    bool has_subevents; /* the counts of the subevents are not all 0 */
+    struct pmusim_subevents found_subevents; /* the counts of the others are 0 */
     uint64_t counts[PMUSIM_EVENT_END];
     uint64_t penalty;
+    struct pmusim_reference met; /* the worst misses and stalls since a core last cleared it */
     uint32_t queue_length;
     struct queued_access queue[TIMING_QUEUE_LENGTH];
 };
@@ -91,7 +95,7 @@ struct timing {
 bool timing_open(struct timing *timing, const struct timing_config *config, bool detailed);
 void timing_close(struct timing *timing);
 
-/* Makes these the models of another CPU of the same machine. The CPUs share the second level, their
+/* Makes these the models of another CPU of the same machine. The CPUs share the last level, their
  * data caches are kept coherent, and their cache models start together. */
 void timing_join(struct timing *timing, struct timing *first);
 
@@ -113,7 +117,7 @@ static inline void timing_note(struct timing *timing, enum pmusim_event event, u
 {
     if (event >= PMUSIM_FIRST_SUBEVENT) {
         timing->counts[event] += count;
-        timing->has_subevents = true;
+        pmusim_subevents_add(&timing->found_subevents, event);
         return;
     }
     bool has_count = (timing->found & PMUSIM_EVENT_BIT(event)) != 0;
@@ -185,7 +189,7 @@ bool timing_branch(struct timing *timing, uint32_t kind, uint64_t pc, uint64_t n
 enum {
     TIMING_INSTRUCTION_CACHE = 1U << 0,
     TIMING_DATA_CACHE = 1U << 1,
-    TIMING_SECOND_LEVEL = 1U << 2,
+    TIMING_SECOND_LEVEL = 1U << 2, /* and the third */
     TIMING_ALL_CACHES = (1U << 3) - 1,
 };
 

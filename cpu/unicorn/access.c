@@ -101,6 +101,7 @@ void access_note(struct engine *engine, uint64_t address, struct place place, ui
     reporter_access(&engine->reporter, is_store, place.physical, size, value);
     probes_note_access(&engine->core.probes, address, size, is_store);
     if (engine->timing.state->models_memory && place.bytes != NULL) {
+        engine->queued_addresses[engine->timing.queue_length] = address;
         timing_queue(&engine->timing, place.physical, size_in_page(address, size),
                      is_store ? TIMING_STORE : 0);
     }

@@ -61,11 +61,13 @@ struct engine {
     /* The current instruction: the one being stepped, or the one at which a block was left. */
     const struct block *block;
     const struct instruction *instruction;
-    bool is_skipped;     /* Its condition is false, so it does nothing. */
-    bool has_fetched;    /* The cache model has already seen its fetch. */
-    bool has_used_bus;   /* It has accessed a device. */
-    bool took_branch;    /* It has retired as a taken branch. */
-    uint64_t iterations; /* How many repetitions it had left when they were last counted. */
+    bool is_skipped;           /* Its condition is false, so it does nothing. */
+    bool has_fetched;          /* The cache model has already seen its fetch. */
+    bool has_used_bus;         /* It has accessed a device. */
+    bool took_branch;          /* It has retired as a taken branch. */
+    uint64_t iterations;       /* How many repetitions it had left when they were last counted. */
+    pmusim_event_set iterated; /* The access_events of those that have been counted. */
+    uint64_t queued_addresses[TIMING_QUEUE_LENGTH + 1]; /* The virtual ones of the models' queue. */
     struct delayed_branch delayed;
 
     enum engine_stop stop;

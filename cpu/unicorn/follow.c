@@ -3,13 +3,60 @@
 #include "cpu/unicorn/follower.h"
 #include "cpu/unicorn/models.h"
 
+/* Keeps what the models have just met, if it was slower than what `kept` has. */
+static void describe(struct timing *timing, struct pmusim_reference *kept, uint64_t address,
+                     uint64_t physical, uint32_t size)
+{
+    const struct pmusim_reference *met = &timing->met;
+    if (kept->size == 0 ||
+        met->cache_stall + met->tlb_stall > kept->cache_stall + kept->tlb_stall) {
+        *kept = *met;
+        kept->address = address;
+        kept->physical = physical;
+        kept->size = size;
+    }
+    timing->met = (struct pmusim_reference){0};
+}
+
 void follow_accesses(struct engine *engine)
 {
+    struct timing *timing = &engine->timing;
+    struct pmusim_details *details = &engine->core.details;
+    bool describes = engine->counting.budget.describes_last;
+    timing->met = (struct pmusim_reference){0};
     if (!engine->has_fetched) {
+        const struct block *block = engine->block;
         engine->has_fetched = true;
-        models_fetch(engine, engine->block, 0, engine->instruction->size);
+        models_fetch(engine, block, 0, engine->instruction->size);
+        if (describes) {
+            describe(timing, &details->fetch, block->key.pc, block->physical,
+                     engine->instruction->size);
+        }
     }
-    timing_apply_queue(&engine->timing);
+    for (uint32_t i = 0; i < timing->queue_length; i++) {
+        const struct queued_access *access = &timing->queue[i];
+        timing_access(timing, access->address, access->size, access->attributes);
+        if (describes) {
+            describe(timing, (access->attributes & TIMING_STORE) ? &details->store : &details->load,
+                     engine->queued_addresses[i], access->address, access->size);
+        }
+    }
+    timing->queue_length = 0;
+}
+
+enum pmusim_branch_kind follow_kind(uint32_t kind, bool goes_to_next)
+{
+    bool is_indirect = (kind & BRANCH_INDIRECT) != 0;
+    if (kind & BRANCH_CALL) {
+        return is_indirect    ? PMUSIM_BRANCH_INDIRECT_CALL
+               : goes_to_next ? PMUSIM_BRANCH_CALL_OF_NEXT
+                              : PMUSIM_BRANCH_DIRECT_CALL;
+    }
+    return (kind & BRANCH_UNPREDICTED)   ? PMUSIM_BRANCH_FAR
+           : (kind & BRANCH_RETURN)      ? PMUSIM_BRANCH_RETURN
+           : (kind & BRANCH_CONDITIONAL) ? PMUSIM_BRANCH_CONDITIONAL
+           : is_indirect                 ? PMUSIM_BRANCH_INDIRECT_JUMP
+                                         : PMUSIM_BRANCH_DIRECT_JUMP;
 }
 
 bool follow_prediction(struct engine *engine, const struct delayed_branch *branch, uint32_t span,
@@ -20,9 +67,12 @@ bool follow_prediction(struct engine *engine, const struct delayed_branch *branc
                          branch->is_taken, next_pc);
 }
 
-void follow_report(struct engine *engine, const struct pmusim_branch *branch)
+void follow_report(struct engine *engine, struct pmusim_branch *branch)
 {
     const struct pmusim_bus *bus = engine->wiring.bus;
+    for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
+        branch->cycles += engine->core.totals.count[PMUSIM_CYCLES][level];
+    }
     if (bus->branch(bus->context, branch)) {
         engine->counting.spent = true;
     }
@@ -37,6 +87,7 @@ void follow_trap(struct engine *engine, const struct pmusim_trap *trap)
                                   .from_level = trap->level,
                                   .to_level = engine->isa->level(engine),
                                   .is_trap = true,
+                                  .kind = PMUSIM_BRANCH_FAR,
                               });
     }
 }
@@ -88,6 +139,10 @@ follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untaken, u
         models_allow_mistakes(engine);
     }
     if ((mode & MODE_REPORTS_BRANCHES) && branch != NULL && !is_untaken) {
+        report.kind =
+            follow_kind(branch->branch_kind, next_pc == report.from + branch_span(branch));
+        report.cycles = lanes_instructions(&engine->block_budget.filled) -
+                        lanes_instructions(&engine->target->state->budget);
         follow_report(engine, &report);
     }
     if (mode & MODE_FOLLOWED) {

@@ -12,8 +12,12 @@ void follow_accesses(struct engine *engine);
 bool follow_prediction(struct engine *engine, const struct delayed_branch *branch, uint32_t span,
                        uint64_t next_pc);
 
-/* If the machine is needed before the next instruction, these mark the budget as spent. */
-void follow_report(struct engine *engine, const struct pmusim_branch *branch);
+/* What the PMU is told of a branch of the predictor's `kind`. */
+enum pmusim_branch_kind follow_kind(uint32_t kind, bool goes_to_next);
+
+/* If the machine is needed before the next instruction, these mark the budget as spent. `branch`
+ * comes with the cycles that the totals do not have yet. */
+void follow_report(struct engine *engine, struct pmusim_branch *branch);
 void follow_trap(struct engine *engine, const struct pmusim_trap *trap);
 
 /* For struct target_client. */

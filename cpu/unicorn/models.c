@@ -37,7 +37,7 @@ uint64_t models_allowance(struct engine *engine)
 void models_allow_mistakes(struct engine *engine)
 {
     uint64_t room = engine->counting.slack / (engine->timing.config.cycles.mispredict | 1);
-    engine->allowed_mistakes = room < LANE_FULL ? room : LANE_FULL;
+    engine->allowed_mistakes = room < MOST_MISTAKES ? room : MOST_MISTAKES;
     engine->target->tables->mistakes = MISTAKES_USED_UP - engine->allowed_mistakes * MISTAKE;
 }
 
@@ -48,8 +48,12 @@ void models_settle(struct engine *engine)
     uint64_t mistakes = tables->mistakes - (MISTAKES_USED_UP - engine->allowed_mistakes * MISTAKE);
     if (mistakes != 0) {
         timing_note(timing, PMUSIM_MISPREDICTS, mistakes / MISTAKE);
-        timing_note(timing, PMUSIM_RETURN_MISPREDICTS, mistakes % MISTAKE / MISTAKE_RETURN);
-        timing_note(timing, PMUSIM_TAKEN_MISPREDICTS, mistakes % MISTAKE_RETURN);
+        timing_note(timing, PMUSIM_TAKEN_MISPREDICTS, mistakes / MISTAKE_TAKEN & MOST_MISTAKES);
+        timing_note(timing, PMUSIM_RETURN_MISPREDICTS, mistakes / MISTAKE_RETURN & MOST_MISTAKES);
+        timing_note(timing, PMUSIM_INDIRECT_MISPREDICTS,
+                    mistakes / MISTAKE_INDIRECT & MOST_MISTAKES);
+        timing_note(timing, PMUSIM_INDIRECT_CALL_MISPREDICTS,
+                    mistakes / MISTAKE_INDIRECT_CALL & MOST_MISTAKES);
         timing_stall(timing, PMUSIM_BRANCH_STALLS,
                      mistakes / MISTAKE * timing->config.cycles.mispredict);
     }

@@ -13,6 +13,8 @@ bool engine_should_break_off(const struct engine *engine, uint64_t iterations)
 void engine_count_iterations(struct engine *engine, uint64_t iterations)
 {
     const struct instruction *instruction = engine->instruction;
+    engine->iterated |=
+        access_events(instruction->loads * iterations, instruction->stores * iterations);
     if (instruction->loads != 0) {
         counting_add(&engine->counting, engine->block->key.level, PMUSIM_EVENT_BIT(PMUSIM_LOADS),
                      instruction->loads * iterations);
@@ -81,8 +83,9 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     events |= (pmusim_event_set)engine->took_branch << PMUSIM_TAKEN_BRANCHES;
     uint64_t uncounted = (instruction->traits & TRAIT_REPEATS) == 0 && !engine->is_skipped;
     engine->is_skipped = false;
-    counting_retire(&engine->counting, engine->block->key.level, events, instruction->attributes,
-                    instruction->loads * uncounted, instruction->stores * uncounted);
+    counting_retire(&engine->counting, engine->block->key.level, events | engine->iterated,
+                    instruction->attributes, instruction->loads * uncounted,
+                    instruction->stores * uncounted);
     engine->core.last_pc = pc;
     if (engine->timing.state->models_memory) {
         follow_accesses(engine);
@@ -92,6 +95,9 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     if ((instruction->traits & TRAIT_YIELDS) && engine_has_peers(engine)) {
         yield(engine);
     }
+    engine->core.details.next_pc = next_pc;
+    engine->core.details.events = events | (pmusim_event_set)mispredicted << PMUSIM_MISPREDICTS;
+    engine->core.details.attributes = instruction->attributes;
     reporter_retire(&engine->reporter, next_pc);
     engine_update_origin(engine);
     timing_commit(&engine->timing, &engine->counting, engine->block->key.level);
@@ -102,6 +108,7 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
                                   .from_level = engine->block->key.level,
                                   .to_level = engine->isa->level(engine),
                                   .mispredicted = mispredicted,
+                                  .kind = follow_kind(branch.kind, next_pc == branch.pc + span),
                               });
     }
     if (engine_is_followed(engine)) {
@@ -123,14 +130,14 @@ void engine_cut_short(struct engine *engine)
 void engine_count_trap(struct engine *engine, struct pmusim_trap *trap)
 {
     bool asynchronous = trap->kind == PMUSIM_TRAP_INTERRUPT;
+    uint64_t pc = trap->kind == PMUSIM_TRAP_CALL ? engine->core.last_pc : trap->pc;
+    engine->core.details = (struct pmusim_details){.pc = pc};
     engine->reporter.is_in_slot = false;
     trap->events |= engine->counting.cycle_events |
                     PMUSIM_EVENT_BIT(asynchronous ? PMUSIM_INTERRUPTS : PMUSIM_EXCEPTIONS);
     counting_trap(&engine->counting, trap);
     if (engine_is_followed(engine)) {
-        following_tell_gain(&engine->core.following,
-                            trap->kind == PMUSIM_TRAP_CALL ? engine->core.last_pc : trap->pc,
-                            trap->level);
+        following_tell_gain(&engine->core.following, pc, trap->level);
     }
     engine_report_trap(engine, trap);
 }

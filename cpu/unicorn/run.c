@@ -90,6 +90,10 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
     engine->block = block;
     engine->instruction = instruction;
     engine->has_fetched = false;
+    engine->iterated = 0;
+    if (engine->counting.budget.describes_last) {
+        engine->core.details = (struct pmusim_details){.pc = block->key.pc};
+    }
     engine->steps_due -= engine->steps_due != 0;
     engine->needless_steps +=
         !engine->steps_all &&
@@ -167,6 +171,7 @@ static void settle(struct engine *engine, const struct block *left, uint32_t cou
         const struct block *last = engine->cache->numbered[state->last_block];
         engine->core.last_pc = block_pc_of(last, block_last(last));
     }
+    engine->core.details.pc = engine->core.last_pc;
     state->last_block = 0;
     if (engine->mode & (MODE_PREDICTS | MODE_MODELS_MEMORY)) {
         models_settle(engine);
@@ -222,6 +227,7 @@ static bool repeat_in_bulk(struct engine *engine, const struct block *block)
     struct lanes *budget = &engine->target->state->budget;
     if (!(instruction->traits & TRAIT_BULK) ||
         probes_break_within(&engine->core.probes, block->key.pc, 1) ||
+        (engine->counting.wanted_attributes & HAS_SEVERAL_ACCESSES) != 0 ||
         (engine->mode & ~(MODE_PREDICTS | MODE_REPORTS_BRANCHES)) != 0) {
         return false;
     }
@@ -251,6 +257,7 @@ static struct block *choose_prefix(struct engine *engine, struct block *block)
     for (; lanes_fit(&engine->block_budget.left, &cost); count++) {
         cost = lanes_sum(cost, block_cost(block, count, count + 1));
     }
+    count -= engine->counting.budget.describes_last && count > 1; /* only a step has details */
     /* Unicorn cannot stop between a branch and its delay slot. */
     count -= (block->instructions[count - 1].traits & TRAIT_DELAYED) != 0;
     struct block *prefix = count > 1 ? translate_prefix(engine, block, count) : NULL;

@@ -73,16 +73,24 @@ struct target_state {
 
 enum { MAX_BLOCK_SITES = 1024, RECENT_LINES = 512 };
 
-/* `mistakes` has three counts side by side: of taken branches, of returns, and of all. */
+/* `mistakes` has counts of 12 bits side by side: of four kinds of branch, and then of all. */
 #define MISTAKE_TAKEN UINT64_C(1)
-#define MISTAKE_RETURN (UINT64_C(1) << 20)
-#define MISTAKE (UINT64_C(1) << 40)
+#define MISTAKE_RETURN (UINT64_C(1) << 12)
+#define MISTAKE_INDIRECT (UINT64_C(1) << 24)
+#define MISTAKE_INDIRECT_CALL (UINT64_C(1) << 36)
+#define MISTAKE (UINT64_C(1) << 48)
+#define MOST_MISTAKES UINT64_C(0xfff)
 #define MISTAKES_USED_UP (UINT64_C(1) << 63) /* from here on, the client has to predict */
 
 static inline uint64_t mistake_of(uint32_t branch_kind, bool is_taken)
 {
-    return MISTAKE + (is_taken ? MISTAKE_TAKEN : 0) +
-           ((branch_kind & BRANCH_RETURN) ? MISTAKE_RETURN : 0);
+    uint64_t mistake = MISTAKE + (is_taken ? MISTAKE_TAKEN : 0);
+    if (branch_kind & BRANCH_RETURN) {
+        return mistake + MISTAKE_RETURN;
+    }
+    return mistake + ((branch_kind & BRANCH_INDIRECT) == 0 ? 0
+                      : (branch_kind & BRANCH_CALL) ? MISTAKE_INDIRECT + MISTAKE_INDIRECT_CALL
+                                                    : MISTAKE_INDIRECT);
 }
 
 /* What generated code shares with models.c. */

@@ -39,7 +39,8 @@ static bool must_step(const struct engine *engine, const struct block *block,
     traits |= (engine->stepped_events & MASKED_EVENTS) ? TRAIT_MASKING : 0;
     return (instruction->traits & traits) != 0 ||
            (instruction->events & engine->stepped_events) != 0 ||
-           (lanes_unusual_attributes(instruction->events, instruction->attributes) &
+           (lanes_unusual_attributes(instruction->events, instruction->attributes,
+                                     instruction->loads, instruction->stores) &
             engine->stepped_attributes) != 0 ||
            probes_break_within(&engine->core.probes, block_pc_of(block, instruction), 1);
 }

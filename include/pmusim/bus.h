@@ -113,6 +113,18 @@ struct pmusim_interrupt {
     bool from_pmu;
 };
 
+/* In the order of their bits in x86's LBR_SELECT. */
+enum pmusim_branch_kind {
+    PMUSIM_BRANCH_CONDITIONAL,
+    PMUSIM_BRANCH_DIRECT_CALL,
+    PMUSIM_BRANCH_INDIRECT_CALL,
+    PMUSIM_BRANCH_RETURN,
+    PMUSIM_BRANCH_INDIRECT_JUMP,
+    PMUSIM_BRANCH_DIRECT_JUMP,
+    PMUSIM_BRANCH_FAR,          /* also a trap, or the return from one */
+    PMUSIM_BRANCH_CALL_OF_NEXT, /* a direct call that only pushes its own address */
+};
+
 /* A taken branch that has retired, or the entry to a handler. */
 struct pmusim_branch {
     uint64_t from; /* for a fault or an interrupt, the instruction that was to run next */
@@ -121,6 +133,35 @@ struct pmusim_branch {
     enum pmusim_level to_level;
     bool is_trap;
     bool mispredicted; /* only while a budget wants PMUSIM_MISPREDICTS */
+    enum pmusim_branch_kind kind;
+    uint64_t cycles; /* the total of all levels, with the branch's own */
+};
+
+enum { PMUSIM_CACHE_LEVELS = 3 };
+
+/* A fetch, a load or a store, and what it met in the timing models. */
+struct pmusim_reference {
+    uint64_t address;
+    uint64_t physical;
+    uint32_t size;        /* 0 if there was none, or if the models are not running */
+    uint16_t cache_stall; /* the cycles that detailed timing adds, or would add */
+    uint16_t tlb_stall;
+    uint8_t cache_misses; /* how many levels it missed */
+    uint8_t tlb_misses;
+    bool is_transferred; /* as PMUSIM_LINE_TRANSFERS */
+};
+
+/* The latest instruction or trap, for a precise sample. A core keeps this only while the budget
+ * `describes_last`. All of it is then right for a step that uses up a limit, except that only `pc`
+ * is if the limit was on the predictor's events. */
+struct pmusim_details {
+    uint64_t pc;
+    uint64_t next_pc;
+    pmusim_event_set events; /* with PMUSIM_MISPREDICTS; none unless an instruction retired */
+    pmusim_attributes attributes;
+    struct pmusim_reference fetch;
+    struct pmusim_reference load; /* of several, the first of the slowest */
+    struct pmusim_reference store;
 };
 
 /* A core's totals are exact whenever it calls one of these, except `branch`. */

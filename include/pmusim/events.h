@@ -94,6 +94,54 @@ enum pmusim_event {
     PMUSIM_ALL_DIRECT_BRANCHES, /* on every instruction set, unlike PMUSIM_DIRECT_BRANCHES */
     PMUSIM_INDIRECT_BRANCHES,
     PMUSIM_INDIRECT_CALLS,
+    PMUSIM_LOAD_INSTRUCTIONS,
+    PMUSIM_STORE_INSTRUCTIONS,
+
+    /* Only x86 tells these apart. */
+    PMUSIM_FAR_BRANCHES,
+    PMUSIM_FAR_CALLS,
+    PMUSIM_FAR_RETURNS,
+    PMUSIM_NEAR_INDIRECT_BRANCHES,
+    PMUSIM_LOCKED_INSTRUCTIONS,
+    PMUSIM_CPUID_INSTRUCTIONS,
+    PMUSIM_LINE_FLUSHES,
+    PMUSIM_PAUSES,
+    PMUSIM_NON_TEMPORAL_PREFETCHES,
+    PMUSIM_FIRST_LEVEL_PREFETCHES,
+    PMUSIM_OUTER_LEVEL_PREFETCHES,
+    PMUSIM_WRITE_PREFETCHES,
+    PMUSIM_INTEGER_MULTIPLIES,
+    PMUSIM_INTEGER_DIVIDES,
+    PMUSIM_FLOAT_ARITHMETIC, /* instructions, of x87, SSE and AVX */
+    PMUSIM_FLOAT_MULTIPLIES,
+    PMUSIM_FLOAT_DIVIDES,
+    PMUSIM_X87_MULTIPLIES,
+    PMUSIM_X87_DIVIDES,
+    PMUSIM_SCALAR_SINGLE_INSTRUCTIONS, /* moves and logic too */
+    PMUSIM_SCALAR_DOUBLE_INSTRUCTIONS,
+    PMUSIM_PACKED_SINGLE_INSTRUCTIONS,
+    PMUSIM_PACKED_DOUBLE_INSTRUCTIONS,
+    PMUSIM_SCALAR_SINGLE_ARITHMETIC, /* a fused multiply-add counts twice */
+    PMUSIM_SCALAR_DOUBLE_ARITHMETIC,
+    PMUSIM_SINGLE_128_ARITHMETIC,
+    PMUSIM_DOUBLE_128_ARITHMETIC,
+    PMUSIM_SINGLE_256_ARITHMETIC,
+    PMUSIM_DOUBLE_256_ARITHMETIC,
+    PMUSIM_ADD_FLOPS, /* of SSE and AVX: one for each element, or two if it is fused */
+    PMUSIM_MULTIPLY_FLOPS,
+    PMUSIM_DIVIDE_FLOPS,
+    PMUSIM_FUSED_FLOPS,
+
+    /* From the timing models. */
+    PMUSIM_INDIRECT_MISPREDICTS, /* of jumps and calls */
+    PMUSIM_INDIRECT_CALL_MISPREDICTS,
+    PMUSIM_L3_FETCH_MISSES,
+    PMUSIM_L3_LOAD_MISSES,
+    PMUSIM_L3_STORE_MISSES,
+    PMUSIM_L3_PREFETCH_MISSES,
+    PMUSIM_FETCH_WALKS, /* misses in a second-level TLB */
+    PMUSIM_LOAD_WALKS,
+    PMUSIM_STORE_WALKS,
 
     PMUSIM_EVENT_END, /* past the last event of either sort */
     PMUSIM_FIRST_ON_DEMAND_EVENT = PMUSIM_MULTIPLIES,
@@ -132,17 +180,56 @@ enum {
     PMUSIM_IS_CONDITIONAL = 1 << 0, /* a branch that has a condition, whether or not it holds */
     PMUSIM_IS_DIRECT = 1 << 1,      /* a jump or call that has its target in the instruction */
     PMUSIM_IS_INDIRECT = 1 << 2,    /* one that takes its target from a register or from memory */
+    PMUSIM_IS_FAR = 1 << 3, /* an x86 branch that loads CS, traps and their returns included */
+
+    /* The width of an SSE or AVX instruction, and the type of its elements unless they are
+       integers. */
+    PMUSIM_WIDTH_FIELD = 3 << 4,
+    PMUSIM_IS_SCALAR = 1 << 4,
+    PMUSIM_IS_128_BITS = 2 << 4,
+    PMUSIM_IS_256_BITS = 3 << 4,
+    PMUSIM_IS_PACKED = 2 << 4, /* the bit that those two have */
+    PMUSIM_IS_SINGLE = 1 << 6,
+    PMUSIM_IS_DOUBLE = 1 << 7,
+
+    /* Floating-point arithmetic. Each kind has the bit PMUSIM_IS_ARITHMETIC. */
+    PMUSIM_OPERATION_FIELD = 7 << 8,
+    PMUSIM_IS_ARITHMETIC = 1 << 8,
+    PMUSIM_IS_FLOAT_ADD = 1 << 8, /* or any arithmetic that is none of the others */
+    PMUSIM_IS_FLOAT_MULTIPLY = 3 << 8,
+    PMUSIM_IS_FLOAT_DIVIDE = 5 << 8, /* or a square root or a reciprocal */
+    PMUSIM_IS_FLOAT_FUSED = 7 << 8,  /* a multiply-add or a dot product */
+
+    /* The hint of a prefetch, in the same field. It is 0 for one into the first level. */
+    PMUSIM_IS_NON_TEMPORAL = 2 << 8,
+    PMUSIM_IS_FOR_OUTER_LEVEL = 4 << 8,
+    PMUSIM_IS_FOR_WRITING = 6 << 8,
+
+    PMUSIM_CLASS_FIELD = 7 << 11,
+    PMUSIM_IS_LOCKED = 1 << 11,
+    PMUSIM_IS_CPUID = 2 << 11,
+    PMUSIM_IS_LINE_FLUSH = 3 << 11,
+    PMUSIM_IS_PAUSE = 4 << 11,
+};
+
+/* How much an instruction adds to a subevent that it counts as. */
+enum pmusim_weight {
+    PMUSIM_WEIGHT_ONE,
+    PMUSIM_WEIGHT_OPERATIONS, /* two for PMUSIM_IS_FLOAT_FUSED */
+    PMUSIM_WEIGHT_FLOPS,      /* that, times the number of its SSE or AVX elements */
 };
 
 /* A subevent happens when its parent does, if the attributes under `mask` equal `value`. The parent
  * may be any event that an instruction or trap has at most once, apart from cycles and taken
- * branches. It may also be a modelled event. Then `mask` is 0, and the model counts the subevent.
- */
+ * branches. With loads or stores as its parent, it happens once in each instruction that retires
+ * with any. The parent may also be a modelled event, and then the model counts the subevent. In
+ * these last two cases `mask` is 0. */
 struct pmusim_subevent {
     const char *name;
     enum pmusim_event parent;
     pmusim_attributes mask;
-    pmusim_attributes value; /* not 0, unless `mask` is */
+    pmusim_attributes value; /* not 0, unless `mask` is or the parent is counted on demand */
+    enum pmusim_weight weight;
 };
 
 /* `event` is a subevent. */
@@ -155,6 +242,10 @@ static inline bool pmusim_subevent_matches(const struct pmusim_subevent *subeven
     return (events & PMUSIM_EVENT_BIT(subevent->parent)) != 0 &&
            (attributes & subevent->mask) == subevent->value;
 }
+
+/* What an instruction that matches the subevent adds to it. */
+uint32_t pmusim_subevent_weight(const struct pmusim_subevent *subevent,
+                                pmusim_attributes attributes);
 
 /* A set of subevents, which is as wide as their number demands. Zeros make an empty one. */
 enum { PMUSIM_SUBEVENT_WORDS = (PMUSIM_EVENT_END - PMUSIM_FIRST_SUBEVENT + 63) / 64 };
@@ -263,6 +354,7 @@ struct pmusim_limit {
 struct pmusim_budget {
     pmusim_event_set wanted; /* every basic event that something is counting */
     bool reports_branches;   /* the bus is to be told of taken branches and traps */
+    bool describes_last;     /* see struct pmusim_details */
     bool steps_by_branches;  /* the guest's own single-stepping stops only after taken branches */
     uint32_t limit_count;
     struct pmusim_limit limits[PMUSIM_MAX_LIMITS];

@@ -2,7 +2,7 @@
 #ifndef PMUSIM_OBSERVER_H
 #define PMUSIM_OBSERVER_H
 
-#include "pmusim/events.h"
+#include "pmusim/bus.h"
 
 #include <stddef.h>
 
@@ -134,6 +134,9 @@ struct pmusim_counter_settings {
     uint32_t divider;     /* events to a count; 0 acts as 1. A write to the counter restarts it. */
 
     struct pmusim_subevents subevents;
+    struct pmusim_subevents excluded_subevents;
+    uint64_t
+        multiplier; /* counts to an event; 0 acts as 1. It goes with no threshold or divider. */
 };
 
 static inline bool pmusim_has_events(const struct pmusim_counter_settings *settings)
@@ -162,7 +165,8 @@ enum pmusim_pmu_action {
 
     PMUSIM_PMU_RECORDER_SET_UP,  /* capture: its recorder and levels */
     PMUSIM_PMU_BRANCH_CAPTURED,  /* capture; sent only while some observer follows instructions */
-    PMUSIM_PMU_SAMPLE_ARMED,     /* counter: its next count is to capture a sample */
+    PMUSIM_PMU_SAMPLE_ARMED,     /* counter: its next count is to capture a sample, or, with a
+                                    capture, the count that overflowed */
     PMUSIM_PMU_SAMPLE_DISARMED,  /* counter: no longer; a write to the counter does that too */
     PMUSIM_PMU_SAMPLE_CAPTURED,  /* counter, capture: `to` is the next instruction */
     PMUSIM_PMU_BUFFER_INTERRUPT, /* name: a buffer has reached its threshold, and a request follows
@@ -187,10 +191,13 @@ struct pmusim_capture {
     uint64_t from;
     uint64_t to;
 
-    /* In memory: the size of those two, and their virtual addresses. */
+    /* In memory: the size of those two, and their virtual addresses, or 0 for one that is left
+     * out. The `from` of a sample is the instruction that was counted. */
     uint32_t field_size;
     uint64_t from_address;
     uint64_t to_address;
+
+    uint32_t skipped_kinds; /* with `levels`: a bit for each enum pmusim_branch_kind left out */
 };
 
 struct pmusim_pmu_record {

@@ -26,7 +26,11 @@ static uint64_t most_events(const struct pmusim_counter_settings *settings)
     pmusim_event_set events = settings->events;
     uint64_t terms = (uint64_t)__builtin_popcountll(events);
     PMUSIM_FOR_SUBEVENTS (event, &settings->subevents) {
-        events |= PMUSIM_EVENT_BIT(pmusim_subevent(event)->parent);
+        const struct pmusim_subevent *subevent = pmusim_subevent(event);
+        if (subevent->weight != PMUSIM_WEIGHT_ONE) {
+            return UINT64_MAX;
+        }
+        events |= PMUSIM_EVENT_BIT(subevent->parent);
         terms++;
     }
     return (events & ~(at_most_once | durations)) == 0 ? terms : UINT64_MAX;
@@ -55,7 +59,8 @@ static void choose_method(struct counter *counter)
         counter->method = settings->invert ? COUNTER_COMPLEMENT : COUNTER_SUM;
     }
     counter->is_plain = counter->method == COUNTER_SUM && settings->excluded == 0 &&
-                        !pmusim_subevents_any(&settings->subevents);
+                        !pmusim_subevents_any(&settings->subevents) &&
+                        !pmusim_subevents_any(&settings->excluded_subevents);
 }
 
 static uint64_t composite_total(const struct counter *counter, const struct pmusim_totals *totals)
@@ -64,7 +69,9 @@ static uint64_t composite_total(const struct counter *counter, const struct pmus
         pmusim_total(totals, counter->source, counter->settings.levels) +
         pmusim_subevents_total(totals, &counter->source_subevents, counter->settings.levels);
     if (counter->source == counter->settings.events) {
-        total -= pmusim_total(totals, counter->settings.excluded, counter->settings.levels);
+        total -= pmusim_total(totals, counter->settings.excluded, counter->settings.levels) +
+                 pmusim_subevents_total(totals, &counter->settings.excluded_subevents,
+                                        counter->settings.levels);
     }
     if (counter->method == COUNTER_COMPLEMENT) {
         return pmusim_total(totals, CYCLES, counter->settings.levels) - total;
@@ -171,6 +178,7 @@ struct counter_progress counter_catch_up(struct counter *counter,
     } else if (counter->method != COUNTER_STOPPED) {
         counts = take(&counter->seen, source_total(counter, totals));
     }
+    counts *= settings->multiplier > 1 ? settings->multiplier : 1;
     if (settings->divider > 1) {
         uint64_t rest = counter->undivided + counts % settings->divider;
         counts = counts / settings->divider + rest / settings->divider;
@@ -206,6 +214,7 @@ void counter_budget(const struct counter *counter, uint64_t counts, struct pmusi
     const struct pmusim_counter_settings *settings = &counter->settings;
     budget->wanted |= settings->events | settings->excluded;
     pmusim_subevents_merge(&budget->wanted_subevents, &settings->subevents);
+    pmusim_subevents_merge(&budget->wanted_subevents, &settings->excluded_subevents);
     if (counter->method == COUNTER_PER_CYCLE) {
         pmusim_budget_add(budget, CYCLES, PMUSIM_ALL_LEVELS, 1);
         return;
@@ -214,7 +223,7 @@ void counter_budget(const struct counter *counter, uint64_t counts, struct pmusi
     /* A limit cannot express a complement, or a sum with excluded events. A complement grows no
      * faster than the cycles, and such a sum no faster than `source`, so a limit on those is
      * reached early or on time. */
-    uint64_t needed = counts;
+    uint64_t needed = settings->multiplier > 1 ? (counts - 1) / settings->multiplier + 1 : counts;
     if (settings->divider > 1 && __builtin_mul_overflow(counts, settings->divider, &needed)) {
         needed = UINT64_MAX;
     }

@@ -7,10 +7,11 @@
 #define OF(event) PMUSIM_EVENT_BIT(PMUSIM_##event)
 #define EXACT(events) (events), NULL, PMUSIM_EXACT
 #define MODELLED(events) (events), NULL, PMUSIM_MODELLED
+#define NEVER EXACT(0) /* it cannot happen on this machine */
 #define NOT_MODELLED 0, NULL, PMUSIM_NOT_MODELLED
 
 /* For a sum that has subevents, as in EXACT_WITH(OF(RETURNS), PMUSIM_INDIRECT_BRANCHES). `events`
- * may be 0. */
+ * may be 0. Events of either sort that follow PMU_MINUS are subtracted. */
 #define SUBEVENT_LIST(...)            \
     (const enum pmusim_event[])       \
     {                                 \

@@ -45,24 +45,31 @@ static bool fits(const struct pmu_event *event, uint32_t counter)
     return event->counters == 0 || (event->counters >> counter & 1) != 0;
 }
 
-static struct pmusim_subevents subevents_of(const struct pmu_event *event)
+void pmu_take_terms(const struct pmu_event *event, struct pmusim_counter_settings *settings)
 {
-    struct pmusim_subevents set = {{0}};
+    pmusim_event_set *events = &settings->events;
+    struct pmusim_subevents *subevents = &settings->subevents;
+    *events |= event->events;
     for (const enum pmusim_event *next = event->subevents;
          next != NULL && *next != PMUSIM_EVENT_END; next++) {
-        pmusim_subevents_add(&set, *next);
+        if (*next == PMU_MINUS) {
+            events = &settings->excluded;
+            subevents = &settings->excluded_subevents;
+        } else if (*next < PMUSIM_EVENT_COUNT) {
+            *events |= PMUSIM_EVENT_BIT(*next);
+        } else {
+            pmusim_subevents_add(subevents, *next);
+        }
     }
-    return set;
 }
 
 pmusim_event_set pmu_modelled_events(const struct pmu_event *event)
 {
-    pmusim_event_set events = event->events;
-    if (event->subevents != NULL) {
-        const struct pmusim_subevents subevents = subevents_of(event);
-        events |= pmusim_subevents_parents(&subevents);
-    }
-    return events & PMUSIM_MODELLED_EVENTS;
+    struct pmusim_counter_settings sum = {0};
+    pmu_take_terms(event, &sum);
+    pmusim_subevents_merge(&sum.subevents, &sum.excluded_subevents);
+    return (sum.events | sum.excluded | pmusim_subevents_parents(&sum.subevents)) &
+           PMUSIM_MODELLED_EVENTS;
 }
 
 const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_t counter,
@@ -88,9 +95,8 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
     } else if (event->fidelity == PMUSIM_NOT_MODELLED) {
         settings->idle = PMUSIM_IDLE_UNMODELLED_EVENT;
     } else if (settings->idle == PMUSIM_IDLE_NONE) {
-        settings->events = event->events;
-        settings->subevents = subevents_of(event);
         settings->excluded = excluded;
+        pmu_take_terms(event, settings);
     }
     return event;
 }

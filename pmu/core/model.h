@@ -86,6 +86,9 @@ const void *pmu_variant(const struct pmu *pmu);
 /* The row with exactly this code, or NULL. */
 const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t code);
 
+/* Adds the row's terms to the settings' events and exclusions. */
+void pmu_take_terms(const struct pmu_event *event, struct pmusim_counter_settings *settings);
+
 /* The row to choose when a unit mask changes an event's meaning and the table has none for it. */
 extern const struct pmu_event pmu_unmodelled_mask;
 

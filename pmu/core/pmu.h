@@ -23,16 +23,21 @@ struct pmu_host {
     bool (*write_virtual)(void *context, uint64_t address, const void *bytes, size_t size);
     uint8_t *(*map_virtual)(void *context, uint64_t address, size_t size);
     struct pmusim_known_pages *known; /* a cache of what `map_virtual` has returned */
+    const struct pmusim_details *details;
     uint64_t (*pc)(void *context);
     uint64_t (*read_register)(void *context, uint32_t number);
 };
+
+/* In a row's list of terms: those that follow are subtracted. */
+#define PMU_MINUS PMUSIM_EVENT_COUNT
 
 struct pmu_event {
     uint32_t code; /* the event number, with any unit mask from bit 8 up */
     const char *name;
     pmusim_event_set
         events; /* it is the sum of these and `subevents`; none if it is not modelled */
-    const enum pmusim_event *subevents; /* NULL, or a list that PMUSIM_EVENT_END ends */
+    const enum pmusim_event
+        *subevents; /* NULL, or terms of either sort that PMUSIM_EVENT_END ends */
     enum pmusim_fidelity fidelity;
     uint32_t counters; /* a bit for each counter that can count it, or 0 if all can */
     const char *description;

@@ -202,7 +202,7 @@ static void record_capture(struct pmu *pmu, struct entry entry, const uint64_t *
         capture.from = is_branch ? entry.fields[FIELD_FROM] : 0;
         capture.to = entry.fields[FIELD_TO];
         capture.field_size = entry.field_size;
-        capture.from_address = *address;
+        capture.from_address = is_branch ? *address : 0;
         capture.to_address = *address + entry.field_size;
     }
     pmu_record(pmu,

@@ -11,6 +11,7 @@ struct pmusim_chip {
     struct pmu_host host;
     struct pmusim_totals totals;
     struct pmusim_known_pages known;
+    struct pmusim_details details;
     struct warnings warnings;
     uint64_t requests;
     uint8_t memory[PMUSIM_CHIP_MEMORY_BYTES];
@@ -78,6 +79,7 @@ struct pmusim_chip *pmusim_chip_create(const char *machine, struct pmusim_log lo
             .read_virtual = read_memory,
             .write_virtual = write_memory,
             .map_virtual = map_memory,
+            .details = &chip->details,
             .known = &chip->known,
             .pc = read_no_pc,
             .read_register = read_no_register,

@@ -34,6 +34,7 @@ bool cpu_open(struct cpu *cpu, const struct pmusim_options *options, struct pmus
     }
     cpu->core->cpu = cpu->number;
     cpu->pmu_host.totals = &cpu->core->totals;
+    cpu->pmu_host.details = &cpu->core->details;
     cpu->pmu_host.known = &cpu->core->known;
     cpu->pmu =
         pmu_create(options->no_wrap_interrupt ? type->silent_pmu : type->pmu, &cpu->pmu_host);
@@ -94,6 +95,7 @@ enum core_status cpu_run(struct cpu *cpu, uint64_t steps, uint64_t end)
     budget.wanted = cpu->core->following.events & PMUSIM_ON_DEMAND_EVENTS;
     budget.wanted_subevents = cpu->core->kept_subevents;
     budget.reports_branches = false;
+    budget.describes_last = false;
     budget.steps_by_branches = false;
     budget.limit_count = 0;
     pmu_budget(cpu->pmu, &budget);

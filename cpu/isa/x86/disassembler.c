@@ -179,6 +179,10 @@ void x86_classify(struct engine *engine, uint64_t pc, const struct classificatio
     classification->size = (uint8_t)instruction->size;
     apply_classes(name, classification);
     classification->attributes = attributes_of(detail, classification);
+    if (classification->flow >= PMUSIM_FLOW_TRAP ||
+        (classification->flow != PMUSIM_FLOW_NONE && classification->rule == ACCESSES_STATED)) {
+        classification->attributes |= PMUSIM_IS_FAR;
+    }
 
     uint32_t vector = vector_events(name, instruction->op_str);
     classification->events |= flow_events[classification->flow] | vector;

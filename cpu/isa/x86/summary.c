@@ -355,7 +355,9 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
     }
     if (instruction.events & EVENT(BRANCHES)) {
         instruction.branch_kind = branch_kind(decoded, &instruction);
-        instruction.attributes = branch_attributes(decoded, &instruction);
+        instruction.attributes =
+            branch_attributes(decoded, &instruction) |
+            (instruction.branch_kind == BRANCH_UNPREDICTED ? PMUSIM_IS_FAR : 0);
     }
     if (instruction.operation != OPERATION_PLAIN) {
         instruction.traits |= TRAIT_HOST;

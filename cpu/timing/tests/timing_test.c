@@ -324,6 +324,26 @@ static void a_noted_subevent_is_counted_once(void **state)
     assert_int_equal(rig->totals.count[last][PMUSIM_KERNEL], 1);
 }
 
+static void a_third_level_and_a_second_tlb_serve_the_second_pass(void **state)
+{
+    struct timing_config config = plain;
+    config.third_level =
+        (struct cache_config){.bytes = 4 * L2_BYTES, .ways = 8, .line_bytes = LINE};
+    config.second_level_tlb = (struct tlb_config){.entries = 64, .ways = 4};
+    config.cycles.third_level = 30;
+    config.cycles.walk = 20;
+    struct rig *rig = open_rig(state, &config, false);
+    enum { LINES = 2 * L2_BYTES / LINE, PAGES = 2 * L2_BYTES / PAGE };
+    walk(rig, LINES, LINE, 0);
+    assert_int_equal(take(rig, PMUSIM_LOAD_STALLS), LINES * 140 + PAGES * 27);
+    walk(rig, LINES, LINE, 0);
+    assert_int_equal(take(rig, PMUSIM_LOAD_STALLS), LINES * 40 + PAGES * 7);
+    assert_int_equal(take(rig, PMUSIM_L2_LOAD_MISSES), 2 * LINES);
+    assert_int_equal(take(rig, PMUSIM_L3_LOAD_MISSES), LINES);
+    assert_int_equal(take(rig, PMUSIM_DTLB_LOAD_MISSES), 2 * PAGES);
+    assert_int_equal(take(rig, PMUSIM_LOAD_WALKS), PAGES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -335,6 +355,7 @@ int main(void)
         TEST(uncached_memory_stalls_and_local_memory_does_not),
         TEST(the_prefetcher_leaves_two_misses_in_each_page),
         TEST(split_set_bits_and_banks_choose_the_set),
+        TEST(a_third_level_and_a_second_tlb_serve_the_second_pass),
         TEST(a_dropped_line_misses_again),
         TEST(straight_code_is_fetched_group_by_group),
         TEST(an_abandoned_instruction_leaves_no_trace),

@@ -25,7 +25,8 @@ static void read_back(const struct captures *captures, uint64_t address, uint32_
 {
     uint8_t bytes[sizeof *value];
     struct pmusim *machine = captures->findings->machine;
-    if (size != 0 && size <= sizeof bytes && pmusim_read_virtual(machine, address, bytes, size)) {
+    if (address != 0 && size != 0 && size <= sizeof bytes &&
+        pmusim_read_virtual(machine, address, bytes, size)) {
         *value = guest_number(machine, bytes, size);
     }
 }
@@ -82,28 +83,48 @@ void captures_begin_step(struct captures *captures, enum pmusim_level level)
     captures->has_branch = false;
 }
 
-static void note_levels(struct captures *captures)
+static void note_levels(struct captures *captures, enum pmusim_branch_kind kind)
 {
     for (uint32_t i = 0; i < PMUSIM_RECORDER_COUNT; i++) {
-        captures->branch_levels[i] = captures->recorders[i].levels;
+        const struct recorder *recorder = &captures->recorders[i];
+        captures->branch_levels[i] = (recorder->skipped_kinds >> kind & 1) ? 0 : recorder->levels;
     }
+}
+
+enum pmusim_branch_kind captures_kind_of(const struct pmusim_instruction *branch)
+{
+    bool is_call = branch->flow == PMUSIM_FLOW_CALL;
+    if (branch->attributes & PMUSIM_IS_FAR) {
+        return PMUSIM_BRANCH_FAR;
+    }
+    if (branch->attributes & PMUSIM_IS_INDIRECT) {
+        return is_call ? PMUSIM_BRANCH_INDIRECT_CALL : PMUSIM_BRANCH_INDIRECT_JUMP;
+    }
+    if (is_call) {
+        return branch->next_pc == branch->return_pc ? PMUSIM_BRANCH_CALL_OF_NEXT
+                                                    : PMUSIM_BRANCH_DIRECT_CALL;
+    }
+    return branch->flow == PMUSIM_FLOW_RETURN             ? PMUSIM_BRANCH_RETURN
+           : (branch->attributes & PMUSIM_IS_CONDITIONAL) ? PMUSIM_BRANCH_CONDITIONAL
+                                                          : PMUSIM_BRANCH_DIRECT_JUMP;
 }
 
 void captures_expect_trap(struct captures *captures, struct branch branch, struct moment at)
 {
     captures->branch = branch; /* in case the run ends before the trap */
     captures->branch_moment = at;
-    note_levels(captures);
+    note_levels(captures, PMUSIM_BRANCH_FAR);
     captures->expects_trap = captures->records_branches;
 }
 
-void captures_note_branch(struct captures *captures, struct branch branch, struct moment at)
+void captures_note_branch(struct captures *captures, struct branch branch,
+                          enum pmusim_branch_kind kind, struct moment at)
 {
     captures->has_branch = captures->records_branches || captures->expects_trap;
     captures->branch = branch;
     captures->branch_moment = at;
     if (!captures->expects_trap) {
-        note_levels(captures);
+        note_levels(captures, kind);
     }
     captures->expects_trap = false;
 }
@@ -112,6 +133,7 @@ static void set_up(struct captures *captures, const struct pmusim_capture *captu
 {
     captures->recorders[capture->recorder].known = true;
     captures->recorders[capture->recorder].levels = capture->levels;
+    captures->recorders[capture->recorder].skipped_kinds = capture->skipped_kinds;
     captures->records_branches = false;
     for (uint32_t i = 0; i < PMUSIM_RECORDER_COUNT; i++) {
         captures->records_branches |= captures->recorders[i].levels != 0;
@@ -174,6 +196,8 @@ static void take_sample(struct captures *captures, const struct reference_counte
                      : (captures->maybe_armed & bit) == 0;
     uint64_t pc = record->capture->to;
     read_back(captures, record->capture->to_address, record->capture->field_size, &pc);
+    uint64_t origin = at.pc;
+    read_back(captures, record->capture->from_address, record->capture->field_size, &origin);
     if (early) {
         findings_wrong(findings, subject,
                        phrase("counter %" PRIu32 " took a precise sample early", record->counter),
@@ -183,6 +207,9 @@ static void take_sample(struct captures *captures, const struct reference_counte
     } else if (pc != next_pc) {
         findings_wrong(findings, subject, phrase("a precise sample has the wrong PC"),
                        phrase_address(findings, next_pc), phrase_address(findings, pc));
+    } else if (origin != at.pc) {
+        findings_wrong(findings, subject, phrase("a precise sample names the wrong instruction"),
+                       phrase_address(findings, at.pc), phrase_address(findings, origin));
     } else {
         findings_right(findings, subject);
     }
@@ -207,7 +234,7 @@ void captures_record(struct captures *captures, const struct counters *counters,
         break;
     case PMUSIM_PMU_SAMPLE_ARMED:
         captures->armed |= UINT32_C(1) << record->counter;
-        captures->due[record->counter] = counter->overflowed_at + 1;
+        captures->due[record->counter] = counter->overflowed_at + (record->capture == NULL);
         break;
     case PMUSIM_PMU_SAMPLE_CAPTURED:
         take_sample(captures, counter, record, at, next_pc);

@@ -11,6 +11,7 @@ enum { CAPTURES_MAX_WAITING = 4 };
 struct recorder {
     bool known; /* whether `levels` is */
     pmusim_level_set levels;
+    uint32_t skipped_kinds;
     uint32_t waiting_count;
     struct pmusim_capture waiting[CAPTURES_MAX_WAITING]; /* oldest first */
 };
@@ -43,7 +44,10 @@ static inline bool captures_are_open(const struct captures *captures)
 /* An instruction or a trap begins at this level. */
 void captures_begin_step(struct captures *captures, enum pmusim_level level);
 
-void captures_note_branch(struct captures *captures, struct branch branch, struct moment at);
+void captures_note_branch(struct captures *captures, struct branch branch,
+                          enum pmusim_branch_kind kind, struct moment at);
+
+enum pmusim_branch_kind captures_kind_of(const struct pmusim_instruction *branch);
 
 /* Fails if a precise sample is due and the PMU has not taken it. */
 void captures_check_sampled(struct captures *captures, const struct counters *counters,

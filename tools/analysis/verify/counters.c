@@ -122,6 +122,20 @@ static uint64_t events_in(const struct step *step, pmusim_event_set events)
     return sum;
 }
 
+static uint64_t weight_of(const struct pmusim_subevent *subevent, pmusim_attributes attributes)
+{
+    uint64_t operations = (attributes & PMUSIM_OPERATION_FIELD) == PMUSIM_IS_FLOAT_FUSED ? 2 : 1;
+    uint64_t in_128_bits = (attributes & PMUSIM_IS_SINGLE) != 0 ? 4 : 2;
+    const uint64_t elements[] = {0, 1, in_128_bits, 2 * in_128_bits};
+    const uint64_t weights[] = {
+        [PMUSIM_WEIGHT_ONE] = 1,
+        [PMUSIM_WEIGHT_OPERATIONS] = operations,
+        [PMUSIM_WEIGHT_FLOPS] =
+            operations * elements[(attributes & PMUSIM_WIDTH_FIELD) / PMUSIM_IS_SCALAR],
+    };
+    return weights[subevent->weight];
+}
+
 static uint64_t subevents_in(const struct step *step, const struct pmusim_subevents *subevents)
 {
     uint64_t sum = 0;
@@ -129,8 +143,11 @@ static uint64_t subevents_in(const struct step *step, const struct pmusim_subeve
         const struct pmusim_subevent *subevent = pmusim_subevent(event);
         if (step->modelled >> subevent->parent & 1) {
             sum += step->modelled_counts[event];
+        } else if (subevent->parent == PMUSIM_LOADS || subevent->parent == PMUSIM_STORES) {
+            sum += (step->events >> PMUSIM_INSTRUCTIONS & 1) != 0 &&
+                   events_in(step, PMUSIM_EVENT_BIT(subevent->parent)) != 0;
         } else if ((step->attributes & subevent->mask) == subevent->value) {
-            sum += step->events >> subevent->parent & 1;
+            sum += (step->events >> subevent->parent & 1) * weight_of(subevent, step->attributes);
         }
     }
     return sum;
@@ -142,7 +159,8 @@ static uint64_t counts_in(struct reference_counter *counter, struct step step)
     bool at_own_level = counts_at(counter, step.level);
     uint64_t counts = at_own_level ? events_in(&step, settings->events) +
                                          subevents_in(&step, &settings->subevents) -
-                                         events_in(&step, settings->excluded)
+                                         events_in(&step, settings->excluded) -
+                                         subevents_in(&step, &settings->excluded_subevents)
                                    : 0;
     if (settings->threshold != 0 || settings->edge) {
         counts = count_condition(counter, step, at_own_level, counts);
@@ -152,7 +170,7 @@ static uint64_t counts_in(struct reference_counter *counter, struct step step)
         counts = counter->undivided / settings->divider;
         counter->undivided %= settings->divider;
     }
-    return counts;
+    return settings->multiplier > 1 ? counts * settings->multiplier : counts;
 }
 
 void counters_step(struct counters *counters, struct step step, struct moment at)
@@ -174,6 +192,7 @@ static bool takes_batches(const struct pmusim_counter_settings *settings)
     pmusim_event_set once =
         settings->events & ~(PMUSIM_EVENT_BIT(PMUSIM_LOADS) | PMUSIM_EVENT_BIT(PMUSIM_STORES));
     return settings->excluded == 0 && !pmusim_subevents_any(&settings->subevents) &&
+           !pmusim_subevents_any(&settings->excluded_subevents) && settings->multiplier <= 1 &&
            settings->threshold == 0 && !settings->edge && settings->divider <= 1 &&
            (once & (once - 1)) == 0 && once < PMUSIM_EVENT_BIT(PMUSIM_FIRST_ON_DEMAND_EVENT);
 }

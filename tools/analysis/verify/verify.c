@@ -110,7 +110,7 @@ static OUT_OF_LINE void on_any_instruction(struct verifier *verifier,
     } else if ((instruction->events & PMUSIM_EVENT_BIT(PMUSIM_TAKEN_BRANCHES)) != 0) {
         captures_note_branch(&verifier->captures,
                              (struct branch){instruction->pc, instruction->next_pc},
-                             verifier->last);
+                             captures_kind_of(instruction), verifier->last);
     }
 
     /* There is no second source for penalties, misses and mispredicts, so they are trusted. */
@@ -244,7 +244,7 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     struct branch entry = {verifier->last.pc, trap->handler_pc};
     branches_add(&verifier->branches, entry, BRANCH_TRAP);
     captures_begin_step(&verifier->captures, trap->level);
-    captures_note_branch(&verifier->captures, entry, verifier->last);
+    captures_note_branch(&verifier->captures, entry, PMUSIM_BRANCH_FAR, verifier->last);
     struct shadow_frame *handler = shadow_stack_trap(&verifier->stack, trap, verifier->retired);
     if (handler != NULL) {
         sampling_enter_handler(&verifier->sampling, handler);

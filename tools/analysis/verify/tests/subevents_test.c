@@ -15,15 +15,18 @@ _Static_assert(PMUSIM_INDIRECT_BRANCHES > 64, "this test is to show that 64 is n
 static void every_subevent_has_a_row_that_cores_can_count(void **state)
 {
     (void)state;
-    const pmusim_event_set barred = OF(CYCLES) | OF(MASKED_CYCLES) | OF(MASKED_PENDING_CYCLES) |
-                                    OF(TAKEN_BRANCHES) | OF(LOADS) | OF(STORES);
+    const pmusim_event_set barred =
+        OF(CYCLES) | OF(MASKED_CYCLES) | OF(MASKED_PENDING_CYCLES) | OF(TAKEN_BRANCHES);
     for (enum pmusim_event event = PMUSIM_FIRST_SUBEVENT; event < PMUSIM_EVENT_END; event++) {
         const struct pmusim_subevent *row = pmusim_subevent(event);
         assert_non_null(pmusim_event_name(event));
         assert_in_range(row->parent, 0, PMUSIM_EVENT_COUNT - 1);
         assert_int_equal(PMUSIM_EVENT_BIT(row->parent) & barred, 0);
         assert_int_equal(row->value & ~row->mask, 0);
-        assert_int_equal(row->value == 0, row->parent >= PMUSIM_FIRST_MODELLED_EVENT);
+        pmusim_event_set parent = PMUSIM_EVENT_BIT(row->parent);
+        assert_int_equal(row->mask == 0,
+                         (parent & (PMUSIM_MODELLED_EVENTS | OF(LOADS) | OF(STORES))) != 0);
+        assert_true(row->value != 0 || row->mask == 0 || (parent & PMUSIM_ON_DEMAND_EVENTS) != 0);
     }
     assert_null(pmusim_event_name(PMUSIM_EVENT_COUNT));
     assert_null(pmusim_event_name(PMUSIM_EVENT_END));
@@ -65,11 +68,13 @@ static void check_against_text(struct truth *truth, const struct pmusim_instruct
 static void add_instruction(void *context, const struct pmusim_instruction *instruction)
 {
     struct truth *truth = context;
+    uint64_t(*count)[PMUSIM_LEVEL_COUNT] = truth->totals.count;
+    enum pmusim_level level = instruction->level;
+    count[PMUSIM_LOAD_INSTRUCTIONS][level] += instruction->retired && instruction->loads != 0;
+    count[PMUSIM_STORE_INSTRUCTIONS][level] += instruction->retired && instruction->stores != 0;
     if ((instruction->events & OF(BRANCHES)) == 0) {
         return;
     }
-    uint64_t(*count)[PMUSIM_LEVEL_COUNT] = truth->totals.count;
-    enum pmusim_level level = instruction->level;
     bool is_direct = (instruction->attributes & PMUSIM_IS_DIRECT) != 0;
     bool is_indirect = (instruction->attributes & PMUSIM_IS_INDIRECT) != 0;
     bool is_call = (instruction->events & OF(CALLS)) != 0;
@@ -146,7 +151,7 @@ static void check_totals(const struct pmusim_options *options)
     assert_memory_equal(&truth, &from_blocks, sizeof truth);
 
     struct pmusim_subevents all = {{0}};
-    for (enum pmusim_event event = PMUSIM_CONDITIONAL_BRANCHES; event <= PMUSIM_INDIRECT_CALLS;
+    for (enum pmusim_event event = PMUSIM_CONDITIONAL_BRANCHES; event <= PMUSIM_STORE_INSTRUCTIONS;
          event++) {
         struct pmusim_subevents one = {{0}};
         pmusim_subevents_add(&one, event);
@@ -170,6 +175,9 @@ static const struct pmu_event substitutes[] = {
     {0, "CONDITIONAL", EXACT_WITH(0, PMUSIM_CONDITIONAL_BRANCHES), ANY, ""},
     {0, "INDIRECT", EXACT_WITH(0, PMUSIM_INDIRECT_BRANCHES), ANY, ""},
     {0, "SUM", EXACT_WITH(OF(RETURNS), PMUSIM_ALL_DIRECT_BRANCHES, PMUSIM_INDIRECT_CALLS), ANY, ""},
+    {0, "LOADING", EXACT_WITH(0, PMUSIM_LOAD_INSTRUCTIONS), ANY, ""},
+    {0, "DIFFERENCE", EXACT_WITH(OF(INSTRUCTIONS), PMU_MINUS, PMUSIM_CONDITIONAL_BRANCHES), ANY,
+     ""},
 };
 
 /* The machine's own chip, except that each of its exact events counts what `substitute` does. */
