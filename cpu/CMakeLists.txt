@@ -1,7 +1,7 @@
 pmusim_sources(sources core interpreter isa timing unicorn)
 list(FILTER sources EXCLUDE REGEX "^(unicorn/tcg|isa/avr32/encoding)/") # these have their own targets
 add_library(pmusim_cpu STATIC ${sources})
-target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE pmusim_avr32_isa Unicorn Capstone)
+target_link_libraries(pmusim_cpu PUBLIC pmusim_common PRIVATE pmusim_avr32_isa Unicorn Capstone PkgConfig::Mpfr)
 
 add_subdirectory(interpreter)
 add_subdirectory(timing)

@@ -1,2 +1,5 @@
 pmusim_unit_test(decode_test pmusim_cpu Capstone Unicorn)
 pmusim_unit_test(chips_test pmusim_cpu)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    pmusim_unit_test(x87_test pmusim_cpu Unicorn)
+endif()

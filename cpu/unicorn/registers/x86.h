@@ -3,6 +3,7 @@
 #ifndef CPU_UNICORN_REGISTERS_X86_H
 #define CPU_UNICORN_REGISTERS_X86_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <unicorn/x86.h> /* the numbers of its models and registers */
 
@@ -56,6 +57,26 @@ struct x86_call_registers {
     uint64_t cstar;
     uint64_t fmask;
     uint64_t kernel_gs_base;
+};
+
+struct x87_register {
+    uint64_t significand;
+    uint16_t sign_and_exponent;
+};
+
+struct x87_registers {
+    uint32_t top;
+    uint16_t status; /* without `top` */
+    uint16_t control;
+    bool is_empty[8];
+    struct x87_register values[8]; /* by their physical numbers, as `is_empty` is */
+
+    /* Of the last instruction that was not one for control. */
+    uint16_t opcode;
+    uint16_t code_selector;
+    uint16_t data_selector;
+    uint64_t ip;
+    uint64_t data_pointer;
 };
 
 struct x86_view {

@@ -64,6 +64,7 @@ library libelf libelf-dev
 library libdw libdw-dev
 library jansson libjansson-dev
 library capstone libcapstone-dev
+library mpfr libmpfr-dev
 library libzstd libzstd-dev
 library libxxhash libxxhash-dev
 library zlib zlib1g-dev
