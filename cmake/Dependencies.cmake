@@ -30,8 +30,8 @@ function(pmusim_find_static target name header)
     target_link_libraries(${target} INTERFACE ${${target}_LIBRARY} ${ARGN})
 endfunction()
 
-pmusim_find_static(Capstone capstone capstone/capstone.h)
 pmusim_find_static(Archive archive archive.h lzma PkgConfig::Zstd PkgConfig::Zlib)
 pmusim_find_static(Fdt fdt libfdt.h)
 
+include(${CMAKE_CURRENT_LIST_DIR}/Capstone.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Unicorn.cmake)

@@ -16,7 +16,7 @@ if [[ ! -f $directory/CMakeCache.txt ]]; then
     options+=(-G Ninja -DBUILD_TESTING=OFF)
 fi
 # As in `make PMUSIM_UNICORN_TREE=DIRECTORY`. CMake remembers each, until it is given empty.
-for name in PMUSIM_UNICORN_ARCHIVE PMUSIM_UNICORN_TREE PMUSIM_PROFILERS; do
+for name in PMUSIM_UNICORN_ARCHIVE PMUSIM_UNICORN_TREE PMUSIM_CAPSTONE_ARCHIVE PMUSIM_PROFILERS; do
     [[ ! -v $name ]] || options+=("-D$name=${!name:+$(realpath -ms "${!name}")}")
 done
 cmake -S "$here/../../.." -B "$directory" "${options[@]}" "$@"

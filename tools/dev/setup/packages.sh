@@ -63,7 +63,6 @@ program curl curl ca-certificates
 library libelf libelf-dev
 library libdw libdw-dev
 library jansson libjansson-dev
-library capstone libcapstone-dev
 library mpfr libmpfr-dev
 library libzstd libzstd-dev
 library libxxhash libxxhash-dev

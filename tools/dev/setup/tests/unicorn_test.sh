@@ -28,7 +28,7 @@ add_library(unicorn word.c)
 END
     echo 'const char word[] = "word-0";' >release/word.c
     tar -czf release.tar.gz release
-    cp "$source_directory"/tools/dev/setup/{common,unicorn}.sh checkout/tools/dev/setup
+    cp "$source_directory"/tools/dev/setup/{common,release,unicorn}.sh checkout/tools/dev/setup
     sed -i "s/^sha256=.*/sha256=$(sha256sum <release.tar.gz | cut -d ' ' -f 1)/" "$unicorn"
     : >hook
     stand_in apt-get 'exit 1'
