@@ -26,4 +26,7 @@ enum x86_register {
 
 enum { X86_REGISTER_IP = X86_REGISTER_COUNT, X86_REGISTER_FLAGS };
 
+/* CR8 is a part of the local APIC. On the bus it comes after the MSRs. */
+#define X86_CR8_REGISTER (1ULL << 32)
+
 #endif

@@ -54,7 +54,8 @@ void board_reset(const struct board_model *model, void *state, const struct boar
 enum pmusim_access board_read(const struct board_model *model, void *state,
                               const struct board_host *host, enum pmusim_space space,
                               uint64_t address, uint32_t size, uint64_t *value);
-enum pmusim_access board_probe(const struct board_model *model, uint64_t address, uint64_t value);
+enum pmusim_access board_probe(const struct board_model *model, void *state,
+                               const struct board_host *host, uint64_t address, uint64_t value);
 enum pmusim_access board_write(const struct board_model *model, void *state,
                                const struct board_host *host, enum pmusim_space space,
                                uint64_t address, uint32_t size, uint64_t value);

@@ -20,13 +20,13 @@ void legacy_use_elcr(struct pic *pic, struct board_access *access)
     use_pic_register(pic, PIC_ELCR, access);
 }
 
-void legacy_use_pit(struct pit *pit, const struct board *board, struct board_access *access)
+void legacy_use_pit(struct pit *pit, uint64_t now, struct board_access *access)
 {
     uint32_t reg = (uint32_t)access->region->unit + access->offset;
     if (access->is_write) {
-        pit_write(pit, board->host->now, reg, (uint8_t)access->value);
+        pit_write(pit, now, reg, (uint8_t)access->value);
     } else {
-        access->value = pit_read(pit, board->host->now, reg);
+        access->value = pit_read(pit, now, reg);
     }
 }
 

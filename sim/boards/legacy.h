@@ -14,7 +14,7 @@ enum { IRQ_PIT = 0, IRQ_UART = 4 };
  * is 8 bits wide. The board passes on any interrupt that an access raises. */
 void legacy_use_pic(struct pic *pic, struct board_access *access);
 void legacy_use_elcr(struct pic *pic, struct board_access *access);
-void legacy_use_pit(struct pit *pit, const struct board *board, struct board_access *access);
+void legacy_use_pit(struct pit *pit, uint64_t now, struct board_access *access);
 void legacy_use_uart(struct uart16550 *uart, const struct board *board,
                      struct board_access *access);
 

@@ -109,7 +109,7 @@ static void use_elcr(const struct board *board, struct board_access *access)
 static void use_pit(const struct board *board, struct board_access *access)
 {
     struct malta *malta = board->state;
-    legacy_use_pit(&malta->pit, board, access);
+    legacy_use_pit(&malta->pit, board->host->now, access);
     catch_up(board);
 }
 

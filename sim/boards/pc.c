@@ -1,149 +1,35 @@
-/* The PC: the PIT and the UART interrupt through the 8259s, whose output is LINT0 of the first
- * CPU's local APIC. */
+/* The PC's address map. */
 #include "sim/boards/pc.h"
 
-#include "sim/boards/legacy.h"
-#include "sim/devices/acpi.h"
-#include "sim/devices/cycles.h"
-#include "sim/devices/fw_cfg.h"
+#include "common/x86_registers.h"
+#include "sim/boards/pc_wiring.h"
 #include "sim/devices/lapic_links.h"
-#include "sim/devices/rtc.h"
 
-enum { EXIT_PORT = 0xf4, FW_CFG_KEY_PORT = 0x510 };
+enum { EXIT_PORT = 0xf4, FW_CFG_KEY_PORT = 0x510, TEST_IRQ_PORT = 0x2000 };
 
-struct pc {
-    struct board_common common;
-    struct pic pic;
-    struct pit pit;
-    struct uart16550 uart;
-    struct fw_cfg fw_cfg;
-    struct rtc rtc;
-    struct acpi acpi;
-    struct lapic apics[]; /* one for each CPU */
-};
-
-/* The local APIC of the CPU that is calling. */
-static struct lapic *local_apic(const struct board *board)
+static void select_key(const struct board *board, uint16_t key)
 {
     struct pc *pc = board->state;
-    return &pc->apics[board->host->cpu];
+    fw_cfg_select(&pc->fw_cfg, key, board->host->ram_size, pc->cpu_count);
 }
 
 static void reset(const struct board *board, const void *config)
 {
     struct pc *pc = board->state;
     const struct pc_config *chip = config;
-    for (uint32_t cpu = 0; cpu < board->host->cpu_count; cpu++) {
-        lapic_reset(
-            &pc->apics[cpu],
-            (struct lapic_variant){.pmi_masks_lvtpc = chip->pmi_masks_lvtpc, .xapic = chip->xapic});
+    const struct lapic_variant variant = {.pmi_masks_lvtpc = chip->pmi_masks_lvtpc,
+                                          .xapic = chip->xapic,
+                                          .x2apic = chip->x2apic,
+                                          .extended_lvts = chip->extended_lvts};
+    pc->cpu_count = board->host->cpu_count;
+    for (uint32_t cpu = 0; cpu < pc->cpu_count; cpu++) {
+        lapic_reset(&pc->apics[cpu], variant, cpu);
     }
+    ioapic_reset(&pc->ioapic);
     pic_reset(&pc->pic);
     pit_reset(&pc->pit, board->host->clock_hz);
     uart_reset(&pc->uart);
-    fw_cfg_select(&pc->fw_cfg, 0, board->host->ram_size);
-}
-
-/* Wiring. LINT0 sees edges, so each change of an IRQ is passed on at once. */
-
-static void set_irq(struct pc *pc, uint32_t irq, bool level)
-{
-    pic_set_irq(&pc->pic, irq, level);
-    lapic_set_lint0(&pc->apics[0], pc->pic.output);
-}
-
-static void forward_pit_irq(struct pc *pc, uint64_t now)
-{
-    if (pit_catch_up(&pc->pit, now)) {
-        set_irq(pc, IRQ_PIT, true);
-        set_irq(pc, IRQ_PIT, false);
-    }
-}
-
-static void forward_uart_irq(struct pc *pc)
-{
-    if (pc->uart.irq_rose) {
-        pc->uart.irq_rose = false;
-        set_irq(pc, IRQ_UART, false);
-    }
-    set_irq(pc, IRQ_UART, pc->uart.irq);
-}
-
-/* The core's line, if any, that an edge on this IRQ would raise. */
-static uint32_t line_for_irq(const struct pc *pc, uint32_t irq)
-{
-    return pic_would_raise_output(&pc->pic, irq) ? lapic_line_for(&pc->apics[0], LVT_LINT0) : 0;
-}
-
-static uint32_t update_lines(const struct board *board)
-{
-    return lapic_lines(local_apic(board));
-}
-
-static void catch_up(const struct board *board)
-{
-    struct pc *pc = board->state;
-    lapic_catch_up(local_apic(board), board->host->now);
-    forward_pit_irq(pc, board->host->now);
-}
-
-static uint64_t timer_deadline(const struct board *board, uint32_t wanted)
-{
-    const struct pc *pc = board->state;
-    uint64_t deadline = BOARD_NEVER;
-    if (board->host->cpu == 0 && pc->pit.next_irq != CYCLES_NEVER &&
-        (line_for_irq(pc, IRQ_PIT) & wanted)) {
-        deadline = pc->pit.next_irq;
-    }
-    if (local_apic(board)->timer_expiry < deadline &&
-        (lapic_line_for(local_apic(board), LVT_TIMER) & wanted)) {
-        deadline = local_apic(board)->timer_expiry;
-    }
-    return deadline;
-}
-
-static void receive(void *state, uint8_t byte)
-{
-    struct pc *pc = state;
-    uart_receive(&pc->uart, byte);
-    forward_uart_irq(pc);
-}
-
-/* Priorities play no part here: a fast timer's handler must not keep restarting the wait. */
-static bool is_listening(const void *state)
-{
-    const struct pc *pc = state;
-    return uart_awaits_interrupt(&pc->uart) && !pic_is_masked(&pc->pic, IRQ_UART) &&
-           !lapic_lint0_is_masked(&pc->apics[0]);
-}
-
-static uint32_t line_for_input(const void *state)
-{
-    const struct pc *pc = state;
-    return uart_awaits_interrupt(&pc->uart) && !pc->uart.irq ? line_for_irq(pc, IRQ_UART) : 0;
-}
-
-static struct pmusim_interrupt acknowledge(const struct board *board, uint32_t line)
-{
-    struct pc *pc = board->state;
-    board_catch_up(board);
-    if (line != PMUSIM_LINE_IRQ || !lapic_passes_extint(local_apic(board))) {
-        return lapic_acknowledge(local_apic(board), line);
-    }
-    struct pmusim_interrupt interrupt = {.vector = pic_acknowledge(&pc->pic)};
-    lapic_set_lint0(&pc->apics[0], pc->pic.output);
-    return interrupt;
-}
-
-static struct board_delivery set_pmu_line(const struct board *board, bool raised)
-{
-    if (!raised) {
-        return board_deliver(false);
-    }
-    board_catch_up(board);
-    enum lapic_outcome outcome = lapic_signal_pmi(local_apic(board));
-    return outcome > LAPIC_MERGED ? (struct board_delivery){PMUSIM_PMU_INTERRUPT_DROPPED}
-                                  : board_deliver(outcome == LAPIC_MERGED);
+    select_key(board, 0);
 }
 
 static uint32_t links(const struct board *board, struct pmusim_chain *chain)
@@ -151,34 +37,32 @@ static uint32_t links(const struct board *board, struct pmusim_chain *chain)
     return lapic_links(local_apic(board), chain);
 }
 
-/* The address map. */
-
 static void use_pic(const struct board *board, struct board_access *access)
 {
     struct pc *pc = board->state;
     legacy_use_pic(&pc->pic, access);
-    lapic_set_lint0(&pc->apics[0], pc->pic.output);
+    pc_forward_pic(pc);
 }
 
 static void use_elcr(const struct board *board, struct board_access *access)
 {
     struct pc *pc = board->state;
     legacy_use_elcr(&pc->pic, access);
-    lapic_set_lint0(&pc->apics[0], pc->pic.output);
+    pc_forward_pic(pc);
 }
 
 static void use_pit(const struct board *board, struct board_access *access)
 {
     struct pc *pc = board->state;
-    legacy_use_pit(&pc->pit, board, access);
-    forward_pit_irq(pc, board->host->now);
+    legacy_use_pit(&pc->pit, pc->pit_time, access);
+    pc_forward_pit(board);
 }
 
 static void use_uart(const struct board *board, struct board_access *access)
 {
     struct pc *pc = board->state;
     legacy_use_uart(&pc->uart, board, access);
-    forward_uart_irq(pc);
+    pc_update_lines(board);
 }
 
 static void use_fw_cfg(const struct board *board, struct board_access *access)
@@ -224,6 +108,7 @@ static void use_apic(const struct board *board, struct board_access *access)
     } else if (access->is_write) {
         lapic_write(local_apic(board), host->now, offset, access->size, (uint32_t)access->value,
                     &host->log);
+        pc_forward_apic(board);
     } else {
         access->value =
             low_bytes(lapic_read(local_apic(board), host->now, offset, access->size, &host->log),
@@ -236,27 +121,50 @@ static uint64_t locate_apic(const struct board *board)
     return local_apic(board)->base_msr / LAPIC_PAGE_SIZE * LAPIC_PAGE_SIZE;
 }
 
-static void use_apic_base(const struct board *board, struct board_access *access)
+static void use_apic_msr(const struct board *board, struct board_access *access)
 {
+    struct lapic *apic = local_apic(board);
     if (!access->is_write) {
-        access->value = local_apic(board)->base_msr;
+        access->result = lapic_read_msr(apic, board->host->now, access->address, &access->value);
         return;
     }
-    lapic_write_base(local_apic(board), access->value);
-    uint64_t page = access->value - access->value % LAPIC_PAGE_SIZE;
-    if (page < board->host->ram_size && lapic_decodes(local_apic(board), page)) {
+    access->result = lapic_write_msr(apic, board->host->now, access->address, access->value);
+    pc_forward_apic(board);
+    if (locate_apic(board) < board->host->ram_size && lapic_decodes(apic, locate_apic(board))) {
         pmusim_warn(&board->host->log, PMUSIM_WARNING_UNMODELLED,
                     "MSR 0x1B moves the local APIC into RAM, which hides it; choose an address "
                     "above RAM");
     }
 }
 
-static bool accepts(uint64_t address, uint64_t value)
+static enum pmusim_access probe(const struct board *board, uint64_t address, uint64_t value)
 {
-    return address != LAPIC_BASE_MSR || lapic_accepts_base(value);
+    return lapic_probe_msr(local_apic(board), address, value);
+}
+
+static void use_ioapic(const struct board *board, struct board_access *access)
+{
+    struct pc *pc = board->state;
+    if (access->is_write) {
+        ioapic_write(&pc->ioapic, access->offset, (uint32_t)access->value);
+        pc_forward_ioapic(board);
+    } else {
+        access->value = low_bytes(ioapic_read(&pc->ioapic, access->offset), access->size);
+    }
+}
+
+/* As on QEMU's pc-testdev, a test can drive each input of the interrupt controllers. */
+static void use_test_irq(const struct board *board, struct board_access *access)
+{
+    if (access->is_write) {
+        pc_set_irq(board, access->offset, access->value != 0);
+    } else {
+        access->result = PMUSIM_ACCESS_ABSENT;
+    }
 }
 
 static const struct board_region map[] = {
+    {PMUSIM_SPACE_MEMORY, IOAPIC_BASE, IOAPIC_BYTES, .use = use_ioapic},
     /* The guest can move the APIC anywhere. */
     {PMUSIM_SPACE_MEMORY, 0, UINT64_MAX, .use = use_apic, .registers = lapic_registers,
      .locate = locate_apic},
@@ -270,8 +178,13 @@ static const struct board_region map[] = {
     {PMUSIM_SPACE_PORT, 0x511, 1, .use = use_fw_cfg},
     {PMUSIM_SPACE_PORT, 0x070, 2, .use = use_rtc},
     {PMUSIM_SPACE_PORT, ACPI_PM_PORT, ACPI_PM_PORTS, .use = use_acpi},
-    {PMUSIM_SPACE_REGISTER, LAPIC_BASE_MSR, 1, .use = use_apic_base,
+    {PMUSIM_SPACE_PORT, TEST_IRQ_PORT, IOAPIC_PINS, .use = use_test_irq},
+    {PMUSIM_SPACE_REGISTER, LAPIC_BASE_MSR, 1, .use = use_apic_msr,
      .registers = lapic_base_register},
+    {PMUSIM_SPACE_REGISTER, LAPIC_FIRST_X2APIC_MSR, LAPIC_X2APIC_MSRS, .use = use_apic_msr,
+     .registers = x2apic_registers},
+    {PMUSIM_SPACE_REGISTER, LAPIC_DEADLINE_MSR, 1, .use = use_apic_msr},
+    {PMUSIM_SPACE_REGISTER, X86_CR8_REGISTER, 1, .use = use_apic_msr},
     {0},
 };
 
@@ -285,14 +198,13 @@ static bool asks_for_reset(uint64_t port, uint8_t value)
 /* Serves the write-only ports that take an access whole. Returns false for any other. */
 static bool write_control_port(const struct board *board, const struct board_access *access)
 {
-    struct pc *pc = board->state;
     const struct board_host *host = board->host;
     if (access->address == EXIT_PORT) {
         host->exit(host->context, (uint32_t)low_bytes(access->value, access->size));
     } else if (access->size == 1 && asks_for_reset(access->address, (uint8_t)access->value)) {
         host->reset(host->context);
     } else if (access->address == FW_CFG_KEY_PORT) {
-        fw_cfg_select(&pc->fw_cfg, (uint16_t)access->value, host->ram_size);
+        select_key(board, (uint16_t)access->value);
     } else {
         return false;
     }
@@ -332,11 +244,11 @@ const struct board_model pc_board = {
     .reset = reset,
     .map = map,
     .transfer = transfer,
-    .accepts = accepts,
-    .update_lines = update_lines,
-    .acknowledge = acknowledge,
-    .set_pmu_line = set_pmu_line,
+    .probe = probe,
+    .update_lines = pc_update_lines,
+    .acknowledge = pc_acknowledge,
+    .set_pmu_line = pc_set_pmu_line,
     .links = links,
-    .timers = {catch_up, timer_deadline},
-    .console = {receive, is_listening, line_for_input},
+    .timers = {pc_catch_up, pc_timer_deadline},
+    .console = {pc_receive, pc_is_listening, pc_line_for_input},
 };

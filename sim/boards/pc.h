@@ -7,6 +7,8 @@
 struct pc_config {
     bool pmi_masks_lvtpc; /* every chip after the Pentium III */
     bool xapic;           /* NetBurst and later: APIC version 0x14, with a thermal LVT entry */
+    bool x2apic;          /* and the TSC deadline timer */
+    bool extended_lvts;   /* AMD's */
 };
 
 extern const struct board_model pc_board;

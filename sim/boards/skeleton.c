@@ -264,11 +264,12 @@ enum pmusim_access board_write(const struct board_model *model, void *state,
     return access.result;
 }
 
-enum pmusim_access board_probe(const struct board_model *model, uint64_t address, uint64_t value)
+enum pmusim_access board_probe(const struct board_model *model, void *state,
+                               const struct board_host *host, uint64_t address, uint64_t value)
 {
     if (find_region(model, PMUSIM_SPACE_REGISTER, address) == NULL) {
         return PMUSIM_ACCESS_ABSENT;
     }
-    return model->accepts == NULL || model->accepts(address, value) ? PMUSIM_ACCESS_OK
-                                                                    : PMUSIM_ACCESS_REFUSED;
+    return model->probe != NULL ? model->probe(&(struct board){model, state, host}, address, value)
+                                : PMUSIM_ACCESS_OK;
 }

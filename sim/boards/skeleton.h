@@ -74,7 +74,7 @@ struct board_model {
     void (*transfer)(const struct board *board, struct board_access *access);
 
     /* Whether a system register in the map takes a value. NULL if they all take any. */
-    bool (*accepts)(uint64_t address, uint64_t value);
+    enum pmusim_access (*probe)(const struct board *board, uint64_t address, uint64_t value);
 
     /* Passes the devices' outputs on to the interrupt controller, and returns the core's lines. */
     uint32_t (*update_lines)(const struct board *board);

@@ -1,5 +1,7 @@
 #include "sim/devices/acpi.h"
 
+#include "sim/devices/ioapic.h"
+
 #include <string.h>
 
 enum { ENABLE_LOW = 2, ENABLE_HIGH, CONTROL_LOW, CONTROL_HIGH };
@@ -22,7 +24,7 @@ bool acpi_write(struct acpi *acpi, uint32_t offset, uint8_t value)
 }
 
 /* Where each table is, from the root pointer. */
-enum { RSDT = 0x40, FACS = 0x80, DSDT = 0xc0, FADT = 0x100 };
+enum { RSDT = 0x40, FACS = 0x80, DSDT = 0xc0, FADT = 0x100, MADT = 0x200 };
 enum { ROOT_BYTES = 20, HEADER_BYTES = 36, FACS_BYTES = 64, FADT_BYTES = 244 };
 
 static void put(uint8_t *bytes, size_t offset, size_t size, uint64_t value)
@@ -82,7 +84,32 @@ static void write_fadt(uint8_t *fadt, uint32_t address)
     finish_table(fadt, "FACP", 3, FADT_BYTES);
 }
 
-void acpi_write_tables(uint8_t *bytes, uint32_t address)
+static uint8_t *add_entry(uint8_t *entry, uint8_t type, uint8_t size, const uint8_t *rest)
+{
+    entry[0] = type;
+    entry[1] = size;
+    return mempcpy(entry + 2, rest, size - 2U);
+}
+
+static void write_madt(uint8_t *madt, uint32_t cpu_count)
+{
+    enum { LOCAL_APIC = 0, IO_APIC = 1, OVERRIDE = 2, LOCAL_NMI = 4 };
+    enum { HAS_8259S = 1, ENABLED = 1, ALL_CPUS = 0xff, LINT1 = 1 };
+    put(madt, 36, 4, LAPIC_BASE);
+    put(madt, 40, 4, HAS_8259S);
+    uint8_t *next = madt + 44;
+    for (uint32_t cpu = 0; cpu < cpu_count; cpu++) {
+        next = add_entry(next, LOCAL_APIC, 8, (uint8_t[6]){(uint8_t)cpu, (uint8_t)cpu, ENABLED});
+    }
+    uint8_t ioapic[10] = {0};
+    put(ioapic, 2, 4, IOAPIC_BASE);
+    next = add_entry(next, IO_APIC, 12, ioapic);
+    next = add_entry(next, OVERRIDE, 10, (uint8_t[8]){0, 0, ACPI_PIT_PIN});
+    next = add_entry(next, LOCAL_NMI, 6, (uint8_t[4]){ALL_CPUS, 0, 0, LINT1});
+    finish_table(madt, "APIC", 1, (size_t)(next - madt));
+}
+
+void acpi_write_tables(uint8_t *bytes, uint32_t address, uint32_t cpu_count)
 {
     /* Name (_S5, Package (2) {0, 0}) */
     static const uint8_t power_off[] = {0x08, '_', 'S', '5', '_', 0x12, 4, 2, 0, 0};
@@ -94,7 +121,11 @@ void acpi_write_tables(uint8_t *bytes, uint32_t address)
     write_fadt(bytes + FADT, address);
 
     put(bytes + RSDT, HEADER_BYTES, 4, address + FADT);
-    finish_table(bytes + RSDT, "RSDT", 1, HEADER_BYTES + 4);
+    if (cpu_count > 1) {
+        write_madt(bytes + MADT, cpu_count);
+        put(bytes + RSDT, HEADER_BYTES + 4, 4, address + MADT);
+    }
+    finish_table(bytes + RSDT, "RSDT", 1, HEADER_BYTES + (cpu_count > 1 ? 8 : 4));
 
     put_text(bytes, 0, "RSD PTR ");
     put_text(bytes, 9, "PMUSIM");

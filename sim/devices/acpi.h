@@ -8,6 +8,8 @@
 
 enum { ACPI_PM_PORT = 0x600, ACPI_PM_PORTS = 6, ACPI_RESET_PORT = 0xcf9, ACPI_RESET_BIT = 4 };
 
+enum { ACPI_PIT_PIN = 2 }; /* of the I/O APIC; every other IRQ has the pin of its own number */
+
 struct acpi {
     uint8_t enables[2];
 };
@@ -17,7 +19,8 @@ uint8_t acpi_read(const struct acpi *acpi, uint32_t offset);
 /* Returns whether the power goes off. */
 bool acpi_write(struct acpi *acpi, uint32_t offset, uint8_t value);
 
-/* Into 1 KiB of zeros at the physical address `address`, with the root pointer first. */
-void acpi_write_tables(uint8_t *bytes, uint32_t address);
+/* Into 2 KiB of zeros at the physical address `address`, with the root pointer first. With several
+ * CPUs there is also a MADT, which lists them and the I/O APIC. */
+void acpi_write_tables(uint8_t *bytes, uint32_t address, uint32_t cpu_count);
 
 #endif

@@ -10,7 +10,7 @@ enum {
 
 #define SIGNATURE 0x554d4551U /* "QEMU" */
 
-void fw_cfg_select(struct fw_cfg *device, uint16_t key, uint64_t ram_size)
+void fw_cfg_select(struct fw_cfg *device, uint16_t key, uint64_t ram_size, uint32_t cpu_count)
 {
     switch (key) {
     case KEY_SIGNATURE:
@@ -20,9 +20,11 @@ void fw_cfg_select(struct fw_cfg *device, uint16_t key, uint64_t ram_size)
         device->unread = ram_size;
         break;
     case KEY_FEATURES: /* the port interface alone */
+        device->unread = 1;
+        break;
     case KEY_CPUS:
     case KEY_MAX_CPUS:
-        device->unread = 1;
+        device->unread = cpu_count;
         break;
     default:
         device->unread = 0;

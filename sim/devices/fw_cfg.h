@@ -10,7 +10,7 @@ struct fw_cfg {
     uint64_t unread; /* of the selected item, lowest byte first */
 };
 
-void fw_cfg_select(struct fw_cfg *device, uint16_t key, uint64_t ram_size);
+void fw_cfg_select(struct fw_cfg *device, uint16_t key, uint64_t ram_size, uint32_t cpu_count);
 uint8_t fw_cfg_read(struct fw_cfg *device);
 
 #endif

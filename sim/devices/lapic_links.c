@@ -1,9 +1,7 @@
 #include "sim/devices/lapic_links.h"
 
 #include "common/links.h"
-
-enum { BASE_ENABLE = 1 << 11, SVR_ENABLE = 1 << 8, LVT_MASK = 1 << 16 };
-enum { MODE = 7 << 8, MODE_FIXED = 0, MODE_NMI = 4 << 8, VECTOR = 0xff, PRIORITY_CLASS = 0xf0 };
+#include "sim/devices/lapic_parts.h"
 
 const struct controller_register lapic_registers[] = {
     {"EOI", 0x0b0, 1, 0},           {"LVTPC", 0x340, 1, 0},        {"APIC_ID", 0x020, 1, 0},
@@ -13,6 +11,11 @@ const struct controller_register lapic_registers[] = {
     {"LVT_TIMER", 0x320, 1, 0},     {"LVT_THERMAL", 0x330, 1, 0},  {"LINT0", 0x350, 1, 0},
     {"LINT1", 0x360, 1, 0},         {"LVT_ERROR", 0x370, 1, 0},    {"TIMER_INITIAL", 0x380, 1, 0},
     {"TIMER_CURRENT", 0x390, 1, 0}, {"TIMER_DIVIDE", 0x3e0, 1, 0}, {0},
+};
+
+const struct controller_register x2apic_registers[] = {
+    {"EOI", 0x0b, 1, 0}, {"LVTPC", 0x34, 1, 0}, {"TPR", 0x08, 1, 0}, {"SVR", 0x0f, 1, 0},
+    {"ISR", 0x10, 8, 1}, {"IRR", 0x20, 8, 1},   {"ICR", 0x30, 1, 0}, {0},
 };
 
 const struct controller_register lapic_base_register[] = {{"APIC_BASE", 0, 1, 0}, {0}};

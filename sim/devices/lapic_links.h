@@ -7,6 +7,7 @@
 #include "sim/devices/lapic.h"
 
 extern const struct controller_register lapic_registers[];
+extern const struct controller_register x2apic_registers[];
 extern const struct controller_register lapic_base_register[];
 
 /* Returns the core's line that LVTPC asks for. */

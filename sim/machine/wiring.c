@@ -42,7 +42,8 @@ static enum pmusim_access bus_probe(void *context, uint64_t address, uint64_t va
     struct pmusim *machine = cpu->machine;
     enum pmusim_access access = pmu_probe(cpu->pmu, address, value);
     if (access == PMUSIM_ACCESS_ABSENT) {
-        access = board_probe(machine->board, address, value);
+        access =
+            board_probe(machine->board, machine->board_state, cpu_board_host(cpu), address, value);
     }
     if (access == PMUSIM_ACCESS_OK || (access == PMUSIM_ACCESS_ABSENT && machine->ignore_msrs)) {
         return PMUSIM_ACCESS_OK;

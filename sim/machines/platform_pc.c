@@ -24,7 +24,7 @@ static bool boot_linux(const struct image *image, const struct pmusim_options *o
     if (!linux_load(image, &request, ram, &loaded, error)) {
         return false;
     }
-    acpi_write_tables(ram->banks[0].bytes + ACPI_TABLES, ACPI_TABLES);
+    acpi_write_tables(ram->banks[0].bytes + ACPI_TABLES, ACPI_TABLES, options->cpus);
     *start = (struct core_start){
         .entry = loaded.entry, .arguments[2] = loaded.parameters, .is_64_bit = loaded.is_64_bit};
     return true;
@@ -36,6 +36,9 @@ static bool boot_pc(const struct image *image, const struct pmusim_options *opti
 {
     if (image_is_linux(image)) {
         return boot_linux(image, options, ram, start, error);
+    }
+    if (options->cpus > 1) {
+        acpi_write_tables(ram->banks[0].bytes + ACPI_TABLES, ACPI_TABLES, options->cpus);
     }
     if (multiboot_has_header(image)) {
         struct multiboot_request request = {
@@ -68,4 +71,5 @@ const struct platform pc_platform = {
             {{.base = 0, .size = 128 * MIB}, {.base = X86_BOOT_BANK, .size = X86_BOOT_BANK_SIZE}}},
     .least_memory = 1 * MIB,
     .most_memory = 3584 * MIB,
+    .most_cpus = PMUSIM_MAX_CPUS,
 };

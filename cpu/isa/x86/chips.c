@@ -112,9 +112,12 @@ enum { DATA_CACHE = 1, INSTRUCTION_CACHE, UNIFIED_CACHE };
 #define CACHE(type, level, kibibytes, ways) \
     0x100 | (level) << 5 | (type), ((ways)-1U) << 22 | 63, (kibibytes)*16 / (ways)-1, 0
 
+#define X2APIC_FEATURES (FEATURE_BIT(X2APIC) | FEATURE_BIT(TSC_DEADLINE))
+
 static const struct cpuid_leaf ice_lake_leaves[] = {
     {0, ANY_SUBLEAF, 0xd, GENUINE_INTEL},
-    {1, ANY_SUBLEAF, 0x606a6, ONE_PROCESSOR, CORE_2_FEATURES | V3_FEATURES, SSE2_FEATURES},
+    {1, ANY_SUBLEAF, 0x606a6, ONE_PROCESSOR, CORE_2_FEATURES | V3_FEATURES | X2APIC_FEATURES,
+     SSE2_FEATURES},
     {2, ANY_SUBLEAF, 0x00feff01, 0xf0, 0, 0}, /* see leaf 4 */
     {4, 0, CACHE(DATA_CACHE, 1, 48, 12)},
     {4, 1, CACHE(INSTRUCTION_CACHE, 1, 32, 8)},
@@ -142,7 +145,7 @@ const struct x86_chip x86_ice_lake = {
 
 static const struct cpuid_leaf zen_4_leaves[] = {
     {0, ANY_SUBLEAF, 0xd, AUTHENTIC_AMD},
-    {1, ANY_SUBLEAF, 0xa10f11, ONE_PROCESSOR, V3_FEATURES, AMD_FEATURES},
+    {1, ANY_SUBLEAF, 0xa10f11, ONE_PROCESSOR, V3_FEATURES | X2APIC_FEATURES, AMD_FEATURES},
     {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
     {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
     {0x80000000, ANY_SUBLEAF, 0x80000022, AUTHENTIC_AMD},

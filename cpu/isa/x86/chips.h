@@ -38,8 +38,10 @@ enum x86_feature {
     FEATURE_CX16 = 32 * LEAF_1_ECX + 13,
     FEATURE_SSE4_1 = 32 * LEAF_1_ECX + 19,
     FEATURE_SSE4_2 = 32 * LEAF_1_ECX + 20,
+    FEATURE_X2APIC = 32 * LEAF_1_ECX + 21,
     FEATURE_MOVBE = 32 * LEAF_1_ECX + 22,
     FEATURE_POPCNT = 32 * LEAF_1_ECX + 23,
+    FEATURE_TSC_DEADLINE = 32 * LEAF_1_ECX + 24,
     FEATURE_AES = 32 * LEAF_1_ECX + 25,
     FEATURE_XSAVE = 32 * LEAF_1_ECX + 26,
     FEATURE_OSXSAVE = 32 * LEAF_1_ECX + 27, /* in no table: it is a copy of the bit in CR4 */

@@ -96,6 +96,11 @@ static inline bool x86_fault(struct x86_cpu *cpu, enum x86_vector vector, uint32
 
 void x86_start(struct core *core, const struct core_start *boot);
 
+/* topology.c */
+
+/* Fills in what a leaf of CPUID says of this CPU's place in the machine, and of its APIC. */
+void x86_add_topology(const struct x86_cpu *cpu, uint32_t subleaf, struct cpuid_leaf *leaf);
+
 /* isa.c */
 
 extern const struct isa x86_isa;

@@ -50,6 +50,7 @@ static bool execute_cpuid(struct x86_cpu *cpu, const struct x86_decoded *decoded
 {
     struct cpuid_leaf leaf =
         x86_cpuid(cpu->chip, (uint32_t)cpu->regs->general[RAX], (uint32_t)cpu->regs->general[RCX]);
+    x86_add_topology(cpu, (uint32_t)cpu->regs->general[RCX], &leaf);
     x86_set_register(cpu, RBX, 4, leaf.ebx);
     x86_set_register(cpu, RCX, 4, leaf.ecx);
     return retire_with_result(cpu, decoded, (uint64_t)leaf.edx << 32 | leaf.eax);
@@ -218,16 +219,16 @@ static bool execute_move_debug(struct x86_cpu *cpu, const struct x86_decoded *de
 /* CR8 is the upper half of the local APIC's task priority. */
 static bool execute_move_priority(struct x86_cpu *cpu, const struct x86_decoded *decoded)
 {
-    const struct place apic_task_priority = {.physical = 0xfee00080};
+    const struct pmusim_bus *bus = cpu->engine.wiring.bus;
     uint64_t *reg = &cpu->regs->general[decoded->rm];
     bool is_write = decoded->opcode == (MAP_0F | 0x22);
     if (x86_cpl(cpu) != 0 || (is_write && *reg > 15)) {
         return x86_fault(cpu, VECTOR_GP, 0);
     }
     if (is_write) {
-        access_store(&cpu->engine, apic_task_priority, 4, *reg << 4);
+        bus->write(bus->context, PMUSIM_SPACE_REGISTER, X86_CR8_REGISTER, 8, *reg);
     } else {
-        *reg = (access_load(&cpu->engine, apic_task_priority, 4) >> 4) & 15;
+        bus->read(bus->context, PMUSIM_SPACE_REGISTER, X86_CR8_REGISTER, 8, reg);
     }
     x86_retire(cpu, decoded);
     return true;

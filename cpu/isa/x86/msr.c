@@ -2,6 +2,7 @@
 #include "cpu/isa/x86/cpu.h"
 
 #define MSR_TSC 0x10U
+#define MSR_TSC_DEADLINE 0x6e0U
 #define MSR_EFER 0xc0000080U
 #define MSR_FS_BASE 0xc0000100U
 #define MSR_GS_BASE 0xc0000101U
@@ -82,6 +83,15 @@ uint64_t x86_tsc(const struct x86_cpu *cpu)
     return bus->now(bus->context) + cpu->state.tsc_offset;
 }
 
+/* The virtual time at which the TSC has reached a value. It is never 0, which disarms a deadline.
+ */
+static uint64_t time_of_tsc(const struct x86_cpu *cpu, uint64_t tsc)
+{
+    uint64_t time = tsc - cpu->state.tsc_offset;
+    uint64_t now = x86_tsc(cpu) - cpu->state.tsc_offset;
+    return tsc <= x86_tsc(cpu) ? 1 : time > now ? time : UINT64_MAX;
+}
+
 bool x86_read_msr(struct x86_cpu *cpu, uint32_t number, uint64_t *value)
 {
     const struct pmusim_bus *bus = cpu->engine.wiring.bus;
@@ -91,8 +101,11 @@ bool x86_read_msr(struct x86_cpu *cpu, uint32_t number, uint64_t *value)
         *value = *slot;
     } else if (number == MSR_TSC) {
         *value = x86_tsc(cpu);
-    } else {
-        return bus->read(bus->context, PMUSIM_SPACE_REGISTER, number, 8, value) == PMUSIM_ACCESS_OK;
+    } else if (bus->read(bus->context, PMUSIM_SPACE_REGISTER, number, 8, value) !=
+               PMUSIM_ACCESS_OK) {
+        return false;
+    } else if (number == MSR_TSC_DEADLINE && *value != 0) {
+        *value += cpu->state.tsc_offset;
     }
     return true;
 }
@@ -129,6 +142,8 @@ void x86_write_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)
         *slot = constant ? *slot : number == MSR_SYSENTER_CS ? (uint16_t)value : value;
     } else if (number == MSR_TSC) {
         cpu->state.tsc_offset = value - bus->now(bus->context);
+    } else if (number == MSR_TSC_DEADLINE && value != 0) {
+        bus->write(bus->context, PMUSIM_SPACE_REGISTER, number, 8, time_of_tsc(cpu, value));
     } else {
         bus->write(bus->context, PMUSIM_SPACE_REGISTER, number, 8, value);
     }

@@ -61,10 +61,40 @@ static void reset_fpu(struct target *target)
     target->ops->write_register(target, UC_X86_REG_MXCSR, &mxcsr);
 }
 
+/* INIT and a start-up IPI leave the FPU and the MSRs as they were. */
+static void start_in_real_mode(struct x86_cpu *cpu, uint64_t entry)
+{
+    const uint32_t data =
+        DESCRIPTOR_PRESENT | DESCRIPTOR_SEGMENT | DESCRIPTOR_WRITABLE | DESCRIPTOR_ACCESSED;
+    const struct x86_segment table = {.limit = UINT16_MAX};
+    struct x86_registers *regs = cpu->regs;
+    *regs = (struct x86_registers){
+        .general = {[RDX] = x86_cpuid(cpu->chip, 1, 0).eax},
+        .flags = FLAG_ALWAYS,
+        .extra = regs->extra & ~EXTRA_NMI_BLOCKED,
+        .gdt = table,
+        .idt = table,
+        .cr = {CR0_ET},
+    };
+    for (uint32_t i = 0; i < X86_SEGMENT_COUNT; i++) {
+        regs->segments[i] = (struct x86_segment){.limit = UINT16_MAX, .flags = data};
+    }
+    regs->segments[CS] =
+        (struct x86_segment){(uint32_t)entry >> 4, entry, UINT16_MAX, data | DESCRIPTOR_CODE};
+    x86_enter_ring(cpu, 0);
+    cpu->state.halted = false;
+    cpu->state.pending = PENDING_NOTHING;
+    cpu->state.debug[7] = DR7_RESET;
+}
+
 void x86_start(struct core *core, const struct core_start *boot)
 {
     struct x86_cpu *cpu = (struct x86_cpu *)core;
     struct x86_registers *regs = cpu->regs;
+    if (boot->is_secondary) {
+        start_in_real_mode(cpu, boot->entry);
+        return;
+    }
     *regs = (struct x86_registers){
         .general = {[RAX] = boot->arguments[0],
                     [RBX] = boot->arguments[1],

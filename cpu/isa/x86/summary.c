@@ -305,6 +305,20 @@ static pmusim_attributes branch_attributes(const struct x86_decoded *decoded,
     return decoded->opcode == 0xff ? PMUSIM_IS_INDIRECT : 0;
 }
 
+/* What only matters beside other CPUs. */
+static uint32_t scheduling_traits(const struct x86_decoded *decoded, uint8_t operation)
+{
+    if (decoded->opcode == 0x90 && decoded->repeat == PREFIX_REP) { /* pause */
+        return TRAIT_YIELDS;
+    }
+    bool is_rdtscp = decoded->opcode == (MAP_0F | 0x01) && !decoded->in_memory &&
+                     decoded->group == 7 && (decoded->rm & 7) == 1;
+    bool is_ordered = is_rdtscp || operation == OPERATION_RDTSC || operation == OPERATION_RDMSR ||
+                      operation == OPERATION_WRMSR || operation == OPERATION_PORT ||
+                      operation == OPERATION_PORT_STRING;
+    return is_ordered ? TRAIT_ORDERED : 0;
+}
+
 struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_bit)
 {
     struct instruction instruction = {.events = EVENT(INSTRUCTIONS), .size = decoded->size};
@@ -359,6 +373,7 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
             branch_attributes(decoded, &instruction) |
             (instruction.branch_kind == BRANCH_UNPREDICTED ? PMUSIM_IS_FAR : 0);
     }
+    instruction.traits |= (uint16_t)scheduling_traits(decoded, instruction.operation);
     if (instruction.operation != OPERATION_PLAIN) {
         instruction.traits |= TRAIT_HOST;
     }

@@ -22,7 +22,7 @@ static void assert_dropped(struct rig *rig, const char *cause)
 
 static void write_base(struct rig *rig, uint64_t value)
 {
-    assert_int_equal(board_probe(&pc_board, 0x1b, value), PMUSIM_ACCESS_OK);
+    assert_int_equal(board_probe(&pc_board, rig->board, &rig->host, 0x1b, value), PMUSIM_ACCESS_OK);
     board_write(&pc_board, rig->board, &rig->host, PMUSIM_SPACE_REGISTER, 0x1b, 8, value);
 }
 
@@ -216,8 +216,9 @@ static void global_disable_resets_the_apic_and_bypasses_it(void **state)
                      PMUSIM_ACCESS_ABSENT);
     write_base(rig, 0xfee00900);
     assert_int_equal(apic_in(rig, SVR), 0xff);
-    assert_int_equal(board_probe(&pc_board, 0x1b, 0xfee00d00), PMUSIM_ACCESS_REFUSED);
-    assert_int_equal(board_probe(&pc_board, 0x1c, 0), PMUSIM_ACCESS_ABSENT);
+    assert_int_equal(board_probe(&pc_board, rig->board, &rig->host, 0x1b, 0xfee00d00),
+                     PMUSIM_ACCESS_REFUSED);
+    assert_int_equal(board_probe(&pc_board, rig->board, &rig->host, 0x1c, 0), PMUSIM_ACCESS_ABSENT);
 }
 
 static void level_triggered_lint0_asks_again_after_eoi(void **state)

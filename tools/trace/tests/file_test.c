@@ -224,7 +224,7 @@ static void a_trace_of_more_cpus_than_its_machine_has_opens_but_does_not_replay(
     struct memory_file stray = changed(&original, TRACE_OVERFLOW, CPU, 3);
     assert_refused(stray, "is of a CPU that its machine lacks");
 
-    struct memory_file four = changed(&stray, TRACE_MACHINE, MACHINE_CPUS, 3);
+    struct memory_file four = changed(&stray, TRACE_MACHINE, MACHINE_CPUS, 64);
     struct pmusim_error error;
     struct trace *trace = trace_open(four.path, &error);
     assert_non_null(trace);
@@ -233,7 +233,7 @@ static void a_trace_of_more_cpus_than_its_machine_has_opens_but_does_not_replay(
     reader_close(&reader);
     struct replay replay;
     assert_false(replay_create(&replay, trace, &(struct pmusim_options){0}, true, &error));
-    assert_non_null(strstr(error.message, "has one CPU, and cannot have 4"));
+    assert_non_null(strstr(error.message, "takes 1 to 64 CPUs, not 65"));
     replay_destroy(&replay);
     trace_close(trace);
 }
