@@ -4,7 +4,8 @@ foreach(arch x86 x86_64)
     pmusim_guest_library(runtime ARCH ${arch}
                          SOURCES ${portable} ${arch}/entry.S x86/counters.c x86/descriptors.c
                                  x86/devices.c x86/event_selects.c x86/netburst.c x86/paging.c
-                                 x86/start.c x86/stubs.S x86/traps.c)
+                                 x86/start.c x86/stubs.S x86/traps.c cpus.c x86/cpus.c
+                                 x86/trampoline.S)
 endforeach()
 
 set(arm_sources arm/counters.c arm/eabi.S arm/entry.S arm/machine.c arm/traps.c)

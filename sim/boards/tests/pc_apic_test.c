@@ -235,12 +235,19 @@ static void level_triggered_lint0_asks_again_after_eoi(void **state)
     assert_int_equal(take(rig, PMUSIM_LINE_IRQ).vector, 0x40);
 }
 
+static void a_p6_has_ones_in_the_low_bits_of_the_spurious_vector(void **state)
+{
+    apic_out(*state, SVR, 0x1f0);
+    assert_int_equal(apic_in(*state, SVR), 0x1ff);
+}
+
 static void each_cpu_has_its_own_apic(void **state)
 {
     struct rig *rig = *state;
     apic_out(rig, TPR, 0xf0);
     rig->host.cpu = 1;
     assert_int_equal(apic_in(rig, TPR), 0);
+    apic_out(rig, SVR, 0x1ff);
     apic_out(rig, DIVIDE, DIVIDE_BY_1);
     apic_out(rig, TIMER, 0x40);
     apic_out(rig, INITIAL_COUNT, 100);
@@ -258,6 +265,7 @@ static void each_cpu_has_its_own_apic(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(a_p6_has_ones_in_the_low_bits_of_the_spurious_vector),
         RIG_TEST(each_cpu_has_its_own_apic),
         RIG_TEST(reset_leaves_a_virtual_wire),
         RIG_TEST(vector_waits_until_its_class_exceeds_ppr),

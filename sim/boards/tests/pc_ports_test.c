@@ -216,13 +216,13 @@ static uint32_t read_fw_cfg(struct rig *rig, uint16_t key)
     return value;
 }
 
-static void fw_cfg_tells_of_one_cpu_and_the_ram(void **state)
+static void fw_cfg_tells_of_the_cpus_and_the_ram(void **state)
 {
     struct rig *rig = *state;
     rig->host.ram_size = 0x12345000;
     assert_int_equal(read_fw_cfg(rig, 0), 'Q' | 'E' << 8 | 'M' << 16 | 'U' << 24);
     assert_int_equal(read_fw_cfg(rig, 3), 0x12345000);
-    assert_int_equal(read_fw_cfg(rig, 5), 1);
+    assert_int_equal(read_fw_cfg(rig, 5), RIG_CPUS);
     assert_int_equal(read_fw_cfg(rig, 0x19), 0);
 }
 
@@ -230,7 +230,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(exit_code_is_as_wide_as_the_write),
-        RIG_TEST(fw_cfg_tells_of_one_cpu_and_the_ram),
+        RIG_TEST(fw_cfg_tells_of_the_cpus_and_the_ram),
         RIG_TEST(wide_access_takes_a_port_for_each_byte),
         RIG_TEST(pit_is_a_deadline_only_while_it_can_raise_a_line),
         RIG_TEST(each_byte_sent_interrupts_again),

@@ -1,5 +1,7 @@
 #include "sim/boards/tests/rig.h"
 
+#include "cpu/core/core.h"
+
 #include <string.h>
 
 static int32_t read_console(void *context, bool idle)
@@ -31,6 +33,21 @@ static void note_exit(void *context, uint32_t code)
     ((struct rig *)context)->exit_code = code;
 }
 
+static bool is_cpu_on(void *context, uint32_t cpu)
+{
+    return ((struct rig *)context)->entries[cpu] != CPU_IS_OFF;
+}
+
+static void start_cpu(void *context, uint32_t cpu, const struct core_start *start)
+{
+    ((struct rig *)context)->entries[cpu] = start->entry;
+}
+
+static void stop_cpu(void *context, uint32_t cpu)
+{
+    ((struct rig *)context)->entries[cpu] = CPU_IS_OFF;
+}
+
 struct rig *rig_create(const struct board_model *model, const void *config)
 {
     struct rig *rig = test_malloc(sizeof *rig);
@@ -41,7 +58,11 @@ struct rig *rig_create(const struct board_model *model, const void *config)
                  .ram_size = 1 << 20,
                  .console = {rig, write_console, read_console},
                  .log = {rig, count_warning},
-                 .exit = note_exit},
+                 .exit = note_exit,
+                 .is_cpu_on = is_cpu_on,
+                 .start_cpu = start_cpu,
+                 .stop_cpu = stop_cpu},
+        .entries = {0, CPU_IS_OFF},
         .input = "",
         .after_input = PMUSIM_INPUT_END,
         .model = model,

@@ -36,6 +36,8 @@ enum {
 
 enum { RIG_CPUS = 2 }; /* `host.cpu` says which one a test acts as */
 
+#define CPU_IS_OFF UINT64_MAX
+
 struct rig {
     struct board_host host;
     const char *input;
@@ -44,6 +46,7 @@ struct rig {
     uint32_t idle_fetches;
     uint32_t warnings;
     uint32_t exit_code;
+    uint64_t entries[RIG_CPUS]; /* where each was started, or CPU_IS_OFF */
     char output[64];
     const struct board_model *model;
     void *board;

@@ -2,8 +2,8 @@ add_library(pmusim_shadow_stack STATIC shadow_stack.c)
 
 # The checks without a machine, so that tests can link them to one that is made up.
 add_library(pmusim_verify_checks STATIC arcs.c backtraces.c branches.c captures.c claims.c
-                                        counters.c findings.c message.c requests.c sampling.c
-                                        verify.c)
+                                        counters.c findings.c message.c observer.c requests.c
+                                        sampling.c verify.c)
 target_link_libraries(pmusim_verify_checks PUBLIC pmusim_shadow_stack pmusim_common)
 
 # The core has just stored a record's fields one by one, and a load of two at once would stall.

@@ -26,7 +26,7 @@ enum { MAX_WORDS = 1 << 21 };
 
 /* A message being acted on. */
 struct claim {
-    struct verifier *verifier;
+    struct cpu_checks *cpu;
     struct findings *findings;
     const char *function; /* of pmusim-claims.h, that sent it */
     struct subject subject;
@@ -58,7 +58,7 @@ static bool is_set_of(const struct claim *claim, const char *prefix, uint64_t se
 static bool is_set_mark(const struct claim *claim, uint64_t mark)
 {
     return is_below(claim, "a mark", mark, PMUSIM_MARKS) &&
-           (claim->verifier->marks[mark].set ||
+           (claim->cpu->marks[mark].set ||
             refuse(claim, phrase("a mark that has been set"), phrase("mark %" PRIu64, mark)));
 }
 
@@ -80,30 +80,30 @@ static bool get_words(const struct claim *claim, uint64_t address, uint64_t coun
 
 /* Marks and counts. */
 
-static void set_mark(const struct verifier *verifier, struct mark *mark)
+static void set_mark(const struct cpu_checks *cpu, struct mark *mark)
 {
     struct pmusim_stats stats;
-    pmusim_stats(verifier->findings.machine, &stats);
+    pmusim_cpu_stats(cpu->findings->machine, cpu->number, &stats);
     *mark = (struct mark){
         .set = true,
         .halted_cycles = stats.halted_cycles,
-        .instruction = verifier->retired,
-        .branches = verifier->branches.count,
-        .totals = verifier->totals,
+        .instruction = cpu->retired,
+        .branches = cpu->branches.count,
+        .totals = cpu->totals,
     };
     for (uint32_t i = 0; i < PMUSIM_MAX_COUNTERS; i++) {
-        const struct reference_counter *counter = &verifier->counters.each[i];
+        const struct reference_counter *counter = &cpu->counters.each[i];
         mark->counted[i] = counter->counted;
         mark->observability_changes[i] = counter->observability_changes;
         mark->unobservable_counters |= (uint32_t)counter_is_unobservable(counter) << i;
     }
 }
 
-void claims_counter_read(struct verifier *verifier, uint32_t counter)
+void claims_counter_read(struct cpu_checks *cpu, uint32_t counter)
 {
     for (uint32_t i = 0; i < PMUSIM_MARKS; i++) {
-        if ((verifier->marks[i].awaited_counters >> counter & 1) != 0) {
-            set_mark(verifier, &verifier->marks[i]);
+        if ((cpu->marks[i].awaited_counters >> counter & 1) != 0) {
+            set_mark(cpu, &cpu->marks[i]);
         }
     }
 }
@@ -111,7 +111,7 @@ void claims_counter_read(struct verifier *verifier, uint32_t counter)
 static void on_mark(const struct claim *claim)
 {
     if (is_below(claim, "a mark", claim->arguments[0], PMUSIM_MARKS)) {
-        set_mark(claim->verifier, &claim->verifier->marks[claim->arguments[0]]);
+        set_mark(claim->cpu, &claim->cpu->marks[claim->arguments[0]]);
     }
 }
 
@@ -121,7 +121,7 @@ static void on_mark_at_read(const struct claim *claim)
     uint64_t counter = claim->arguments[1];
     if (is_below(claim, "a mark", mark, PMUSIM_MARKS) &&
         is_below(claim, "a counter", counter, PMUSIM_MAX_COUNTERS)) {
-        claim->verifier->marks[mark] = (struct mark){.awaited_counters = UINT32_C(1) << counter};
+        claim->cpu->marks[mark] = (struct mark){.awaited_counters = UINT32_C(1) << counter};
     }
 }
 
@@ -130,8 +130,8 @@ static bool get_marks(const struct claim *claim, const struct mark **from, const
     if (!is_set_mark(claim, claim->arguments[0]) || !is_set_mark(claim, claim->arguments[1])) {
         return false;
     }
-    *from = &claim->verifier->marks[claim->arguments[0]];
-    *to = &claim->verifier->marks[claim->arguments[1]];
+    *from = &claim->cpu->marks[claim->arguments[0]];
+    *to = &claim->cpu->marks[claim->arguments[1]];
     return (*from)->instruction <= (*to)->instruction ||
            refuse(claim, phrase("the earlier mark first"), phrase("the later one"));
 }
@@ -227,7 +227,7 @@ static void on_sampling_begin(const struct claim *claim)
 {
     uint32_t source = 0;
     if (get_source(claim, &source)) {
-        sampling_begin(&claim->verifier->sampling, source, (uint32_t)claim->arguments[1],
+        sampling_begin(&claim->cpu->sampling, source, (uint32_t)claim->arguments[1],
                        claim->subject);
     }
 }
@@ -236,14 +236,14 @@ static void on_sampling_end(const struct claim *claim)
 {
     uint32_t source = 0;
     if (get_source(claim, &source)) {
-        sampling_end(&claim->verifier->sampling, source, claim->subject.at);
+        sampling_end(&claim->cpu->sampling, source, claim->subject.at);
     }
 }
 
 /* The frame of the handler that makes the claim, or NULL once the claim has been dealt with. */
 static struct shadow_frame *get_handler(const struct claim *claim)
 {
-    const struct shadow_stack *stack = &claim->verifier->stack;
+    const struct shadow_stack *stack = claim->cpu->stack;
     struct shadow_frame *handler = shadow_stack_interruption(stack);
     if (handler == NULL) {
         refuse(claim, phrase("a claim from inside a handler"), phrase("one from outside any"));
@@ -268,7 +268,7 @@ static void on_sample(const struct claim *claim)
                        phrase_address(claim->findings, handler->return_pc),
                        phrase_address(claim->findings, pc));
     }
-    sampling_take(&claim->verifier->sampling, source, handler);
+    sampling_take(&claim->cpu->sampling, source, handler);
 }
 
 static void check_backtrace(const struct claim *claim, const struct shadow_frame *handler)
@@ -279,7 +279,7 @@ static void check_backtrace(const struct claim *claim, const struct shadow_frame
     }
     struct backtrace backtrace = {.full = claim->arguments[1] >= claim->arguments[2]};
     if (get_words(claim, claim->arguments[0], claim->arguments[1], &backtrace.frames)) {
-        backtrace_check(claim->findings, subject, &backtrace, &claim->verifier->stack, handler);
+        backtrace_check(claim->findings, subject, &backtrace, claim->cpu->stack, handler);
     }
 }
 
@@ -300,24 +300,24 @@ static void on_callers(const struct claim *claim)
 
 static bool arcs_have_begun(const struct claim *claim)
 {
-    return claim->verifier->arcs.begun ||
+    return claim->cpu->arcs->begun ||
            refuse(claim, phrase("pmusim_arcs_begin first"), phrase("no call of it"));
 }
 
 static void on_arcs_begin(const struct claim *claim)
 {
-    arcs_begin(&claim->verifier->arcs, get_code_address(claim, 0));
+    arcs_begin(claim->cpu->arcs, get_code_address(claim, 0));
 }
 
 static void on_arcs_end(const struct claim *claim)
 {
-    claim->verifier->arcs.counting = false;
+    claim->cpu->arcs->counting = false;
 }
 
 static void on_arc(const struct claim *claim)
 {
     if (arcs_have_begun(claim)) {
-        arcs_check(&claim->verifier->arcs, claim->findings, claim->subject,
+        arcs_check(claim->cpu->arcs, claim->findings, claim->subject,
                    (struct arc){get_code_address(claim, 0), get_code_address(claim, 1),
                                 claim->arguments[2], true});
     }
@@ -326,21 +326,21 @@ static void on_arc(const struct claim *claim)
 static void on_no_more_arcs(const struct claim *claim)
 {
     if (arcs_have_begun(claim)) {
-        arcs_check_all_claimed(&claim->verifier->arcs, claim->findings, claim->subject);
+        arcs_check_all_claimed(claim->cpu->arcs, claim->findings, claim->subject);
     }
 }
 
 static void on_branches(const struct claim *claim)
 {
-    const struct verifier *verifier = claim->verifier;
+    const struct cpu_checks *cpu = claim->cpu;
     uint64_t mark = claim->arguments[0];
     uint64_t levels = claim->arguments[1];
     struct guest_words records;
     if (is_set_mark(claim, mark) && is_set_of(claim, "PMUSIM_IN_", levels, PMUSIM_LEVEL_COUNT) &&
         get_words(claim, claim->arguments[2], 2 * claim->arguments[3], &records) &&
         records.count != 0) {
-        branches_check(&verifier->branches, claim->findings, claim->subject,
-                       verifier->marks[mark].branches, (pmusim_level_set)levels, &records);
+        branches_check(&cpu->branches, claim->findings, claim->subject, cpu->marks[mark].branches,
+                       (pmusim_level_set)levels, &records);
     }
 }
 
@@ -367,17 +367,17 @@ static const struct {
     [PMUSIM_MESSAGE_TIME] = {"pmusim_claim_time", VERIFY_COUNTS, on_time},
 };
 
-void claims_receive(struct verifier *verifier, uint64_t address)
+void claims_receive(struct cpu_checks *cpu, uint64_t address)
 {
     struct message message;
-    if (!message_read(verifier->findings.machine, address, &message)) {
+    if (!message_read(cpu->findings->machine, address, &message)) {
         return;
     }
     struct claim claim = {
-        .verifier = verifier,
-        .findings = &verifier->findings,
+        .cpu = cpu,
+        .findings = cpu->findings,
         .function = "pmusim_send",
-        .subject = {.kind = VERIFY_COUNTS, .at = verifier->last},
+        .subject = {.kind = VERIFY_COUNTS, .at = cpu->last},
         .pointer_size = message.pointer_size,
         .arguments = message.arguments,
     };

@@ -2,7 +2,9 @@
 
 #include "common/number.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
 
 static const struct {
     const char *one;
@@ -56,6 +58,11 @@ static struct verify_finding make_finding(const struct findings *findings, struc
         .origin = subject.at.origin,
     };
     pmusim_describe_address(findings->machine, finding.pc, finding.where, sizeof finding.where);
+    if (findings->results.cpu_count > 1) {
+        size_t length = strlen(finding.where);
+        snprintf(finding.where + length, sizeof finding.where - length, " on CPU %" PRIu32,
+                 finding.origin.cpu);
+    }
     snprintf(finding.what, sizeof finding.what, "%.*s", (int)sizeof finding.what - 1, what->text);
     snprintf(finding.expected, sizeof finding.expected, "%s", expected->text);
     snprintf(finding.found, sizeof finding.found, "%s", found->text);

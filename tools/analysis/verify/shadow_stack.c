@@ -32,6 +32,17 @@ void shadow_stack_free(struct shadow_stack *stack)
     }
 }
 
+void shadow_stack_switch(struct shadow_stack *stack, struct shadow_cpu *from, struct shadow_cpu *to)
+{
+    from->current = stack->current;
+    from->jump_count = stack->jump_count;
+    memcpy(from->jumps, stack->jumps, sizeof stack->jumps);
+    stack->current = to->current;
+    stack->jump_count = to->jump_count;
+    memcpy(stack->jumps, to->jumps, sizeof stack->jumps);
+    to->current = (struct shadow_task){0};
+}
+
 /* Whether `low` is at most SHADOW_REACH below `high`, and not above it. */
 static bool just_below(uint64_t low, uint64_t high)
 {

@@ -49,6 +49,13 @@ struct shadow_task {
     enum shadow_base base;
 };
 
+/* What a CPU keeps of the stack while another has the turn. Parked tasks belong to no CPU. */
+struct shadow_cpu {
+    struct shadow_task current;
+    uint32_t jump_count;
+    uint64_t jumps[SHADOW_JUMPS];
+};
+
 /* An owner reads `current` and may write the notes of its frames. The rest is private. */
 struct shadow_stack {
     struct shadow_task current;
@@ -78,6 +85,10 @@ void shadow_stack_init(struct shadow_stack *stack, bool fresh,
                        void (*handler_left)(void *context, const struct shadow_frame *frame),
                        void *context);
 void shadow_stack_free(struct shadow_stack *stack);
+
+/* Moves the running task to `from`, and takes the one in `to`, whose owner frees its frames. */
+void shadow_stack_switch(struct shadow_stack *stack, struct shadow_cpu *from,
+                         struct shadow_cpu *to);
 
 /* One function for each flow. `retired` includes a call, and is the count before a trap. The two
  * that enter a frame return it; it lasts until the next of these calls, and is NULL for a call to

@@ -1,4 +1,4 @@
-/* The verifier's state, which the observer in verify.c keeps and the claims in claims.c consult. */
+/* The verifier's state, which observer.c keeps and the claims in claims.c consult. */
 #ifndef TOOLS_ANALYSIS_VERIFY_STATE_H
 #define TOOLS_ANALYSIS_VERIFY_STATE_H
 
@@ -22,7 +22,8 @@ struct mark {
     uint32_t unobservable_counters;
 };
 
-struct verifier {
+/* Each CPU has its own ground truth, and a claim is about the CPU that makes it. */
+struct cpu_checks {
     struct batch batch; /* not yet in `totals` and `counters` */
     bool cut_short;     /* the latest record was of an instruction that has not retired */
     uint64_t retired;   /* since reset */
@@ -33,8 +34,6 @@ struct verifier {
     struct counters counters;
     struct requests requests;
     struct sampling sampling;
-    struct arcs arcs;
-    struct shadow_stack stack;
     struct branches branches;
     struct captures captures;
     struct mark marks[PMUSIM_MARKS];
@@ -42,13 +41,31 @@ struct verifier {
     struct pmusim_stats start; /* when the verifier was made */
     uint64_t overflows;
     uint64_t pmu_interrupts;
-    struct findings findings;
+    uint32_t number;
+    struct shadow_cpu idle_stack; /* outside its turn */
+
+    /* The verifier's own. */
+    struct findings *findings;
+    struct shadow_stack *stack;
+    struct arcs *arcs;
 };
 
+/* Tasks move between CPUs, and a guest counts its call arcs in one table. */
+struct verifier {
+    struct cpu_checks *running;
+    struct findings findings;
+    struct shadow_stack stack;
+    struct arcs arcs;
+    struct cpu_checks cpus[];
+};
+
+/* Brings the totals and the counters up to date. */
+void close_batch(struct cpu_checks *cpu);
+
 /* The latest instruction stored PMUSIM_BELL at this physical address. */
-void claims_receive(struct verifier *verifier, uint64_t address);
+void claims_receive(struct cpu_checks *cpu, uint64_t address);
 
 /* Sets the marks that wait for a read of this counter. */
-void claims_counter_read(struct verifier *verifier, uint32_t counter);
+void claims_counter_read(struct cpu_checks *cpu, uint32_t counter);
 
 #endif

@@ -31,7 +31,7 @@ enum verify_kind {
 /* One wrong thing. */
 struct verify_finding {
     enum verify_kind kind;
-    uint64_t instruction; /* counted from 1 at reset */
+    uint64_t instruction; /* on its CPU, counted from 1 at reset */
     uint64_t pc;          /* for a sample or its backtrace, the interrupted PC */
     char where[256];      /* `pc` as a symbol and a source line */
     char what[192];
@@ -43,6 +43,7 @@ struct verify_finding {
 enum { VERIFY_KEPT_FINDINGS = 8 };
 
 struct verify_results {
+    uint32_t cpu_count;
     uint64_t instructions; /* that the verifier saw retire */
     struct verify_tally {
         uint64_t right;

@@ -18,6 +18,18 @@ void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats)
     *stats = machine->stats;
 }
 
+uint32_t pmusim_cpu_count(const struct pmusim *machine)
+{
+    (void)machine;
+    return 1;
+}
+
+bool pmusim_cpu_stats(const struct pmusim *machine, uint32_t cpu, struct pmusim_stats *stats)
+{
+    pmusim_stats(machine, stats);
+    return cpu == 0;
+}
+
 uint64_t pmusim_pc(struct pmusim *machine)
 {
     return machine->pc;
