@@ -18,3 +18,4 @@ pmusim_guest_test(signals ARCH x86 MACHINES p6 penryn OPTIONS --cpus 2)
 
 pmusim_guest(race ARCH x86 SOURCES race.c)
 pmusim_guest(false-sharing ARCH x86 SOURCES false-sharing.c)
+pmusim_script_test(cpus_test ${PROJECT_BINARY_DIR})

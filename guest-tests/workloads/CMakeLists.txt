@@ -15,3 +15,7 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
         pmusim_guest_test(${name} ARCH ${arch} VARIANT sampling APPEND "scale=0.002 period=10000")
     endforeach()
 endforeach()
+
+pmusim_guest(parallel ARCH x86 SOURCES parallel.c)
+add_dependencies(workloads guest_x86_parallel)
+pmusim_guest_test(parallel ARCH x86 ONCE APPEND "busy=3 rounds=6" OPTIONS --cpus 5)

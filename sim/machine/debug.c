@@ -64,6 +64,10 @@ bool pmusim_write_register(struct pmusim *machine, size_t index, const uint64_t 
     struct core *core = machine->current->core;
     const struct core_register *row = find_row(core, &index);
     bool is_written = row != NULL;
+    struct cpu_state *state = &machine->current->state;
+    if (state->activity == CPU_HALTED) { /* the register may let it wake */
+        state->ready_at = cpu_now(machine->current);
+    }
     for (uint32_t half = 0; is_written && half < half_count(row); half++) {
         uint32_t number = row->number + (uint32_t)index * half_count(row) + half;
         is_written = core->ops->read_register(core, number) == value[half] ||

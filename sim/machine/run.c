@@ -17,25 +17,53 @@ uint64_t pmusim_steps(const struct pmusim *machine)
     return steps;
 }
 
-static bool is_at_probe(struct pmusim *machine)
+static bool is_at_breakpoint(struct pmusim *machine)
 {
     const struct probes *probes = &machine->current->core->probes;
-    return probes->touched != NULL ||
-           (probes->set.breakpoint_count != 0 && probes_set_within(probes, pmusim_pc(machine), 1));
+    return probes->set.breakpoint_count != 0 && probes_set_within(probes, pmusim_pc(machine), 1);
+}
+
+/* Returns the steps that the current CPU has taken. */
+static uint64_t run_some(struct pmusim *machine, uint64_t steps, uint64_t limit)
+{
+    uint64_t until = limit < machine->next_alarm ? limit : machine->next_alarm;
+    uint64_t before = cpu_steps(machine->current);
+    enum core_status status =
+        schedule_run(machine, until == PMUSIM_NO_LIMIT ? until : until - steps);
+    machine->state.has_crashed |= status == CORE_CRASHED;
+    uint64_t done = cpu_steps(machine->current) - before;
+
+    /* A stop at a halting instruction comes before any time passes, under either engine. */
+    if (status == CORE_HALTED && done == 0) {
+        schedule_halt(machine);
+    }
+    return done;
 }
 
 static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
 {
     uint64_t steps = pmusim_steps(machine);
-    bool has_moved = false;
-    machine->current = &machine->cpus[machine->state.schedule.cpu];
+    const struct schedule *schedule = &machine->state.schedule;
+
+    /* A run that starts at a breakpoint has to get past it, as does a CPU that wakes at one. */
+    bool has_arrived = false;
+    machine->current = &machine->cpus[schedule->cpu];
     machine->current->core->probes.touched = NULL;
     while (!machine->state.has_exited && !machine->state.has_crashed) {
         if (steps >= machine->next_alarm) {
             machine_call_alarms(machine, steps);
         }
-        /* A run that starts at a breakpoint has to get past it, so a probe needs a step first. */
-        if (has_moved && is_at_probe(machine)) {
+        if (machine->current->core->probes.touched != NULL) {
+            return PMUSIM_STOP_PROBE;
+        }
+        /* A run stops with the CPU that is to go next as the current one. */
+        bool goes_on = schedule_continues(machine);
+        if (!goes_on && machine->current->state.activity == CPU_RUNNING) {
+            schedule_next_turn(machine);
+            goes_on = schedule_continues(machine);
+            has_arrived = !schedule->has_woken;
+        }
+        if (goes_on && has_arrived && is_at_breakpoint(machine)) {
             return PMUSIM_STOP_PROBE;
         }
         if (machine_stop_is_requested(machine)) {
@@ -45,28 +73,16 @@ static enum pmusim_stop run_until_stop(struct pmusim *machine, uint64_t limit)
         if (steps >= limit) {
             return PMUSIM_STOP_LIMIT;
         }
-        if (!schedule_continues(machine)) {
-            if (!schedule_next_turn(machine)) {
-                return PMUSIM_STOP_DEADLOCK;
-            }
-            has_moved = false;
-            continue;
+        if (goes_on) {
+            uint64_t done = run_some(machine, steps, limit);
+            steps += done;
+            has_arrived = done != 0;
         }
-        uint64_t until = limit < machine->next_alarm ? limit : machine->next_alarm;
-        uint64_t before = cpu_steps(machine->current);
-        enum core_status status =
-            schedule_run(machine, until == PMUSIM_NO_LIMIT ? until : until - steps);
-        machine->state.has_crashed |= status == CORE_CRASHED;
-        uint64_t done = cpu_steps(machine->current) - before;
-        steps += done;
-        has_moved = done != 0;
-
-        /* A stop at a halting instruction comes before any time passes, under either engine. */
-        if (status == CORE_HALTED && !has_moved) {
-            schedule_halt(machine);
+        if (!goes_on || machine->current->state.activity == CPU_HALTED) {
             if (!schedule_next_turn(machine)) {
                 return PMUSIM_STOP_DEADLOCK;
             }
+            has_arrived = !schedule->has_woken;
         }
     }
     return machine->state.has_exited ? PMUSIM_STOP_GUEST : PMUSIM_STOP_CRASH;

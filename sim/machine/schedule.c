@@ -249,6 +249,7 @@ static void begin_turn(struct pmusim *machine, struct cpu *cpu)
 {
     struct schedule *schedule = &machine->state.schedule;
     machine->current = cpu;
+    schedule->has_woken = cpu->state.activity == CPU_HALTED;
     cpu->state.activity = CPU_RUNNING;
     schedule->overtime = 0;
     schedule->turn_end = cpu_now(cpu) + turn_length(machine);

@@ -13,6 +13,7 @@ struct schedule {
     uint32_t cpu;      /* whose turn it is */
     uint32_t overtime; /* the steps that it has been given to finish an exclusive pair */
     bool has_yielded;
+    bool has_woken; /* it was halted until this turn */
     uint64_t turn_end;
     uint64_t horizon;       /* the earliest `ready_at` of the others */
     uint64_t board_changes; /* when the halted CPUs were last looked at */

@@ -1,70 +1,15 @@
-#include "tools/gdb/server.h"
-
-#include "tools/gdb/connection.h"
+/* Serves GDB's requests, apart from those that run the guest. */
 #include "tools/gdb/monitor.h"
-#include "tools/gdb/registers.h"
-#include "tools/support/status.h"
+#include "tools/gdb/session.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* GDB's own numbers. */
-enum {
-    GDB_SIGINT = 2,
-    GDB_SIGTRAP = 5,
-    GDB_SIGABRT = 6,
-    GDB_SIGSEGV = 11,
-    GDB_SIGSTOP = 17,
-    GDB_SIGXCPU = 24
-};
 enum { PROBE_WRITE = 2, PROBE_READ, PROBE_ACCESS };
-
-enum state { SERVING, DETACHED, ENDED };
-
-struct gdb_server {
-    struct gdb_options options;
-    struct timeline *timeline;
-    struct gdb_registers registers;
-    struct connection connection;
-    struct stops stops;
-    enum state state;
-    bool has_shown_end;
-    char packet[PACKET_BYTES + 1];
-    char reply[PACKET_BYTES + 1];
-};
-
-static struct pmusim *machine_of(const struct gdb_server *server)
-{
-    return timeline_machine(server->timeline);
-}
-
-PMUSIM_PRINTF(2) static void reply(struct gdb_server *server, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(server->reply, sizeof server->reply, format, arguments);
-    va_end(arguments);
-}
-
-static void reply_whether(struct gdb_server *server, bool is_done)
-{
-    reply(server, is_done ? "OK" : "E01");
-}
-
-/* GDB takes these only while the guest runs, or in answer to a monitor command. */
-static void show(struct gdb_server *server, const char *text)
-{
-    for (size_t size = 0; (size = strnlen(text, PACKET_BYTES / 4)) != 0; text += size) {
-        server->reply[0] = 'O';
-        hex_encode(server->reply + 1, text, size);
-        connection_send(&server->connection, server->reply);
-    }
-}
 
 /* Takes a hexadecimal number, and the separator after it. */
 static uint64_t take_number(const char **text)
@@ -225,112 +170,45 @@ static void change_probe(struct gdb_server *server, const char *text)
     }
 }
 
-/* Running. */
+/* Threads. */
 
-static struct timeline *_Atomic moving;
-
-static void on_socket_ready(int number)
+static void list_threads(struct gdb_server *server, const char *text)
 {
-    (void)number;
-    struct timeline *timeline = moving;
-    if (timeline != NULL) {
-        timeline_interrupt(timeline);
+    (void)text;
+    char *next = server->reply;
+    for (uint32_t cpu = 0; cpu < pmusim_cpu_count(machine_of(server)); cpu++) {
+        next += snprintf(next, sizeof ",ffffffff", "%c%" PRIx32, cpu == 0 ? 'm' : ',', cpu + 1);
     }
 }
 
-static enum arrival move(struct gdb_server *server, uint64_t steps, const struct stops *stops)
+static void describe_thread(struct gdb_server *server, const char *text)
 {
-    moving = server->timeline;
-    enum arrival arrival = INTERRUPTED;
-    while (arrival == INTERRUPTED && !connection_is_interrupted(&server->connection)) {
-        arrival = timeline_move(server->timeline, steps, stops);
-    }
-    moving = NULL;
-    server->options.on_stop(server->options.context);
-    return arrival;
-}
-
-/* A run that went wrong stops with a signal first, so that one can go back from there. */
-static void report_end(struct gdb_server *server)
-{
-    const struct pmusim_result *result = timeline_result(server->timeline);
-    int signal = result->stop == PMUSIM_STOP_CRASH      ? GDB_SIGSEGV
-                 : result->stop == PMUSIM_STOP_DEADLOCK ? GDB_SIGSTOP
-                 : result->stop == PMUSIM_STOP_LIMIT    ? GDB_SIGXCPU
-                                                        : GDB_SIGABRT;
-    if (result->stop == PMUSIM_STOP_GUEST) {
-        reply(server, "W%02x", (uint8_t)status_of_exit_code(result->exit_code));
-        server->state = ENDED;
-    } else if (server->has_shown_end) {
-        reply(server, "X%02x", signal);
-        server->state = ENDED;
-    } else {
-        show(server, *result->report != '\0'
-                         ? result->report
-                         : "pmusim has stopped the run; a check may have failed");
-        show(server, "\n");
-        reply(server, "T%02xthread:1;", signal);
-    }
-    server->has_shown_end = true;
-}
-
-/* GDB takes a branch and its delay slot for one instruction, so this goes on to either end. */
-static enum arrival leave_delay_slot(struct gdb_server *server, bool goes_back,
-                                     const struct stops *stops)
-{
-    uint64_t here = pmusim_steps(machine_of(server));
-    return pmusim_is_in_delay_slot(machine_of(server))
-               ? move(server, goes_back ? here - 1 : here + 1, stops)
-               : ARRIVED;
-}
-
-static void run_to(struct gdb_server *server, uint64_t steps)
-{
-    bool goes_back = steps < pmusim_steps(machine_of(server));
-    server->has_shown_end &= !goes_back;
-    enum arrival arrival = move(server, steps, &server->stops);
-    if (arrival == ARRIVED || arrival == INTERRUPTED) {
-        enum arrival next = leave_delay_slot(server, goes_back, &server->stops);
-        arrival = next != ARRIVED ? next : arrival;
-    }
-    struct pmusim_watchpoint watchpoint = *timeline_watchpoint(server->timeline);
-    if (arrival == AT_WATCHPOINT && server->registers.watches_before_access) {
-        uint64_t here = pmusim_steps(machine_of(server));
-        move(server, goes_back ? here + 1 : here - 1, NULL);
-        leave_delay_slot(server, !goes_back, NULL);
-    }
-    if (arrival == AT_END) {
-        report_end(server);
-    } else if (arrival == AT_WATCHPOINT) {
-        reply(server, "T%02xthread:1;%s:%" PRIx64 ";", GDB_SIGTRAP,
-              !watchpoint.on_load   ? "watch"
-              : watchpoint.on_store ? "awatch"
-                                    : "rwatch",
-              watchpoint.address);
-    } else {
-        show(server,
-             arrival == AT_OVERFLOW ? "A counter has overflowed; 'monitor pmu' shows them.\n" : "");
-        reply(server, "T%02xthread:1;%s", arrival == INTERRUPTED ? GDB_SIGINT : GDB_SIGTRAP,
-              arrival == AT_BEGINNING ? "replaylog:begin;" : "");
+    uint32_t cpu = 0;
+    char name[sizeof "CPU 4294967295"];
+    if (take_thread(server, text, &cpu)) {
+        hex_encode(server->reply, name, (size_t)snprintf(name, sizeof name, "CPU %" PRIu32, cpu));
     }
 }
 
-/* A signal that GDB passes on means nothing to a bare machine. */
-static void resume(struct gdb_server *server, const char *text)
+static void name_thread(struct gdb_server *server, const char *text)
 {
-    const char *action = server->packet[0] == 'v' ? text : server->packet;
-    run_to(server, *action == 's' || *action == 'S' ? pmusim_steps(machine_of(server)) + 1
-                                                    : PMUSIM_NO_LIMIT);
+    (void)text;
+    reply(server, "QC%" PRIx32, server->shown_cpu + 1);
 }
 
-static void reverse(struct gdb_server *server, const char *text)
+static void choose_thread(struct gdb_server *server, const char *text)
 {
-    uint64_t here = pmusim_steps(machine_of(server));
-    if (here == 0) {
-        reply(server, "T%02xthread:1;replaylog:begin;", GDB_SIGTRAP);
-    } else {
-        run_to(server, *text == 's' ? here - 1 : 0);
+    if (*text == 'g') {
+        take_thread(server, text + 1, &server->shown_cpu);
+    } else if (*text == 'c') {
+        server->has_stepped_cpu = take_thread(server, text + 1, &server->stepped_cpu);
     }
+    reply_whether(server, true);
+}
+
+static void check_thread(struct gdb_server *server, const char *text)
+{
+    reply_whether(server, take_thread(server, text, &(uint32_t){0}));
 }
 
 /* The rest. */
@@ -394,7 +272,7 @@ static const struct {
     void (*serve)(struct gdb_server *server, const char *rest);
     const char *answer; /* if there is nothing to do */
 } requests[] = {
-    {"?", NULL, "T05thread:1;"},
+    {"?", report_stop, NULL},
     {"g", read_registers, NULL},
     {"G", write_registers, NULL},
     {"p", read_register, NULL},
@@ -415,12 +293,13 @@ static const struct {
     {"qXfer:features:read:target.xml:", read_description, NULL},
     {"QStartNoAckMode", stop_acknowledging, NULL},
     {"qAttached", NULL, "1"},
-    {"qfThreadInfo", NULL, "m1"},
+    {"qThreadExtraInfo,", describe_thread, NULL},
+    {"qfThreadInfo", list_threads, NULL},
     {"qsThreadInfo", NULL, "l"},
     {"qCRC", NULL, ""},
-    {"qC", NULL, "QC1"},
-    {"H", NULL, "OK"},
-    {"T", NULL, "OK"},
+    {"qC", name_thread, NULL},
+    {"H", choose_thread, NULL},
+    {"T", check_thread, NULL},
     {"D", leave, NULL},
     {"k", leave, NULL},
     {"vKill", leave, NULL},
@@ -429,6 +308,7 @@ static const struct {
 static void serve_packet(struct gdb_server *server)
 {
     server->reply[0] = '\0';
+    pmusim_select_cpu(machine_of(server), server->shown_cpu);
     for (size_t i = 0; i < sizeof requests / sizeof requests[0]; i++) {
         size_t length = strlen(requests[i].name);
         if (strncmp(server->packet, requests[i].name, length) != 0) {

@@ -37,6 +37,10 @@ struct timeline {
 
     bool stops_at_overflows;
     bool has_overflowed;
+    uint64_t awaited_cpus;
+    bool has_awaited_turn;
+    uint32_t turns[2]; /* of the present, and of the past */
+    uint32_t stopped_cpu;
     struct pmusim_watchpoint watchpoint;
     volatile sig_atomic_t is_interrupted[2]; /* the present, and the past */
 };
@@ -134,9 +138,10 @@ static bool add_checkpoint(struct timeline *timeline, bool follows_change)
 
 static void restore(struct timeline *timeline, const struct checkpoint *checkpoint)
 {
-    pmusim_restore(timeline->past, checkpoint->snapshot, &(struct pmusim_error){0});
-    timeline->inputs.read = checkpoint->inputs;
     timeline->is_in_past = true;
+    timeline->inputs.read = checkpoint->inputs;
+    pmusim_restore(timeline->past, checkpoint->snapshot, &(struct pmusim_error){0});
+    timeline->stopped_cpu = timeline_turn(timeline);
 }
 
 /* Going forward. */
@@ -146,8 +151,25 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
     struct timeline *timeline = context;
     if (record->action == PMUSIM_PMU_OVERFLOW && timeline->stops_at_overflows) {
         timeline->has_overflowed = true;
+        timeline->stopped_cpu = record->origin.cpu;
         pmusim_request_stop(timeline_machine(timeline));
     }
+}
+
+static void on_turn(void *context, uint32_t cpu)
+{
+    struct timeline *timeline = context;
+    timeline->turns[timeline->is_in_past] = cpu;
+    if (timeline->awaited_cpus >> cpu & 1) {
+        timeline->has_awaited_turn = true;
+        pmusim_request_stop(timeline_machine(timeline));
+    }
+}
+
+static bool observe(struct timeline *timeline, struct pmusim *machine, struct pmusim_error *error)
+{
+    const struct pmusim_observer observer = {.context = timeline, .pmu = on_pmu, .turn = on_turn};
+    return pmusim_observe(machine, &observer, error);
 }
 
 /* Runs the machine that is shown, and no further than it can go. */
@@ -158,20 +180,26 @@ static enum arrival run_shown(struct timeline *timeline, uint64_t steps, const s
     stops = stops != NULL ? stops : &none;
     pmusim_set_probes(machine, &stops->probes, &(struct pmusim_error){0});
     timeline->stops_at_overflows = stops->at_overflows;
-    timeline->has_overflowed = false;
+    timeline->awaited_cpus = stops->awaited_cpus;
+    timeline->has_overflowed = timeline->has_awaited_turn = false;
     struct pmusim_result result = pmusim_run(machine, steps);
-    bool is_ours = timeline->has_overflowed || timeline->is_interrupted[timeline->is_in_past];
+    timeline->awaited_cpus = 0;
+    if (!timeline->has_overflowed || result.stop == PMUSIM_STOP_PROBE) {
+        timeline->stopped_cpu = timeline_turn(timeline);
+    }
+    bool has_asked = timeline->has_overflowed || timeline->has_awaited_turn;
+    bool is_ours = has_asked || timeline->is_interrupted[timeline->is_in_past];
     if (result.stop == PMUSIM_STOP_PROBE) {
         const struct pmusim_watchpoint *touched = pmusim_touched_watchpoint(machine);
         timeline->watchpoint = touched != NULL ? *touched : timeline->watchpoint;
-        if (timeline->has_overflowed) {
+        if (has_asked) {
             pmusim_run(machine, 0); /* takes the request to stop, which still stands */
         }
         return touched != NULL ? AT_WATCHPOINT : AT_BREAKPOINT;
     }
     if (result.stop == PMUSIM_STOP_REQUESTED && is_ours) {
         timeline->is_interrupted[timeline->is_in_past] = false;
-        return timeline->has_overflowed ? AT_OVERFLOW : INTERRUPTED;
+        return timeline->has_overflowed ? AT_OVERFLOW : has_asked ? AT_TURN : INTERRUPTED;
     }
     if (timeline->is_in_past || (result.stop == PMUSIM_STOP_LIMIT && steps < timeline->limit)) {
         timeline->is_in_past = timeline->is_in_past && result.stop == PMUSIM_STOP_LIMIT;
@@ -264,9 +292,7 @@ static bool make_past(struct timeline *timeline)
     input_log_supply(&timeline->inputs, &options);
     struct pmusim_error error;
     timeline->past = pmusim_create(&options, &error);
-    return timeline->past != NULL &&
-           pmusim_observe(timeline->past,
-                          &(struct pmusim_observer){.context = timeline, .pmu = on_pmu}, &error);
+    return timeline->past != NULL && observe(timeline, timeline->past, &error);
 }
 
 static enum arrival seek_back(struct timeline *timeline, uint64_t steps)
@@ -275,7 +301,7 @@ static enum arrival seek_back(struct timeline *timeline, uint64_t steps)
     return seek_forward(timeline, steps, NULL);
 }
 
-static bool is_at_breakpoint(const struct timeline *timeline, const struct stops *stops)
+bool timeline_is_at_breakpoint(const struct timeline *timeline, const struct stops *stops)
 {
     bool is_found = false;
     for (size_t i = 0; i < stops->probes.breakpoint_count; i++) {
@@ -287,6 +313,7 @@ static bool is_at_breakpoint(const struct timeline *timeline, const struct stops
 struct hit {
     enum arrival arrival; /* ARRIVED for none */
     uint64_t steps;
+    uint32_t cpu;
     struct pmusim_watchpoint watchpoint;
 };
 
@@ -298,15 +325,17 @@ static struct hit find_last_hit(struct timeline *timeline, uint64_t least, uint6
     for (enum arrival arrival = ARRIVED;;) {
         uint64_t here = position(timeline);
         if (arrival == AT_WATCHPOINT && here > least) {
-            last = (struct hit){arrival, here - 1, timeline->watchpoint};
+            last = (struct hit){arrival, here - 1, timeline->stopped_cpu, timeline->watchpoint};
         }
         if (here >= end || arrival == INTERRUPTED) {
             last.arrival = arrival == INTERRUPTED ? arrival : last.arrival;
             return last;
         }
-        if (here >= least && (arrival == AT_OVERFLOW || is_at_breakpoint(timeline, stops))) {
+        if (here >= least &&
+            (arrival == AT_OVERFLOW || timeline_is_at_breakpoint(timeline, stops))) {
             last = (struct hit){.arrival = arrival == AT_OVERFLOW ? arrival : AT_BREAKPOINT,
-                                .steps = here};
+                                .steps = here,
+                                .cpu = timeline->stopped_cpu};
         }
         arrival = go_forward(timeline, end, stops);
     }
@@ -334,6 +363,7 @@ static enum arrival go_back(struct timeline *timeline, uint64_t steps, const str
             bool is_there =
                 hit.arrival != INTERRUPTED && seek_back(timeline, hit.steps) != INTERRUPTED;
             timeline->watchpoint = hit.watchpoint;
+            timeline->stopped_cpu = hit.cpu;
             return is_there ? hit.arrival : INTERRUPTED;
         }
         end = start;
@@ -351,6 +381,16 @@ enum arrival timeline_move(struct timeline *timeline, uint64_t steps, const stru
     }
     return steps < position(timeline) ? go_back(timeline, steps, stops)
                                       : seek_forward(timeline, steps, stops);
+}
+
+uint32_t timeline_turn(const struct timeline *timeline)
+{
+    return timeline->turns[timeline->is_in_past];
+}
+
+uint32_t timeline_stopped_cpu(const struct timeline *timeline)
+{
+    return timeline->stopped_cpu;
 }
 
 const struct pmusim_watchpoint *timeline_watchpoint(const struct timeline *timeline)
@@ -391,12 +431,12 @@ struct timeline *timeline_create(struct pmusim *machine, uint64_t limit, struct 
     struct timeline *timeline = calloc(1, sizeof *timeline);
     if (timeline != NULL) {
         *timeline = (struct timeline){.present = machine, .limit = limit, .gap = FIRST_GAP};
+        timeline->turns[0] = timeline->stopped_cpu = pmusim_current_origin(machine).cpu;
     }
     if (timeline == NULL || !add_checkpoint(timeline, false)) {
         pmusim_fail(error, "the host has too little memory for a snapshot");
     } else if (input_log_attach(&timeline->inputs, machine, error) &&
-               pmusim_observe(
-                   machine, &(struct pmusim_observer){.context = timeline, .pmu = on_pmu}, error)) {
+               observe(timeline, machine, error)) {
         return timeline;
     }
     timeline_destroy(timeline);

@@ -13,6 +13,7 @@ enum arrival {
     AT_BREAKPOINT,
     AT_WATCHPOINT, /* going forward, after the access; going back, before it */
     AT_OVERFLOW,   /* after the instruction that caused it */
+    AT_TURN,       /* of an awaited CPU; only going forward */
     AT_BEGINNING,
     AT_END, /* of the run; timeline_result says why */
     INTERRUPTED,
@@ -24,6 +25,7 @@ struct timeline;
 struct stops {
     struct pmusim_probes probes;
     bool at_overflows;
+    uint64_t awaited_cpus;
 };
 
 struct timeline *timeline_create(struct pmusim *machine, uint64_t limit,
@@ -36,6 +38,13 @@ bool timeline_is_in_past(const struct timeline *timeline);
 
 /* Moves toward a step, in either direction. `stops` may be NULL. */
 enum arrival timeline_move(struct timeline *timeline, uint64_t steps, const struct stops *stops);
+
+/* The CPU whose turn it is, and the one that ended the latest move. */
+uint32_t timeline_turn(const struct timeline *timeline);
+uint32_t timeline_stopped_cpu(const struct timeline *timeline);
+
+/* Whether the machine's current CPU is. */
+bool timeline_is_at_breakpoint(const struct timeline *timeline, const struct stops *stops);
 
 /* After AT_WATCHPOINT. */
 const struct pmusim_watchpoint *timeline_watchpoint(const struct timeline *timeline);

@@ -34,6 +34,9 @@
     "-audiodev none,id=a -global pl041.audiodev=a -kernel" GUEST("arm")
 #define ICOUNT "-icount shift=0"
 
+#define PARALLEL(cpus, busy) {RUN("x86", "--cpus " cpus, "busy=" busy), .proof = SHARED_OUT}
+#define SHARED_OUT "rounds=4096 sum=23141e82"
+
 #define GNU_SIMULATOR "\"${BFIN}run\" --environment operating --model bf537" GUEST("bfin") " scale=0.02"
 #define LINUX(what) "\"$SOURCE/tools/dev/bench/linux.sh\" \"$BUILD\" " what
 #define PAGE(functions) "\"$SOURCE/tools/dev/bench/page.sh\" \"$BUILD\" " functions
@@ -65,6 +68,15 @@ const struct bench_case bench_cases[] = {
      .subject = {RUN("arm", "", ""), .proof = COUNTED},
      .baseline = {QEMU_ARM(ICOUNT), .proof = FINISHED},
      .target = {.speed = 2, .memory = 1}},
+    {"cpus", "four busy CPUs, with one", "parallel",
+     .subject = PARALLEL("4", "4"), .baseline = PARALLEL("1", "1"), .target = {.speed = 0.85}},
+    {"cpus-qemu", "four busy CPUs, with QEMU's `-icount shift=0 -smp 4`", "parallel",
+     .subject = PARALLEL("4", "4"),
+     .baseline = {QEMU_X86(ICOUNT " -smp 4", ""), .proof = SHARED_OUT, .status = 1},
+     .target = {.speed = 2}},
+    {"cpus-idle", "one busy CPU and 63 halted ones, with one alone", "parallel",
+     .subject = PARALLEL("64", "1"), .baseline = PARALLEL("1", "1"),
+     .target = {.time = 1.1, .peak_mb = 64 * 30}},
     {"x86-plain", "counting, with plain QEMU, which counts nothing", WORKLOADS,
      .subject = {P6("", ""), .proof = COUNTED},
      .baseline = {QEMU_X86("", ""), .proof = FINISHED, .status = 1},

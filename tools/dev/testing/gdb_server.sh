@@ -27,3 +27,10 @@ expect_end() {
         exit 1
     fi
 }
+
+# debug GUEST, with GDB's commands on stdin. They leave their output in out.
+debug() {
+    cat >commands
+    timeout 100 gdb-multiarch -batch -nx -ex "target remote localhost:$port" -x commands "$1" >out 2>&1 ||
+        expect_in out '(the end of the commands)'
+}

@@ -7,13 +7,6 @@ traces=$(realpath "$(dirname "$0")/../../trace/tests")
 
 hash gdb-multiarch || skip "this needs gdb-multiarch, which Debian has"
 
-# debug GUEST, with GDB's commands on stdin. They leave their output in out.
-debug() {
-    cat >commands
-    timeout 100 gdb-multiarch -batch -nx -ex "target remote localhost:$port" -x commands "$1" >out 2>&1 ||
-        expect_in out '(the end of the commands)'
-}
-
 test_going_back_from_a_handler_finds_the_cause() {
     for arch in x86 x86_64 mips mipsel arm thumb; do
         guest=$replay/$arch/rounds.elf
