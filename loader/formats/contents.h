@@ -40,12 +40,17 @@ struct image {
     size_t segment_count;
     uint64_t entry; /* physical */
 
+    bool is_object;           /* it is not a guest, and is open only for its symbols and lines */
+    struct image *debug_file; /* or NULL */
+
     bool symbols_read;
     struct symbol *symbols;
     size_t symbol_count;
 
     bool dwarf_read;
     Dwarf *dwarf;
+    struct inlines *inlines; /* for each unit */
+    size_t unit_count;
     struct unit_range *ranges; /* by address */
     size_t range_count;
     void *source_paths; /* a tsearch tree of those that were joined to a directory */
@@ -64,6 +69,9 @@ struct head {
 bool image_read_elf_header(struct image *image, const struct head *head,
                            struct pmusim_error *error);
 bool image_read_elf_segments(struct image *image, struct pmusim_error *error);
+
+/* NULL if there is no section of that name. */
+Elf_Scn *image_find_section(const struct image *image, const char *name, GElf_Shdr *header);
 
 /* Loading needs no section headers, but linkers put them last, so they show a cut anywhere. */
 bool image_check_elf_end(const struct image *image, struct pmusim_error *error);

@@ -88,6 +88,20 @@ bool image_read_elf_header(struct image *image, const struct head *head, struct 
     return check_type(image, header.e_type, error) && check_program_headers(image, &header, error);
 }
 
+Elf_Scn *image_find_section(const struct image *image, const char *name, GElf_Shdr *header)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(image->elf, &names);
+    Elf_Scn *section = NULL;
+    while (gelf_getshdr(section = elf_nextscn(image->elf, section), header) != NULL) {
+        const char *own = elf_strptr(image->elf, names, header->sh_name);
+        if (own != NULL && strcmp(own, name) == 0) {
+            break;
+        }
+    }
+    return section;
+}
+
 static Elf_Data *segment_data(const struct image *image, const GElf_Phdr *header, Elf_Type type)
 {
     return elf_getdata_rawchunk(image->elf, (int64_t)header->p_offset, header->p_filesz, type);

@@ -24,6 +24,7 @@ static bool measure(struct file *file, struct pmusim_error *error)
                            file->path);
     }
     file->size = (uint64_t)status.st_size;
+    file->modified = status.st_mtim;
     if (file->size > FILE_SIZE_LIMIT) {
         return pmusim_fail(error, "%s: too large: it has %s, and the limit for a file is %s",
                            file->path, size_in_words(file->size).text,
@@ -110,6 +111,14 @@ void file_close(struct file *file)
         close(file->descriptor);
         file->descriptor = -1;
     }
+}
+
+bool file_has_changed(const struct file *file)
+{
+    struct stat status;
+    return fstat(file->descriptor, &status) != 0 ||
+           status.st_mtim.tv_sec != file->modified.tv_sec ||
+           status.st_mtim.tv_nsec != file->modified.tv_nsec;
 }
 
 bool file_read(const struct file *file, uint64_t offset, void *bytes, uint64_t size,

@@ -5,6 +5,7 @@
 #include "pmusim/pmusim.h"
 
 #include <stdint.h>
+#include <time.h>
 
 #define FILE_SIZE_LIMIT (UINT64_C(2) << 30)
 
@@ -12,6 +13,7 @@ struct file {
     const char *path; /* borrowed */
     int descriptor;   /* -1 while closed */
     uint64_t size;
+    struct timespec modified;
 };
 
 /* Where a guest's files come from, and those that it has been given, in order. */
@@ -32,6 +34,9 @@ bool file_exists(const struct file_set *set, const char *path);
 bool file_open(struct file *file, struct file_set *set, const char *path,
                struct pmusim_error *error);
 void file_close(struct file *file);
+
+/* Whether it has been written to since it was opened. */
+bool file_has_changed(const struct file *file);
 
 bool file_read(const struct file *file, uint64_t offset, void *bytes, uint64_t size,
                struct pmusim_error *error);

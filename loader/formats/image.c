@@ -58,14 +58,17 @@ static bool read_image(struct image *image, struct pmusim_error *error)
     if (!file_read(&image->file, 0, head.bytes, head.size, error)) {
         return false;
     }
+    if (image->is_object) {
+        return image_read_elf_header(image, &head, error);
+    }
     bool is_elf = memcmp(head.bytes, ELFMAG, head.size < SELFMAG ? head.size : SELFMAG) == 0;
     return is_elf                    ? read_elf(image, &head, error)
            : linux_is_bzimage(&head) ? linux_read_bzimage(image, &head, error)
                                      : read_flat(image, &head, error);
 }
 
-struct image *image_open(const struct pmusim_file *files, size_t file_count, const char *path,
-                         struct pmusim_error *error)
+static struct image *open_image(const struct pmusim_file *files, size_t file_count,
+                                const char *path, bool is_object, struct pmusim_error *error)
 {
     size_t path_size = strlen(path) + 1;
     struct image *image = calloc(1, sizeof *image + path_size);
@@ -78,6 +81,7 @@ struct image *image_open(const struct pmusim_file *files, size_t file_count, con
     }
     *set = (struct file_set){.stand_ins = files, .stand_in_count = file_count};
     image->files = set;
+    image->is_object = is_object;
     memcpy(image->path, path, path_size);
     if (!read_image(image, error)) {
         image_close(image);
@@ -86,19 +90,31 @@ struct image *image_open(const struct pmusim_file *files, size_t file_count, con
     return image;
 }
 
+struct image *image_open(const struct pmusim_file *files, size_t file_count, const char *path,
+                         struct pmusim_error *error)
+{
+    return open_image(files, file_count, path, false, error);
+}
+
+struct image *image_open_object(struct pmusim_file file, struct pmusim_error *error)
+{
+    return open_image(&file, 1, file.name, true, error);
+}
+
 void image_close(struct image *image)
 {
-    if (image == NULL) {
-        return;
+    while (image != NULL) {
+        struct image *debug_file = image->debug_file;
+        lines_close(image);
+        elf_end(image->elf);
+        file_close(&image->file);
+        file_set_free(image->files);
+        free(image->files);
+        free(image->symbols);
+        free(image->segments);
+        free(image);
+        image = debug_file;
     }
-    lines_close(image);
-    elf_end(image->elf);
-    file_close(&image->file);
-    file_set_free(image->files);
-    free(image->files);
-    free(image->symbols);
-    free(image->segments);
-    free(image);
 }
 
 const struct pmusim_file *image_files(const struct image *image, size_t *count)

@@ -19,6 +19,10 @@ struct image_target {
  * struct pmusim_options, and have to last until it is loaded. */
 struct image *image_open(const struct pmusim_file *files, size_t file_count, const char *path,
                          struct pmusim_error *error);
+
+/* Opens any ELF program, library or debug file, for its symbols and lines alone. */
+struct image *image_open_object(struct pmusim_file file, struct pmusim_error *error);
+
 void image_close(struct image *image); /* or NULL */
 
 /* The image's own file and those that have been loaded with it, by their base names. */

@@ -3,6 +3,7 @@
 #include "loader/formats/lines.h"
 
 #include "loader/formats/contents.h"
+#include "loader/formats/inlines.h"
 
 #include <dwarf.h>
 #include <search.h>
@@ -22,6 +23,7 @@ struct unit_range {
     Dwarf_Addr start;
     Dwarf_Addr end;
     Dwarf_Die unit;
+    size_t unit_number;
 };
 
 static int compare_ranges(const void *left, const void *right)
@@ -31,21 +33,25 @@ static int compare_ranges(const void *left, const void *right)
     return a->end <= b->start ? -1 : b->end <= a->start;
 }
 
-/* Returns how many there are, and stores them if there is room. clang writes no .debug_aranges. */
+/* Returns how many there are, and stores them if there is room. clang writes no .debug_aranges. A
+ * Linux program has at address 0 only the functions that its linker has dropped. */
 static size_t list_ranges(struct image *image, size_t room)
 {
     size_t count = 0;
     Dwarf_CU *unit = NULL;
-    struct unit_range range;
+    struct unit_range range = {0};
     Dwarf_Addr base = 0;
-    while (dwarf_get_units(image->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0) {
+    for (; dwarf_get_units(image->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0;
+         range.unit_number++) {
         for (ptrdiff_t next = 0;
              (next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) > 0;) {
-            if (range.start < range.end && count++ < room) {
+            if (range.start < range.end && (range.start != 0 || !image->is_object) &&
+                count++ < room) {
                 image->ranges[count - 1] = range;
             }
         }
     }
+    image->unit_count = range.unit_number;
     return count;
 }
 
@@ -101,6 +107,9 @@ static void unpack_zstd(struct image *image, Elf_Scn *section)
 static void read_ranges(struct image *image)
 {
     image->dwarf_read = true;
+    if (image->is_object && file_has_changed(&image->file)) {
+        return;
+    }
     for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section)) != NULL;) {
         unpack_zstd(image, section);
     }
@@ -108,7 +117,8 @@ static void read_ranges(struct image *image)
     size_t count =
         image->dwarf != NULL && strings_are_whole(image->elf) ? list_ranges(image, 0) : 0;
     image->ranges = calloc(count + 1, sizeof image->ranges[0]);
-    if (image->ranges != NULL && count != 0) {
+    image->inlines = calloc(image->unit_count + 1, sizeof image->inlines[0]);
+    if (image->ranges != NULL && image->inlines != NULL && count != 0) {
         image->range_count = list_ranges(image, count);
         qsort(image->ranges, count, sizeof image->ranges[0], compare_ranges);
     }
@@ -139,16 +149,20 @@ static const char *join_to_directory(struct image *image, Dwarf_Die *unit, const
     return kept != NULL ? *kept : path;
 }
 
-bool lines_at(struct image *image, uint64_t address, const char **path, uint32_t *line)
+static struct unit_range *range_at(struct image *image, uint64_t address)
 {
     if (!image->dwarf_read) {
         read_ranges(image);
     }
     const struct unit_range key = {.start = address, .end = address + 1};
-    struct unit_range *range =
-        image->range_count != 0
-            ? bsearch(&key, image->ranges, image->range_count, sizeof key, compare_ranges)
-            : NULL;
+    return image->range_count != 0
+               ? bsearch(&key, image->ranges, image->range_count, sizeof key, compare_ranges)
+               : NULL;
+}
+
+bool lines_at(struct image *image, uint64_t address, const char **path, uint32_t *line)
+{
+    struct unit_range *range = range_at(image, address);
     Dwarf_Line *found = range != NULL ? dwarf_getsrc_die(&range->unit, address) : NULL;
     int number = 0;
     *path = dwarf_linesrc(found, NULL, NULL);
@@ -160,8 +174,39 @@ bool lines_at(struct image *image, uint64_t address, const char **path, uint32_t
     return is_known;
 }
 
+size_t lines_frames_at(struct image *image, uint64_t address, struct pmusim_source_frame *frames,
+                       size_t most)
+{
+    struct pmusim_source_frame frame = {0};
+    if (most == 0 || !lines_at(image, address, &frame.path, &frame.line)) {
+        return 0;
+    }
+    struct unit_range *range = range_at(image, address);
+    size_t count = 0;
+    for (const struct inlined_range *call =
+             inlines_at(&image->inlines[range->unit_number], &range->unit, address);
+         call != NULL; call = call->outer) {
+        const char *path = NULL;
+        uint32_t line = 0;
+        inlined_call_site(call, &path, &line);
+        if (path != NULL) {
+            frames[count] =
+                (struct pmusim_source_frame){inlined_name(call), frame.path, frame.line};
+            count += count + 1 < most;
+            frame.path = join_to_directory(image, &range->unit, path);
+            frame.line = line;
+        }
+    }
+    frames[count] = frame;
+    return count + 1;
+}
+
 void lines_close(struct image *image)
 {
+    for (size_t i = 0; image->inlines != NULL && i < image->unit_count; i++) {
+        free(image->inlines[i].ranges);
+    }
+    free(image->inlines);
     dwarf_end(image->dwarf);
     free(image->ranges);
     tdestroy(image->source_paths, free);

@@ -3,9 +3,14 @@
 #define LOADER_FORMATS_LINES_H
 
 #include "loader/formats/image.h"
+#include "pmusim/object.h"
 
 /* `address` is the one that the code was linked at. */
 bool lines_at(struct image *image, uint64_t address, const char **path, uint32_t *line);
+
+/* As pmusim_object_frames_at. */
+size_t lines_frames_at(struct image *image, uint64_t address, struct pmusim_source_frame *frames,
+                       size_t most);
 
 /* Frees what was read, and so ends the life of the paths. */
 void lines_close(struct image *image);

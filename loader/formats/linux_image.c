@@ -121,7 +121,7 @@ static la_ssize_t read_packed(struct archive *archive, void *context, const void
 static bool replace_file(struct image *image, struct archive *archive, const struct head *head,
                          struct pmusim_error *error)
 {
-    struct file unpacked = {image->path, memfd_create("Image", MFD_CLOEXEC), 0};
+    struct file unpacked = {.path = image->path, .descriptor = memfd_create("Image", MFD_CLOEXEC)};
     struct head part = *head;
     la_ssize_t count = (la_ssize_t)part.size;
     while (count > 0 && unpacked.size <= LARGEST_IMAGE &&

@@ -4,6 +4,7 @@
 #include "loader/formats/identify.h"
 #include "loader/formats/lines.h"
 
+#include <dwarf.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -23,7 +24,8 @@ struct symbol {
 /* Of several names for one address, the one that a programmer would give it scores highest. */
 static int32_t merit(const struct symbol *symbol)
 {
-    return 16 * !symbol->is_label + 8 * (symbol->end > symbol->start) + 4 * symbol->is_function +
+    return 32 * !symbol->is_label + 16 * (symbol->end > symbol->start) +
+           8 * (symbol->name[0] != '\0') + 4 * symbol->is_function +
            2 * (strncmp(symbol->name, "__", 2) != 0) + symbol->is_global;
 }
 
@@ -48,7 +50,7 @@ static void add_symbol(struct image *image, const GElf_Sym *entry, const char *n
 {
     uint32_t type = GELF_ST_TYPE(entry->st_info);
     if (name == NULL || is_marker(name) || entry->st_shndx == SHN_UNDEF ||
-        (type != STT_FUNC && type != STT_OBJECT && type != STT_NOTYPE)) {
+        (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT && type != STT_NOTYPE)) {
         return;
     }
     struct symbol symbol = {
@@ -108,13 +110,67 @@ static void bound_labels(struct symbol *symbols, size_t count)
     }
 }
 
-static Elf_Scn *find_symbol_table(Elf *elf, GElf_Shdr *header)
+static Elf_Scn *find_symbol_table(Elf *elf, uint32_t type, GElf_Shdr *header)
 {
     Elf_Scn *section = NULL;
     do {
         section = elf_nextscn(elf, section);
-    } while (gelf_getshdr(section, header) != NULL && header->sh_type != SHT_SYMTAB);
+    } while (gelf_getshdr(section, header) != NULL && header->sh_type != type);
     return section;
+}
+
+static const char *const stub_sections[] = {".plt", ".plt.got", ".plt.sec", ".iplt"};
+
+enum { STUB_SECTION_COUNT = sizeof stub_sections / sizeof stub_sections[0] };
+
+static void add_stubs(struct image *image)
+{
+    for (size_t i = 0; i < STUB_SECTION_COUNT; i++) {
+        GElf_Shdr header;
+        if (image_find_section(image, stub_sections[i], &header) != NULL) {
+            image->symbols[image->symbol_count++] = (struct symbol){
+                .name = "[PLT]", .start = header.sh_addr, .end = header.sh_addr + header.sh_size};
+        }
+    }
+}
+
+/* .eh_frame_hdr lists where each function starts, also in a stripped file. Linkers write it in one
+ * encoding: four bytes that say so, two 32-bit words, and then pairs of offsets from the section.
+ */
+struct unwind_index {
+    const uint8_t *pairs;
+    size_t count;
+    uint64_t base;
+};
+
+enum { UNWIND_HEADER_BYTES = 12, UNWIND_PAIR_BYTES = 8 };
+
+static struct unwind_index find_unwind_index(const struct image *image)
+{
+    static const uint8_t encoding[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                       DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    GElf_Shdr header;
+    const Elf_Data *data = elf_getdata(image_find_section(image, ".eh_frame_hdr", &header), NULL);
+    if (data == NULL || data->d_buf == NULL || data->d_size < UNWIND_HEADER_BYTES ||
+        memcmp(data->d_buf, encoding, sizeof encoding) != 0 || image->target.is_big_endian) {
+        return (struct unwind_index){0};
+    }
+    return (struct unwind_index){(const uint8_t *)data->d_buf + UNWIND_HEADER_BYTES,
+                                 (data->d_size - UNWIND_HEADER_BYTES) / UNWIND_PAIR_BYTES,
+                                 header.sh_addr};
+}
+
+static void add_unnamed_functions(struct image *image, struct unwind_index index)
+{
+    for (size_t i = 0; i < index.count; i++) {
+        int32_t offset = 0;
+        memcpy(&offset, index.pairs + i * UNWIND_PAIR_BYTES, sizeof offset);
+        image->symbols[image->symbol_count++] =
+            (struct symbol){.name = "",
+                            .start = index.base + (uint64_t)offset,
+                            .end = UINT64_MAX,
+                            .is_label = true};
+    }
 }
 
 /* A missing or damaged table leaves the guest without symbols, which stops nothing. */
@@ -126,14 +182,21 @@ static void read_symbols(struct image *image)
     image->symbols_read = true;
 
     GElf_Shdr header = {0};
-    Elf_Data *data = elf_getdata(find_symbol_table(image->elf, &header), NULL);
-    if (data == NULL) {
-        return;
+    Elf_Data *data = elf_getdata(find_symbol_table(image->elf, SHT_SYMTAB, &header), NULL);
+    struct unwind_index index = {0};
+    if (data == NULL && image->is_object) {
+        data = elf_getdata(find_symbol_table(image->elf, SHT_DYNSYM, &header), NULL);
+        index = find_unwind_index(image);
     }
-    size_t count = data->d_size / gelf_fsize(image->elf, ELF_T_SYM, 1, EV_CURRENT);
-    image->symbols = calloc(count + 1, sizeof image->symbols[0]);
+    size_t count =
+        data != NULL ? data->d_size / gelf_fsize(image->elf, ELF_T_SYM, 1, EV_CURRENT) : 0;
+    image->symbols = calloc(count + index.count + STUB_SECTION_COUNT, sizeof image->symbols[0]);
     if (image->symbols == NULL) {
         return;
+    }
+    add_unnamed_functions(image, index);
+    if (image->is_object) {
+        add_stubs(image);
     }
     GElf_Sym entry;
     for (size_t i = 0; i < count && gelf_getsym(data, (int)i, &entry) != NULL; i++) {
@@ -208,6 +271,12 @@ bool symbols_named(struct image *image, const char *name, struct pmusim_symbol *
 bool symbols_line_at(struct image *image, uint64_t address, const char **path, uint32_t *line)
 {
     return lines_at(image, linked_address(image, address), path, line);
+}
+
+size_t symbols_frames_at(struct image *image, uint64_t address, struct pmusim_source_frame *frames,
+                         size_t most)
+{
+    return lines_frames_at(image, linked_address(image, address), frames, most);
 }
 
 void symbols_describe(struct image *image, uint64_t address, char *text, size_t size)

@@ -3,7 +3,7 @@
 #define LOADER_SYMBOLS_SYMBOLS_H
 
 #include "loader/formats/image.h"
-#include "pmusim/pmusim.h"
+#include "pmusim/object.h"
 
 /* A function or object wins over a label inside it. Any other label reaches to the next symbol or
  * the end of its section, and that is its size. Code that runs at its load address is found too. */
@@ -13,6 +13,10 @@ bool symbols_at(struct image *image, uint64_t address, struct pmusim_symbol *sym
 bool symbols_named(struct image *image, const char *name, struct pmusim_symbol *symbol);
 
 bool symbols_line_at(struct image *image, uint64_t address, const char **path, uint32_t *line);
+
+/* As pmusim_object_frames_at. */
+size_t symbols_frames_at(struct image *image, uint64_t address, struct pmusim_source_frame *frames,
+                         size_t most);
 
 /* As pmusim_describe_address. */
 void symbols_describe(struct image *image, uint64_t address, char *text, size_t size);

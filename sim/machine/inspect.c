@@ -124,6 +124,11 @@ bool pmusim_is_big_endian(const struct pmusim *machine)
     return image_target(machine->image).is_big_endian;
 }
 
+struct pmusim_object *pmusim_guest_object(struct pmusim *machine)
+{
+    return (struct pmusim_object *)machine->image;
+}
+
 bool pmusim_symbol_at(struct pmusim *machine, uint64_t address, struct pmusim_symbol *symbol)
 {
     return symbols_at(machine->image, address, symbol);
