@@ -32,6 +32,7 @@ endfunction()
 
 pmusim_find_static(Archive archive archive.h lzma PkgConfig::Zstd PkgConfig::Zlib)
 pmusim_find_static(Fdt fdt libfdt.h)
+pmusim_find_static(Iberty iberty libiberty/demangle.h)
 
 include(${CMAKE_CURRENT_LIST_DIR}/Capstone.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Unicorn.cmake)

@@ -44,6 +44,11 @@ void following_settle(struct following *following, struct block_budget *block_bu
         following->reported[event] += following->totals->count[event][block_budget->level];
     }
     following->time = following->bus->now(following->bus->context);
+    struct pmusim_follower *follower = following->follower;
+    if (follower->row != NULL &&
+        (following->time >= follower->tick_time || follower->top > follower->tick_top)) {
+        follower->tick(follower, following->time);
+    }
 }
 
 void following_tell_gain(struct following *following, uint64_t pc, enum pmusim_level level)
@@ -79,4 +84,53 @@ void following_tell_site(struct following *following, const struct pmusim_site *
     counts[PMUSIM_LOADS] = site->loads * (uint64_t)times;
     counts[PMUSIM_STORES] = site->stores * (uint64_t)times;
     following->follower->count(following->follower, site->pc, level, FOLLOWED_EVENTS, counts);
+}
+
+/* Returns false if the tally's condition does not hold. */
+static bool tally_transfer(struct pmusim_follower *follower, struct pmusim_tally *tally,
+                           const struct followed_block *followed, uint64_t target,
+                           uint64_t stack_pointer)
+{
+    const struct pmusim_frame *top = follower->top;
+    if (followed->flow == PMUSIM_FLOW_RETURN) {
+        if (top->return_pc != target || stack_pointer - top->stack_pointer > PMUSIM_RETURN_SLACK) {
+            return false;
+        }
+        follower->row = top->row;
+        follower->top--;
+    } else if (followed->flow == PMUSIM_FLOW_TRAP_RETURN ||
+               top->stack_pointer - stack_pointer != tally->frame_size) {
+        return false;
+    } else if (followed->flow == PMUSIM_FLOW_CALL) {
+        *++follower->top =
+            (struct pmusim_frame){followed->return_pc, stack_pointer, target, follower->row};
+        follower->row += tally->callee_row / (int32_t)sizeof *tally;
+    }
+    tally->runs++;
+    return true;
+}
+
+void following_leave(const struct following *following, const struct followed_block *followed,
+                     const struct block_budget *block_budget, bool untaken, uint64_t target,
+                     uint64_t stack_pointer)
+{
+    struct pmusim_follower *follower = following->follower;
+    bool is_tallied = follower->row != NULL && followed->counts != NULL;
+    struct pmusim_tally *tally = is_tallied ? following_tally(following, followed, untaken) : NULL;
+    if ((tally != NULL && tally_transfer(follower, tally, followed, target, stack_pointer)) ||
+        (follower->row == NULL && followed->flow == PMUSIM_FLOW_NONE)) {
+        return;
+    }
+    const struct lanes used = {{block_budget->filled.words[0] - block_budget->left.words[0], 0}};
+    const struct pmusim_transfer transfer = {
+        .flow = untaken ? PMUSIM_FLOW_NONE : (enum pmusim_flow)followed->flow,
+        .has_pushed = followed->has_pushed,
+        .target = target,
+        .return_pc = followed->return_pc,
+        .stack_pointer = stack_pointer,
+        .time = following->time + lanes_instructions(&used),
+        .stretch = followed->counts,
+        .is_untaken = untaken,
+    };
+    (is_tallied ? follower->miss : follower->transfer)(follower, &transfer);
 }

@@ -51,36 +51,40 @@ void following_tell_gain(struct following *following, uint64_t pc, enum pmusim_l
 void following_tell_site(struct following *following, const struct pmusim_site *site,
                          enum pmusim_level level, int64_t times);
 
-/* `ahead` is the number of instructions that the block budget has counted and that have not run. */
-static inline void following_transfer(const struct following *following,
-                                      const struct followed_block *followed,
-                                      const struct block_budget *block_budget, uint64_t ahead,
-                                      uint64_t target, uint64_t stack_pointer)
+static inline struct pmusim_tally *following_tally(const struct following *following,
+                                                   const struct followed_block *followed,
+                                                   bool untaken)
 {
-    const struct lanes used = {{block_budget->filled.words[0] - block_budget->left.words[0], 0}};
-    const struct pmusim_transfer transfer = {
-        .flow = (enum pmusim_flow)followed->flow,
-        .has_pushed = followed->has_pushed,
-        .target = target,
-        .return_pc = followed->return_pc,
-        .stack_pointer = stack_pointer,
-        .time = following->time + lanes_instructions(&used) - ahead,
-        .stretch = followed->counts,
-    };
-    following->follower->transfer(following->follower, &transfer);
+    uint32_t edge = followed->counts->edge + untaken;
+    struct pmusim_tally *tally = &following->follower->row[edge % PMUSIM_ROW_LENGTH];
+    return tally->edge == edge ? tally : NULL;
 }
 
-/* Reports one run of a block. Returns true if the caller then has to call following_transfer. */
+/* Reports one run of a block. Returns true if the caller then has to call following_leave. */
 static inline bool following_run(const struct following *following,
                                  const struct followed_block *followed, bool untaken)
 {
+    bool transfers = followed->flow != PMUSIM_FLOW_NONE && !untaken;
+    if (following->follower->row != NULL) {
+        struct pmusim_tally *tally = following_tally(following, followed, untaken);
+        if (tally == NULL || transfers) {
+            return true;
+        }
+        tally->runs++;
+        return false;
+    }
     struct pmusim_stretch *counts = followed->counts;
     if (counts->path != following->follower->path) {
         following->follower->enter(following->follower, counts);
     }
     counts->runs++;
     counts->untaken += untaken;
-    return followed->flow != PMUSIM_FLOW_NONE && !untaken;
+    return transfers;
 }
+
+/* Reports where a block has led, or a stepped instruction, whose `followed` has no `counts`. */
+void following_leave(const struct following *following, const struct followed_block *followed,
+                     const struct block_budget *block_budget, bool untaken, uint64_t target,
+                     uint64_t stack_pointer);
 
 #endif

@@ -49,8 +49,8 @@ void interpreter_follower_step(struct interpreter *interpreter,
                         interpreter->record.level);
     const struct followed_block followed =
         followed_of(instruction, (uint32_t)interpreter->record.pc);
-    if (taken && followed.flow != PMUSIM_FLOW_NONE) {
-        following_transfer(&interpreter->core.following, &followed, &interpreter->block_budget, 0,
-                           interpreter->state.pc, interpreter->isa->stack_pointer(interpreter));
+    if (taken && instruction->flow != PMUSIM_FLOW_NONE) {
+        following_leave(&interpreter->core.following, &followed, &interpreter->block_budget, false,
+                        interpreter->state.pc, interpreter->isa->stack_pointer(interpreter));
     }
 }

@@ -45,14 +45,14 @@ __attribute__((always_inline)) static inline bool run_whole(struct interpreter *
     const uint64_t context = interpreter->blocks.context;
     uint64_t next = 0;
     for (;;) {
-        uint64_t untaken = followed ? interpreter_untaken_mark(interpreter) : 0;
+        uint64_t mark = followed ? interpreter_untaken_mark(interpreter) : 0;
         next = watched ? run_watched(interpreter, block) : block->ops->run(interpreter, block->ops);
+        bool untaken = followed && interpreter_untaken_mark(interpreter) != mark;
         if (followed && !(next & OP_ABANDONED) &&
-            following_run(&interpreter->core.following, &block->followed,
-                          interpreter_untaken_mark(interpreter) != untaken)) {
-            following_transfer(&interpreter->core.following, &block->followed,
-                               &interpreter->block_budget, 0, next,
-                               interpreter->isa->stack_pointer(interpreter));
+            following_run(&interpreter->core.following, &block->followed, untaken)) {
+            following_leave(&interpreter->core.following, &block->followed,
+                            &interpreter->block_budget, untaken, next,
+                            interpreter->isa->stack_pointer(interpreter));
         }
         const struct interpreter_block *following = interpreter->blocks.recent[block_slot(next)];
         if ((watched && (interpreter->counting.spent || interpreter->needs_core)) ||

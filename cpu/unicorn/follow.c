@@ -108,8 +108,8 @@ static inline void tell_follower(struct engine *engine, const struct block *bloc
     const struct following *following = &engine->core.following;
     if (following_run(following, &block->followed, is_untaken)) {
         engine->block_budget.left = engine->target->state->budget;
-        following_transfer(following, &block->followed, &engine->block_budget, 0, next_pc,
-                           engine->isa->stack_pointer(engine));
+        following_leave(following, &block->followed, &engine->block_budget, is_untaken, next_pc,
+                        engine->isa->stack_pointer(engine));
     }
 }
 

@@ -69,9 +69,8 @@ void follower_step(struct engine *engine, const struct delayed_branch *branch, u
         .has_pushed = instruction->stores != 0 && span == instruction->size,
     };
     bool is_branch = (instruction->events & PMUSIM_EVENT_BIT(PMUSIM_BRANCHES)) != 0;
-    if (followed.flow != PMUSIM_FLOW_NONE &&
-        (branch->is_taken || (followed.flow == PMUSIM_FLOW_TRAP_RETURN && !is_branch))) {
-        following_transfer(&engine->core.following, &followed, &engine->block_budget, 0, next_pc,
-                           engine->isa->stack_pointer(engine));
+    if (branch->is_taken || (followed.flow == PMUSIM_FLOW_TRAP_RETURN && !is_branch)) {
+        following_leave(&engine->core.following, &followed, &engine->block_budget, false, next_pc,
+                        engine->isa->stack_pointer(engine));
     }
 }

@@ -29,6 +29,10 @@ struct pmusim_stretch {
      * only adds to these, and the follower may reset them once it has taken them into account. */
     uint64_t runs;
     uint64_t untaken;
+
+    /* For tallies: the number of its edge, which is not 0. If its branch is not taken, it leaves by
+     * the edge after that. */
+    uint32_t edge;
 };
 
 struct pmusim_stretch_shape {
@@ -52,6 +56,41 @@ struct pmusim_transfer {
     /* The block that it ends. This is NULL for a stepped instruction, which has just been reported
      * through `count`. */
     struct pmusim_stretch *stretch;
+    bool is_untaken; /* for `miss` */
+};
+
+/* Tallies let the machine count runs and follow calls by itself, in its generated code, which is
+ * several times faster than `enter` and `transfer`.
+ *
+ * The follower gives each chain of calls a row of tallies. Rows may overlap in one large array,
+ * since a chain reaches few edges. When a block has run, the machine looks at the current row's
+ * tally `edge % PMUSIM_ROW_LENGTH`. If that names the edge, and the condition below holds, it adds
+ * the run there. Otherwise it changes nothing, and calls `miss`.
+ *
+ *   A call            needs the stack pointer `frame_size` below that of the top frame. It pushes a
+ *                     frame, and goes to the row that is `callee_row` bytes from the current one.
+ *   An indirect jump  needs the same.
+ *   A return          needs the top frame's `return_pc`, and a stack pointer that is at most
+ *                     PMUSIM_RETURN_SLACK above the frame's. It pops the frame and goes to its row.
+ *   A trap return     always misses. */
+struct pmusim_tally {
+    uint32_t edge;
+    uint32_t runs;
+    uint32_t frame_size;
+    int32_t callee_row;
+};
+
+struct pmusim_frame {
+    uint64_t return_pc;
+    uint64_t stack_pointer; /* after the call */
+    uint64_t target;
+    struct pmusim_tally *row; /* of the caller */
+};
+
+enum {
+    PMUSIM_ROW_LENGTH = 1 << 19,
+    PMUSIM_RETURN_SLACK = 64,
+    PMUSIM_TICK_LAG = 1 << 16, /* the most instructions by which a `tick` can be late */
 };
 
 /* A follower is not told of traps. An observer is, after the trap's events have come to `count`. */
@@ -80,6 +119,19 @@ struct pmusim_follower {
     /* As `count`, for one of the subevents that pmusim_follow_subevents has asked for. */
     void (*count_subevent)(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
                            enum pmusim_event event, uint64_t count);
+
+    /* A follower that uses tallies sets all of these before pmusim_follow, and needs no `path` and
+     * no `enter`. `transfer` is then called only for stepped instructions, but for their taken
+     * direct jumps too, with PMUSIM_FLOW_NONE. */
+    struct pmusim_tally *row;
+    struct pmusim_frame *top;
+    void (*miss)(struct pmusim_follower *follower, const struct pmusim_transfer *run);
+
+    /* Called between blocks, once the time has reached `tick_time` or `top` has passed `tick_top`.
+     */
+    void (*tick)(struct pmusim_follower *follower, uint64_t time);
+    uint64_t tick_time;
+    const struct pmusim_frame *tick_top;
 };
 
 /* Sets the machine's one follower, between runs. */

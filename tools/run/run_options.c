@@ -206,8 +206,10 @@ static bool take_profile(void *settings, const char *value, struct pmusim_error 
     struct run_options *options = settings;
     profile_writer *writer = writer_for(value, error);
     options->collector.disassembles |= writer == write_html;
-    options->collector.counts_tail_calls |= writer == write_callgrind;
-    options->collector.keeps_leaves |= writer == write_pprof;
+    options->collector.keeps_instructions |= writer == write_pprof;
+    options->collector.keeps_timeline |= writer == write_html || writer == write_perfetto;
+    options->collector.finds_lines |=
+        writer == write_html || writer == write_callgrind || writer == write_pprof;
     strings_add_copy(&options->profile_paths, value);
     return writer != NULL;
 }

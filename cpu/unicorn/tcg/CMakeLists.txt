@@ -1,7 +1,7 @@
 # This directory sees Unicorn's private headers, and is compiled once for each target, as Unicorn is.
 function(pmusim_add_translator target family)
     set(library pmusim_tcg_${target})
-    add_library(${library} OBJECT buffer.c caches.c emit.c observe.c prediction.c target.c)
+    add_library(${library} OBJECT buffer.c caches.c emit.c observe.c prediction.c tally.c target.c)
     set(directories glib_compat include qemu qemu/include qemu/tcg qemu/tcg/${host} qemu/target/${family})
     list(TRANSFORM directories PREPEND ${Unicorn_SOURCE}/)
     target_include_directories(${library} SYSTEM PRIVATE ${directories} ${Unicorn_BUILD}

@@ -2,6 +2,7 @@
 
 #include "cpu/unicorn/tcg/caches.h"
 #include "cpu/unicorn/tcg/prediction.h"
+#include "cpu/unicorn/tcg/tally.h"
 
 /* Access sites. */
 
@@ -59,25 +60,6 @@ static void call_follow(const struct observation *self, const struct edge *edge)
     call(tcg, self->client->follower_for(self->block->key.mode),
          constant(tcg, (uintptr_t)self->block), next_pc(self, edge),
          constant(tcg, edge->is_untaken));
-}
-
-/* The common case is a run on the same chain of calls as the last. */
-static void emit_run(const struct observation *self, struct edge *edge)
-{
-    TCGContext *tcg = self->tcg;
-    TCGv_ptr counts = tcg_const_ptr(tcg, self->block->followed.counts);
-    TCGv_ptr follower = tcg_const_ptr(tcg, self->client->following->follower);
-    if (self->block->followed.flow == PMUSIM_FLOW_JUMP && !edge->is_untaken) {
-        TCGv_i64 ignores = tcg_temp_new_i64(tcg);
-        tcg_gen_ld8u_i64(tcg, ignores, follower, offsetof(struct pmusim_follower, ignores_jumps));
-        expect(tcg, &edge->follow, ignores, TCG_COND_NE, constant(tcg, 0));
-    }
-    expect(tcg, &edge->follow, LOAD(counts, pmusim_stretch, path), TCG_COND_EQ,
-           LOAD(follower, pmusim_follower, path));
-    add_to(tcg, counts, offsetof(struct pmusim_stretch, runs), constant(tcg, 1));
-    if (edge->is_untaken) {
-        add_to(tcg, counts, offsetof(struct pmusim_stretch, untaken), constant(tcg, 1));
-    }
 }
 
 /* The Branch Trace Store. */
@@ -148,9 +130,8 @@ void observe_emit_edge(const struct observation *self, struct edge *edge)
         prediction_expect_steady(self, edge);
     } else if (mode == 0 && predicts) {
         prediction_emit(self, edge, &edge->replacement);
-    } else if (mode == MODE_FOLLOWED && !predicts &&
-               (block->followed.flow <= PMUSIM_FLOW_JUMP || edge->is_untaken)) {
-        emit_run(self, edge);
+    } else if (mode == MODE_FOLLOWED && !predicts && tally_is_inline(self, edge)) {
+        tally_emit(self, edge);
     } else if (mode != 0) {
         call_follow(self, edge);
     }

@@ -1,7 +1,6 @@
-add_library(pmusim_report STATIC avm.c avm_row.c blocks.c callgrind.c chart.c chart_recorder.c
-                                 collector.c folded.c html.c perfetto.c pprof.c profile.c samples.c
-                                 table.c writers.c)
-target_link_libraries(pmusim_report PRIVATE pmusim_support pmusim_verify PkgConfig::Jansson
+pmusim_sources(sources .)
+add_library(pmusim_report STATIC ${sources})
+target_link_libraries(pmusim_report PRIVATE pmusim_support pmusim_verify Iberty PkgConfig::Jansson
                                             PkgConfig::XxHash PkgConfig::Zlib m)
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)
 set_source_files_properties(html.c PROPERTIES COMPILE_DEFINITIONS PAGE_DIRECTORY="${page}"
@@ -20,7 +19,7 @@ pmusim_guest_per_entry(report ARCH x86 SOURCE tests/guests.S)
 pmusim_guest(counts-then-samples ARCH x86 SOURCES tests/counts_then_samples.c)
 pmusim_unit_test(collector_test pmusim_report pmusim)
 target_compile_definitions(tools_analysis_report_collector_test
-                           PRIVATE GUEST="${PROJECT_BINARY_DIR}/guest-tests/replay/mips/spaces.elf")
+                           PRIVATE GUEST="${PROJECT_BINARY_DIR}/guest-tests/workloads/mips/sort.elf")
 foreach(test html_test profile_test readers_test report_test)
     pmusim_script_test(${test} ${PROJECT_BINARY_DIR})
 endforeach()

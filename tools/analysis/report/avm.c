@@ -85,10 +85,10 @@ static struct track *add_track(struct reader *reader, enum track_kind kind, char
 static struct function *function_named(struct reader *reader, const char *name)
 {
     if (reader->capture == 0) {
-        return profile_function(reader->profile, name, 0);
+        return profile_heading(reader->profile, name);
     }
     char *longer = with_capture(must(strdup(name)), reader->capture);
-    struct function *function = profile_function(reader->profile, longer, 0);
+    struct function *function = profile_heading(reader->profile, longer);
     free(longer);
     return function;
 }
@@ -98,8 +98,9 @@ static void number_first_capture(struct profile *profile)
 {
     for (size_t i = 0; i < profile->function_count; i++) {
         struct function *function = profile->functions[i];
-        function->name = with_capture(must(strdup(function->name)), 0);
-        strings_add(&profile->owned, function->name);
+        char *name = with_capture(must(strdup(function->name)), 0);
+        function->name = function->symbol = profile_keep_text(profile, name);
+        free(name);
     }
     for (size_t i = 0; i < profile->chart.track_count; i++) {
         profile->chart.tracks[i]->name = with_capture(profile->chart.tracks[i]->name, 0);

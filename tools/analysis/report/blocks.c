@@ -1,70 +1,27 @@
-/* Turns the runs of blocks into counts. A block only counts its runs for as long as it is entered
- * from the same chain of calls. They are added to that chain when it changes, and to the block's
- * instructions when a counter is set up or the run ends. */
-#include "pmusim/debug.h"
+/* Turns the runs of blocks, and the counts of stepped instructions, into a profile.
+ *
+ * To run a function's first instruction is to call it, unless its own branch has led there. That
+ * counts tail calls and calls through pointers, which the machine does not report. */
 #include "tools/analysis/report/collecting.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
-/* Places in the code. */
-
-struct site *collector_site_at(struct collector *self, uint64_t pc)
-{
-    void **place = must(map_place(&self->sites, pc, 0));
-    if (*place == NULL) {
-        struct site *site = *place = profile_add_site(&self->profile, pc);
-        char text[160];
-        if (self->options.disassembles &&
-            pmusim_disassemble(self->machine, pc, text, sizeof text) != 0) {
-            site->text = profile_keep_text(&self->profile, text);
-        }
-    }
-    return *place;
-}
-
-/* Code that has no symbol is named after the call in which it first runs. */
-struct function *collector_function_of(struct collector *self, struct site *site, uint64_t entry)
-{
-    if (site->function != NULL) {
-        return site->function;
-    }
-    site->origin = pmusim_current_origin(self->machine);
-    struct pmusim_symbol symbol;
-    char name[32];
-    if (pmusim_symbol_at(self->machine, site->pc, &symbol)) {
-        site->function = profile_function(&self->profile, symbol.name, symbol.address);
-    } else {
-        snprintf(name, sizeof name, "0x%" PRIx64, entry);
-        site->function = profile_function(&self->profile, name, entry);
-    }
-    return site->function;
-}
-
-struct function *collector_running_function(struct collector *self, struct site *site)
-{
-    const struct shadow_task *task = &self->stack.current;
-    return site->function != NULL
-               ? site->function
-               : collector_function_of(self, site,
-                                       task->depth != 0 ? task->frames[task->depth - 1].entry
-                                                        : self->start_pc);
-}
-
-/* Counting. */
+#define ALL_PLAIN (PMUSIM_EVENT_BIT(PLAIN_EVENTS) - 1)
 
 static void counts_of(const struct block *block, uint32_t index, struct runs runs,
                       uint64_t counts[PLAIN_EVENTS])
 {
-    const struct pmusim_site *shape = &block->steps[index].shape;
-    pmusim_event_set if_taken = index + 1 == block->count ? block->if_taken : 0;
+    const struct step *step = &block->steps[index];
     for (int event = 0; event < PLAIN_EVENTS; event++) {
-        counts[event] = (shape->events >> event & 1) * runs.all +
-                        (if_taken >> event & 1) * (runs.all - runs.untaken);
+        counts[event] = -(uint64_t)(step->events >> event & 1) & runs.all;
     }
-    counts[PMUSIM_LOADS] = shape->loads * runs.all;
-    counts[PMUSIM_STORES] = shape->stores * runs.all;
+    counts[PMUSIM_LOADS] = step->loads * runs.all;
+    counts[PMUSIM_STORES] = step->stores * runs.all;
+    for (pmusim_event_set rest = index + 1 == block->count ? block->if_taken : 0; rest != 0;
+         rest &= rest - 1) {
+        counts[__builtin_ctzll(rest)] += runs.all - runs.untaken;
+    }
 }
 
 static void add_counts(const struct collector *self, uint64_t *sums, pmusim_event_set events,
@@ -78,82 +35,71 @@ static void add_counts(const struct collector *self, uint64_t *sums, pmusim_even
     }
 }
 
-#define ALL_PLAIN (PMUSIM_EVENT_BIT(PLAIN_EVENTS) - 1)
+static uint64_t *sums_of(struct collector *self, struct path *path, const struct context *context,
+                         enum pmusim_level level, const struct site *site)
+{
+    site = self->options.keeps_instructions ? site : NULL;
+    const struct leaf *leaf = path->latest_leaf;
+    if (leaf == NULL || leaf->context != context || leaf->level != level || leaf->site != site) {
+        path->latest_leaf = profile_leaf(&self->profile, path, context, level, site);
+    }
+    return path->latest_leaf->self;
+}
 
-static void add_to_paths(struct collector *self, const struct block *block, struct path *caller,
-                         struct runs runs)
+static bool is_entry(const struct site *site)
+{
+    return site->pc == site->function->address;
+}
+
+static void add_by_instruction(struct collector *self, const struct block *block,
+                               struct row_owner owner, struct runs runs)
 {
     for (uint32_t i = 0; i < block->count; i++) {
         const struct site *site = block->steps[i].site;
-        struct path *path = profile_callee(&self->profile, caller, site->function);
+        struct path *path = profile_callee(&self->profile, owner.caller, site->function);
         uint64_t counts[PLAIN_EVENTS];
         counts_of(block, i, runs, counts);
-        add_counts(self, path->self, ALL_PLAIN, counts);
-        if (self->options.keeps_leaves) {
-            add_counts(self, profile_leaf(&self->profile, path, site)->self, ALL_PLAIN, counts);
-        }
+        add_counts(self, sums_of(self, path, owner.context, block->level, site), ALL_PLAIN, counts);
+        path->calls += is_entry(site) ? runs.all : 0;
     }
 }
 
-__attribute__((noinline)) static struct visit *find_visit(struct collector *self,
-                                                          const struct block *block)
+void blocks_add_runs(void *collector, uint32_t edge, struct row_owner owner, uint64_t count)
 {
-    void **place = must(map_place(&self->visits, (uintptr_t)block, (uintptr_t)block->caller));
-    if (*place == NULL) {
-        struct visit *visit = *place = must(malloc(sizeof *visit));
-        *visit = (struct visit){
-            .block = block, .caller = block->path->parent, .older = self->newest_visit};
-        self->newest_visit = visit;
+    struct collector *self = collector;
+    if (owner.context == NULL) {
+        return;
     }
-    return *place;
-}
-
-static inline void add_to_visit(struct collector *self, const struct block *block, struct runs runs)
-{
-    struct visit **recent = &self->recent_visits[recent_index(block, block->caller)];
-    struct visit *visit = *recent;
-    if (visit == NULL || visit->block != block || visit->caller != block->caller) {
-        visit = *recent = find_visit(self, block);
-    }
-    visit->runs.all += runs.all;
-    visit->runs.untaken += runs.untaken;
-}
-
-void collector_take_visits(struct collector *self)
-{
-    for (const struct visit *visit = self->newest_visit; visit != NULL; visit = visit->older) {
-        add_to_paths(self, visit->block, visit->caller, visit->runs);
-    }
-}
-
-static inline void take_runs(struct collector *self, struct block *block)
-{
-    struct runs runs = {block->shared.runs, block->shared.untaken};
-    block->shared.runs = block->shared.untaken = 0;
+    struct block *block = self->blocks[edge / 2 - 1];
+    const struct runs runs = {count, edge % 2 * count};
     block->recent.all += runs.all;
     block->recent.untaken += runs.untaken;
-    if (self->options.keeps_leaves) {
-        add_to_visit(self, block, runs);
+    if (!block->is_recent) {
+        block->is_recent = true;
+        block->next_recent = self->recent;
+        self->recent = block;
+    }
+    struct path *path = profile_callee(&self->profile, owner.caller, block->function);
+    path->calls -= block->loops ? runs.all - runs.untaken : 0;
+    if (block->is_mixed || self->options.keeps_instructions || self->options.event_count != 0) {
+        add_by_instruction(self, block, owner, runs);
         return;
     }
-    if (block->is_mixed || self->options.event_count != 0) {
-        add_to_paths(self, block, block->path->parent, runs);
-        return;
-    }
-    uint64_t *sums = block->path->self;
+    path->calls += block->has_entry ? runs.all : 0;
+    uint64_t *sums = sums_of(self, path, owner.context, block->level, NULL);
 #pragma GCC unroll 16
     for (int event = 0; event < PLAIN_EVENTS; event++) {
         sums[event] += block->costs[event] * runs.all;
     }
-    sums[PMUSIM_TAKEN_BRANCHES] -= runs.untaken;
-    sums[PMUSIM_RETURNS] -= (block->if_taken >> PMUSIM_RETURNS & 1) * runs.untaken;
+    for (pmusim_event_set rest = block->if_taken; rest != 0; rest &= rest - 1) {
+        sums[__builtin_ctzll(rest)] -= runs.untaken;
+    }
 }
 
-/* Brings the instructions, and the truth of each sampling, up to date. */
-void collector_take_runs(struct collector *self)
+void blocks_take_runs(struct collector *self)
 {
+    tallies_empty(&self->tallies);
     for (struct block *block = self->recent; block != NULL; block = block->next_recent) {
-        take_runs(self, block);
         for (uint32_t i = 0; i < block->count; i++) {
             struct site *site = block->steps[i].site;
             uint64_t counts[PLAIN_EVENTS];
@@ -163,136 +109,134 @@ void collector_take_runs(struct collector *self)
         }
         block->recent = (struct runs){0};
         block->is_recent = false;
-        block->shared.path = NULL;
     }
     self->recent = NULL;
 }
 
-struct pmusim_stretch *collector_make(struct pmusim_follower *follower,
-                                      const struct pmusim_stretch_shape *shape)
+/* The follower. */
+
+static struct pmusim_stretch *make(struct pmusim_follower *follower,
+                                   const struct pmusim_stretch_shape *shape)
 {
     struct collector *self = (struct collector *)follower;
-    void **place = must(map_place(&self->blocks,
-                                  XXH3_64bits(shape->sites, shape->count * sizeof shape->sites[0]),
-                                  shape->if_taken * PMUSIM_LEVEL_COUNT + shape->level));
-    if (*place != NULL) {
-        return *place;
+    struct place place = collector_place_of(self, shape->sites->pc);
+    uint64_t hash = XXH3_64bits_withSeed(shape->sites, shape->count * sizeof shape->sites[0],
+                                         shape->if_taken * PMUSIM_LEVEL_COUNT + shape->level);
+    void **known =
+        must(map_place(&self->blocks_by_shape, hash, (uintptr_t)place.code + place.bias));
+    if (*known != NULL) {
+        return *known;
     }
-    struct block *block = *place =
+    struct block *block = *known =
         must(calloc(1, sizeof *block + shape->count * sizeof block->steps[0]));
+    self->blocks = grown(self->blocks, self->block_count, sizeof(struct block *));
+    self->blocks[self->block_count++] = block;
+    block->shared.edge = 2 * (uint32_t)self->block_count;
     block->if_taken = shape->if_taken;
     block->level = shape->level;
     block->count = shape->count;
-    block->older = self->newest;
-    self->newest = block;
+    block->bias = place.bias;
     for (uint32_t i = 0; i < shape->count; i++) {
+        const struct pmusim_site *site = &shape->sites[i];
         block->steps[i] =
-            (struct step){shape->sites[i], collector_site_at(self, shape->sites[i].pc)};
+            (struct step){codes_site(&self->codes, place, site->pc), (uint32_t)site->events,
+                          (uint16_t)site->loads, (uint16_t)site->stores};
         uint64_t counts[PLAIN_EVENTS];
         counts_of(block, i, (struct runs){1, 0}, counts);
         for (int event = 0; event < PLAIN_EVENTS; event++) {
-            block->costs[event] += (uint32_t)counts[event];
+            block->costs[event] += (uint16_t)counts[event];
         }
     }
     return &block->shared;
 }
 
-__attribute__((noinline)) static void make_recent(struct collector *self, struct block *block)
+static void find_functions(struct collector *self, struct block *block)
 {
-    for (uint32_t i = 0; block->path == NULL && i < block->count; i++) {
-        struct function *function = collector_running_function(self, block->steps[i].site);
-        block->is_mixed |= i != 0 && function != block->function;
-        block->function = function;
+    uint64_t entry = stacks_entry(self) - block->bias;
+    for (uint32_t i = 0; i < block->count; i++) {
+        struct site *site = block->steps[i].site;
+        codes_find_function(&self->codes, site, entry, i != 0 ? block->steps[i - 1].site : NULL);
+        block->is_mixed |= i != 0 && site->function != block->function;
+        block->has_entry |= is_entry(site);
+        block->function = site->function;
     }
-    block->is_recent = true;
-    block->next_recent = self->recent;
-    self->recent = block;
 }
 
-/* To reach a function's first instruction from another function is to call it. */
-static void reach(struct collector *self, const struct site *site)
-{
-    const struct shadow_task *task = &self->stack.current;
-    if (site->pc == site->function->address && site->function != self->previous &&
-        self->previous != NULL && task->depth != 0) {
-        path_count_call(profile_callee(&self->profile, self->caller, site->function),
-                        task->frames[task->depth - 1].return_pc);
-    }
-    self->previous = site->function;
-}
-
-/* A block that lies in several functions is entered on each run. */
-__attribute__((noinline)) static void reach_block(struct collector *self, struct block *block)
-{
-    for (uint32_t i = 0; i < (block->is_mixed ? block->count : 1); i++) {
-        reach(self, block->steps[i].site);
-    }
-    self->follower.path = self->expected = block->path;
-    block->shared.path = block->is_mixed ? NULL : block->path;
-}
-
-/* Other counts, such as a repeated instruction's loads, may come before their block's run. */
-static bool shows_progress(pmusim_event_set events, const uint64_t *counts)
-{
-    events &= PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) |
-              PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS);
-    while (events != 0 && (int64_t)counts[__builtin_ctzll(events)] <= 0) {
-        events &= events - 1;
-    }
-    return events != 0;
-}
-
-void collector_enter(struct pmusim_follower *follower, struct pmusim_stretch *shared)
+static void miss(struct pmusim_follower *follower, const struct pmusim_transfer *run)
 {
     struct collector *self = (struct collector *)follower;
-    struct block *block = (struct block *)shared;
-    if (!block->is_recent) {
-        make_recent(self, block);
-    } else if (block->caller != self->caller) {
-        take_runs(self, block);
+    struct block *block = (struct block *)run->stretch;
+    stacks_make_room(self);
+    if (block->function == NULL) {
+        find_functions(self, block);
     }
-    shared->path = block->caller = self->caller;
-    if (self->previous == block->function && self->expected != NULL && !block->is_mixed) {
-        shared->path = block->path = self->expected;
+    for (uint32_t i = 0; block->is_mixed && i < block->count; i++) {
+        stacks_path(self, block->steps[i].site->function);
+    }
+    self->running = stacks_path(self, block->function);
+    struct pmusim_tally *tally =
+        tallies_claim(&self->tallies, follower->row, block->shared.edge + run->is_untaken);
+    tally->runs++;
+    if (run->flow != PMUSIM_FLOW_NONE) {
+        stacks_transfer(self, run, tally);
+    } else if (!run->is_untaken) {
+        block->loops =
+            block->if_taken != 0 && run->target - block->bias == block->function->address;
+    }
+}
+
+static void count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
+                  pmusim_event_set events, const uint64_t *counts)
+{
+    struct collector *self = (struct collector *)follower;
+    if (self->context == NULL) {
         return;
     }
-    block->path = profile_callee(&self->profile, self->caller, block->function);
-    if (self->options.counts_tail_calls) {
-        reach_block(self, block);
-    }
-}
-
-void collector_count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
-                     pmusim_event_set events, const uint64_t *counts)
-{
-    struct collector *self = (struct collector *)follower;
-    struct site *site = collector_site_at(self, pc);
-    self->running =
-        profile_callee(&self->profile, self->caller, collector_running_function(self, site));
-    if (self->options.counts_tail_calls && shows_progress(events, counts)) {
-        reach(self, site);
-        follower->path = self->expected = self->running;
+    struct site *site = collector_running_site(self, pc);
+    self->running = stacks_path(self, site->function);
+    self->running_bias = pc - site->pc;
+    if (is_entry(site) && (events & PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS))) {
+        self->running->calls += counts[PMUSIM_INSTRUCTIONS];
     }
     add_counts(self, site->self, events, counts);
-    add_counts(self, self->running->self, events, counts);
-    if (self->options.keeps_leaves) {
-        add_counts(self, profile_leaf(&self->profile, self->running, site)->self, events, counts);
-    }
+    add_counts(self, sums_of(self, self->running, self->context, level, site), events, counts);
     samples_add_truth(&self->samples, site->function, level, events, counts);
 }
 
-void collector_count_subevent(struct pmusim_follower *follower, uint64_t pc,
-                              enum pmusim_level level, enum pmusim_event event, uint64_t count)
+/* `count` has just had the subevent's parent. */
+static void count_subevent(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
+                           enum pmusim_event event, uint64_t amount)
 {
     struct collector *self = (struct collector *)follower;
-    struct site *site = collector_site_at(self, pc);
-    if (self->column_of[event] != NO_COLUMN) { /* collector_count has just had its parent */
-        site->self[self->column_of[event]] += count;
-        self->running->self[self->column_of[event]] += count;
-        if (self->options.keeps_leaves) {
-            profile_leaf(&self->profile, self->running, site)->self[self->column_of[event]] +=
-                count;
-        }
+    if (self->context == NULL) {
+        return;
     }
-    samples_add_subevent_truth(&self->samples, site->function, level, event, count);
+    struct site *site = collector_running_site(self, pc);
+    if (self->column_of[event] != NO_COLUMN) {
+        site->self[self->column_of[event]] += amount;
+        sums_of(self, self->running, self->context, level, site)[self->column_of[event]] += amount;
+    }
+    samples_add_subevent_truth(&self->samples, site->function, level, event, amount);
+}
+
+/* `count` has just had the instruction. */
+static void transfer(struct pmusim_follower *follower, const struct pmusim_transfer *step)
+{
+    struct collector *self = (struct collector *)follower;
+    const struct function *function = self->running->function;
+    if (step->flow != PMUSIM_FLOW_NONE) {
+        stacks_make_room(self);
+        stacks_transfer(self, step, &(struct pmusim_tally){0});
+    } else if (function != NULL && step->target - self->running_bias == function->address) {
+        self->running->calls--;
+    }
+}
+
+void blocks_follow(struct pmusim_follower *follower)
+{
+    follower->make = make;
+    follower->miss = miss;
+    follower->count = count;
+    follower->count_subevent = count_subevent;
+    follower->transfer = transfer;
 }

@@ -1,11 +1,22 @@
-/* What collector.c and blocks.c share. */
+/* What the parts of the collector share.
+ *
+ * The machine counts the runs of blocks in tallies (pmusim/follower.h), with a row for each caller
+ * and context. The caller is the path of the function that made the latest call, and the block
+ * itself says which function is running. So a tail call needs no work.
+ *
+ *   tallies.c  gives out the rows, and empties tallies into...
+ *   blocks.c   which turns runs into the counts of paths and instructions.
+ *   stacks.c   follows each thread's calls where the machine cannot.
+ *   code.c     finds the instruction, the function and the line at an address. */
 #ifndef TOOLS_ANALYSIS_REPORT_COLLECTING_H
 #define TOOLS_ANALYSIS_REPORT_COLLECTING_H
 
 #include "pmusim/follower.h"
 #include "tools/analysis/report/chart_recorder.h"
+#include "tools/analysis/report/code.h"
 #include "tools/analysis/report/collector.h"
 #include "tools/analysis/report/samples.h"
+#include "tools/analysis/report/tallies.h"
 #include "tools/analysis/verify/shadow_stack.h"
 
 enum { PLAIN_EVENTS = PMUSIM_FIRST_ON_DEMAND_EVENT, NO_COLUMN = -1 };
@@ -16,34 +27,36 @@ struct runs {
 };
 
 struct block {
-    struct pmusim_stretch
-        shared; /* its `path` is the caller's, or its own if tail calls are counted */
-    struct path *caller;
-    struct path *path;         /* of its last instruction */
-    struct function *function; /* likewise; NULL until it has run */
-    bool is_mixed;             /* it lies in several */
+    struct pmusim_stretch shared;
+    bool is_mixed;  /* it lies in several functions */
+    bool has_entry; /* it has the first instruction of one */
+    bool loops;     /* its branch leads to the first instruction of its own function */
     bool is_recent;
-    struct runs recent; /* since the counters last changed */
-    uint64_t target;    /* of its latest call */
-    struct function *callee;
-    uint32_t costs[PLAIN_EVENTS]; /* of a run that is taken */
-    pmusim_event_set if_taken;
+    struct function *function; /* of its last instruction; NULL until it has run */
     enum pmusim_level level;
     uint32_t count;
+    struct runs recent;           /* that its instructions have not been given yet */
+    uint16_t costs[PLAIN_EVENTS]; /* of a run that is taken */
+    pmusim_event_set if_taken;
+    uint64_t bias;
     struct block *next_recent;
-    struct block *older;
     struct step {
-        struct pmusim_site shape;
         struct site *site;
+        uint32_t events;
+        uint16_t loads;
+        uint16_t stores;
     } steps[];
 };
 
-/* The runs of a block under one caller, which become leaves when the run ends. */
-struct visit {
-    const struct block *block;
-    struct path *caller;
-    struct runs runs;
-    struct visit *older;
+/* A guest whose processes are not known is one process, with a thread for each CPU. */
+struct process {
+    struct path *root;         /* under which its chains begin */
+    struct shadow_stack stack; /* a frame's note is its caller */
+};
+
+struct thread {
+    struct process *process;
+    struct shadow_cpu saved; /* while it is not running */
 };
 
 struct collector {
@@ -54,47 +67,80 @@ struct collector {
     struct profile profile;
     struct samples samples;
     struct chart_recorder recorder;
+    struct codes codes;
+    struct tallies tallies;
+    struct linux_profile *system; /* or NULL */
+    struct process *process;      /* these two are for a guest without that */
+    struct thread *threads;
 
-    struct path *caller;  /* of the code that is running */
-    struct path *running; /* as of the latest count or transfer */
-    /* For tail calls: the function that ran last. It is NULL after a trap has returned. */
-    const struct function *previous;
-    struct path *expected; /* that function's path, which is then the follower's token; or NULL */
+    struct thread *thread;
+    const struct context *context; /* NULL while what runs is not counted */
+    struct path *running;          /* as of the latest count or miss */
+    uint64_t running_bias;
+    bool calls_push;
     uint64_t start_pc;
-    struct map sites;
-    struct map blocks;
-    struct map visits;
-    struct visit *recent_visits[1 << RECENT_BITS]; /* a direct-mapped cache of that */
-    struct visit *newest_visit;
-    struct block *newest;
+    uint64_t emptying_time; /* of the tallies */
+    uint64_t detail_end;    /* until this time, the timeline is told of every call and return */
+
+    /* The calls since the last irregular transfer, which the thread's stack does not have yet. The
+     * first stands for that stack's top frame, and no return matches it. */
+    struct pmusim_frame *frames;
+
+    struct map blocks_by_shape;
+    struct block **blocks; /* by their edge, halved, less 1 */
+    size_t block_count;
     struct block *recent;
-    struct pmusim_instruction call;
-    struct shadow_stack stack; /* a frame's note is its caller */
 };
 
-static inline void path_count_call(struct path *path, uint64_t return_pc)
+static inline struct path *collector_caller(const struct collector *self)
 {
-    path->calls++;
-    if (path->return_pc == 0 || return_pc < path->return_pc) {
-        path->return_pc = return_pc;
-    }
+    return tallies_owner(&self->tallies, self->follower.row).caller;
 }
+
+/* collector.c */
+
+struct place collector_place_of(struct collector *self, uint64_t pc);
+
+/* The instruction that is running at `pc`, or is about to, with its function. */
+struct site *collector_running_site(struct collector *self, uint64_t pc);
+
+/* After a counter or a timer has started or stopped. */
+void collector_update_samplings(struct collector *self);
+
+/* stacks.c */
+
+void stacks_open(struct collector *self);
+struct process *stacks_new_process(struct collector *self, struct path *root);
+void stacks_free_process(struct process *process); /* or NULL */
+
+/* `thread` is NULL to let go of the running one. */
+void stacks_switch(struct collector *self, struct thread *thread, const struct context *context);
+
+/* The running thread's stack, with all of its frames. */
+struct shadow_stack *stacks_current(struct collector *self);
+
+/* Where the latest call of the running thread went. */
+uint64_t stacks_entry(const struct collector *self);
+
+/* The path in which `function` is running now. */
+struct path *stacks_path(struct collector *self, struct function *function);
+
+/* Sets what the tally needs to follow the same transfer by itself, if it can. */
+void stacks_transfer(struct collector *self, const struct pmusim_transfer *transfer,
+                     struct pmusim_tally *tally);
+void stacks_trap(struct collector *self, const struct pmusim_trap *trap, bool samples);
+
+/* Makes sure that frames can be pushed until the next tick, and that new rows can be had. */
+void stacks_make_room(struct collector *self);
 
 /* blocks.c */
 
-struct site *collector_site_at(struct collector *self, uint64_t pc);
-struct function *collector_function_of(struct collector *self, struct site *site, uint64_t entry);
-struct function *collector_running_function(struct collector *self, struct site *site);
-void collector_take_runs(struct collector *self);
-void collector_take_visits(struct collector *self);
+/* As a tally_taker. */
+void blocks_add_runs(void *collector, uint32_t edge, struct row_owner owner, uint64_t runs);
 
-/* For struct pmusim_follower. */
-struct pmusim_stretch *collector_make(struct pmusim_follower *follower,
-                                      const struct pmusim_stretch_shape *shape);
-void collector_enter(struct pmusim_follower *follower, struct pmusim_stretch *shared);
-void collector_count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_level level,
-                     pmusim_event_set events, const uint64_t *counts);
-void collector_count_subevent(struct pmusim_follower *follower, uint64_t pc,
-                              enum pmusim_level level, enum pmusim_event event, uint64_t count);
+/* Brings the instructions, and the truth of each sampling, up to date. */
+void blocks_take_runs(struct collector *self);
+
+void blocks_follow(struct pmusim_follower *follower);
 
 #endif

@@ -10,9 +10,13 @@ struct collector_options {
     enum pmusim_event events[PMUSIM_EVENT_END];
     bool samples_by_timer; /* each interrupt of `timer_vector` is a sample of cycles */
     uint32_t timer_vector;
+
+    /* Details that only some formats have, and that take time. */
+    bool finds_lines;
     bool disassembles;
-    bool counts_tail_calls;
-    bool keeps_leaves;
+    bool keeps_instructions; /* apart in each chain of calls */
+    bool keeps_timeline;
+
     const char *program; /* the guest's file, if it is at hand */
 };
 

@@ -36,11 +36,15 @@ static json_t *listing_as_json(const struct profile *profile, const struct funct
     json_t *rows = json_array();
     for (size_t i = 0; i < function->site_count; i++) {
         const struct site *site = function->sites[i];
-        json_array_append_new(rows, json_pack("[o, s, o, I, o]", json_sprintf("%" PRIx64, site->pc),
-                                              site->text != NULL ? site->text : "",
-                                              place_as_json(site->file, site->line),
-                                              (json_int_t)site->samples,
-                                              counts_as_json(site->self, profile->column_count)));
+        uint64_t samples = 0;
+        for (uint32_t j = 0; j < profile->sampling_count; j++) {
+            samples += site->samples[j];
+        }
+        json_array_append_new(rows,
+                              json_pack("[o, s, o, I, o]", json_sprintf("%" PRIx64, site->pc),
+                                        site->text != NULL ? site->text : "",
+                                        place_as_json(site->file, site->line), (json_int_t)samples,
+                                        counts_as_json(site->self, profile->column_count)));
     }
     return rows;
 }

@@ -1,5 +1,6 @@
 #include "tools/analysis/report/profile.h"
 
+#include <libiberty/demangle.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,27 +27,79 @@ void profile_open(struct profile *profile, const char *title)
     profile->root = new_path(profile);
 }
 
-char *profile_keep_text(struct profile *profile, const char *text)
+const char *profile_keep_text(struct profile *profile, const char *text)
 {
-    char *kept = text_printable(text, strlen(text));
-    for (char *blank = kept; (blank = strpbrk(blank, "\t\n")) != NULL;) {
+    const char *known = map_get_named(&profile->texts, text);
+    if (known != NULL) {
+        return known;
+    }
+    char *printable = text_printable(text, strlen(text));
+    for (char *blank = printable; (blank = strpbrk(blank, "\t\n")) != NULL;) {
         *blank = ' ';
     }
-    strings_add(&profile->owned, kept);
-    return kept;
+    void **place = must(map_place_named(&profile->texts, printable));
+    if (*place != NULL) {
+        free(printable);
+        return *place;
+    }
+    return *place = printable;
 }
 
-struct function *profile_function(struct profile *profile, const char *name, uint64_t address)
+static const char *keep_demangled(struct profile *profile, const char *symbol)
 {
-    void **place =
-        must(map_place(&profile->functions_by_key, XXH3_64bits(name, strlen(name)), address));
+    char *demangled = symbol[0] == '_' ? cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS) : NULL;
+    const char *name = profile_keep_text(profile, demangled != NULL ? demangled : symbol);
+    free(demangled);
+    return name;
+}
+
+struct object *profile_add_object(struct profile *profile, const char *path, const char *build_id)
+{
+    struct object *object = must(calloc(1, sizeof *object));
+    *object = (struct object){
+        profile_keep_text(profile, path), profile_keep_text(profile, basename(path)),
+        profile_keep_text(profile, build_id), (uint32_t)profile->object_count};
+    return APPEND(profile->objects, profile->object_count, object);
+}
+
+struct context *profile_add_context(struct profile *profile, uint32_t cpu)
+{
+    struct context *context = must(calloc(1, sizeof *context));
+    *context = (struct context){.cpu = cpu, .index = (uint32_t)profile->context_count};
+    return APPEND(profile->contexts, profile->context_count, context);
+}
+
+struct function *profile_function(struct profile *profile, const struct object *object,
+                                  const char *symbol, uint64_t address)
+{
+    uint64_t hash = XXH3_64bits_withSeed(symbol, strlen(symbol), (uintptr_t)object);
+    void **place = must(map_place(&profile->functions_by_key, hash, address));
     if (*place == NULL) {
         struct function *function = *place =
             must(calloc(1, sizeof *function + 2 * counts_size(profile)));
-        function->name = profile_keep_text(profile, name);
+        function->name = keep_demangled(profile, symbol);
+        function->symbol = profile_keep_text(profile, symbol);
+        function->object = object;
         function->address = address;
         function->total = function->self + profile->column_count;
         APPEND(profile->functions, profile->function_count, function);
+    }
+    return *place;
+}
+
+const struct inlined_call *profile_inlined_call(struct profile *profile, const char *symbol,
+                                                const char *file, uint32_t line,
+                                                const struct inlined_call *outer)
+{
+    uint64_t hash = XXH3_64bits_withSeed(file, strlen(file), line);
+    void **place = must(map_place(&profile->inlined_calls_by_key, (uintptr_t)outer,
+                                  XXH3_64bits_withSeed(symbol, strlen(symbol), hash)));
+    if (*place == NULL) {
+        struct inlined_call *call = *place = must(malloc(sizeof *call));
+        *call =
+            (struct inlined_call){keep_demangled(profile, symbol), profile_keep_text(profile, file),
+                                  line, (uint32_t)profile->inlined_call_count, outer};
+        APPEND(profile->inlined_calls, profile->inlined_call_count, call);
     }
     return *place;
 }
@@ -76,19 +129,25 @@ struct path *profile_find_callee(struct profile *profile, struct path *caller,
     return profile->recent_paths[recent_index(caller, function)] = path;
 }
 
-struct site *profile_add_site(struct profile *profile, uint64_t pc)
+struct site *profile_add_site(struct profile *profile, const struct object *object, uint64_t pc)
 {
     struct site *site = must(calloc(1, sizeof *site + counts_size(profile)));
     site->pc = pc;
+    site->object = object;
+    site->number = (uint32_t)profile->site_count + 1;
     return APPEND(profile->sites, profile->site_count, site);
 }
 
-struct leaf *profile_leaf(struct profile *profile, const struct path *path, const struct site *site)
+struct leaf *profile_leaf(struct profile *profile, struct path *path, const struct context *context,
+                          enum pmusim_level level, const struct site *site)
 {
-    void **place = must(map_place(&profile->leaves_by_path, (uintptr_t)path, (uintptr_t)site));
+    uint64_t key = (uint64_t)context->index << 32 | (site != NULL ? site->number : 0);
+    void **place = must(map_place(&profile->leaves_by_path, (uintptr_t)path + level, key));
     if (*place == NULL) {
         struct leaf *leaf = *place = must(calloc(1, sizeof *leaf + counts_size(profile)));
         leaf->path = path;
+        leaf->context = context;
+        leaf->level = level;
         leaf->site = site;
         APPEND(profile->leaves, profile->leaf_count, leaf);
     }
@@ -109,21 +168,27 @@ static int compare(uint64_t one, uint64_t other)
     return one < other ? -1 : one > other;
 }
 
+static int compare_names(const struct function *a, const struct function *b)
+{
+    int order = strcmp(a->name, b->name);
+    if (order == 0 && a->object != NULL && b->object != NULL) {
+        order = strcmp(a->object->path, b->object->path);
+    }
+    return order != 0 ? order : compare(a->address, b->address);
+}
+
 static int compare_functions(const void *left, const void *right)
 {
     const struct function *a = *(struct function *const *)left;
     const struct function *b = *(struct function *const *)right;
-    int order =
-        a->self[0] != b->self[0] ? compare(b->self[0], a->self[0]) : strcmp(a->name, b->name);
-    return order != 0 ? order : compare(a->address, b->address);
+    return a->self[0] != b->self[0] ? compare(b->self[0], a->self[0]) : compare_names(a, b);
 }
 
 static int compare_paths_backwards(const void *left, const void *right)
 {
     const struct function *a = (*(struct path *const *)left)->function;
     const struct function *b = (*(struct path *const *)right)->function;
-    int order = strcmp(b->name, a->name);
-    return order != 0 ? order : compare(b->address, a->address);
+    return compare_names(b, a);
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -139,8 +204,10 @@ static int compare_leaves(const void *left, const void *right)
 {
     const struct leaf *a = *(struct leaf *const *)left;
     const struct leaf *b = *(struct leaf *const *)right;
-    return a->path != b->path ? compare(a->path->index, b->path->index)
-                              : compare(a->site->pc, b->site->pc);
+    return a->path != b->path                        ? compare(a->path->index, b->path->index)
+           : a->context != b->context                ? compare(a->context->index, b->context->index)
+           : a->level != b->level || a->site == NULL ? compare(a->level, b->level)
+                                                     : compare(a->site->pc, b->site->pc);
 }
 
 static void sort(void *pointers, size_t count, int (*order)(const void *, const void *))
@@ -150,9 +217,84 @@ static void sort(void *pointers, size_t count, int (*order)(const void *, const 
     }
 }
 
+/* Only the calls of a function's first instruction stay calls of it. */
+static void merge_path(struct profile *profile, struct map *merged, struct path *path)
+{
+    const struct function *part = path->function;
+    if (part->alias != NULL) {
+        path->function = part->alias;
+        path->calls = part->address == part->alias->address ? path->calls : 0;
+    }
+    path->parent = path->parent->alias;
+    void **place = must(map_place(merged, (uintptr_t)path->parent, (uintptr_t)path->function));
+    path->alias = *place = *place != NULL ? *place : path;
+    if (path->alias != path) {
+        path->alias->calls += path->calls;
+    } else {
+        profile->paths[profile->path_count++] = path;
+    }
+}
+
+static void merge_paths(struct profile *profile)
+{
+    size_t count = profile->path_count;
+    struct path **all = must(calloc(count + 1, sizeof(struct path *)));
+    struct map merged = {0};
+    profile->root->alias = profile->root;
+    profile->path_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        merge_path(profile, &merged, all[i] = profile->paths[i]);
+    }
+    for (size_t i = 0; i < profile->leaf_count; i++) {
+        profile->leaves[i]->path = profile->leaves[i]->path->alias;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (all[i]->alias != all[i]) {
+            free(all[i]);
+        }
+    }
+    free(all);
+    map_free(&merged);
+}
+
+static void merge_aliases(struct profile *profile)
+{
+    size_t first = 0;
+    while (first < profile->function_count && profile->functions[first]->alias == NULL) {
+        first++;
+    }
+    if (first == profile->function_count) {
+        return;
+    }
+    merge_paths(profile);
+    for (size_t i = 0; i < profile->site_count; i++) {
+        struct site *site = profile->sites[i];
+        if (site->function != NULL && site->function->alias != NULL) {
+            site->function = site->function->alias;
+        }
+    }
+    size_t count = profile->function_count;
+    profile->function_count = first;
+    for (size_t i = first; i < count; i++) {
+        struct function *function = profile->functions[i];
+        if (function->alias == NULL) {
+            profile->functions[profile->function_count++] = function;
+            continue;
+        }
+        for (uint32_t j = 0; j < profile->sampling_count; j++) {
+            function->alias->samples[j] += function->samples[j];
+            function->alias->truth[j] += function->truth[j];
+        }
+        free(function);
+    }
+}
+
 /* A path is younger than its caller. */
 static void add_up_paths(struct profile *profile)
 {
+    for (size_t i = 0; i < profile->leaf_count; i++) {
+        add_counts(profile, profile->leaves[i]->path->self, profile->leaves[i]->self);
+    }
     for (size_t i = profile->path_count; i-- > 0;) {
         struct path *path = profile->paths[i];
         add_counts(profile, path->total, path->self);
@@ -190,6 +332,7 @@ static void walk_paths(struct profile *profile)
 
 void profile_finish(struct profile *profile)
 {
+    merge_aliases(profile);
     add_up_paths(profile);
     walk_paths(profile);
     sort(profile->leaves, profile->leaf_count, compare_leaves);
@@ -250,6 +393,9 @@ static void free_all(void *array, size_t count)
 
 void profile_free(struct profile *profile)
 {
+    free_all(profile->objects, profile->object_count);
+    free_all(profile->contexts, profile->context_count);
+    free_all(profile->inlined_calls, profile->inlined_call_count);
     free_all(profile->functions, profile->function_count);
     free_all(profile->paths, profile->path_count);
     free_all(profile->sites, profile->site_count);
@@ -259,5 +405,6 @@ void profile_free(struct profile *profile)
     chart_free(&profile->chart);
     map_free(&profile->functions_by_key);
     map_free(&profile->paths_by_parent);
-    strings_free(&profile->owned);
+    map_free(&profile->inlined_calls_by_key);
+    map_free_with_values(&profile->texts);
 }

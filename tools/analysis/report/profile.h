@@ -16,15 +16,39 @@ enum {
     MAX_PATHS = 500000, /* further ones are cut down to their first and last function */
 };
 
-/* `self` and `total` have a count for each column. All but `self` is set by profile_finish. */
+/* `self` and `total` have a count for each column. Totals, indexes and the lists of children and of
+ * sites are set by profile_finish. Every text is printable, on one line, and equal texts are one
+ * pointer. */
+
+/* What holds code: the guest's file, a Linux program or library, or a part of the kernel. */
+struct object {
+    const char *path;     /* as the guest has it; or a name in brackets, such as "[kernel]" */
+    const char *name;     /* the last part of that */
+    const char *build_id; /* or "" */
+    uint32_t index;
+};
+
+/* A thread on a CPU. Where the guest's processes are not known, only `cpu` is set. A thread gets a
+ * new context when its process executes another program. */
+struct context {
+    uint32_t cpu;
+    uint32_t pid;
+    uint32_t tid;
+    const char *process; /* these two are names, or NULL */
+    const char *thread;
+    uint32_t index;
+};
 
 struct function {
-    char *name;       /* printable, on one line */
-    const char *file; /* or NULL */
+    const char *name;            /* demangled */
+    const char *symbol;          /* as its object has it */
+    const struct object *object; /* NULL for a heading that has no code, such as "[interrupt]" */
+    const char *file;            /* or NULL */
     uint32_t line;
     uint32_t index;
-    uint32_t open_count; /* during a walk */
-    uint64_t address;
+    struct function *alias; /* if set, profile_finish puts that function in its place */
+    uint32_t open_count;    /* during a walk */
+    uint64_t address;       /* in its object, as are the addresses of sites */
     uint64_t samples[MAX_SAMPLINGS];
     uint64_t truth[MAX_SAMPLINGS]; /* the sampled event, while its counter ran */
     struct site **sites;
@@ -33,15 +57,18 @@ struct function {
     uint64_t self[];
 };
 
-/* A chain of calls, which ends in `function`. */
+/* A chain of calls, which ends in `function`. All contexts share the paths. Under Linux, a chain
+ * begins with a heading that names the program. */
 struct path {
     struct path *parent;
     struct function *function;
     struct path *first_child;
     struct path *next_sibling;
+    struct path *alias;       /* during profile_finish */
+    struct leaf *latest_leaf; /* a cache of profile_leaf */
     uint64_t calls;
     uint32_t index;     /* in `paths`, after profile_finish */
-    uint64_t return_pc; /* of the lowest call that led here */
+    uint64_t return_pc; /* of the first call that led here, in the caller's object */
     uint32_t depth;     /* 0 for the root, which has no function */
     bool is_in_handler; /* of the PMU's interrupt */
     bool is_recursive;  /* its function is further up the chain too */
@@ -49,22 +76,36 @@ struct path {
     uint64_t self[];
 };
 
-/* An instruction. Address spaces and CPUs that run code at one address share its site. */
+/* A call that the compiler has inlined. Instructions that come from one call share it. */
+struct inlined_call {
+    const char *name; /* of the function that was inlined, demangled */
+    const char *file; /* with `line`, where the call is */
+    uint32_t line;
+    uint32_t index;
+    const struct inlined_call *outer; /* that it lies in; NULL if it is in the site's function */
+};
+
+/* An instruction of an object, in whichever processes run it. */
 struct site {
     uint64_t pc;
-    struct function *function;   /* NULL until it has run */
-    struct pmusim_origin origin; /* of its first run */
-    char *text;                  /* or NULL */
-    const char *file;            /* or NULL */
+    const struct object *object;
+    struct function *function; /* NULL until it has run */
+    const char *text;          /* or NULL */
+    const char *file;          /* or NULL */
     uint32_t line;
-    uint64_t samples;
+    uint32_t number;                    /* from 1, in the order of discovery */
+    const struct inlined_call *inlined; /* the innermost, whose function has that line; or NULL */
+    uint32_t samples[MAX_SAMPLINGS];
     uint64_t self[];
 };
 
-/* An instruction in one chain of calls. */
+/* What one context has counted in one chain of calls, at one privilege level. Whatever is filtered
+ * by process, thread, CPU or level is a sum of these. */
 struct leaf {
-    const struct path *path;
-    const struct site *site;
+    struct path *path;
+    const struct context *context;
+    enum pmusim_level level;
+    const struct site *site; /* NULL unless the collector was asked to keep instructions apart */
     uint64_t self[];
 };
 
@@ -77,11 +118,16 @@ struct sampling {
 };
 
 struct profile {
-    char *title;
-    const char *program; /* the file that holds the code; or NULL */
+    const char *title;
     uint32_t column_count;
     const char *columns[MAX_COLUMNS]; /* the first orders the functions */
 
+    struct object **objects;
+    size_t object_count;
+    struct context **contexts;
+    size_t context_count;
+    struct inlined_call **inlined_calls; /* each after its `outer` */
+    size_t inlined_call_count;
     struct function **functions;
     size_t function_count;
     struct path *root;
@@ -89,7 +135,7 @@ struct profile {
     size_t path_count;
     struct site **sites;
     size_t site_count;
-    struct leaf **leaves; /* none, or they add up to the paths */
+    struct leaf **leaves; /* in the order of the paths, to which they add up; or none */
     size_t leaf_count;
 
     uint32_t sampling_count;
@@ -102,15 +148,29 @@ struct profile {
     struct map paths_by_parent;
     struct path *recent_paths[1 << RECENT_BITS]; /* a direct-mapped cache of that */
     struct map leaves_by_path;
-    struct strings owned;
+    struct map inlined_calls_by_key;
+    struct map texts;
 };
 
 /* Columns are named first. */
 void profile_open(struct profile *profile, const char *title);
 void profile_free(struct profile *profile);
 
-/* One function for each name and address. */
-struct function *profile_function(struct profile *profile, const char *name, uint64_t address);
+struct object *profile_add_object(struct profile *profile, const char *path, const char *build_id);
+struct context *profile_add_context(struct profile *profile, uint32_t cpu);
+
+/* One function for each object, symbol and address. */
+struct function *profile_function(struct profile *profile, const struct object *object,
+                                  const char *symbol, uint64_t address);
+
+static inline struct function *profile_heading(struct profile *profile, const char *name)
+{
+    return profile_function(profile, NULL, name, 0);
+}
+
+const struct inlined_call *profile_inlined_call(struct profile *profile, const char *symbol,
+                                                const char *file, uint32_t line,
+                                                const struct inlined_call *outer);
 
 struct path *profile_find_callee(struct profile *profile, struct path *caller,
                                  struct function *function);
@@ -130,12 +190,14 @@ static inline struct path *profile_callee(struct profile *profile, struct path *
                : profile_find_callee(profile, caller, function);
 }
 
-struct site *profile_add_site(struct profile *profile, uint64_t pc);
-struct leaf *profile_leaf(struct profile *profile, const struct path *path,
-                          const struct site *site);
+struct site *profile_add_site(struct profile *profile, const struct object *object, uint64_t pc);
+
+/* What is counted in a leaf gets to its path in profile_finish. */
+struct leaf *profile_leaf(struct profile *profile, struct path *path, const struct context *context,
+                          enum pmusim_level level, const struct site *site);
 
 /* A copy that is printable, on one line, and lasts as long as the profile. */
-char *profile_keep_text(struct profile *profile, const char *text);
+const char *profile_keep_text(struct profile *profile, const char *text);
 
 /* After profile_finish: the last instruction of `function` that lies before `pc`, or NULL. */
 const struct site *function_site_before(const struct function *function, uint64_t pc);

@@ -19,6 +19,9 @@ static void describe(struct selection selection, char *name, size_t size)
     for (pmusim_event_set rest = selection.excluded; rest != 0; rest &= rest - 1) {
         fprintf(out, " - %s", pmusim_event_name((enum pmusim_event)__builtin_ctzll(rest)));
     }
+    PMUSIM_FOR_SUBEVENTS (event, &selection.excluded_subevents) {
+        fprintf(out, " - %s", pmusim_event_name(event));
+    }
     fputs(selection.levels == user     ? " in user mode"
           : !(selection.levels & user) ? " in the kernel"
                                        : "",
@@ -52,7 +55,9 @@ static uint32_t sampling_for(struct samples *samples, struct selection selection
         const struct selection *known = &samples->selections[i];
         if (known->events == selection.events && known->excluded == selection.excluded &&
             known->levels == selection.levels &&
-            memcmp(&known->subevents, &selection.subevents, sizeof selection.subevents) == 0) {
+            memcmp(&known->subevents, &selection.subevents, sizeof selection.subevents) == 0 &&
+            memcmp(&known->excluded_subevents, &selection.excluded_subevents,
+                   sizeof selection.subevents) == 0) {
             return 1U << i;
         }
     }
@@ -72,10 +77,27 @@ void samples_open(struct samples *samples, struct pmusim *machine, struct profil
     samples->source_count = (size_t)pmusim_cpu_count(machine) * PMUSIM_MAX_COUNTERS;
     samples->sources = must(calloc(samples->source_count, sizeof samples->sources[0]));
     if (by_timer) {
-        samples->running = samples->timer =
-            sampling_for(samples, (struct selection){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
-                                                     .levels = PMUSIM_ALL_LEVELS});
+        samples_start_timer(samples);
+        samples->running = samples->timer;
     }
+}
+
+void samples_start_timer(struct samples *samples)
+{
+    samples->timer =
+        sampling_for(samples, (struct selection){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
+                                                 .levels = PMUSIM_ALL_LEVELS});
+    samples->overflowed |= samples->timer;
+    samples->running_timers++;
+}
+
+uint32_t samples_wanted(const struct samples *samples)
+{
+    uint32_t wanted = samples->running_timers != 0 ? samples->timer : 0;
+    for (size_t i = 0; i < samples->source_count; i++) {
+        wanted |= samples->sources[i].is_running ? samples->sources[i].sampling : 0;
+    }
+    return wanted;
 }
 
 void samples_free(struct samples *samples)
@@ -114,9 +136,10 @@ void samples_add_subevent_truth(const struct samples *samples, struct function *
 {
     for (uint32_t rest = samples->running; rest != 0; rest &= rest - 1) {
         const struct selection *selection = &samples->selections[__builtin_ctz(rest)];
-        if ((selection->levels & PMUSIM_LEVEL_BIT(level)) &&
-            pmusim_subevents_has(&selection->subevents, event)) {
-            function->truth[__builtin_ctz(rest)] += count;
+        if (selection->levels & PMUSIM_LEVEL_BIT(level)) {
+            function->truth[__builtin_ctz(rest)] +=
+                count * pmusim_subevents_has(&selection->subevents, event) -
+                count * pmusim_subevents_has(&selection->excluded_subevents, event);
         }
     }
 }
@@ -124,10 +147,11 @@ void samples_add_subevent_truth(const struct samples *samples, struct function *
 /* A counter with an inverted threshold, such as Linux's for precise cycles, stands for cycles. */
 static struct selection selection_of(const struct pmusim_counter_settings *settings)
 {
-    return settings->invert ? (struct selection){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
-                                                 .levels = settings->levels}
-                            : (struct selection){settings->events, settings->excluded,
-                                                 settings->levels, settings->subevents};
+    return settings->invert
+               ? (struct selection){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
+                                    .levels = settings->levels}
+               : (struct selection){settings->events, settings->excluded, settings->levels,
+                                    settings->subevents, settings->excluded_subevents};
 }
 
 static void set_up(struct samples *samples, struct sample_source *source,
@@ -136,10 +160,6 @@ static void set_up(struct samples *samples, struct sample_source *source,
     source->is_running = pmusim_has_events(settings);
     if (pmusim_has_events(settings)) {
         source->sampling = sampling_for(samples, selection_of(settings));
-    }
-    samples->running = samples->timer;
-    for (size_t i = 0; i < samples->source_count; i++) {
-        samples->running |= samples->sources[i].is_running ? samples->sources[i].sampling : 0;
     }
 }
 
@@ -150,7 +170,7 @@ static void add_samples(struct samples *samples, uint32_t sampling, struct site 
         samples->profile->samplings[__builtin_ctz(sampling)].lost += lost;
     }
     if (sampling != 0 && site != NULL) {
-        site->samples++;
+        site->samples[__builtin_ctz(sampling)]++;
         site->function->samples[__builtin_ctz(sampling)]++;
     }
 }
@@ -170,11 +190,12 @@ void samples_record(struct samples *samples, const struct pmusim_pmu_record *rec
         source->unserved = 0;
         samples->overflowed |= sampling;
     } else if (record->action == PMUSIM_PMU_SAMPLE_CAPTURED) {
-        add_samples(samples, sampling, site, site == NULL);
+        add_samples(samples, sampling, site, record->capture->lost);
     }
     if (settings != NULL && (settings->interrupts || record->action == PMUSIM_PMU_SAMPLE_ARMED)) {
         pmusim_follow_events(samples->machine, settings->events | settings->excluded);
         pmusim_follow_subevents(samples->machine, &settings->subevents);
+        pmusim_follow_subevents(samples->machine, &settings->excluded_subevents);
     }
 }
 

@@ -21,8 +21,10 @@ struct samples {
         pmusim_event_set excluded;
         pmusim_level_set levels;
         struct pmusim_subevents subevents;
+        struct pmusim_subevents excluded_subevents;
     } selections[MAX_SAMPLINGS];
     uint32_t timer;                /* a bit for its sampling, if there is one */
+    uint32_t running_timers;       /* how many of the guest's timers sample now */
     uint32_t running;              /* a bit for each sampling that is being counted */
     uint32_t overflowed;           /* and for each that has asked for a sample */
     struct sample_source *sources; /* PMUSIM_MAX_COUNTERS for each CPU */
@@ -32,6 +34,11 @@ struct samples {
 void samples_open(struct samples *samples, struct pmusim *machine, struct profile *profile,
                   bool by_timer);
 void samples_free(struct samples *samples);
+
+void samples_start_timer(struct samples *samples);
+
+/* What the owner should set `running` to, once it has added the truth so far. */
+uint32_t samples_wanted(const struct samples *samples);
 
 /* `counts` is indexed by event, and set for the members of `events`. */
 void samples_add_truth(const struct samples *samples, struct function *function,
@@ -43,7 +50,8 @@ void samples_add_subevent_truth(const struct samples *samples, struct function *
 void samples_record(struct samples *samples, const struct pmusim_pmu_record *record,
                     struct site *site);
 
-/* The PMU or the timer has interrupted the code before `site`. */
+/* The PMU or the timer has interrupted the code before `site`, which is NULL if it is not profiled.
+ */
 void samples_interrupt(struct samples *samples, uint32_t cpu, struct site *site, bool is_timer);
 
 void samples_finish(struct samples *samples);

@@ -386,6 +386,37 @@ void shadow_stack_return(struct shadow_stack *stack, uint64_t pc, uint64_t stack
         (struct shadow_return_site){pc, entry_time(task, task->depth), task->depth};
 }
 
+struct shadow_frame *shadow_stack_push(struct shadow_stack *stack, struct shadow_frame frame)
+{
+    return push(&stack->current, frame);
+}
+
+void shadow_stack_arrive(struct shadow_stack *stack, enum pmusim_flow flow, uint64_t pc,
+                         uint64_t stack_pointer, bool calls_push)
+{
+    const struct shadow_task *task = &stack->current;
+    const struct shadow_frame *frames = task->frames;
+    uint32_t depth = task->depth;
+    struct arrival arrival = {stack, pc, stack_pointer};
+    if (flow == PMUSIM_FLOW_JUMP) {
+        shadow_stack_jump(stack, pc);
+        catch_up(stack, stack_pointer);
+    } else if (depth != 0 && is_returned_from(&frames[depth - 1], &arrival)) {
+        pop(stack);
+        return;
+    } else {
+        follow_unmatched_return(stack, &arrival);
+        stack->jump_count = 0;
+    }
+    /* A longjmp has also left the call that its target made. Where calls push, a return that ends
+     * at a frame is a retpoline. */
+    while ((flow == PMUSIM_FLOW_JUMP || !calls_push) && task->frames == frames &&
+           task->depth < depth && task->depth != 0 && frames[task->depth - 1].kind == SHADOW_CALL &&
+           frames[task->depth - 1].outer_sp == stack_pointer) {
+        pop(stack);
+    }
+}
+
 void shadow_stack_trap_return(struct shadow_stack *stack, uint64_t pc, uint64_t stack_pointer)
 {
     const struct shadow_task *task = &stack->current;

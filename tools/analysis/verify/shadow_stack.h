@@ -107,6 +107,15 @@ static inline void shadow_stack_jump(struct shadow_stack *stack, uint64_t target
     }
 }
 
+/* For an owner that knows the stack pointer after every jump, and deals with ordinary calls and
+ * returns by itself. It pushes the frames that it holds before it uses any of the others. */
+struct shadow_frame *shadow_stack_push(struct shadow_stack *stack, struct shadow_frame frame);
+
+/* In place of shadow_stack_jump and shadow_stack_return. `calls_push` says that a call moves the
+ * stack pointer. */
+void shadow_stack_arrive(struct shadow_stack *stack, enum pmusim_flow flow, uint64_t pc,
+                         uint64_t stack_pointer, bool calls_push);
+
 /* The innermost interrupt's frame or, with none, the innermost exception's; else NULL. */
 struct shadow_frame *shadow_stack_interruption(const struct shadow_stack *stack);
 

@@ -67,6 +67,7 @@ library mpfr libmpfr-dev
 library libzstd libzstd-dev
 library libxxhash libxxhash-dev
 library zlib zlib1g-dev
+present /usr/include/libiberty/demangle.h libiberty-dev
 library libarchive libarchive-dev
 library liblzma liblzma-dev
 present /usr/include/libfdt.h libfdt-dev

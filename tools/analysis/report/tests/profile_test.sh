@@ -43,6 +43,12 @@ test_paths_follow_task_switches() {
     if grep -E 'first_task.*(second_task|leaf)' paths.folded; then exit 1; fi
 }
 
+test_paths_follow_longjmp() {
+    expect_exact "$build/guest-tests/verify/x86/control-flow.elf"
+    expect_in fast.folded 'main;test_long_jump;descend;descend;descend;claim_callers '
+    if grep -E 'test_long_jump.*test_long_jump|jump_out;.*claim_callers' fast.folded; then exit 1; fi
+}
+
 test_slices_nest_when_a_cycle_is_no_whole_number_of_nanoseconds() {
     pmusim run -m mips34k --append scale=0.001 --profile run.json "$build/guest-tests/workloads/mips/sort.elf" >out
     # shellcheck disable=SC2016

@@ -13,7 +13,7 @@ test_real_tools_read_the_files() {
     total=$(jq .events.instructions stats.json)
     callgrind_annotate --auto=no --inclusive=yes run.callgrind | tr -d , >annotated
     expect_in annotated "$total (100.0%)" ':parse_and_print'
-    grep -q '^1440000 .*:parse$' annotated
+    grep -q '^1440000 .*:parse ' annotated
     go tool pprof -top -nodefraction=0 run.pprof >top
     expect_in top "100% of $total total" 'Type: instructions'
     grep -qE '^ *1440000 .* parse$' top
@@ -32,8 +32,8 @@ test_callgrind_counts_tail_calls_and_recursion_once() {
     for engine in fast step; do
         pmusim run --engine $engine --profile run.callgrind "$calls"
         callgrind_annotate --auto=no --inclusive=yes --threshold=100 --tree=calling --show=instructions run.callgrind >annotated
-        expect_in annotated ':looper (100x)' ':jumper (100x)' ':_Z7recursei (9x)'
-        grep -qE '^ *39 .* \* .*:_Z7recursei' annotated
+        expect_in annotated ':looper (100x)' ':jumper (100x)' ':recurse(int) (9x)'
+        grep -qE '^ *39 .* \* .*:recurse\(int\)' annotated
     done
 }
 
@@ -42,7 +42,7 @@ test_pprof_has_lines_instructions_and_demangled_names() {
     for engine in fast step; do
         pmusim run --engine $engine --profile run.pprof "$calls"
         go tool pprof -top run.pprof >top
-        grep -qE '^ *39 .* recurse$' top
+        grep -qE '^ *39 .* recurse\(int\)$' top
         go tool pprof -list looper run.pprof >list
         grep -qE '^ *300 +300 .*jnz looper' list
         grep -qE '^ *100 +100 .*ret' list
