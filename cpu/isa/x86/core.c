@@ -104,6 +104,7 @@ static void destroy(struct core *core)
     struct x86_cpu *cpu = cpu_of(core);
     x86_disassembler_close(cpu->disassembler);
     engine_close(&cpu->engine);
+    x87_free_caches();
     free(cpu);
 }
 
@@ -150,5 +151,6 @@ struct core *x86_create(const void *model, const struct core_wiring *wiring,
     const struct x86_view *view = cpu->engine.target->view;
     cpu->regs = view->registers;
     cpu->calls = view->calls;
+    x86_connect_x87(cpu, view);
     return core;
 }

@@ -5,6 +5,7 @@
 #include "cpu/isa/x86/architecture.h"
 #include "cpu/isa/x86/chips.h"
 #include "cpu/isa/x86/summary.h"
+#include "cpu/isa/x86/x87/x87.h"
 #include "cpu/unicorn/access.h"
 #include "cpu/unicorn/follow.h"
 #include "cpu/unicorn/registers/x86.h"
@@ -45,6 +46,8 @@ struct x86_cpu {
     const struct x86_chip *chip;
     struct x86_registers *regs;
     struct x86_call_registers *calls;
+    struct x87_registers *x87;
+    struct x87_run x87_run; /* the instruction that is between its two halves */
     struct x86_state state;
     struct x86_disassembler *disassembler;
     struct x86_fault fault; /* why the last function that can fault returned false */
@@ -68,6 +71,12 @@ static inline enum pmusim_level x86_level(const struct x86_cpu *cpu)
 static inline uint8_t x86_code_size(const struct x86_cpu *cpu)
 {
     return (cpu->regs->mode & MODE_CODE_64) ? 8 : (cpu->regs->mode & MODE_CODE_32) ? 4 : 2;
+}
+
+/* In real and virtual-8086 mode. */
+static inline bool x86_has_real_addresses(const struct x86_cpu *cpu)
+{
+    return (cpu->regs->cr[0] & CR0_PE) == 0 || (cpu->regs->flags & FLAG_VM) != 0;
 }
 
 static inline uint64_t x86_size_mask(uint32_t bytes)
@@ -104,6 +113,10 @@ void x86_add_topology(const struct x86_cpu *cpu, uint32_t subleaf, struct cpuid_
 /* isa.c */
 
 extern const struct isa x86_isa;
+
+/* coprocessor.c */
+
+void x86_connect_x87(struct x86_cpu *cpu, const struct x86_view *view);
 
 /* mmu.c */
 

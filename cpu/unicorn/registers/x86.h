@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <uc_x86_runtime.h>
 #include <unicorn/x86.h> /* the numbers of its models and registers */
 
 struct x86_segment {
@@ -65,6 +66,7 @@ struct x87_register {
 };
 
 struct x87_registers {
+    uint32_t unused;
     uint32_t top;
     uint16_t status; /* without `top` */
     uint16_t control;
@@ -82,6 +84,8 @@ struct x87_registers {
 struct x86_view {
     struct x86_registers *registers;
     struct x86_call_registers *calls;
+    struct x87_registers *x87;
+    struct uc_x86_runtime *runtime;
 };
 
 #endif

@@ -17,6 +17,15 @@ _Static_assert(offsetof(struct x86_call_registers, kernel_gs_base) ==
                    offsetof(CPUX86State, kernelgsbase) - offsetof(CPUX86State, sysenter_cs),
                "the fast system calls' MSRs");
 
+#define SAME_X87_PLACE(ours, theirs)                                                           \
+    _Static_assert(offsetof(struct x87_registers, ours) ==                                     \
+                       offsetof(CPUX86State, theirs) - offsetof(CPUX86State, start_init_save), \
+                   #ours)
+
+SAME_X87_PLACE(top, fpstt);
+SAME_X87_PLACE(values[7], fpregs[7]);
+SAME_X87_PLACE(data_pointer, fpdp);
+
 #define FRONTEND_ARCH UC_ARCH_X86
 #define FRONTEND_MODE UC_MODE_64
 #define FRONTEND_GLOBALS cpu_regs
@@ -31,7 +40,8 @@ typedef struct x86_view frontend_view;
 static inline frontend_view frontend_open(CPUX86State *env)
 {
     return (frontend_view){(struct x86_registers *)env,
-                           (struct x86_call_registers *)&env->sysenter_cs};
+                           (struct x86_call_registers *)&env->sysenter_cs,
+                           (struct x87_registers *)&env->start_init_save, &env->runtime};
 }
 
 static inline bool frontend_is_user(uint32_t mmu_index)

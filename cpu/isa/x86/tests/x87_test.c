@@ -3,7 +3,7 @@
  *
  * Where the manuals leave something open, ours does what AMD's chips do. So on another host the
  * test keeps to masked exceptions, and leaves out those details. */
-#include "cpu/isa/x86/x87/x87.h"
+#include "cpu/isa/x86/x87/shortcuts.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -39,6 +39,10 @@ struct state {
 
 static uint64_t cases_per_opcode = 200;
 static uint64_t seed = 1;
+static bool tries_shortcuts;
+
+#define ROW(kind, function) [kind] = (function),
+static x87_shortcut *const shortcuts[] = {X87_SHORTCUTS(ROW)};
 
 static bool is_strict(void)
 {
@@ -116,6 +120,7 @@ static struct state random_state(const struct x87_form *form)
     struct image *image = &state.image;
     image->control = (below(2) || !is_strict() ? X87_EXCEPTIONS : below(64)) |
                      below(4) << X87_ROUNDING_SHIFT | precisions[below(4)] << X87_PRECISION_SHIFT;
+    image->control = below(3) == 0 ? 0x37f : image->control;
     image->status = below(0x10000) & (below(4) ? ~0x7fU : ~0U);
     image->status &= (form->traits & X87_NO_WAIT) ? ~0U : image->control | ~0x3fU;
     for (uint32_t i = 0; i < 8; i++) {
@@ -138,7 +143,12 @@ static uint64_t run_opcode(struct x87_registers *registers, uint32_t opcode, voi
     struct x87_run run = {registers, copy, x87_form_of(opcode), opcode % 8, .value = value};
     uint32_t size = x87_operand_size(run.form, false);
     memcpy(copy, operand, size);
-    x87_execute(&run);
+    x87_shortcut *shortcut = tries_shortcuts ? shortcuts[x87_shortcut_of(run.form)] : NULL;
+    if (shortcut == NULL || !shortcut(&run)) {
+        x87_execute(&run);
+    } else if ((run.form->traits & X87_STORES) == 0) {
+        return run.value;
+    }
     if ((run.form->traits & X87_STORES) && !run.is_cancelled) {
         memcpy(operand, copy, size);
     }
@@ -269,6 +279,7 @@ static bool agrees(uint32_t opcode, const uint8_t *stub)
         return true;
     }
     run_hosts(stub, &host);
+    tries_shortcuts = below(4) != 0;
     run_ours(opcode, &ours);
     excuse(opcode, &host, &ours);
     if (memcmp(&host.image, &ours.image, sizeof host.image) == 0 &&

@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-    ALL_CONDITIONS = X87_C0 | X87_C1 | X87_C2 | X87_C3,
     OPERAND_EXCEPTIONS = X87_INVALID | X87_DENORMAL | X87_ZERO_DIVIDE,
     LAST = 7, /* ST(7), which a push overwrites */
     DECIMAL_DIGITS = 18,
@@ -283,14 +282,12 @@ static inline struct x87_register apply(struct x87_run *run, x87_operation *oper
     return x87_pack((x87_are_numbers(a, b) ? operation : x87_choose_nan)(&run->context, a, b));
 }
 
-enum { REVERSED = 1 << 0, INTO_SOURCE = 1 << 1 }; /* the variants of `binary` */
-
 static void binary(struct x87_run *run)
 {
     struct x87_number top = get(run, 0);
     struct x87_number other = source(run);
-    bool is_reversed = (run->form->variant & REVERSED) != 0;
-    set(run, (run->form->variant & INTO_SOURCE) ? run->index : 0,
+    bool is_reversed = (run->form->variant & X87_REVERSED) != 0;
+    set(run, (run->form->variant & X87_INTO_SOURCE) ? run->index : 0,
         apply(run, run->form->operation, is_reversed ? other : top, is_reversed ? top : other));
 }
 
@@ -309,7 +306,7 @@ static void partial_remainder(struct x87_run *run)
 {
     of_top_two(run);
     bool has_quotient = !run->is_cancelled && get(run, 0).kind < X87_NAN;
-    run->conditions = has_quotient ? ALL_CONDITIONS : X87_C1 | X87_C2;
+    run->conditions = has_quotient ? X87_CONDITIONS : X87_C1 | X87_C2;
 }
 
 /* Replaces ST(0) by one function of it, and pushes another. */
@@ -390,7 +387,7 @@ static void compare_with(struct x87_run *run, struct x87_number other)
         run->value = conditions >> 8;
         run->conditions = (run->context.raised & X87_STACK_FAULT) ? X87_C1 : 0;
     } else {
-        run->conditions = ALL_CONDITIONS;
+        run->conditions = X87_CONDITIONS;
         run->context.raised |= conditions;
     }
 }
@@ -414,7 +411,7 @@ static void examine(struct x87_run *run)
     };
     struct x87_number number = get(run, 0);
     bool is_negative = run->registers->values[slot(run, 0)].sign_and_exponent >> 15;
-    run->conditions = ALL_CONDITIONS;
+    run->conditions = X87_CONDITIONS;
     run->context.raised =
         classes[number.kind] | (number.was_denormal ? X87_C3 : 0U) | (is_negative ? X87_C1 : 0U);
 }
@@ -444,7 +441,7 @@ static void initialize(struct x87_run *run)
 
 static void clear_exceptions(struct x87_run *run)
 {
-    run->registers->status &= ALL_CONDITIONS;
+    run->registers->status &= X87_CONDITIONS;
 }
 
 static void load_control(struct x87_run *run)
@@ -470,10 +467,7 @@ void x87_finish(const struct x87_run *run)
     if ((run->context.raised & ~run->context.control & X87_EXCEPTIONS) != 0) {
         x87_summarize(registers);
     }
-    for (uint32_t i = run->is_cancelled ? 0 : run->form->pops; i != 0; i--) {
-        registers->is_empty[registers->top] = true;
-        registers->top = slot(run, 1);
-    }
+    x87_pop(registers, run->is_cancelled ? 0 : run->form->pops);
     if (run->form->execute != x87_save_image) {
         return;
     }
@@ -482,6 +476,19 @@ void x87_finish(const struct x87_run *run)
     } else {
         x87_set_control_word(registers, registers->control | X87_EXCEPTIONS);
     }
+}
+
+enum x87_shortcut_kind x87_shortcut_of(const struct x87_form *form)
+{
+    if (form->execute == binary && form->operation != x87_divide) {
+        return form->operation == x87_multiply ? X87_QUICK_MULTIPLY : X87_QUICK_ADD;
+    }
+    return form->execute == compare                              ? X87_QUICK_COMPARE
+           : form->execute == load || form->execute == load_bits ? X87_QUICK_LOAD
+           : form->execute == store_to_register                  ? X87_QUICK_MOVE
+           : form->execute == exchange                           ? X87_QUICK_EXCHANGE
+           : form->execute == store_float                        ? X87_QUICK_STORE
+                                                                 : X87_NO_SHORTCUT;
 }
 
 /* The opcode map. A row is for a first byte from 0xd8 on, and a column for ModRM's reg field. */
@@ -503,9 +510,9 @@ void x87_finish(const struct x87_run *run)
     {binary, x87_add, operand, 0, pops, into}, {binary, x87_multiply, operand, 0, pops, into},     \
     {compare, NULL, operand, 0, pops, 0}, {compare, NULL, operand, 0, (pops) + 1, 0},              \
     {binary, x87_subtract, operand, 0, pops, into},                                                \
-    {binary, x87_subtract, operand, 0, pops, (into) | REVERSED},                                   \
+    {binary, x87_subtract, operand, 0, pops, (into) | X87_REVERSED},                               \
     {binary, x87_divide, operand, 0, pops, into},                                                  \
-    {binary, x87_divide, operand, 0, pops, (into) | REVERSED}}
+    {binary, x87_divide, operand, 0, pops, (into) | X87_REVERSED}}
 
 static const struct x87_form memory_forms[8][8] = {
     ARITHMETIC(X87_FLOAT_32, 0, 0),
@@ -536,10 +543,10 @@ static const struct x87_form register_forms[8][8] = {
     {MOVE_IF, MOVE_IF, MOVE_IF, MOVE_IF},
     {MOVE_IF, MOVE_IF, MOVE_IF, MOVE_IF,
      UNDEFINED, COMPARE(X87_SETS_FLAGS, 0, QUIET), COMPARE(X87_SETS_FLAGS, 0, 0)},
-    ARITHMETIC(X87_NO_MEMORY, INTO_SOURCE, 0),
+    ARITHMETIC(X87_NO_MEMORY, X87_INTO_SOURCE, 0),
     {PLAIN(free_register, 0), PLAIN(exchange, 0), PLAIN(store_to_register, 0),
      PLAIN(store_to_register, 1), COMPARE(0, 0, QUIET), COMPARE(0, 1, QUIET)},
-    ARITHMETIC(X87_NO_MEMORY, INTO_SOURCE, 1),
+    ARITHMETIC(X87_NO_MEMORY, X87_INTO_SOURCE, 1),
     {PLAIN(free_register, 1), PLAIN(exchange, 0), PLAIN(store_to_register, 1),
      PLAIN(store_to_register, 1), UNDEFINED, COMPARE(X87_SETS_FLAGS, 1, QUIET),
      COMPARE(X87_SETS_FLAGS, 1, 0)},

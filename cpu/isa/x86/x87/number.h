@@ -22,6 +22,7 @@ enum {
     X87_TOP_SHIFT = 11,
     X87_C3 = 1 << 14,
     X87_BUSY = 1 << 15,
+    X87_CONDITIONS = X87_C0 | X87_C1 | X87_C2 | X87_C3,
 };
 
 enum { X87_PRECISION_SHIFT = 8, X87_ROUNDING_SHIFT = 10, X87_BIAS = 16383 };
@@ -145,6 +146,11 @@ static inline void x87_note_denormals(struct x87_context *context, struct x87_nu
 static inline bool x87_are_numbers(struct x87_number a, struct x87_number b)
 {
     return a.kind < X87_NAN && b.kind < X87_NAN;
+}
+
+static inline uint32_t x87_rounding_status(uint64_t dropped, bool is_away)
+{
+    return (dropped != 0 ? X87_INEXACT : 0U) | (is_away ? X87_C1 : 0U);
 }
 
 /* rounding.c */

@@ -53,7 +53,7 @@ static inline bool rounds_away(const struct x87_context *context, bool is_negati
 static inline uint64_t round_bits(struct x87_context *context, bool is_negative, struct split bits)
 {
     bool is_away = rounds_away(context, is_negative, bits);
-    context->raised |= (bits.rest != 0 ? X87_INEXACT : 0U) | (is_away ? X87_C1 : 0U);
+    context->raised |= x87_rounding_status(bits.rest, is_away);
     return bits.kept + is_away;
 }
 

@@ -42,6 +42,21 @@ enum x87_trait {
     X87_NEEDS_SSE3 = 1 << 6,
 };
 
+/* The variants of the four basic operations, which are otherwise ST(0) = ST(0) op source. */
+enum { X87_REVERSED = 1 << 0, X87_INTO_SOURCE = 1 << 1 };
+
+/* See shortcuts.h. */
+enum x87_shortcut_kind {
+    X87_NO_SHORTCUT,
+    X87_QUICK_ADD,
+    X87_QUICK_MULTIPLY,
+    X87_QUICK_COMPARE,
+    X87_QUICK_LOAD,
+    X87_QUICK_MOVE,
+    X87_QUICK_EXCHANGE,
+    X87_QUICK_STORE,
+};
+
 /* One execution of an instruction. */
 struct x87_run {
     struct x87_registers *registers;
@@ -64,6 +79,7 @@ const struct x87_form *x87_form_of(uint32_t opcode);
 extern const struct x87_form x87_wait;
 
 uint32_t x87_operand_size(const struct x87_form *form, bool is_16_bit);
+enum x87_shortcut_kind x87_shortcut_of(const struct x87_form *form);
 
 /* An instruction runs in two halves. One that stores changes no register in the first, so that its
  * store can come between them, and fault. */
@@ -76,6 +92,14 @@ static inline void x87_execute(struct x87_run *run)
 }
 
 void x87_finish(const struct x87_run *run);
+
+static inline void x87_pop(struct x87_registers *registers, uint32_t count)
+{
+    for (; count != 0; count--) {
+        registers->is_empty[registers->top] = true;
+        registers->top = (registers->top + 1) % 8;
+    }
+}
 
 /* images.c */
 
