@@ -184,8 +184,9 @@ static void the_ring_filters_go_by_where_a_branch_arrives(void **state)
     rig_write(rig, DS_AREA, AREA);
     for (uint64_t skip = 1 << 9; skip <= 1 << 10; skip <<= 1) {
         rig_write(rig, DEBUGCTL, TRACE | skip);
-        memory_take(rig, (struct pmusim_branch){1, 0, PMUSIM_USER, PMUSIM_KERNEL, true, false});
-        memory_take(rig, (struct pmusim_branch){2, 0, PMUSIM_KERNEL, PMUSIM_USER, false, false});
+        memory_take(rig,
+                    (struct pmusim_branch){.from = 1, .to_level = PMUSIM_KERNEL, .is_trap = true});
+        memory_take(rig, (struct pmusim_branch){.from = 2, .from_level = PMUSIM_KERNEL});
     }
     assert_int_equal(memory_get(AREA + 8, 8), BUFFER + 48);
     assert_int_equal(memory_get(BUFFER, 8), 2);

@@ -26,7 +26,8 @@ static void act(struct pmusim_chip *chip, struct action action)
         break;
     case 2:
         pmusim_chip_branch(chip, &(struct pmusim_branch){value, ~value, level, level,
-                                                         action.number & 1, action.number & 2});
+                                                         action.number & 1, action.number & 2,
+                                                         action.number >> 2 & 7, value});
         break;
     case 3:
         memcpy(pmusim_chip_memory(chip) + 4 * action.choice, &value, sizeof value);

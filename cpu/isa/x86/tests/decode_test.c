@@ -107,6 +107,7 @@ static bool compare(struct subject *subject)
            cs_insn_group(subject->handle, theirs, CS_GRP_CALL));
     expect(subject, "being a return", (summary.events & PMUSIM_EVENT_BIT(PMUSIM_RETURNS)) != 0,
            cs_insn_group(subject->handle, theirs, CS_GRP_RET));
+    summary.attributes &= PMUSIM_IS_CONDITIONAL | PMUSIM_IS_DIRECT | PMUSIM_IS_INDIRECT;
     if (summary.attributes != 0 || cs_insn_group(subject->handle, theirs, CS_GRP_JUMP) ||
         cs_insn_group(subject->handle, theirs, CS_GRP_CALL)) {
         bool names_target = theirs->detail->x86.operands[0].type == X86_OP_IMM;
