@@ -150,6 +150,7 @@ const char *pmusim_event_name(enum pmusim_event event)
         [PMUSIM_INTEGER_INSTRUCTIONS] = "integer_instructions",
         [PMUSIM_EXCEPTION_RETURNS] = "exception_returns",
         [PMUSIM_CONTEXT_WRITES] = "context_writes",
+        [PMUSIM_REP_PAUSES] = "rep_pauses",
         [PMUSIM_MASKED_CYCLES] = "masked_cycles",
         [PMUSIM_MASKED_PENDING_CYCLES] = "masked_pending_cycles",
         [PMUSIM_MISPREDICTS] = "mispredicts",

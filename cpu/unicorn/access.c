@@ -179,6 +179,15 @@ static bool needs_step(struct engine *engine, const struct access *access, enum 
     return false;
 }
 
+/* Only a step gives the load of a read-modify-write the fault of a store. */
+static bool modifies_in_block(struct engine *engine, const struct access *access)
+{
+    if (engine->is_in_blocks) {
+        locate(engine, access->host_pc);
+    }
+    return engine->is_in_blocks && (engine->instruction->traits & TRAIT_MODIFIES) != 0;
+}
+
 /* Translates both pages of an access before any of it is made. */
 static struct pieces resolve(struct engine *engine, const struct access *access,
                              enum access_type type, uint64_t value)
@@ -187,17 +196,23 @@ static struct pieces resolve(struct engine *engine, const struct access *access,
         engine->misaligned_address = access->address;
         give_up(engine, access, STOP_MISALIGNED);
     }
+    if (engine->isa->check_access != NULL &&
+        !engine->isa->check_access(engine, access, type == ACCESS_WRITE)) {
+        give_up(engine, access, engine->is_in_blocks ? STOP_NONE : STOP_FAULT);
+    }
+    enum access_type needed = (engine->access_traits & TRAIT_MODIFIES) ? ACCESS_WRITE : type;
     uint32_t first = size_in_page(access->address, access->size);
     struct pieces pieces = {.sizes = {first, access->size - first}};
     engine->marking = engine->is_in_blocks ? MARKING_BARRED : MARKING_ALLOWED;
     bool is_mapped =
-        access_translate(engine, access->address, type, access->is_user, &pieces.places[0]) &&
-        (first == access->size || access_translate(engine, access->address + first, type,
+        access_translate(engine, access->address, needed, access->is_user, &pieces.places[0]) &&
+        (first == access->size || access_translate(engine, access->address + first, needed,
                                                    access->is_user, &pieces.places[1]));
     bool needs_marking = engine->marking == MARKING_NEEDED;
     engine->marking = MARKING_ALLOWED;
     if (!is_mapped) {
-        give_up(engine, access, needs_marking ? STOP_NONE : STOP_FAULT);
+        give_up(engine, access,
+                needs_marking || modifies_in_block(engine, access) ? STOP_NONE : STOP_FAULT);
     }
     if (!engine->is_in_blocks) {
         if (pieces.places[0].bytes == NULL && !engine->has_used_bus && engine_is_early(engine)) {
@@ -236,11 +251,12 @@ static inline uint8_t *find_quickly(struct engine *engine, const struct access *
                                     bool is_store, uint64_t value)
 {
     if ((access->address & (access->alignment - 1)) != 0 ||
-        (engine->sees_accesses && engine->is_in_blocks)) {
+        (engine->sees_accesses && engine->is_in_blocks) ||
+        (engine->access_traits & TRAIT_CHECKED)) {
         return NULL;
     }
-    uint8_t *bytes =
-        access_quickly(engine, access->address, access->size, is_store, access->is_user);
+    uint8_t *bytes = access_quickly(engine, access->address, access->size,
+                                    is_store || engine->access_traits != 0, access->is_user);
     if (bytes != NULL && engine->sees_accesses) {
         access_note(engine, access->address,
                     (struct place){memory_physical(&engine->memory, bytes), bytes}, access->size,

@@ -9,6 +9,8 @@
 
 enum { CODE_CACHE_BUCKET_BITS = 17 };
 
+enum { MOST_CHECKED_PCS = 32 };
+
 struct code_cache {
     struct target *target;
     struct block **buckets;
@@ -18,6 +20,10 @@ struct code_cache {
     size_t arena_used;
     bool is_full;
     struct block *last_found; /* or NULL */
+
+    /* See translate_check_at. Emptying the cache keeps these. */
+    uint64_t checked_pcs[MOST_CHECKED_PCS];
+    uint32_t checked_count;
 };
 
 bool code_cache_open(struct code_cache *cache, struct target *target);

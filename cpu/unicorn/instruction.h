@@ -20,6 +20,9 @@ enum instruction_trait {
     TRAIT_EXCLUSIVE = 1U << 12,  /* it makes its accesses only if it still holds the monitor */
     TRAIT_ORDERED = 1U << 13, /* it reads the time, or reaches a device other than by an address */
     TRAIT_YIELDS = 1U << 14,  /* a hint that the guest is spinning */
+    TRAIT_CHECKED = 1U << 24, /* the core has to approve it, and each of its accesses */
+    TRAIT_MODIFIES =
+        1U << 25, /* it loads what it will store to, which has to be writable by then */
 };
 
 #define EVENTS_WHEN_SKIPPED                                                         \
@@ -31,7 +34,7 @@ struct instruction {
     pmusim_event_set events; /* those that happen once; a branch's is not marked as taken */
     pmusim_attributes attributes;
     uint16_t offset; /* in its block */
-    uint16_t traits;
+    uint32_t traits;
     uint8_t size;
     uint8_t loads;
     uint8_t stores;

@@ -76,6 +76,23 @@ struct isa {
 
     /* Whether Unicorn raises this exception after its instruction has completed. */
     bool (*is_trap)(uint32_t exception);
+
+    /* The rest are for checks that Unicorn does not make, and may be NULL. Like `walk`, each keeps
+     * the reason for a fault. */
+
+    /* Whether the instruction with TRAIT_CHECKED that is about to be stepped may begin. */
+    bool (*check_instruction)(struct engine *engine);
+
+    /* Whether an access that has missed the TLB, or one of such an instruction, may go on. In a
+     * block, false means only that the instruction has to be stepped. */
+    bool (*check_access)(struct engine *engine, const struct access *access, bool is_store);
+
+    /* If the current instruction, a branch that has just run, may not go where it has gone, this
+     * undoes it and returns true. */
+    bool (*refuses_target)(struct engine *engine);
+
+    /* An instruction with TRAIT_STEPPED has retired, or one that repeats has been broken off. */
+    void (*end_step)(struct engine *engine, bool has_retired);
 };
 
 #endif

@@ -1,5 +1,7 @@
 #include "cpu/unicorn/reporter.h"
 
+#include "cpu/unicorn/engine.h"
+
 static void begin(struct reporter *reporter, uint64_t pc, enum pmusim_level level)
 {
     reporter->has_record = true;
@@ -122,14 +124,14 @@ void reporter_retire(struct reporter *reporter, uint64_t next_pc)
     }
 }
 
-void reporter_cut_short(struct reporter *reporter)
+void reporter_cut_short(struct reporter *reporter, pmusim_event_set events)
 {
     struct pmusim_instruction *record = &reporter->record;
     bool has_accesses = reporter->has_record && (record->loads | record->stores) != 0;
     reporter->has_record = false;
     if (has_accesses) {
         record->next_pc = record->pc;
-        record->events = 0;
+        record->events = events & ~MASKED_EVENTS;
         record->attributes = 0;
         record->flow = PMUSIM_FLOW_NONE;
         record->retired = false;

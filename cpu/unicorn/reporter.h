@@ -94,7 +94,7 @@ void reporter_access(struct reporter *reporter, bool is_store, uint64_t physical
 void reporter_end_iteration(struct reporter *reporter);
 void reporter_retire(struct reporter *reporter, uint64_t next_pc);
 
-/* The instruction does not retire, and only its complete iterations count. */
-void reporter_cut_short(struct reporter *reporter);
+/* The instruction does not retire, and only its complete iterations count, with `events`. */
+void reporter_cut_short(struct reporter *reporter, pmusim_event_set events);
 
 #endif

@@ -3,13 +3,6 @@
 #include "cpu/unicorn/follow.h"
 #include "cpu/unicorn/follower.h"
 
-enum { ENDLESS_ITERATIONS = 1 << 24 };
-
-bool engine_should_break_off(const struct engine *engine, uint64_t iterations)
-{
-    return iterations > ENDLESS_ITERATIONS && atomic_load(engine->wiring.stop_requested);
-}
-
 void engine_count_iterations(struct engine *engine, uint64_t iterations)
 {
     const struct instruction *instruction = engine->instruction;
@@ -87,6 +80,9 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
                     instruction->attributes, instruction->loads * uncounted,
                     instruction->stores * uncounted);
     engine->core.last_pc = pc;
+    if ((instruction->traits & TRAIT_STEPPED) && engine->isa->end_step != NULL) {
+        engine->isa->end_step(engine, true);
+    }
     if (engine->timing.state->models_memory) {
         follow_accesses(engine);
         model_maintenance(engine, pc);
@@ -116,15 +112,41 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
     }
 }
 
-void engine_cut_short(struct engine *engine)
+/* Counts what an instruction that does not retire has done, and `events` with it. */
+static void leave_unfinished(struct engine *engine, pmusim_event_set events)
 {
-    timing_abandon(&engine->timing);
-    reporter_cut_short(&engine->reporter);
+    reporter_cut_short(&engine->reporter, events);
+    if (events != 0) {
+        counting_add(&engine->counting, engine->block->key.level, events, 1);
+    }
     timing_commit(&engine->timing, &engine->counting, engine->block->key.level);
     if (engine_is_followed(engine)) {
         following_tell_gain(&engine->core.following, engine_instruction_pc(engine),
                             engine->block->key.level);
     }
+}
+
+void engine_cut_short(struct engine *engine)
+{
+    timing_abandon(&engine->timing);
+    leave_unfinished(engine, 0);
+}
+
+/* The iterations' events go with the last of the cycles that they have taken, if any. */
+void engine_break_off(struct engine *engine, uint64_t left)
+{
+    pmusim_event_set events = 0;
+    engine->core.last_pc = engine_instruction_pc(engine);
+    engine->isa->end_step(engine, false);
+    if (left % ITERATIONS_BETWEEN_PAUSES == 0) {
+        engine->timing.penalty += PAUSE_CYCLES;
+        events = PMUSIM_EVENT_BIT(PMUSIM_REP_PAUSES);
+    }
+    if (engine->timing.penalty != 0) {
+        engine->timing.penalty--;
+        events |= engine->counting.cycle_events;
+    }
+    leave_unfinished(engine, events);
 }
 
 void engine_count_trap(struct engine *engine, struct pmusim_trap *trap)

@@ -11,9 +11,19 @@ void engine_count_iterations(struct engine *engine, uint64_t iterations);
 void engine_retire(struct engine *engine, uint64_t next_pc);
 void engine_cut_short(struct engine *engine);
 
-/* A repeating instruction takes no interrupt until it ends. One that seems endless is broken off
- * all the same if the machine is asked to stop. */
-bool engine_should_break_off(const struct engine *engine, uint64_t iterations);
+/* A repeating instruction pauses whenever the number of iterations that it has left comes down to a
+ * multiple of this. A pause takes time and is a step, so timers and limits can land there. */
+enum { ITERATIONS_BETWEEN_PAUSES = 4096, PAUSE_CYCLES = 512 };
+
+/* Whether an iteration, which has been counted and leaves so many, has to be the last for now. */
+static inline bool engine_should_break_off(const struct engine *engine, uint64_t left)
+{
+    return left != 0 && (left % ITERATIONS_BETWEEN_PAUSES == 0 || engine->counting.spent ||
+                         engine->pause_after_one);
+}
+
+/* In place of retiring it. The instruction goes on when it is next run. */
+void engine_break_off(struct engine *engine, uint64_t left);
 
 /* The core has entered a handler. This counts the trap's events and tells the observers. */
 void engine_count_trap(struct engine *engine, struct pmusim_trap *trap);

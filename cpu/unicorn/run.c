@@ -7,8 +7,6 @@
 #include "cpu/unicorn/retire.h"
 #include "cpu/unicorn/translate.h"
 
-enum { MOST_BULK_ITERATIONS = 1 << 20 };
-
 static bool is_asked_to_stop(const struct engine *engine)
 {
     return atomic_load_explicit(engine->wiring.stop_requested, memory_order_relaxed);
@@ -57,18 +55,27 @@ static void end_iteration(struct engine *engine)
     }
 }
 
+/* How many iterations may be done at once, before the one that may pause or use up a limit. */
+static uint64_t plain_iterations(const struct engine *engine)
+{
+    uint64_t left = engine->iterations;
+    uint64_t most =
+        left <= ITERATIONS_BETWEEN_PAUSES ? left : (left - 1) % ITERATIONS_BETWEEN_PAUSES;
+    return most < engine->counting.slack ? most : engine->counting.slack;
+}
+
 /* Runs a repeating instruction, whose translation does one iteration each time that it is entered.
  * The step engine never does iterations in bulk, so comparing the engines checks the bulk path.
- * Returns false if the instruction has been broken off. */
+ * Returns false if the instruction has to be broken off. */
 static bool repeat(struct engine *engine)
 {
     const struct instruction *instruction = engine->instruction;
     bool is_bulk =
         (instruction->traits & TRAIT_BULK) && !engine->sees_accesses && !engine->wiring.step_engine;
-    uint64_t wanted = engine->iterations = engine->isa->iterations_left(engine, instruction);
-    while (!engine_should_break_off(engine, wanted - engine->iterations)) {
+    engine->iterations = engine->isa->iterations_left(engine, instruction);
+    do {
         if (is_bulk) {
-            engine->isa->repeat(engine, instruction, MOST_BULK_ITERATIONS);
+            engine->isa->repeat(engine, instruction, plain_iterations(engine));
         }
         enter(engine, engine->block);
         count_iterations(engine);
@@ -76,8 +83,14 @@ static bool repeat(struct engine *engine)
             return true;
         }
         end_iteration(engine);
-    }
+    } while (!engine_should_break_off(engine, engine->iterations));
     return false;
+}
+
+static bool goes_astray(struct engine *engine)
+{
+    return instruction_is_branch(engine->instruction) && engine->isa->refuses_target != NULL &&
+           engine->isa->refuses_target(engine);
 }
 
 static enum engine_stop step(struct engine *engine, const struct block *block)
@@ -99,6 +112,9 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
         !engine->steps_all &&
         ((engine->stepped_events & ~engine->counting.budget.wanted) != 0 ||
          (engine->stepped_attributes & ~engine->counting.wanted_attributes) != 0);
+    if ((instruction->traits & TRAIT_CHECKED) && !engine->isa->check_instruction(engine)) {
+        return STOP_FAULT;
+    }
     if (engine->reporter.active) {
         reporter_begin(&engine->reporter, block);
     }
@@ -108,7 +124,8 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
     engine->is_skipped = (instruction->traits & TRAIT_PREDICATED) &&
                          !engine->isa->condition_holds(engine, instruction);
     engine->has_used_bus = false;
-    bind_tlbs(engine, engine->sees_accesses);
+    engine->access_traits = instruction->traits & (TRAIT_CHECKED | TRAIT_MODIFIES);
+    bind_tlbs(engine, engine->sees_accesses || engine->access_traits != 0);
     target->ops->begin(target);
     bool is_complete = true;
     if (instruction->traits & TRAIT_REPEATS) {
@@ -117,11 +134,15 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
         enter(engine, block);
     }
     target->ops->end(target);
-    if (!is_complete) {
+    if (goes_astray(engine)) {
         engine_cut_short(engine);
-        return STOP_PAUSED;
+        return STOP_FAULT;
     }
-    engine_retire(engine, engine->isa->pc(engine));
+    if (is_complete) {
+        engine_retire(engine, engine->isa->pc(engine));
+    } else {
+        engine_break_off(engine, engine->iterations);
+    }
     bool pauses = engine->has_used_bus || must_pause(engine) ||
                   engine_has_stepped_in_vain(engine) ||
                   ((instruction->traits & TRAIT_MASKING) && engine->pause_on_mask_change);
@@ -138,14 +159,18 @@ static void abandon_step(struct engine *engine)
     if (repeats) {
         count_iterations(engine);
     }
-    if (is_complete && !(repeats && pc == engine->block->key.pc)) {
-        engine_retire(engine, pc);
-        return;
+    if (is_complete && goes_astray(engine)) {
+        engine->stop = STOP_FAULT;
+        is_complete = false;
     }
-    if (is_complete) {
+    if (!is_complete) {
+        engine_cut_short(engine);
+    } else if (repeats && pc == engine->block->key.pc) {
         end_iteration(engine);
+        engine_break_off(engine, engine->iterations);
+    } else {
+        engine_retire(engine, pc);
     }
-    engine_cut_short(engine);
 }
 
 /* Whole blocks. */
@@ -232,8 +257,8 @@ static bool repeat_in_bulk(struct engine *engine, const struct block *block)
         return false;
     }
     uint64_t wanted = engine->isa->iterations_left(engine, instruction);
-    if (lanes_instructions(budget) == 0 || wanted > lanes_get(budget, LANE_LOADS) ||
-        wanted > lanes_get(budget, LANE_STORES)) {
+    if (lanes_instructions(budget) == 0 || wanted > ITERATIONS_BETWEEN_PAUSES ||
+        wanted > lanes_get(budget, LANE_LOADS) || wanted > lanes_get(budget, LANE_STORES)) {
         return false;
     }
     uint64_t done = engine->isa->repeat(engine, instruction, wanted);
@@ -316,6 +341,21 @@ static struct block *follow_exit(struct engine *engine, enum block_exit kind, vo
     return next;
 }
 
+/* A block has been left for the PC. If its branch may not go there, that is undone and stepped. */
+static void check_target(struct engine *engine)
+{
+    uint32_t last = engine->target->state->last_block;
+    if (last == 0 || engine->cache->numbered[last]->branch == NULL) {
+        return;
+    }
+    engine->block = engine->cache->numbered[last];
+    engine->instruction = engine->block->branch;
+    if (engine->isa->refuses_target(engine)) {
+        engine->is_unwound = true;
+        access_give_up(engine, STOP_NONE);
+    }
+}
+
 static struct block *run_linked(struct engine *engine, const struct block *block)
 {
     uintptr_t result = enter(engine, block);
@@ -324,6 +364,9 @@ static struct block *run_linked(struct engine *engine, const struct block *block
     if (kind == EXIT_SIGNAL) {
         access_unwind(engine, 0);
         access_give_up(engine, STOP_NONE);
+    }
+    if (kind <= EXIT_DONE && engine->isa->refuses_target != NULL) {
+        check_target(engine);
     }
     if (kind == EXIT_DONE && engine->pause_on_mask_change) {
         engine->pause_after_one = true;
@@ -337,6 +380,7 @@ static struct block *run_linked(struct engine *engine, const struct block *block
 
 static enum engine_stop run_blocks(struct engine *engine, struct block *block)
 {
+    engine->access_traits = 0;
     bind_tlbs(engine, false);
     fill_budget(engine);
     engine->core.known.trace.description = NULL;

@@ -31,6 +31,7 @@ struct access {
     uint32_t alignment; /* that it must have */
     bool is_user;
     bool is_big_endian;
+    bool is_implicit;  /* the processor's own, such as to a descriptor table */
     uintptr_t host_pc; /* in the generated code, or 0 */
 };
 

@@ -21,11 +21,34 @@ void translate_flush(struct engine *engine)
     code_cache_empty(engine->cache);
 }
 
+static bool is_checked_at(const struct code_cache *cache, uint64_t pc)
+{
+    for (uint32_t i = 0; i < cache->checked_count; i++) {
+        if (cache->checked_pcs[i] == pc) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool translate_check_at(struct engine *engine, uint64_t pc)
+{
+    struct code_cache *cache = engine->cache;
+    if (is_checked_at(cache, pc)) {
+        return false;
+    }
+    cache->checked_count -= cache->checked_count == MOST_CHECKED_PCS;
+    memmove(cache->checked_pcs + 1, cache->checked_pcs, cache->checked_count++ * sizeof pc);
+    cache->checked_pcs[0] = pc;
+    translate_flush(engine);
+    return true;
+}
+
 /* Whether the instruction has to run alone, so that C code can count it or see what it does. */
 static bool must_step(const struct engine *engine, const struct block *block,
                       const struct instruction *instruction)
 {
-    uint32_t traits = TRAIT_HOST | TRAIT_STEPPED | TRAIT_REPEATS | TRAIT_AMBIGUOUS;
+    uint32_t traits = TRAIT_HOST | TRAIT_STEPPED | TRAIT_REPEATS | TRAIT_AMBIGUOUS | TRAIT_CHECKED;
     if (block->key.mode & MODE_MODELS_MEMORY) {
         traits |= TRAIT_MAINTAINS | TRAIT_REMAPS | TRAIT_EXCLUSIVE;
         if (instruction->loads + instruction->stores > MODELS_MOST_ACCESSES) {
@@ -54,6 +77,9 @@ static bool decode_next(struct engine *engine, struct block *block, const struct
         engine->isa->decode(engine, source->bytes + block->size, source->size - block->size,
                             block->count != 0 ? next - 1 : NULL, next);
     next->offset = (uint16_t)block->size;
+    if (is_checked_at(engine->cache, block_pc_of(block, next))) {
+        next->traits = (next->traits & ~(uint32_t)TRAIT_BULK) | TRAIT_CHECKED;
+    }
     return is_whole;
 }
 

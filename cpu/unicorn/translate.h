@@ -18,4 +18,9 @@ struct block *translate_prefix(struct engine *engine, struct block *whole, uint3
 /* Forgets all translations, of code and of addresses. */
 void translate_flush(struct engine *engine);
 
+/* Gives the instruction at this address TRAIT_CHECKED, for a guest's own breakpoint. The latest
+ * MOST_CHECKED_PCS addresses keep it, since a guest turns breakpoints on and off at every context
+ * switch, and a new one drops all translations. Returns true if it has done so. */
+bool translate_check_at(struct engine *engine, uint64_t pc);
+
 #endif

@@ -51,6 +51,7 @@ enum pmusim_event {
     PMUSIM_INTEGER_INSTRUCTIONS, /* all but the floating-point unit's */
     PMUSIM_EXCEPTION_RETURNS,
     PMUSIM_CONTEXT_WRITES,        /* to ARM's CONTEXTIDR */
+    PMUSIM_REP_PAUSES,            /* in a long x86 string instruction; these are always counted */
     PMUSIM_MASKED_CYCLES,         /* with maskable interrupts disabled */
     PMUSIM_MASKED_PENDING_CYCLES, /* the same, while one is waiting */
 

@@ -50,7 +50,8 @@ struct pmusim_instruction {
     pmusim_event_set modelled;
     const uint64_t *modelled_counts;
 
-    /* False for a string instruction that a trap cut short: only its accesses count. */
+    /* False for a string instruction that a trap or a pause cut short. Its accesses count, and a
+     * pause has events and cycles of its own. */
     bool retired;
 
     /* The last store, if `stores` is not 0. */

@@ -2,10 +2,11 @@
  * and then lets them act. */
 #include "sim/machine/machine.h"
 
-/* What pmusim_run's limit counts. Traps are in it so that a loop of faults ends. */
+/* What pmusim_run's limit counts. Traps and pauses are in it so that a loop of faults, or an
+ * endless string instruction, ends. */
 #define STEPS                                                                      \
     (PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) | \
-     PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS))
+     PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS) | PMUSIM_EVENT_BIT(PMUSIM_REP_PAUSES))
 
 /* A timer that is set beyond this, over a century on, wakes nothing, so that time cannot wrap. */
 #define END_OF_TIME ((uint64_t)1 << 62)

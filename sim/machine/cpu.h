@@ -68,7 +68,7 @@ static inline uint64_t cpu_total(const struct cpu *cpu, enum pmusim_event event)
 static inline uint64_t cpu_steps(const struct cpu *cpu)
 {
     return cpu_total(cpu, PMUSIM_INSTRUCTIONS) + cpu_total(cpu, PMUSIM_EXCEPTIONS) +
-           cpu_total(cpu, PMUSIM_INTERRUPTS);
+           cpu_total(cpu, PMUSIM_INTERRUPTS) + cpu_total(cpu, PMUSIM_REP_PAUSES);
 }
 
 /* Each CPU has its own virtual time, in cycles since reset. */

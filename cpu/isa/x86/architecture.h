@@ -39,18 +39,33 @@ enum x86_vector {
 #define FLAG_NT (1ULL << 14)
 #define FLAG_RF (1ULL << 16)
 #define FLAG_VM (1ULL << 17)
+#define FLAG_AC (1ULL << 18)
 
 #define CR0_PE (1ULL << 0)
 #define CR0_TS (1ULL << 3)
 #define CR0_ET (1ULL << 4)
 #define CR0_WP (1ULL << 16)
+#define CR0_AM (1ULL << 18)
+#define CR0_NW (1ULL << 29)
+#define CR0_CD (1ULL << 30)
 #define CR0_PG (1ULL << 31)
+#define CR0_DEFINED 0xe005003fULL
+
+#define CR3_PCID 0xfffULL
+#define CR3_PAE_TABLE 0xffffffe0ULL
+#define CR3_NO_FLUSH (1ULL << 63)
+#define X86_PHYSICAL_MASK 0xfffffffffULL /* every chip here has 36 address bits */
 
 #define CR4_TSD (1ULL << 2)
 #define CR4_DE (1ULL << 3)
 #define CR4_PSE (1ULL << 4)
 #define CR4_PAE (1ULL << 5)
+#define CR4_PGE (1ULL << 7)
 #define CR4_PCE (1ULL << 8)
+#define CR4_UMIP (1ULL << 11)
+#define CR4_PCIDE (1ULL << 17)
+#define CR4_SMEP (1ULL << 20)
+#define CR4_SMAP (1ULL << 21)
 
 #define EFER_SCE (1ULL << 0)
 #define EFER_LME (1ULL << 8)
@@ -58,9 +73,16 @@ enum x86_vector {
 #define EFER_NXE (1ULL << 11)
 
 #define DR6_RESET 0xffff0ff0ULL
-#define DR6_BS (1ULL << 14)
+#define DR6_DEFINED 0xe00fULL
+#define DR6_BREAKPOINTS 0xfULL
+#define DR6_BD (1U << 13)
+#define DR6_BS (1U << 14)
+#define DR6_BT (1U << 15)
 #define DR7_RESET 0x400ULL
-#define DR7_ENABLES 0x20ffULL /* the four breakpoints, and general detect */
+#define DR7_DEFINED 0xffff23ffULL
+#define DR7_ENABLES 0xffULL
+#define DR7_LOCAL 0x155ULL
+#define DR7_GD (1ULL << 13)
 
 #define MSR_SYSENTER_CS 0x174U
 #define MSR_SYSENTER_ESP 0x175U
@@ -75,6 +97,7 @@ enum x86_vector {
 #define DESCRIPTOR_WRITABLE (1U << 9) /* for code, readable */
 #define DESCRIPTOR_BUSY (1U << 9)     /* for a TSS */
 #define DESCRIPTOR_CONFORMING (1U << 10)
+#define DESCRIPTOR_EXPANDS_DOWN (1U << 10) /* for data */
 #define DESCRIPTOR_CODE (1U << 11)
 #define DESCRIPTOR_SEGMENT (1U << 12)
 #define DESCRIPTOR_DPL_SHIFT 13

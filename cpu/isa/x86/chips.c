@@ -195,6 +195,7 @@ bool x86_has(const struct x86_chip *chip, enum x86_feature feature)
         [LEAF_1_EDX] = {1, 0, IN_EDX},
         [LEAF_1_ECX] = {1, 0, IN_ECX},
         [LEAF_7_EBX] = {7, 0, IN_EBX},
+        [LEAF_7_ECX] = {7, 0, IN_ECX},
         [LEAF_7_EDX] = {7, 0, IN_EDX},
         [LEAF_D_1_EAX] = {0xd, 1, IN_EAX},
         [EXTENDED_1_EDX] = {0x80000001, 0, IN_EDX},

@@ -14,7 +14,8 @@ static uint32_t open_lines(struct core *core)
 {
     struct x86_cpu *cpu = cpu_of(core);
     const struct x86_registers *regs = cpu->regs;
-    if (cpu->state.pending != PENDING_NOTHING || (regs->mode & MODE_SHADOW) != 0) {
+    if (cpu->state.pending != PENDING_NOTHING || cpu->state.debug_traps != 0 ||
+        (regs->mode & MODE_SHADOW) != 0) {
         return 0;
     }
     return ((regs->flags & FLAG_IF) ? PMUSIM_LINE_IRQ : 0) |
@@ -34,6 +35,10 @@ static pmusim_event_set cycle_events(const struct x86_cpu *cpu, pmusim_event_set
 static void run_instructions(struct x86_cpu *cpu)
 {
     const struct target_exception *exception = &cpu->engine.exception;
+    x86_review_segments(cpu);
+    if (x86_has_breakpoints(cpu)) {
+        x86_stop_at_breakpoints(cpu);
+    }
     switch (engine_run(&cpu->engine)) {
     case STOP_HOST:
         x86_execute(cpu);
@@ -63,6 +68,11 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     struct engine *engine = &cpu->engine;
     engine_set_budget(engine, budget, cycle_events(cpu, budget->wanted, lines));
     uint32_t due = lines & open_lines(core);
+    bool is_in_shadow = (cpu->regs->mode & MODE_SHADOW) != 0;
+    uint32_t traps = cpu->state.debug_traps;
+    if (cpu->state.pending == PENDING_NOTHING && (traps & (is_in_shadow ? DR6_BS : ~0U)) != 0) {
+        x86_raise(cpu, (struct x86_fault){.vector = VECTOR_DB});
+    }
     if (cpu->state.pending != PENDING_NOTHING) {
         x86_take_pending(cpu);
     } else if (due != 0) {
@@ -70,7 +80,7 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     } else if (cpu->state.halted) {
         return CORE_HALTED;
     } else {
-        engine->pause_after_one = lines != 0 && (cpu->regs->mode & MODE_SHADOW) != 0;
+        engine->pause_after_one = (lines | traps) != 0 && is_in_shadow;
         engine->pause_on_mask_change = lines != 0 || (budget->wanted & MASKED_EVENTS) != 0;
         run_instructions(cpu);
     }
@@ -80,7 +90,7 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
 static uint64_t address_space(struct core *core)
 {
     const struct x86_registers *regs = cpu_of(core)->regs;
-    return (regs->cr[0] & CR0_PG) ? regs->cr[3] : 0;
+    return (regs->cr[0] & CR0_PG) ? regs->cr[3] & ~((regs->cr[4] & CR4_PCIDE) ? CR3_PCID : 0) : 0;
 }
 
 static bool read_virtual(struct core *core, uint64_t address, void *bytes, size_t size)
@@ -91,7 +101,11 @@ static bool read_virtual(struct core *core, uint64_t address, void *bytes, size_
 
 static bool write_virtual(struct core *core, uint64_t address, const void *bytes, size_t size)
 {
-    return access_write_ram(&cpu_of(core)->engine, address, AS_SUPERVISOR, bytes, size) == size;
+    struct x86_cpu *cpu = cpu_of(core);
+    cpu->is_debugger_writing = true;
+    size_t written = access_write_ram(&cpu->engine, address, AS_SUPERVISOR, bytes, size);
+    cpu->is_debugger_writing = false;
+    return written == size;
 }
 
 static uint32_t disassemble(struct core *core, uint64_t address, char *text, size_t size)
@@ -139,6 +153,8 @@ struct core *x86_create(const void *model, const struct core_wiring *wiring,
     struct core *core = &cpu->engine.core;
     core->ops = &x86_ops;
     cpu->chip = model;
+    cpu->defined_cr4 = x86_defined_cr4(model);
+    cpu->has_gigabyte_pages = x86_has(model, FEATURE_GIGABYTE_PAGES);
     cpu->engine.isa = &x86_isa;
     cpu->engine.state = &cpu->state;
     cpu->engine.state_size = sizeof cpu->state;

@@ -36,6 +36,14 @@ struct x86_state {
         into_pc; /* if `into` made that entry, which is no branch to record by itself; else 0 */
     uint64_t tsc_offset;
     uint64_t debug[8];
+    uint32_t debug_traps; /* the bits that the next #DB will set in DR6 */
+
+    /* Each of these is what x86_retired was when something happened that lasts until the next
+     * instruction retires. So no translation has to clear RF, or depends on it. */
+    uint64_t resumed_at;      /* RF was set */
+    uint64_t stack_loaded_at; /* by mov or pop */
+
+    uint32_t task_selector; /* to notice that Unicorn has switched tasks */
     uint64_t plain_msrs[X86_PLAIN_MSR_COUNT];
 };
 
@@ -50,7 +58,12 @@ struct x86_cpu {
     struct x87_run x87_run; /* the instruction that is between its two halves */
     struct x86_state state;
     struct x86_disassembler *disassembler;
-    struct x86_fault fault; /* why the last function that can fault returned false */
+    uint64_t defined_cr4;
+    bool has_gigabyte_pages;
+    bool is_debugger_writing;   /* so SMAP does not apply */
+    struct x86_decoded checked; /* the instruction with TRAIT_CHECKED that is being stepped */
+    uint32_t checked_accesses;  /* how many it has made */
+    struct x86_fault fault;     /* why the last function that can fault returned false */
 };
 
 static inline struct x86_cpu *x86_of(struct engine *engine)
@@ -94,6 +107,29 @@ static inline bool x86_is_canonical(uint64_t address)
     return (address >> 47) == 0 || (address >> 47) == 0x1ffff;
 }
 
+/* One more than the number of instructions that have retired. */
+static inline uint64_t x86_retired(const struct x86_cpu *cpu)
+{
+    const uint64_t *counts = cpu->engine.core.totals.count[PMUSIM_INSTRUCTIONS];
+    return counts[PMUSIM_USER] + counts[PMUSIM_KERNEL] + 1;
+}
+
+/* With RF, which `regs` lacks. */
+static inline uint64_t x86_flags(const struct x86_cpu *cpu)
+{
+    return cpu->regs->flags | (cpu->state.resumed_at == x86_retired(cpu) ? FLAG_RF : 0);
+}
+
+static inline void x86_set_resume_flag(struct x86_cpu *cpu, bool is_set)
+{
+    cpu->state.resumed_at = is_set ? x86_retired(cpu) : 0;
+}
+
+static inline bool x86_has_breakpoints(const struct x86_cpu *cpu)
+{
+    return (cpu->state.debug[7] & DR7_ENABLES) != 0;
+}
+
 /* Records a fault and returns false. */
 static inline bool x86_fault(struct x86_cpu *cpu, enum x86_vector vector, uint32_t error_code)
 {
@@ -113,6 +149,57 @@ void x86_add_topology(const struct x86_cpu *cpu, uint32_t subleaf, struct cpuid_
 /* isa.c */
 
 extern const struct isa x86_isa;
+
+/* The linear address of the operand in memory of the instruction at `pc`. */
+uint64_t x86_operand_address(const struct x86_cpu *cpu, uint64_t pc,
+                             const struct x86_decoded *decoded);
+
+/* protection.c */
+
+/* Derives the MODE_CHECKS bits, after segments may have changed. */
+void x86_review_segments(struct x86_cpu *cpu);
+
+/* Whether the instruction needs TRAIT_CHECKED in the current mode. */
+bool x86_needs_checks(const struct x86_cpu *cpu, const struct x86_decoded *decoded,
+                      bool has_accesses);
+
+/* By the segment's type and limit, outside 64-bit code. */
+bool x86_segment_allows(const struct x86_cpu *cpu, const struct x86_segment *segment,
+                        uint32_t offset, uint32_t size, bool is_store);
+
+/* Everything that can be wrong with an access, but for its pages. */
+bool x86_check_operand(struct x86_cpu *cpu, enum x86_segment_register number, uint64_t linear,
+                       uint32_t size, uint32_t alignment, bool is_store);
+
+/* Members of struct isa. */
+bool x86_check_instruction(struct engine *engine);
+bool x86_check_access(struct engine *engine, const struct access *access, bool is_store);
+bool x86_refuses_target(struct engine *engine);
+
+/* control.c */
+
+uint64_t x86_defined_cr4(const struct x86_chip *chip);
+bool x86_accepts_control(const struct x86_cpu *cpu, uint32_t number, uint64_t value);
+bool x86_execute_invpcid(struct x86_cpu *cpu, const struct x86_decoded *decoded);
+
+/* debug.c */
+
+/* Has the engine check each instruction that has a breakpoint. */
+void x86_stop_at_breakpoints(struct x86_cpu *cpu);
+bool x86_check_breakpoints(struct x86_cpu *cpu);
+
+/* The bits of DR6 for the watchpoints that an access would hit. */
+uint32_t x86_find_watchpoints(const struct x86_cpu *cpu, uint64_t linear, uint32_t size,
+                              bool is_store);
+
+/* These add to `debug_traps`: for an access to a port, for an instruction that has run with TF set,
+ * and for the T bit of a task that has been switched to. */
+void x86_note_port(struct x86_cpu *cpu, uint32_t port, uint32_t size);
+void x86_end_single_step(struct x86_cpu *cpu, bool took_branch);
+void x86_end_task_switch(struct x86_cpu *cpu);
+
+void x86_enter_debug_handler(struct x86_cpu *cpu);
+bool x86_execute_move_debug(struct x86_cpu *cpu, const struct x86_decoded *decoded);
 
 /* coprocessor.c */
 
@@ -184,9 +271,6 @@ bool x86_switch_task(struct x86_cpu *cpu, uint32_t selector, const struct x86_ev
 /* traps.c */
 
 void x86_raise(struct x86_cpu *cpu, struct x86_fault fault);
-
-/* An instruction has run with TF set. */
-void x86_end_single_step(struct x86_cpu *cpu, bool took_branch);
 
 void x86_take_pending(struct x86_cpu *cpu);
 void x86_take_interrupt(struct x86_cpu *cpu, uint32_t line);

@@ -19,7 +19,6 @@ static uint64_t next_ip(const struct x86_cpu *cpu, const struct x86_decoded *dec
 static void retire_at_pc(struct x86_cpu *cpu)
 {
     cpu->regs->mode &= ~MODE_SHADOW;
-    cpu->regs->flags &= ~FLAG_RF;
     if (cpu->regs->flags & FLAG_TF) {
         x86_end_single_step(cpu, (cpu->engine.instruction->events >> PMUSIM_BRANCHES) & 1);
     }
@@ -135,8 +134,12 @@ static bool execute_int(struct x86_cpu *cpu, const struct x86_decoded *decoded)
         break;
     }
     struct pmusim_trap trap = x86_begin_trap(cpu, PMUSIM_TRAP_CALL, event.vector, event.return_ip);
+    x86_set_resume_flag(cpu, false);
     if (!x86_pass_gate(cpu, &event)) {
         return false;
+    }
+    if (event.source == SOURCE_EXCEPTION) {
+        x86_enter_debug_handler(cpu);
     }
     x86_end_trap(cpu, &trap);
     cpu->state.entry = trap;
@@ -183,37 +186,10 @@ static bool execute_syscall(struct x86_cpu *cpu, const struct x86_decoded *decod
     }
     struct pmusim_trap trap = x86_begin_trap(cpu, PMUSIM_TRAP_CALL, 0, next_ip(cpu, decoded));
     regs->general[RCX] = next_ip(cpu, decoded);
-    regs->general[R11] = regs->flags & ~FLAG_RF;
+    regs->general[R11] = regs->flags;
     regs->flags &= ~cpu->calls->fmask | FLAG_ALWAYS;
     uint32_t selector = (cpu->calls->star >> 32) & SELECTOR_ERROR_BITS;
     return enter_kernel(cpu, &trap, selector, cpu->calls->lstar);
-}
-
-/* Unicorn's own breakpoints would put host pointers in its context, and so in snapshots. */
-static bool execute_move_debug(struct x86_cpu *cpu, const struct x86_decoded *decoded)
-{
-    uint32_t number = decoded->reg;
-    bool is_alias = number == 4 || number == 5;
-    if (number > 7 || (is_alias && (cpu->regs->cr[4] & CR4_DE) != 0)) {
-        return x86_fault(cpu, VECTOR_UD, 0);
-    }
-    if (!require_ring_0(cpu)) {
-        return false;
-    }
-    number += is_alias ? 2 : 0;
-    uint32_t size = x86_code_size(cpu) == 8 ? 8 : 4;
-    uint64_t value = cpu->regs->general[decoded->rm] & x86_size_mask(size);
-    if (decoded->opcode == (MAP_0F | 0x21)) {
-        x86_set_register(cpu, decoded->rm, size, cpu->state.debug[number]);
-    } else {
-        cpu->state.debug[number] = value | (number == 6 ? DR6_RESET : number == 7 ? DR7_RESET : 0);
-        if (number == 7 && (value & DR7_ENABLES) != 0) {
-            pmusim_warn(cpu->engine.wiring.log, PMUSIM_WARNING_UNMODELLED,
-                        "DR7 enables a hardware breakpoint; these are not modelled and never fire");
-        }
-    }
-    x86_retire(cpu, decoded);
-    return true;
 }
 
 /* CR8 is the upper half of the local APIC's task priority. */
@@ -269,14 +245,14 @@ static bool execute(struct x86_cpu *cpu)
         [OPERATION_INT] = execute_int,
         [OPERATION_SYSENTER] = execute_sysenter,
         [OPERATION_SYSCALL] = execute_syscall,
-        [OPERATION_MOVE_DEBUG] = execute_move_debug,
+        [OPERATION_MOVE_DEBUG] = x86_execute_move_debug,
         [OPERATION_MOVE_PRIORITY] = execute_move_priority,
     };
     uint8_t operation = cpu->engine.instruction->operation;
     struct x86_decoded decoded;
     if (operation == OPERATION_UNFETCHABLE || !x86_decode_at(cpu, x86_pc(cpu), &decoded)) {
         engine_cut_short(&cpu->engine);
-        return explain_unfetchable(cpu);
+        return x86_check_breakpoints(cpu) && explain_unfetchable(cpu);
     }
     if (operation == OPERATION_UNDEFINED) {
         return x86_fault(cpu, VECTOR_UD, 0);

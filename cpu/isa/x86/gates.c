@@ -8,8 +8,6 @@ enum {
     MAX_FRAME_SLOTS = 10,
 };
 
-#define FLAG_AC (1ULL << 18)
-
 struct gate {
     uint64_t offset;
     uint32_t selector;
@@ -39,7 +37,7 @@ static void add_slot(struct frame *frame, uint64_t value)
 static void add_return_address(const struct x86_cpu *cpu, const struct x86_event *event,
                                struct frame *frame)
 {
-    add_slot(frame, cpu->regs->flags & ~FLAG_RF);
+    add_slot(frame, x86_flags(cpu));
     add_slot(frame, cpu->regs->segments[CS].selector);
     add_slot(frame, event->return_ip);
 }
@@ -52,8 +50,12 @@ static bool push_frame(struct x86_cpu *cpu, struct frame *frame, uint32_t cpl)
     for (uint32_t i = 0; i < frame->count; i++) {
         uint64_t offset = (frame->pointer - frame->slot_size) & mask;
         frame->pointer = (frame->pointer & ~mask) | offset;
-        if (is_long && !x86_is_canonical(offset)) {
-            return x86_fault(cpu, VECTOR_SS, 0);
+        if (is_long ? !x86_is_canonical(offset)
+                    : !x86_segment_allows(cpu, &frame->segment, (uint32_t)offset, frame->slot_size,
+                                          true)) {
+            bool is_new = !is_long && cpl != x86_cpl(cpu);
+            return x86_fault(cpu, VECTOR_SS,
+                             is_new ? frame->segment.selector & SELECTOR_ERROR_BITS : 0);
         }
         if (!x86_store(cpu, base + offset, frame->slot_size, x86_accessor_for(cpl),
                        frame->slots[i] & x86_size_mask(frame->slot_size))) {
@@ -80,7 +82,8 @@ static bool pass_real_mode_vector(struct x86_cpu *cpu, const struct x86_event *e
     regs->segments[CS].selector = (uint32_t)(target >> 16);
     regs->segments[CS].base = (target >> 16) << 4;
     regs->ip = target & 0xffff;
-    regs->flags &= ~(FLAG_IF | FLAG_TF | FLAG_RF | FLAG_AC);
+    regs->flags &= ~(FLAG_IF | FLAG_TF | FLAG_AC);
+    x86_set_resume_flag(cpu, false);
     regs->mode &= ~MODE_SHADOW;
     return true;
 }
@@ -207,6 +210,9 @@ static bool enter_handler(struct x86_cpu *cpu, const struct x86_event *event,
     if (!(in_long_mode(cpu) ? choose_long_stack : choose_legacy_stack)(cpu, gate, cpl, &frame)) {
         return false;
     }
+    if (in_long_mode(cpu) ? !x86_is_canonical(gate->offset) : gate->offset > code.limit) {
+        return x86_fault(cpu, VECTOR_GP, 0);
+    }
     add_return_address(cpu, event, &frame);
     if (event->has_error_code) {
         add_slot(&frame, event->error_code);
@@ -224,7 +230,8 @@ static bool enter_handler(struct x86_cpu *cpu, const struct x86_event *event,
     regs->general[RSP] = frame.pointer;
     regs->ip = gate->offset;
     bool is_trap_gate = (gate->type & 1) != 0;
-    regs->flags &= ~(FLAG_TF | FLAG_NT | FLAG_RF | FLAG_VM | (is_trap_gate ? 0 : FLAG_IF));
+    regs->flags &= ~(FLAG_TF | FLAG_NT | FLAG_VM | (is_trap_gate ? 0 : FLAG_IF));
+    x86_set_resume_flag(cpu, false);
     x86_enter_ring(cpu, cpl);
     return true;
 }

@@ -35,6 +35,7 @@ static uint64_t read_port(struct x86_cpu *cpu, uint32_t port, uint32_t size)
 {
     const struct pmusim_bus *bus = cpu->engine.wiring.bus;
     uint64_t value = 0;
+    x86_note_port(cpu, port, size);
     bus->read(bus->context, PMUSIM_SPACE_PORT, port, size, &value);
     return value;
 }
@@ -42,6 +43,7 @@ static uint64_t read_port(struct x86_cpu *cpu, uint32_t port, uint32_t size)
 static void write_port(struct x86_cpu *cpu, uint32_t port, uint32_t size, uint64_t value)
 {
     const struct pmusim_bus *bus = cpu->engine.wiring.bus;
+    x86_note_port(cpu, port, size);
     bus->write(bus->context, PMUSIM_SPACE_PORT, port, size, value & x86_size_mask(size));
 }
 
@@ -68,9 +70,13 @@ static bool transfer_element(struct x86_cpu *cpu, const struct x86_decoded *deco
     uint32_t size = port_size(decoded);
     uint32_t pointer = is_output ? RSI : RDI;
     uint64_t offset = cpu->regs->general[pointer] & x86_size_mask(decoded->address_size);
-    uint64_t linear = x86_linear(cpu, is_output ? decoded->segment : ES, offset);
+    enum x86_segment_register segment = is_output ? decoded->segment : ES;
+    uint64_t linear = x86_linear(cpu, segment, offset);
     enum accessor accessor = x86_accessor_for(x86_cpl(cpu));
     uint64_t value = 0;
+    if (!x86_check_operand(cpu, segment, linear, size, size, !is_output)) {
+        return false;
+    }
     if (is_output) {
         if (!x86_load(cpu, linear, size, accessor, &value)) {
             return false;
@@ -105,17 +111,22 @@ bool x86_execute_port_string(struct x86_cpu *cpu, const struct x86_decoded *deco
     }
     uint64_t count =
         decoded->repeat == 0 ? 0 : cpu->regs->general[RCX] & x86_size_mask(decoded->address_size);
-    for (uint64_t done = 0; done < count; done++) {
-        if (engine_should_break_off(&cpu->engine, done)) {
-            engine_cut_short(&cpu->engine);
-            return true;
-        }
+    while (count != 0) {
         if (!transfer_element(cpu, decoded, port)) {
             return false;
         }
-        x86_set_register(cpu, RCX, decoded->address_size, count - done - 1);
+        x86_set_register(cpu, RCX, decoded->address_size, --count);
         engine_count_iterations(&cpu->engine, 1);
         reporter_end_iteration(&cpu->engine.reporter);
+        if (count != 0 && (cpu->regs->flags & FLAG_TF)) {
+            x86_end_single_step(cpu, false);
+        }
+        cpu->engine.pause_after_one |= cpu->state.debug_traps != 0;
+        if (engine_should_break_off(&cpu->engine, count)) {
+            cpu->regs->mode &= ~MODE_SHADOW;
+            engine_break_off(&cpu->engine, count);
+            return true;
+        }
     }
     x86_retire(cpu, decoded);
     return true;

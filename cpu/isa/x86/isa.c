@@ -29,14 +29,17 @@ static bool decode(struct engine *engine, const uint8_t *bytes, size_t available
     }
     *instruction = x86_summarize(&decoded, code_size == 8);
     if (decoded.address_size != code_size || code_size == 2) {
-        instruction->traits &= (uint16_t)~TRAIT_BULK;
+        instruction->traits &= ~(uint32_t)TRAIT_BULK;
+    }
+    if (x86_needs_checks(cpu, &decoded, (instruction->loads | instruction->stores) != 0)) {
+        instruction->traits = (instruction->traits & ~(uint32_t)TRAIT_BULK) | TRAIT_CHECKED;
     }
     /* In both cases Unicorn leaves after the instruction, and does not say which way it has gone.
      */
     if ((cpu->regs->flags & FLAG_TF) ||
         ((cpu->regs->mode & MODE_SHADOW) &&
          (instruction_is_branch(instruction) || (instruction->traits & TRAIT_REPEATS)))) {
-        instruction->traits = (instruction->traits & (uint16_t)~TRAIT_BULK) | TRAIT_STEPPED;
+        instruction->traits = (instruction->traits & ~(uint32_t)TRAIT_BULK) | TRAIT_STEPPED;
     }
     return true;
 }
@@ -72,13 +75,13 @@ static bool branch_was_taken(struct engine *engine, uint64_t address)
     }
 }
 
-static uint64_t operand_address(const struct x86_cpu *cpu, uint64_t address,
-                                const struct x86_decoded *decoded)
+uint64_t x86_operand_address(const struct x86_cpu *cpu, uint64_t pc,
+                             const struct x86_decoded *decoded)
 {
     const uint64_t *general = cpu->regs->general;
     uint64_t offset = (uint64_t)(int64_t)decoded->displacement;
     if (decoded->base != X86_NO_REGISTER) {
-        offset += decoded->base == X86_NEXT_IP ? address + decoded->size : general[decoded->base];
+        offset += decoded->base == X86_NEXT_IP ? pc + decoded->size : general[decoded->base];
     }
     if (decoded->index != X86_NO_REGISTER) {
         offset += general[decoded->index] * decoded->scale;
@@ -95,8 +98,8 @@ static void maintain(struct engine *engine, uint64_t address)
     if (decoded.opcode != (MAP_0F | 0xae)) {
         timing_empty_caches(&engine->timing, TIMING_ALL_CACHES);
     } else if (decoded.in_memory && decoded.address_size != 2 &&
-               access_translate(&cpu->engine, operand_address(cpu, address, &decoded), ACCESS_READ,
-                                AS_OBSERVER, &place)) {
+               access_translate(&cpu->engine, x86_operand_address(cpu, address, &decoded),
+                                ACCESS_READ, AS_OBSERVER, &place)) {
         timing_drop_line(&engine->timing, TIMING_ALL_CACHES, place.physical);
     }
 }
@@ -104,6 +107,26 @@ static void maintain(struct engine *engine, uint64_t address)
 static bool is_trap(uint32_t exception)
 {
     return exception == VECTOR_DB;
+}
+
+/* Takes over what Unicorn has left in the registers and the core keeps in its own way. */
+static void end_step(struct engine *engine, bool has_retired)
+{
+    struct x86_cpu *cpu = x86_of(engine);
+    struct x86_registers *regs = cpu->regs;
+    x86_set_resume_flag(cpu, !has_retired || (regs->flags & FLAG_RF) != 0);
+    regs->flags &= ~FLAG_RF;
+    regs->cr[0] &= CR0_DEFINED;
+    regs->cr[3] &= ~CR3_NO_FLUSH;
+    if (engine->instruction->events & PMUSIM_EVENT_BIT(PMUSIM_SEGMENT_LOADS)) {
+        cpu->state.stack_loaded_at = x86_retired(cpu);
+    }
+    if (regs->task.selector != cpu->state.task_selector &&
+        instruction_is_branch(engine->instruction)) {
+        x86_end_task_switch(cpu);
+    }
+    cpu->state.task_selector = regs->task.selector;
+    x86_review_segments(cpu);
 }
 
 const struct isa x86_isa = {
@@ -119,4 +142,8 @@ const struct isa x86_isa = {
     .branch_was_taken = branch_was_taken,
     .maintain = maintain,
     .is_trap = is_trap,
+    .check_instruction = x86_check_instruction,
+    .check_access = x86_check_access,
+    .refuses_target = x86_refuses_target,
+    .end_step = end_step,
 };

@@ -10,8 +10,7 @@
 #define ENTRY_DIRTY (1ULL << 6)
 #define ENTRY_LARGE (1ULL << 7)
 #define ENTRY_NO_EXECUTE (1ULL << 63)
-#define ENTRY_ADDRESS 0x0000000ffffff000ULL /* every chip here has 36 address bits */
-#define PAE_TABLE_ADDRESS 0xffffffe0ULL
+#define ENTRY_ADDRESS (X86_PHYSICAL_MASK & ~0xfffULL)
 #define ENTRY_RESERVED_64 0x000ffff000000000ULL
 #define ENTRY_RESERVED_PAE 0x7ffffff000000000ULL
 
@@ -34,8 +33,8 @@ struct walk {
 uint64_t x86_address_space(struct engine *engine)
 {
     const struct x86_registers *regs = x86_of(engine)->regs;
-    return (regs->cr[3] & (ENTRY_ADDRESS | PAE_TABLE_ADDRESS)) |
-           (regs->cr[4] & (CR4_PSE | CR4_PAE)) << 36 |
+    return (regs->cr[3] & ((regs->efer & EFER_LMA) ? ENTRY_ADDRESS : CR3_PAE_TABLE)) |
+           (regs->cr[4] & (CR4_PSE | CR4_PAE | CR4_SMEP | CR4_SMAP)) << 36 |
            ((regs->cr[0] & (CR0_PG | CR0_WP)) | (regs->efer & (EFER_LMA | EFER_NXE))) << 32;
 }
 
@@ -50,7 +49,7 @@ static bool walk_tables(const struct x86_cpu *cpu, uint64_t linear, struct walk 
     uint32_t large_shift = wide || (regs->cr[4] & CR4_PSE) ? PAGE_SHIFT + index_bits : 0;
     uint64_t reserved = (is_long ? ENTRY_RESERVED_64 : ENTRY_RESERVED_PAE) |
                         ((regs->efer & EFER_NXE) ? 0 : ENTRY_NO_EXECUTE);
-    uint64_t table = regs->cr[3] & (wide && !is_long ? PAE_TABLE_ADDRESS : ENTRY_ADDRESS);
+    uint64_t table = regs->cr[3] & (wide && !is_long ? CR3_PAE_TABLE : ENTRY_ADDRESS);
 
     /* PAE's four top entries have no permissions either. */
     *walk = (struct walk){.first_marked = wide && !is_long, .allowed = ENTRY_WRITABLE | ENTRY_USER};
@@ -68,9 +67,11 @@ static bool walk_tables(const struct x86_cpu *cpu, uint64_t linear, struct walk 
         }
 
         uint64_t offset_mask = (1ULL << shift) - 1;
-        bool large = (entry & ENTRY_LARGE) != 0 && shift == large_shift;
+        bool large = (entry & ENTRY_LARGE) != 0 &&
+                     (shift == large_shift || (shift == 30 && is_long && cpu->has_gigabyte_pages));
         uint64_t misaligned = large ? offset_mask & ~0x1fffULL : 0;
-        if ((entry & (reserved | misaligned)) != 0 || (shift > 22 && (entry & ENTRY_LARGE) != 0)) {
+        if ((entry & (reserved | misaligned)) != 0 ||
+            (shift > 22 && !large && (entry & ENTRY_LARGE) != 0)) {
             walk->error_code = ERROR_PRESENT | ERROR_RESERVED;
             return false;
         }
@@ -92,7 +93,8 @@ static bool walk_tables(const struct x86_cpu *cpu, uint64_t linear, struct walk 
 static bool page_fault(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
                        enum accessor accessor, uint32_t error_code)
 {
-    bool reports_fetch = (cpu->regs->efer & EFER_NXE) && (cpu->regs->cr[4] & CR4_PAE);
+    bool reports_fetch = (cpu->regs->cr[4] & CR4_SMEP) ||
+                         ((cpu->regs->efer & EFER_NXE) && (cpu->regs->cr[4] & CR4_PAE));
     error_code |= type == ACCESS_WRITE ? ERROR_WRITE : 0;
     error_code |= accessor == AS_USER ? ERROR_USER : 0;
     error_code |= type == ACCESS_FETCH && reports_fetch ? ERROR_FETCH : 0;
@@ -120,6 +122,43 @@ static bool mark(struct engine *engine, const struct mapping *mapping, uint32_t 
     return true;
 }
 
+/* Applies SMEP and SMAP to a supervisor's access to a user's page. AC changes too often to be part
+ * of the address space, so under SMAP each such access comes here. In ring 3 it is implicit. */
+static bool protects_user(const struct x86_cpu *cpu, enum access_type type, struct mapping *mapping)
+{
+    const struct x86_registers *regs = cpu->regs;
+    mapping->executable &= (regs->cr[4] & CR4_SMEP) == 0;
+    mapping->is_execute_only = (regs->cr[4] & CR4_SMAP) != 0;
+    return mapping->is_execute_only && type != ACCESS_FETCH && !cpu->is_debugger_writing &&
+           ((regs->flags & FLAG_AC) == 0 || x86_cpl(cpu) == 3);
+}
+
+static bool walk_pages(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
+                       enum accessor accessor, struct mapping *mapping)
+{
+    struct walk walk;
+    if (!walk_tables(cpu, linear, &walk, mapping)) {
+        return page_fault(cpu, linear, type, accessor, walk.error_code);
+    }
+    if (accessor == AS_OBSERVER) {
+        return true;
+    }
+    bool is_users = (walk.allowed & ENTRY_USER) != 0;
+    bool writable = (walk.allowed & ENTRY_WRITABLE) != 0 ||
+                    (accessor == AS_SUPERVISOR && (cpu->regs->cr[0] & CR0_WP) == 0);
+    if ((accessor == AS_USER ? !is_users : is_users && protects_user(cpu, type, mapping)) ||
+        (type == ACCESS_WRITE && !writable) || (type == ACCESS_FETCH && !mapping->executable)) {
+        return page_fault(cpu, linear, type, accessor, walk.error_code);
+    }
+
+    if (!mark(&cpu->engine, mapping, walk.first_marked, type)) {
+        return false;
+    }
+    const uint8_t *last = mapping->descriptors[mapping->descriptor_count - 1].bytes;
+    mapping->writable = writable && (*last & ENTRY_DIRTY) != 0 && !mapping->is_execute_only;
+    return true;
+}
+
 bool x86_walk(struct engine *engine, uint64_t linear, enum access_type type, enum accessor accessor,
               struct mapping *mapping)
 {
@@ -131,39 +170,31 @@ bool x86_walk(struct engine *engine, uint64_t linear, enum access_type type, enu
     }
     if ((cpu->regs->cr[0] & CR0_PG) == 0) {
         *mapping = identity_mapping(linear);
-        return true;
-    }
-
-    struct walk walk;
-    if (!walk_tables(cpu, linear, &walk, mapping)) {
-        return page_fault(cpu, linear, type, accessor, walk.error_code);
-    }
-    if (accessor == AS_OBSERVER) {
-        return true;
-    }
-    bool writable = (walk.allowed & ENTRY_WRITABLE) != 0 ||
-                    (accessor == AS_SUPERVISOR && (cpu->regs->cr[0] & CR0_WP) == 0);
-    if ((accessor == AS_USER && (walk.allowed & ENTRY_USER) == 0) ||
-        (type == ACCESS_WRITE && !writable) || (type == ACCESS_FETCH && !mapping->executable)) {
-        return page_fault(cpu, linear, type, accessor, walk.error_code);
-    }
-
-    if (!mark(engine, mapping, walk.first_marked, type)) {
+    } else if (!walk_pages(cpu, linear, type, accessor, mapping)) {
         return false;
     }
-    const uint8_t *last = mapping->descriptors[mapping->descriptor_count - 1].bytes;
-    mapping->writable = writable && (*last & ENTRY_DIRTY) != 0;
+    if (accessor != AS_OBSERVER && x86_has_breakpoints(cpu)) {
+        uint64_t page = linear - linear % PAGE_BYTES;
+        mapping->writable =
+            mapping->writable && x86_find_watchpoints(cpu, page, PAGE_BYTES, true) == 0;
+        mapping->is_execute_only |= x86_find_watchpoints(cpu, page, PAGE_BYTES, false) != 0;
+    }
     return true;
 }
 
-/* Translates both pages of an access before any of it is made. */
+/* Translates both pages of an access before any of it is made, and tells the watchpoints. */
 static bool translate_parts(struct x86_cpu *cpu, uint64_t linear, uint32_t size,
                             enum access_type type, enum accessor accessor, struct place parts[2])
 {
     uint32_t first = size_in_page(linear, size);
-    return access_translate(&cpu->engine, linear, type, accessor, &parts[0]) &&
-           (first == size ||
-            access_translate(&cpu->engine, linear + first, type, accessor, &parts[1]));
+    if (!access_translate(&cpu->engine, linear, type, accessor, &parts[0]) ||
+        (first < size &&
+         !access_translate(&cpu->engine, linear + first, type, accessor, &parts[1]))) {
+        return false;
+    }
+    probes_note_access(&cpu->engine.core.probes, linear, size, type == ACCESS_WRITE);
+    cpu->state.debug_traps |= x86_find_watchpoints(cpu, linear, size, type == ACCESS_WRITE);
+    return true;
 }
 
 bool x86_load(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accessor accessor,
@@ -179,7 +210,6 @@ bool x86_load(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accessor
     if (!translate_parts(cpu, linear, size, ACCESS_READ, accessor, parts)) {
         return false;
     }
-    probes_note_access(&cpu->engine.core.probes, linear, size, false);
     uint32_t first = size_in_page(linear, size);
     *value = access_load(&cpu->engine, parts[0], first);
     if (first < size) {
@@ -200,7 +230,6 @@ bool x86_store(struct x86_cpu *cpu, uint64_t linear, uint32_t size, enum accesso
     if (!translate_parts(cpu, linear, size, ACCESS_WRITE, accessor, parts)) {
         return false;
     }
-    probes_note_access(&cpu->engine.core.probes, linear, size, true);
     uint32_t first = size_in_page(linear, size);
     access_store(&cpu->engine, parts[0], first, value & x86_size_mask(first));
     if (first < size) {

@@ -66,7 +66,7 @@ uint64_t x86_read_register(struct core *core, uint32_t number)
     case X86_REGISTER_IP:
         return regs->ip;
     case X86_REGISTER_FLAGS:
-        return regs->flags & ~FLAG_RF;
+        return regs->flags;
     case EFER:
         return regs->efer;
     case GDT_BASE:
@@ -103,7 +103,7 @@ bool x86_write_register(struct core *core, uint32_t number, uint64_t value)
         if (((value ^ regs->flags) & ~(plain | FLAG_RF)) != 0) {
             return false;
         }
-        regs->flags = value;
+        regs->flags = value & ~FLAG_RF;
     } else if (number >= FIRST_UNICORN) {
         uint64_t halves[2] = {0};
         int name = read_unicorns(cpu, number, halves);

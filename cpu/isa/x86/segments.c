@@ -1,5 +1,4 @@
-/* Segment descriptors, for the transfers that the core makes itself. Like Unicorn, it does not
- * check offsets against segment limits. */
+/* Segment descriptors, for the transfers that the core makes itself. */
 #include "cpu/isa/x86/cpu.h"
 
 uint64_t x86_linear(const struct x86_cpu *cpu, enum x86_segment_register segment, uint64_t offset)

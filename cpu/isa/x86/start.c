@@ -85,6 +85,7 @@ static void start_in_real_mode(struct x86_cpu *cpu, uint64_t entry)
     cpu->state.halted = false;
     cpu->state.pending = PENDING_NOTHING;
     cpu->state.debug[7] = DR7_RESET;
+    cpu->state.debug_traps = cpu->state.task_selector = 0;
 }
 
 void x86_start(struct core *core, const struct core_start *boot)

@@ -13,8 +13,11 @@ static uint8_t *find_elements(struct x86_cpu *cpu, enum x86_segment_register seg
     uint64_t linear = x86_linear(cpu, segment, offset);
     uint64_t in_page = (PAGE_BYTES - linear % PAGE_BYTES) / size;
     *count = *count < in_page ? *count : in_page;
-    if (*count == 0 || !access_translate(engine, linear, segment == ES ? ACCESS_WRITE : ACCESS_READ,
-                                         x86_accessor_for(x86_cpl(cpu)), &place)) {
+    if (*count == 0 ||
+        (x86_has_breakpoints(cpu) &&
+         x86_find_watchpoints(cpu, linear, (uint32_t)*count * size, segment == ES) != 0) ||
+        !access_translate(engine, linear, segment == ES ? ACCESS_WRITE : ACCESS_READ,
+                          x86_accessor_for(x86_cpl(cpu)), &place)) {
         return NULL;
     }
     /* An iteration may change a later one's mapping. And unless it is stepped, the instruction is

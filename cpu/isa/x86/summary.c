@@ -326,6 +326,7 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
         enum x86_operand_use use = operand_use(decoded, is_64_bit);
         instruction.loads = use == USE_READ || use == USE_MODIFY;
         instruction.stores = use == USE_WRITE || use == USE_MODIFY;
+        instruction.traits = use == USE_MODIFY ? TRAIT_MODIFIES : 0;
     }
     apply_rows(decoded, &instruction);
     instruction.events |=

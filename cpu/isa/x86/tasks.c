@@ -40,7 +40,7 @@ static bool read_task(struct x86_cpu *cpu, uint32_t selector, struct x86_segment
 static bool save_task(struct x86_cpu *cpu, uint64_t return_ip)
 {
     const struct x86_registers *regs = cpu->regs;
-    struct tss tss = {.ip = (uint32_t)return_ip, .flags = (uint32_t)(regs->flags & ~FLAG_RF)};
+    struct tss tss = {.ip = (uint32_t)return_ip, .flags = (uint32_t)x86_flags(cpu)};
     for (uint32_t i = 0; i < 8; i++) {
         tss.general[i] = (uint32_t)regs->general[i];
     }
@@ -84,7 +84,7 @@ static bool load_task(struct x86_cpu *cpu, const struct tss *tss, const struct x
     for (uint32_t i = 0; i < 8; i++) {
         regs->general[i] = tss->general[i];
     }
-    const uint32_t defined_flags = 0x3f7fd5;
+    const uint32_t defined_flags = 0x3e7fd5; /* but for RF */
     regs->ip = tss->ip;
     regs->flags = (tss->flags & defined_flags) | FLAG_NT | FLAG_ALWAYS;
     regs->cr[0] |= CR0_TS;
@@ -114,5 +114,8 @@ bool x86_switch_task(struct x86_cpu *cpu, uint32_t selector, const struct x86_ev
     /* Unicorn keeps the busy bit clear in its copy of TR. */
     task.flags &= ~DESCRIPTOR_BUSY;
     cpu->regs->task = task;
+    cpu->state.task_selector = task.selector;
+    x86_set_resume_flag(cpu, (tss.flags & FLAG_RF) != 0);
+    x86_end_task_switch(cpu);
     return true;
 }

@@ -29,6 +29,10 @@ static struct x86_event event_of(struct x86_cpu *cpu, struct x86_fault fault)
     if (fault.vector == VECTOR_PF) {
         cpu->regs->cr[2] = fault.address;
     }
+    if (fault.vector != VECTOR_DB) { /* the instruction is to be tried again */
+        x86_set_resume_flag(cpu, true);
+        cpu->state.debug_traps = 0;
+    }
     return (struct x86_event){SOURCE_EXCEPTION, fault.vector, has_error_code(fault.vector),
                               fault.error_code, cpu->regs->ip};
 }
@@ -112,14 +116,6 @@ void x86_raise(struct x86_cpu *cpu, struct x86_fault fault)
     cpu->state.exception = fault;
 }
 
-void x86_end_single_step(struct x86_cpu *cpu, bool took_branch)
-{
-    if (took_branch || !cpu->engine.counting.budget.steps_by_branches) {
-        cpu->state.debug[6] |= DR6_BS;
-        x86_raise(cpu, (struct x86_fault){.vector = VECTOR_DB});
-    }
-}
-
 void x86_take_pending(struct x86_cpu *cpu)
 {
     enum x86_pending pending = cpu->state.pending;
@@ -136,6 +132,7 @@ void x86_take_pending(struct x86_cpu *cpu)
     if (event.vector == VECTOR_DB) {
         const struct pmusim_bus *bus = cpu->engine.wiring.bus;
         bus->debug_trap(bus->context);
+        x86_enter_debug_handler(cpu);
     }
     struct pmusim_trap trap = x86_begin_trap(cpu, PMUSIM_TRAP_FAULT, event.vector, event.return_ip);
     deliver(cpu, event, &trap);

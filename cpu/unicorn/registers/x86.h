@@ -27,6 +27,12 @@ struct x86_segment {
 #define MODE_CODE_64 (1U << 15)
 #define MODE_SSE (1U << 22)
 
+/* These are the core's own. Each says that a segment's limit or type could refuse an access. */
+#define MODE_CHECKS_CS (1U << 2)
+#define MODE_CHECKS_DATA (1U << 29) /* DS, ES or SS */
+#define MODE_CHECKS_FS (1U << 30)
+#define MODE_CHECKS_GS (1U << 31)
+
 #define EXTRA_NMI_BLOCKED (1U << 2)
 
 struct x86_registers {

@@ -209,6 +209,25 @@ static void on_condition(struct uc_runtime *runtime, bool holds)
     observe_emit_condition(&self->observation, self->count - 1, holds);
 }
 
+/* The engine undoes a branch to an address that is not canonical, so no observer may hear of it. */
+static void emit_target_check(struct emitter *self)
+{
+#ifdef FRONTEND_ADDRESS_BITS
+    TCGContext *tcg = tcg_of(self);
+    if (block_of(self)->key.mode == 0 || !frontend_has_wide_addresses(&block_of(self)->key)) {
+        return;
+    }
+    TCGv_i64 ip = tcg_temp_new_i64(tcg);
+    TCGv_i64 canonical = tcg_temp_new_i64(tcg);
+    self->stray = self->stray != NULL ? self->stray : gen_new_label(tcg);
+    frontend_gen_get_ip(tcg, ip);
+    tcg_gen_sextract_i64(tcg, canonical, ip, 0, FRONTEND_ADDRESS_BITS);
+    tcg_gen_brcond_i64(tcg, TCG_COND_NE, ip, canonical, self->stray);
+#else
+    (void)self;
+#endif
+}
+
 static void emit_edge(struct emitter *self, struct edge edge)
 {
     if (block_of(self)->kind == BLOCK_STEP) {
@@ -219,6 +238,9 @@ static void emit_edge(struct emitter *self, struct edge edge)
         return;
     }
     note_block(self);
+    if (edge.is_indirect && block_of(self)->branch != NULL) {
+        emit_target_check(self);
+    }
     if (edge.is_untaken) {
         struct lanes cost = {{0, 0}};
         lanes_add(&cost, LANE_UNTAKEN, 1);
@@ -382,6 +404,10 @@ static void emit_cold_code(struct emitter *self, const struct labels *labels)
     for (uint32_t i = 0; i < self->edge_count; i++) {
         observe_emit_uncommon(&self->observation, &self->edges[i]);
     }
+    if (self->stray != NULL) {
+        gen_set_label(tcg, self->stray);
+        emit_exit(tcg, EXIT_INDIRECT, NULL);
+    }
     if (self->signal != NULL) {
         gen_set_label(tcg, self->signal);
         emit_exit(tcg, EXIT_SIGNAL, NULL);
@@ -427,7 +453,7 @@ uint32_t emit_block(struct emitter *self, struct block *block, const uint8_t *by
     self->bytes = bytes;
     self->count = self->edge_count = self->link_count = block->site_count = 0;
     self->disagrees = self->notes_itself = false;
-    self->signal = NULL;
+    self->signal = self->stray = NULL;
 
     tcg_func_start(tcg);
     struct labels labels = {0};

@@ -19,6 +19,7 @@ struct emitter {
     bool disagrees;    /* one of them is not where the decoder has it */
     bool notes_itself; /* `last_block` has been set */
     TCGLabel *signal;  /* or NULL */
+    TCGLabel *stray;   /* or NULL; for a branch to an address that is not canonical */
     struct edge edges[MAX_EDGES];
     uint32_t edge_count;
     struct {

@@ -6,6 +6,8 @@
  *   FRONTEND_PINS             the general registers to keep in host registers, the busiest first
  *   FRONTEND_JUMP_FLAGS       the flags of a block's key that an indirect jump may change
  *   FRONTEND_TRANSLATE        if defined, a function that may translate an instruction itself
+ *   FRONTEND_ADDRESS_BITS     if defined, the width of a canonical address in a block that
+ *                             frontend_has_wide_addresses
  *   frontend_open             adjusts the CPU to the chip, and gives the core's view of it
  *   frontend_gen_*_ip         emit a write and a read of the PC, less the segment's base
  *   frontend_selector         a number whose low bits choose a block's slot in a jump table

@@ -50,6 +50,7 @@ static struct access access_of(uint64_t address, uint32_t operation, uintptr_t h
         .alignment = 1U << get_alignment_bits(memop),
         .is_user = frontend_is_user(get_mmuidx(operation)),
         .is_big_endian = (memop & MO_BSWAP) == MO_BE,
+        .is_implicit = get_mmuidx(operation) >= NB_MMU_MODES,
         .host_pc = host_pc,
     };
 }

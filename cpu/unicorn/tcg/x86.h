@@ -34,11 +34,13 @@ SAME_X87_PLACE(data_pointer, fpdp);
 #define FRONTEND_SP R_ESP
 #define FRONTEND_FP(env) R_EBP
 #define FRONTEND_JUMP_FLAGS 0
+#define FRONTEND_ADDRESS_BITS 48
 
 typedef struct x86_view frontend_view;
 
 static inline frontend_view frontend_open(CPUX86State *env)
 {
+    env->features[FEAT_7_0_EBX] |= CPUID_7_0_EBX_SMAP; /* the core decides what the chip lacks */
     return (frontend_view){(struct x86_registers *)env,
                            (struct x86_call_registers *)&env->sysenter_cs,
                            (struct x87_registers *)&env->start_init_save, &env->runtime};
@@ -49,10 +51,14 @@ static inline bool frontend_is_user(uint32_t mmu_index)
     return mmu_index == MMU_USER_IDX;
 }
 
-/* RF does nothing without breakpoints, and when Unicorn clears it depends on where blocks end. */
+static inline bool frontend_has_wide_addresses(const struct block_key *key)
+{
+    return (key->flags & HF_CS64_MASK) != 0;
+}
+
 static inline void frontend_end(CPUX86State *env)
 {
-    env->eflags = cpu_compute_eflags(env) & ~(target_ulong)RF_MASK;
+    env->eflags = cpu_compute_eflags(env);
 }
 
 static inline void frontend_set_pc(CPUX86State *env, uint64_t pc)

@@ -116,9 +116,9 @@ static void test_rep(void)
     counter_arm(0, call_cost.references + 10);
     watch(VECTOR_NMI);
     run_sequence(COUNT_USER, long_rep, 0);
-    tap_check(caught_count == 1 && caught[0].cx == 0 &&
-                  caught[0].ip == (uint32_t)long_rep + 5 + 5 + 2,
-              "an overflow inside a rep is taken at its end");
+    tap_check(caught_count == 1 && caught[0].cx == 100 - 10 &&
+                  caught[0].ip == (uint32_t)long_rep + 5 + 5,
+              "an overflow inside a rep is taken after the iteration that caused it");
 }
 
 static bool trap_inside_nmi;

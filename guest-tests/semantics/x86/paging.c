@@ -267,8 +267,8 @@ static void test_without_flush(void)
     uintptr_t own = (uintptr_t)entry_of(WINDOW + PAGE_SIZE);
     space_map(space, WINDOW + PAGE_SIZE, (void *)(own - own % PAGE_SIZE), PAGE_OPEN);
     __asm__ volatile("orl $0, (%0)" : : "r"(WINDOW + PAGE_SIZE + own % PAGE_SIZE) : "memory", "cc");
-    tap_equal(usage(WINDOW + PAGE_SIZE, LEVEL_PAGE), PAGE_ACCESSED,
-              "an update of its own entry writes back what it read, under either engine");
+    tap_equal(usage(WINDOW + PAGE_SIZE, LEVEL_PAGE), PAGE_ACCESSED | PAGE_DIRTY,
+              "an update of its own entry keeps the dirty bit");
 }
 
 /* Stores ECX where EAX points, and returns a number. */
