@@ -25,6 +25,7 @@ struct core_wiring {
     bool is_big_endian; /* the guest is; for a chip that can be either */
     uint32_t cpu;
     uint32_t cpu_count;
+    uint32_t quantum;   /* in cycles, for a core whose hardware threads take turns */
     struct core *first; /* CPU 0's, with which the others share their code; NULL for that one */
 };
 

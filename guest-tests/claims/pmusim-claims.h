@@ -88,6 +88,7 @@ enum pmusim_message_type {
     PMUSIM_MESSAGE_NO_MORE_ARCS,
     PMUSIM_MESSAGE_BRANCHES,
     PMUSIM_MESSAGE_TIME,
+    PMUSIM_MESSAGE_THREAD_SAMPLE,
 };
 
 enum { PMUSIM_MESSAGE_ARGUMENTS = 5 };
@@ -200,6 +201,13 @@ PMUSIM_CLAIM_FUNCTION void pmusim_claim_sample(uint32_t source, uintptr_t pc,
                                                enum pmusim_expect expect)
 {
     pmusim_send(PMUSIM_MESSAGE_SAMPLE, expect, source, pc, 0, 0, 0);
+}
+
+/* Anywhere: another hardware thread of this CPU has left off before the instruction at `pc`. */
+PMUSIM_CLAIM_FUNCTION void pmusim_claim_thread_sample(uint32_t thread, uintptr_t pc,
+                                                      enum pmusim_expect expect)
+{
+    pmusim_send(PMUSIM_MESSAGE_THREAD_SAMPLE, expect, thread, pc, 0, 0, 0);
 }
 
 /* In a handler: `frames` holds the interrupted PC, then the return addresses, innermost first.

@@ -10,7 +10,7 @@ endforeach()
 
 set(arm_sources arm/counters.c arm/eabi.S arm/entry.S arm/machine.c arm/traps.c)
 set(thumb_sources ${arm_sources})
-set(mips_sources mips/counters.c mips/entry.S mips/machine.c mips/traps.c)
+set(mips_sources mips/counters.c mips/entry.S mips/machine.c mips/threads.c mips/traps.c)
 set(mipsel_sources ${mips_sources})
 set(avr32_sources avr32/counters.c avr32/entry.S avr32/machine.c avr32/traps.c)
 set(bfin_sources bfin/counters.c bfin/entry.S bfin/start.c bfin/traps.c)

@@ -164,6 +164,13 @@ struct pmusim_details {
     struct pmusim_reference store;
 };
 
+/* The hardware thread that a core is running. At reset it is thread 0 of group 0, alone. */
+struct pmusim_thread {
+    uint32_t number;
+    uint32_t group; /* on MIPS, its VPE */
+    bool is_alone;  /* no other is allowed to run */
+};
+
 /* A core's totals are exact whenever it calls one of these, except `branch`. */
 struct pmusim_bus {
     void *context;
@@ -195,6 +202,9 @@ struct pmusim_bus {
     /* With several CPUs: a hint that the guest is spinning is about to retire. Returns for how many
      * cycles it may as well stall, since nothing that it could be waiting for will happen. */
     uint64_t (*yield)(void *context);
+
+    /* The core returns to the machine after this, without a step. */
+    void (*switch_thread)(void *context, struct pmusim_thread thread);
 };
 
 #ifdef __cplusplus

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { PMUSIM_MAX_CPUS = 64 };
+enum { PMUSIM_MAX_CPUS = 64, PMUSIM_MAX_THREADS = 9 /* hardware threads of one CPU */ };
 
 /* The CPU on which something has happened, and the address space that it was using.
  *
@@ -251,6 +251,9 @@ struct pmusim_observer {
 
     /* From here on, the calls are about this CPU. At reset it is CPU 0's turn. */
     void (*turn)(void *context, uint32_t cpu);
+
+    /* The CPU goes on with this hardware thread, which may be the same one as before. */
+    void (*thread)(void *context, uint32_t number);
 };
 
 #ifdef __cplusplus

@@ -64,6 +64,9 @@ struct pmu_model {
     bool (*branch)(struct pmu *pmu, void *model_state, const struct pmusim_branch *branch);
     void (*advance)(struct pmu *pmu);
     void (*debug_trap)(struct pmu *pmu);
+
+    /* For a chip whose hardware threads share its counters. */
+    void (*switch_thread)(struct pmu *pmu, struct pmusim_thread thread);
 };
 
 /* A counter's control registers, decoded. */

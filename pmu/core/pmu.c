@@ -67,6 +67,14 @@ bool pmu_branch(struct pmu *pmu, const struct pmusim_branch *branch)
     return pmu->model->branch(pmu, pmu->model_state, branch);
 }
 
+void pmu_switch_thread(struct pmu *pmu, struct pmusim_thread thread)
+{
+    if (pmu->model->switch_thread != NULL) {
+        pmu_advance(pmu);
+        pmu->model->switch_thread(pmu, thread);
+    }
+}
+
 void pmu_debug_trap(struct pmu *pmu)
 {
     if (pmu->model->debug_trap != NULL) {

@@ -66,6 +66,7 @@ void pmu_advance(struct pmu *pmu);
 /* As in struct pmusim_bus. */
 bool pmu_branch(struct pmu *pmu, const struct pmusim_branch *branch);
 void pmu_debug_trap(struct pmu *pmu);
+void pmu_switch_thread(struct pmu *pmu, struct pmusim_thread thread);
 
 /* Adds the limits at which pmu_advance must next be called: at most one for each counter. They
  * count from the totals that the PMU last caught up with. */

@@ -1,7 +1,8 @@
 /* The MIPS 34K's performance counters: four of 32 bits, in CP0 register 25. Even and odd counters
  * have different events under one number.
  *
- * Left out: thread contexts other than TC 0 of VPE 0, so a filter that names another never counts.
+ * All threads share them. One that is filtered counts while a thread that it names is running.
+ *
  * Chosen: the interrupt is a level, held while a counter has both bit 31 and IE set, and PCTD is
  * kept but does nothing. See docs/machines/mips34k.md. */
 #include "common/links.h"
@@ -67,7 +68,8 @@ static const struct pmu_event events[] = {
     {22, "L2_CORRECTED_ERRORS", NOT_MODELLED, ON_ODD("Errors that L2 corrected")},
     {23, "EXCEPTIONS", EXACT(OF(EXCEPTIONS) | OF(INTERRUPTS)),
      ON_EVEN("Exceptions and interrupts")},
-    {23, "SINGLE_THREADED_CYCLES", EXACT(OF(CYCLES)), ON_ODD("Cycles, since there is one thread")},
+    {23, "SINGLE_THREADED_CYCLES", EXACT(OF(CYCLES)),
+     ON_ODD("Cycles in which only one thread may run")},
     {24, "CACHE_FIXUPS", NOT_MODELLED, ON_EVEN("Cycles spent recovering from a miss")},
     {24, "REFETCHES", NOT_MODELLED, ON_ODD("Instructions fetched again")},
     {25, "FETCH_STALLS", MODELLED(OF(FETCH_STALLS)), ON_EVEN("Cycles with the fetch waiting")},
@@ -121,6 +123,9 @@ enum {
 
 struct mips34k {
     uint32_t controls[COUNTER_COUNT];
+    struct pmusim_thread thread;
+    uint32_t vpes_run; /* a bit for each that has ever run */
+    uint32_t tcs_run;
 };
 
 static pmusim_level_set decode_levels(uint32_t control)
@@ -131,11 +136,14 @@ static pmusim_level_set decode_levels(uint32_t control)
            ((control & CONTROL_U) != 0 ? PMUSIM_LEVEL_BIT(PMUSIM_USER) : 0);
 }
 
-static bool names_another_thread(uint32_t control)
+/* Whether the filter lets one of these threads through. */
+static bool passes(uint32_t control, uint32_t vpes, uint32_t tcs)
 {
     uint32_t filter = control & CONTROL_FILTER;
-    return (filter == FILTER_BY_VPE && (control & CONTROL_VPEID) != 0) ||
-           (filter == FILTER_BY_TC && (control & CONTROL_TCID) != 0);
+    uint32_t tc = (control & CONTROL_TCID) >> 22;
+    return filter == FILTER_BY_VPE  ? vpes >> ((control & CONTROL_VPEID) >> 16) & 1
+           : filter == FILTER_BY_TC ? tc < PMUSIM_MAX_THREADS && (tcs >> tc & 1)
+                                    : true;
 }
 
 static const struct pmu_event *find_event(uint32_t counter, uint32_t code)
@@ -148,8 +156,10 @@ static const struct pmu_event *find_event(uint32_t counter, uint32_t code)
     return NULL;
 }
 
-static struct pmu_setup decode_control(uint32_t counter, uint32_t control)
+static struct pmu_setup decode_control(const struct mips34k *chip, uint32_t counter)
 {
+    enum { SINGLE_THREADED_CYCLES = 23 };
+    uint32_t control = chip->controls[counter];
     uint32_t code = (control & CONTROL_EVENT) >> CONTROL_EVENT_SHIFT;
     struct pmu_setup setup = {
         .event = find_event(counter, code),
@@ -165,8 +175,11 @@ static struct pmu_setup decode_control(uint32_t counter, uint32_t control)
         settings->idle = PMUSIM_IDLE_UNPROGRAMMED;
     } else if (settings->levels == 0) {
         settings->idle = PMUSIM_IDLE_NO_LEVEL;
-    } else if (names_another_thread(control)) {
+    } else if (!passes(control, chip->vpes_run, chip->tcs_run)) {
         settings->idle = PMUSIM_IDLE_DISABLED;
+    } else if (!passes(control, 1U << chip->thread.group, 1U << chip->thread.number) ||
+               (code == SINGLE_THREADED_CYCLES && counter % 2 != 0 && !chip->thread.is_alone)) {
+        settings->levels = 0; /* for now */
     }
     return setup;
 }
@@ -181,28 +194,39 @@ static void write_control(struct pmu *pmu, uint32_t counter, uint64_t value)
 {
     struct mips34k *chip = pmu_model_state(pmu);
     chip->controls[counter] = (uint32_t)value & ~(CONTROL_M | CONTROL_W);
-    struct pmu_setup setup = decode_control(counter, chip->controls[counter]);
+    struct pmu_setup setup = decode_control(chip, counter);
     pmu_set_up(pmu, counter, &setup);
+}
+
+static void switch_thread(struct pmu *pmu, struct pmusim_thread thread)
+{
+    struct mips34k *chip = pmu_model_state(pmu);
+    chip->thread = thread;
+    chip->vpes_run |= 1U << thread.group;
+    chip->tcs_run |= 1U << thread.number;
+    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
+        write_control(pmu, counter, chip->controls[counter]);
+    }
 }
 
 static void reset(struct pmu *pmu)
 {
-    for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
-        write_control(pmu, counter, 0);
-    }
+    switch_thread(pmu, (struct pmusim_thread){.is_alone = true});
 }
 
 static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
 {
+    const struct mips34k *chip = pmu_model_state(pmu);
     uint32_t control = (uint32_t)read_control(pmu, counter);
     uint32_t address = 25 * 8 + 2 * counter;
     LINK(chain, EVENT, HOLDS(control, CONTROL_EVENT), .address = address, .field = "Event");
     LINK(chain, LEVEL, NEEDS_SET(control, CONTROL_EXL | CONTROL_K | CONTROL_S | CONTROL_U),
          .address = address, .remedy = "set EXL (bit 0), K (bit 1), S (bit 2) or U (bit 3)");
-    LINK(chain, ENABLE, NEEDS(!names_another_thread(control), control, CONTROL_FILTER),
+    LINK(chain, ENABLE,
+         NEEDS(passes(control, chip->vpes_run, chip->tcs_run), control, CONTROL_FILTER),
          .address = address, .field = "MT_EN",
-         .cause = "its filter names a VPE or a thread context that this machine lacks",
-         .remedy = "clear bits 29:16; the only thread is TC 0 of VPE 0");
+         .cause = "its filter names a VPE or a thread context that has never run",
+         .remedy = "start that thread, or clear bits 21:20");
     LINK(chain, COUNT, HOLDS(0, 0), .address = address + 1);
     LINK(chain, INTERRUPT, NEEDS_SET(control, CONTROL_IE), .address = address, .field = "IE");
     LINK(chain, FLAG, NEEDS_CLEAR(pmu_flags(pmu) >> counter << 31, 1U << 31),
@@ -234,4 +258,5 @@ const struct pmu_model mips34k_pmu = {
     .state_size = sizeof(struct mips34k),
     .reset = reset,
     .links = links,
+    .switch_thread = switch_thread,
 };

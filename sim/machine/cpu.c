@@ -25,6 +25,7 @@ bool cpu_open(struct cpu *cpu, const struct pmusim_options *options, struct pmus
         .is_big_endian = pmusim_is_big_endian(machine),
         .cpu = cpu->number,
         .cpu_count = machine->cpu_count,
+        .quantum = options->quantum,
         .first = machine->cpus[0].core,
     };
     cpu_wire(cpu);

@@ -72,6 +72,7 @@ void machine_serve_link(struct pmusim *machine, uint64_t address);
 /* Adds the CPU and its address space to the record. */
 void machine_tell_pmu(const struct cpu *cpu, const struct pmusim_pmu_record *record);
 void machine_tell_turn(struct pmusim *machine);
+void machine_tell_thread(struct pmusim *machine, uint32_t number);
 void machine_tell_halt(struct pmusim *machine);
 void machine_tell_output(struct pmusim *machine, uint8_t byte);
 void machine_tell_input(struct pmusim *machine, bool idle, int32_t answer);

@@ -42,6 +42,11 @@ void machine_tell_turn(struct pmusim *machine)
     TELL_EACH(machine, turn, observer->context, machine->current->number)
 }
 
+void machine_tell_thread(struct pmusim *machine, uint32_t number)
+{
+    TELL_EACH(machine, thread, observer->context, number)
+}
+
 void machine_tell_halt(struct pmusim *machine)
 {
     TELL_EACH(machine, halt, observer->context)

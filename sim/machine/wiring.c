@@ -158,6 +158,13 @@ static void bus_debug_trap(void *context)
     pmu_debug_trap(cpu->pmu);
 }
 
+static void bus_switch_thread(void *context, struct pmusim_thread thread)
+{
+    const struct cpu *cpu = context;
+    pmu_switch_thread(cpu->pmu, thread);
+    machine_tell_thread(cpu->machine, thread.number);
+}
+
 static uint64_t bus_now(void *context)
 {
     return cpu_now(context);
@@ -273,6 +280,7 @@ void cpu_wire(struct cpu *cpu)
         .branch = bus_branch,
         .debug_trap = bus_debug_trap,
         .now = bus_now,
+        .switch_thread = bus_switch_thread,
         .yield = schedule_yield,
     };
     cpu->pmu_host = (struct pmu_host){

@@ -67,7 +67,7 @@ enum {
     MACHINE_SKID_MAX,
     MACHINE_SEED,
     MACHINE_CPUS,      /* format 1 lacks this value and those after it */
-    MACHINE_QUANTUM,   /* the cycles in a CPU's turn; 0 if there is only one CPU */
+    MACHINE_QUANTUM,   /* the cycles in a CPU's turn; may be 0 for 20,000 if there is one CPU */
     MACHINE_KINDS,     /* a bit for each kind of record that the recorder knew */
     MACHINE_REGISTERS, /* how many of a CPU's registers a checkpoint hashes */
     MACHINE_VALUE_COUNT,

@@ -184,6 +184,8 @@ struct strings describe_setup(const struct trace *trace)
     strings_add(&lines, text_format("--seed %" PRIu64, options->seed));
     if (options->cpus != 1) {
         strings_add(&lines, text_format("--cpus %" PRIu32, options->cpus));
+    }
+    if (options->quantum != 0) {
         strings_add(&lines, text_format("--quantum %" PRIu32, options->quantum));
     }
     if (options->ignore_msrs) {

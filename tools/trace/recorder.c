@@ -115,22 +115,26 @@ static bool add_setup(const struct recorder *recorder, struct pmusim_error *erro
                      (setup->ignore_msrs ? FLAG_IGNORE_MSRS : 0U) |
                      (setup->no_wrap_interrupt ? FLAG_NO_WRAP_INTERRUPT : 0U) |
                      (pmusim_is_linux(machine) && pmusim_steps(machine) != 0 ? FLAG_AGENT : 0U);
-    add_text(writer,
-             (struct trace_record){.kind = TRACE_MACHINE,
-                                   .values =
-                                       {
-                                           [MACHINE_REVISION] = PMUSIM_MODEL_REVISION,
-                                           [MACHINE_MEMORY] = setup->memory,
-                                           [MACHINE_FLAGS] = flags,
-                                           [MACHINE_SKID_MIN] = setup->skid_min,
-                                           [MACHINE_SKID_MAX] = setup->skid_max,
-                                           [MACHINE_SEED] = setup->seed,
-                                           [MACHINE_CPUS] = setup->cpus,
-                                           [MACHINE_QUANTUM] = setup->cpus > 1 ? setup->quantum : 0,
-                                           [MACHINE_KINDS] = TRACE_KINDS_BELOW(TRACE_KIND_COUNT),
-                                           [MACHINE_REGISTERS] = recorder->history.register_count,
-                                       }},
-             setup->machine);
+    add_text(
+        writer,
+        (struct trace_record){
+            .kind = TRACE_MACHINE,
+            .values =
+                {
+                    [MACHINE_REVISION] = PMUSIM_MODEL_REVISION,
+                    [MACHINE_MEMORY] = setup->memory,
+                    [MACHINE_FLAGS] = flags,
+                    [MACHINE_SKID_MIN] = setup->skid_min,
+                    [MACHINE_SKID_MAX] = setup->skid_max,
+                    [MACHINE_SEED] = setup->seed,
+                    [MACHINE_CPUS] = setup->cpus,
+                    [MACHINE_QUANTUM] = setup->cpus > 1 || setup->quantum != PMUSIM_DEFAULT_QUANTUM
+                                            ? setup->quantum
+                                            : 0,
+                    [MACHINE_KINDS] = TRACE_KINDS_BELOW(TRACE_KIND_COUNT),
+                    [MACHINE_REGISTERS] = recorder->history.register_count,
+                }},
+        setup->machine);
     if (setup->append != NULL) {
         add_text(writer, (struct trace_record){.kind = TRACE_APPEND}, setup->append);
     }

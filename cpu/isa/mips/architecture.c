@@ -22,7 +22,7 @@ static bool is_in_delay_slot(struct core *core)
 static void links(struct core *core, uint32_t line, struct pmusim_chain *chain)
 {
     (void)line;
-    uint32_t status = mips_of(core)->state.cp0[CP0_STATUS];
+    uint32_t status = mips_vpe(mips_of(core))->cp0[CP0_STATUS];
     LINK(chain, CPU, NEEDS_SET(status, INTERRUPT_7), .name = "Status", .field = "IM7");
     LINK(chain, CPU, NEEDS_SET(status, STATUS_IE), .name = "Status", .field = "IE",
          .remedy = "enable interrupts with ei");

@@ -60,7 +60,7 @@ void mips_execute_branch(struct mips_cpu *cpu, uint32_t word)
 {
     struct engine *engine = &cpu->risc.engine;
     struct mips_thread *thread = cpu->unicorn.thread;
-    uint32_t status = cpu->state.cp0[CP0_STATUS];
+    uint32_t status = mips_vpe(cpu)->cp0[CP0_STATUS];
     if (engine->delayed.is_pending) {
         mips_raise(cpu, (struct mips_fault){.code = EXCEPTION_RESERVED});
     } else if (field_opcode(word) == OPCODE_COP1 && !(status & STATUS_CU1)) {

@@ -5,28 +5,56 @@
 
 enum { EXTERNAL_LINES = 0x7c };
 
+/* The board's lines go to VPE 0. */
+static uint32_t lines_of(const struct mips_state *state, uint32_t vpe)
+{
+    return (vpe == 0 ? EXTERNAL_LINES : 0) | (vpe == state->counters_vpe ? MIPS_LINE_COUNTERS : 0);
+}
+
+/* Those of a VPE's lines that would set these bits of Cause. */
+static uint32_t lines_for(const struct mips_state *state, uint32_t vpe, uint32_t interrupts)
+{
+    return ((interrupts >> 8 & EXTERNAL_LINES) |
+            ((interrupts & INTERRUPT_7) ? MIPS_LINE_COUNTERS : 0)) &
+           lines_of(state, vpe);
+}
+
 static uint32_t waking_lines(struct core *core)
 {
-    uint32_t status = mips_of(core)->state.cp0[CP0_STATUS];
-    return (status >> 8 & EXTERNAL_LINES) | ((status & INTERRUPT_7) ? MIPS_LINE_COUNTERS : 0);
-}
-
-/* None comes between a branch and its slot. */
-static bool takes_interrupts(const struct mips_cpu *cpu)
-{
-    return (cpu->state.cp0[CP0_STATUS] & (STATUS_IE | STATUS_EXL | STATUS_ERL)) == STATUS_IE &&
-           !cpu->risc.engine.delayed.is_pending && !cpu->state.has_exception;
-}
-
-static uint32_t open_lines(struct core *core)
-{
-    return takes_interrupts(mips_of(core)) ? waking_lines(core) : 0;
+    const struct mips_cpu *cpu = mips_of(core);
+    uint32_t lines = 0;
+    for (uint32_t vpe = 0; vpe < VPE_COUNT; vpe++) {
+        lines |= lines_for(&cpu->state, vpe, mips_awaited_interrupts(cpu, vpe));
+    }
+    return lines;
 }
 
 static uint64_t wake_time(struct core *core)
 {
-    const struct mips_state *state = &mips_of(core)->state;
-    return (state->cp0[CP0_STATUS] & INTERRUPT_7) ? state->compare_time : UINT64_MAX;
+    const struct mips_cpu *cpu = mips_of(core);
+    uint64_t time = UINT64_MAX;
+    for (uint32_t vpe = 0; vpe < VPE_COUNT; vpe++) {
+        uint64_t compare_time = cpu->state.vpes[vpe].compare_time;
+        bool wakes = (mips_awaited_interrupts(cpu, vpe) & INTERRUPT_7) != 0;
+        time = wakes && compare_time < time ? compare_time : time;
+    }
+    return time;
+}
+
+/* None comes between a branch and its slot. */
+static bool takes_interrupts(struct mips_cpu *cpu)
+{
+    return (mips_vpe(cpu)->cp0[CP0_STATUS] & (STATUS_IE | STATUS_EXL | STATUS_ERL)) == STATUS_IE &&
+           !cpu->risc.engine.delayed.is_pending && !cpu->state.has_exception &&
+           !(mips_tc(cpu)->flags & TCSTATUS_IXMT);
+}
+
+static uint32_t open_lines(struct core *core)
+{
+    struct mips_cpu *cpu = mips_of(core);
+    return takes_interrupts(cpu)
+               ? lines_for(&cpu->state, cpu->state.vpe, mips_vpe(cpu)->cp0[CP0_STATUS])
+               : 0;
 }
 
 static void run_instructions(struct mips_cpu *cpu)
@@ -60,21 +88,29 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
     struct engine *engine = &cpu->risc.engine;
     struct mips_state *state = &cpu->state;
     uint64_t now = engine->wiring.bus->now(engine->wiring.bus->context);
-    state->lines = lines;
-    mips_check_timer(cpu, now);
+    uint64_t next_timer = UINT64_MAX;
+    for (uint32_t number = 0; number < VPE_COUNT; number++) {
+        struct mips_vpe *each = &state->vpes[number];
+        each->lines = lines & lines_of(state, number);
+        mips_check_timer(each, now);
+        next_timer = each->compare_time < next_timer ? each->compare_time : next_timer;
+    }
     engine_set_budget(engine, budget, EVENT(CYCLES));
+    enum mips_choice choice = mips_choose_thread(cpu, now);
+    if (choice != THREAD_GOES_ON) {
+        return choice == THREADS_ARE_IDLE ? CORE_HALTED : CORE_RUNNING;
+    }
 
-    bool is_requested =
-        (mips_read_cp0(cpu, CP0_CAUSE) & state->cp0[CP0_STATUS] & INTERRUPT_BITS) != 0;
-    state->halted &= !is_requested;
+    const struct mips_vpe *vpe = mips_vpe(cpu);
     if (state->has_exception) {
         mips_take_exception(cpu);
-    } else if (is_requested && takes_interrupts(cpu)) {
-        mips_take_interrupt(cpu, lines & waking_lines(core));
-    } else if (state->halted) {
-        return CORE_HALTED;
+    } else if ((mips_cause(vpe) & vpe->cp0[CP0_STATUS] & INTERRUPT_BITS) != 0 &&
+               takes_interrupts(cpu)) {
+        mips_take_interrupt(cpu, lines & open_lines(core));
     } else {
-        counting_limit(&engine->counting, EVENT(CYCLES), state->compare_time - now);
+        uint64_t end =
+            state->has_threads && state->slice_end < next_timer ? state->slice_end : next_timer;
+        counting_limit(&engine->counting, EVENT(CYCLES), end > now ? end - now : 1);
         run_instructions(cpu);
     }
     return cpu->risc.engine.has_crashed ? CORE_CRASHED : CORE_RUNNING;
@@ -82,7 +118,7 @@ static enum core_status run(struct core *core, const struct pmusim_budget *budge
 
 static uint64_t address_space(struct core *core)
 {
-    return mips_of(core)->state.cp0[CP0_ENTRYHI] & ENTRYHI_ASID;
+    return mips_vpe(mips_of(core))->cp0[CP0_ENTRYHI] & ENTRYHI_ASID;
 }
 
 static void start(struct core *core, const struct core_start *where)
@@ -150,5 +186,6 @@ struct core *mips_create(const void *model, const struct core_wiring *wiring,
     }
     cpu->unicorn = *(const struct mips_view *)cpu->risc.engine.target->view;
     mips_reset_cp0(cpu);
+    mips_reset_threads(cpu);
     return core;
 }

@@ -7,7 +7,7 @@
 #include "cpu/isa/risc/capstone.h"
 #include "cpu/unicorn/registers/mips.h"
 
-enum { TLB_ENTRIES = 64, CYCLES_PER_COUNT = 2 };
+enum { TLB_ENTRIES = 64, CYCLES_PER_COUNT = 2, VPE_COUNT = 2, TC_COUNT = 9 };
 enum { REGISTER_V0 = 2, REGISTER_A0 = 4, REGISTER_T9 = 25, REGISTER_SP = 29 };
 
 enum {
@@ -32,8 +32,28 @@ enum {
     CAUSE_TI = 1 << 30,
 
     ENTRYHI_ASID = 0xff,
+
+    MVPCONTROL_EVP = 1 << 0,
+    MVPCONTROL_VPC = 1 << 1,
+    VPECONTROL_TARGET = 0xff,
+    VPECONTROL_TE = 1 << 15,
+    VPECONTROL_EXCEPTION = 7 << 16,
+    VPECONTROL_YSI = 1 << 21,
+    VPECONF0_VPA = 1 << 0,
+    VPECONF0_MVP = 1 << 1,
+    VPECONF0_XTC_SHIFT = 21,
+    VPECONF0_XTC = 0xff << VPECONF0_XTC_SHIFT,
+
+    TCSTATUS_IXMT = 1 << 10,
+    TCSTATUS_A = 1 << 13,
+    TCSTATUS_DA = 1 << 15,
+    TCSTATUS_DT = 1 << 20,
+
+    /* What a TC has of its own in its VPE's Status. */
+    STATUS_OF_TC = STATUS_KSU | STATUS_MX | STATUS_CU0 | STATUS_CU1,
 };
 
+#define AT(number, select) ((number)*8 + (select)) /* the address of a CP0 register */
 #define CAUSE_BD (1U << 31)
 #define ENTRYHI_VPN2 0xffffe000U
 
@@ -52,17 +72,18 @@ enum mips_exception {
     EXCEPTION_OVERFLOW,
     EXCEPTION_TRAP,
     EXCEPTION_FLOAT = 15,
-    EXCEPTION_DSP_DISABLED = 26,
+    EXCEPTION_THREAD = 25,
+    EXCEPTION_DSP_DISABLED,
 };
 
 struct mips_fault {
     enum mips_exception code;
-    uint32_t address;        /* or the coprocessor's number */
+    uint32_t address;        /* or the coprocessor's number, or the kind of thread exception */
     pmusim_event_set refill; /* the event, if no TLB entry matched */
     bool has_retired;        /* a syscall has, though EPC is to point at it */
 };
 
-/* The CP0 registers that hold a value. */
+/* The CP0 registers of a VPE that hold a value. */
 enum cp0_register {
     CP0_INDEX,
     CP0_RANDOM,
@@ -93,6 +114,15 @@ enum cp0_register {
     CP0_ITAGLO,
     CP0_DTAGLO,
     CP0_ERROREPC,
+    CP0_MVPCONF0,
+    CP0_MVPCONF1,
+    CP0_VPECONTROL,
+    CP0_VPECONF0,
+    CP0_VPECONF1,
+    CP0_YQMASK,
+    CP0_VPESCHEDULE,
+    CP0_VPEOPT,
+    CP0_SRSCONF0,
     CP0_REGISTER_COUNT,
 };
 
@@ -103,14 +133,49 @@ struct mips_tlb_entry {
     bool is_used;
 };
 
-struct mips_state {
+/* A virtual processing element: to an operating system, a processor. */
+struct mips_vpe {
     uint32_t cp0[CP0_REGISTER_COUNT];
     struct mips_tlb_entry tlb[TLB_ENTRIES];
     uint64_t count_time;
     uint64_t compare_time; /* when Count next reaches Compare */
-    uint32_t lines;        /* as the last run saw them */
-    bool is_linked;        /* by ll */
-    bool halted;
+    uint32_t lines;        /* those that are its own, as the last run saw them */
+};
+
+/* The values of TCStatus.RNST. */
+enum mips_block { BLOCK_NONE, BLOCK_WAIT, BLOCK_YIELD };
+
+/* A thread context. While it is the current one, the first four members are out of date. */
+struct mips_tc {
+    struct mips_thread registers;
+    struct mips_fpu fpu;
+    uint32_t status; /* STATUS_OF_TC */
+    uint32_t asid;
+
+    uint32_t vpe;
+    uint32_t flags; /* TCSTATUS_* */
+    bool is_halted;
+    enum mips_block block;
+    uint32_t qualifiers; /* that its yield waits for */
+    uint32_t context;
+    uint32_t schedule;
+    uint32_t completed; /* instructions, up to the start of its slice */
+};
+
+struct mips_state {
+    struct mips_vpe vpes[VPE_COUNT];
+    struct mips_tc tcs[TC_COUNT];
+    uint32_t tc; /* the current one, and its VPE */
+    uint32_t vpe;
+    uint32_t mvp_control;
+    uint32_t counters_vpe; /* which gets their interrupt */
+
+    bool has_threads; /* the guest has touched a TC, so the current one may have to change */
+    struct pmusim_thread told;   /* to the machine, last time */
+    uint64_t slice_end;          /* a time */
+    uint64_t slice_instructions; /* the total at its start */
+
+    bool is_linked; /* by ll */
     bool has_exception;
     struct mips_fault exception;
 };
@@ -129,11 +194,21 @@ static inline struct mips_cpu *mips_of(void *engine_or_core)
     return engine_or_core;
 }
 
+static inline struct mips_vpe *mips_vpe(struct mips_cpu *cpu)
+{
+    return &cpu->state.vpes[cpu->state.vpe];
+}
+
+static inline struct mips_tc *mips_tc(struct mips_cpu *cpu)
+{
+    return &cpu->state.tcs[cpu->state.tc];
+}
+
 static inline enum pmusim_level mips_level(const struct mips_cpu *cpu)
 {
     static const enum pmusim_level by_ksu[] = {PMUSIM_KERNEL, PMUSIM_SUPERVISOR, PMUSIM_USER,
                                                PMUSIM_USER};
-    uint32_t status = cpu->state.cp0[CP0_STATUS];
+    uint32_t status = cpu->state.vpes[cpu->state.vpe].cp0[CP0_STATUS];
     return (status & STATUS_EXL)   ? PMUSIM_EXCEPTION_LEVEL
            : (status & STATUS_ERL) ? PMUSIM_KERNEL
                                    : by_ksu[bits(status, 4, 3)];
@@ -172,7 +247,44 @@ void mips_execute_cp0(struct mips_cpu *cpu, uint32_t word);
 uint32_t mips_read_cp0(struct mips_cpu *cpu, enum cp0_register number);
 void mips_write_cp0(struct mips_cpu *cpu, enum cp0_register number, uint32_t value);
 void mips_set_status(struct mips_cpu *cpu, uint32_t status);
-void mips_check_timer(struct mips_cpu *cpu, uint64_t now);
+void mips_check_timer(struct mips_vpe *vpe, uint64_t now);
+
+/* Cause, with the bits that follow a line. */
+uint32_t mips_cause(const struct mips_vpe *vpe);
+
+/* By their addresses, as mfc0 and mtc0 reach them. */
+uint32_t mips_move_from(struct mips_cpu *cpu, uint32_t address);
+void mips_move_to(struct mips_cpu *cpu, uint32_t address, uint32_t value, bool is_master);
+
+/* threads.c: which thread context runs. */
+void mips_reset_threads(struct mips_cpu *cpu);
+
+/* Makes another TC the current one, and tells nobody. */
+void mips_enter_tc(struct mips_cpu *cpu, uint32_t number);
+void mips_bind_tc(struct mips_cpu *cpu, uint32_t vpe);
+uint64_t mips_slice_instructions(const struct mips_cpu *cpu);
+
+/* The inputs for which a yield can wait. */
+uint32_t mips_qualifiers(const struct mips_vpe *vpe);
+
+/* The bits of Cause.IP that would let some TC of this VPE go on. */
+uint32_t mips_awaited_interrupts(const struct mips_cpu *cpu, uint32_t vpe);
+
+enum mips_choice { THREAD_GOES_ON, THREAD_HAS_CHANGED, THREADS_ARE_IDLE };
+enum mips_choice mips_choose_thread(struct mips_cpu *cpu, uint64_t now);
+
+/* mt.c: the MT extension's registers and instructions. The first two return false for an address
+ * that is not of a TC's register or of MVPControl. */
+bool mips_read_mt(struct mips_cpu *cpu, uint32_t address, uint32_t *value);
+bool mips_write_mt(struct mips_cpu *cpu, uint32_t address, uint32_t value, bool is_master);
+void mips_move_thread_register(struct mips_cpu *cpu, uint32_t word, bool is_write);
+void mips_fork(struct mips_cpu *cpu, uint32_t word);
+void mips_yield(struct mips_cpu *cpu, uint32_t word);
+
+static inline bool mips_is_master(struct mips_cpu *cpu)
+{
+    return (mips_vpe(cpu)->cp0[CP0_VPECONF0] & VPECONF0_MVP) != 0;
+}
 
 /* tlb.c */
 uint64_t mips_address_space(struct engine *engine);

@@ -151,6 +151,8 @@ static void decode_others(struct instruction *instruction, uint32_t word)
         instruction->loads = function == 0x0a; /* the DSP extension's indexed ones */
         if (function == 0x3b) {
             give_to_core(instruction, MIPS_RDHWR);
+        } else if (function == 0x08 || function == 0x09) {
+            give_to_core(instruction, function == 0x08 ? MIPS_FORK : MIPS_YIELD);
         }
         break;
     case OPCODE_CACHE:

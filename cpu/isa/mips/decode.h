@@ -41,6 +41,8 @@ enum mips_operation {
     MIPS_SYSCALL,
     MIPS_BREAK,
     MIPS_SDBBP,
+    MIPS_FORK,
+    MIPS_YIELD,
 };
 
 static inline uint32_t field_opcode(uint32_t word)

@@ -62,20 +62,20 @@ static bool store_conditional(struct mips_cpu *cpu, uint32_t word)
     return true;
 }
 
-static bool may_use_cp0(const struct mips_cpu *cpu)
+static bool may_use_cp0(struct mips_cpu *cpu)
 {
-    return mips_is_kernel(cpu) || (cpu->state.cp0[CP0_STATUS] & STATUS_CU0) != 0;
+    return mips_is_kernel(cpu) || (mips_vpe(cpu)->cp0[CP0_STATUS] & STATUS_CU0) != 0;
 }
 
 static bool read_hardware_register(struct mips_cpu *cpu, uint32_t word)
 {
     uint32_t number = field_rd(word);
     if (number > HARDWARE_COUNT_RESOLUTION ||
-        !(may_use_cp0(cpu) || bit(cpu->state.cp0[CP0_HWRENA], number))) {
+        !(may_use_cp0(cpu) || bit(mips_vpe(cpu)->cp0[CP0_HWRENA], number))) {
         return refuse(cpu, EXCEPTION_RESERVED, 0);
     }
     const uint32_t values[] = {
-        [HARDWARE_CPU_NUMBER] = 0,
+        [HARDWARE_CPU_NUMBER] = cpu->state.vpe,
         [HARDWARE_SYNCI_STEP] = LINE_BYTES,
         [HARDWARE_COUNT] = mips_read_cp0(cpu, CP0_COUNT),
         [HARDWARE_COUNT_RESOLUTION] = CYCLES_PER_COUNT,
@@ -154,6 +154,10 @@ void mips_execute(struct mips_cpu *cpu)
         mips_execute_branch(cpu, word);
     } else if (operation == MIPS_COP0 && may_use_cp0(cpu)) {
         mips_execute_cp0(cpu, word);
+    } else if (operation == MIPS_FORK) {
+        mips_fork(cpu, word);
+    } else if (operation == MIPS_YIELD) {
+        mips_yield(cpu, word);
     } else if (operation == MIPS_SYSCALL && !engine->delayed.is_pending) {
         engine_retire(engine, pc + MIPS_INSTRUCTION_BYTES);
         mips_raise(cpu, (struct mips_fault){.code = EXCEPTION_SYSCALL, .has_retired = true});

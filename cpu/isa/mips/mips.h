@@ -1,4 +1,4 @@
-/* The MIPS 34Kf core: MIPS32 release 2, with the FPU and the DSP extension. See
+/* The MIPS 34Kf core: MIPS32 release 2, with the FPU and the DSP and MT extensions. See
  * docs/machines/mips34k.md. */
 #ifndef CPU_ISA_MIPS_MIPS_H
 #define CPU_ISA_MIPS_MIPS_H

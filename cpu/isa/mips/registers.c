@@ -22,7 +22,7 @@ static uint32_t *place_of(struct mips_cpu *cpu, uint32_t number)
 {
     struct mips_thread *thread = cpu->unicorn.thread;
     struct mips_fpu *fpu = cpu->unicorn.fpu;
-    uint32_t *cp0 = cpu->state.cp0;
+    uint32_t *cp0 = mips_vpe(cpu)->cp0;
     uint32_t *const places[] = {
         [MIPS_STATUS] = &cp0[CP0_STATUS], [MIPS_LO] = thread->low,
         [MIPS_HI] = thread->high,         [MIPS_BADVADDR] = &cp0[CP0_BADVADDR],
@@ -75,7 +75,7 @@ bool mips_write_register(struct core *core, uint32_t number, uint64_t value)
         return true;
     }
     if (number == MIPS_STATUS || number == MIPS_CAUSE || number >= MIPS_EPC) {
-        mips_write_cp0(cpu, (enum cp0_register)(place - cpu->state.cp0), (uint32_t)value);
+        mips_write_cp0(cpu, (enum cp0_register)(place - mips_vpe(cpu)->cp0), (uint32_t)value);
         return true;
     }
     if (number == MIPS_PC && value != *place) {

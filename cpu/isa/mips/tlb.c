@@ -11,12 +11,11 @@
 enum { LOW_GLOBAL = 1 << 0, LOW_VALID = 1 << 1, LOW_DIRTY = 1 << 2, LOW_FRAME_SHIFT = 6 };
 enum { UNMAPPED_BYTES = 0x20000000 };
 
-static const struct mips_tlb_entry *find_entry(const struct mips_state *state, uint32_t address)
+static const struct mips_tlb_entry *find_entry(const struct mips_vpe *vpe, uint32_t address)
 {
-    for (const struct mips_tlb_entry *entry = state->tlb; entry < state->tlb + TLB_ENTRIES;
-         entry++) {
+    for (const struct mips_tlb_entry *entry = vpe->tlb; entry < vpe->tlb + TLB_ENTRIES; entry++) {
         bool is_ours = (entry->low[0] & LOW_GLOBAL) ||
-                       ((entry->high ^ state->cp0[CP0_ENTRYHI]) & ENTRYHI_ASID) == 0;
+                       ((entry->high ^ vpe->cp0[CP0_ENTRYHI]) & ENTRYHI_ASID) == 0;
         if (((entry->high ^ address) & ENTRYHI_VPN2 & ~entry->mask) == 0 && is_ours &&
             entry->is_used) {
             return entry;
@@ -37,7 +36,7 @@ static bool translate_mapped(struct mips_cpu *cpu, uint32_t address, enum access
     struct mips_fault fault = {.code =
                                    type == ACCESS_WRITE ? EXCEPTION_TLB_STORE : EXCEPTION_TLB_LOAD,
                                .address = address};
-    const struct mips_tlb_entry *entry = find_entry(&cpu->state, address);
+    const struct mips_tlb_entry *entry = find_entry(mips_vpe(cpu), address);
     if (entry == NULL) {
         fault.refill = type == ACCESS_FETCH ? EVENT(FETCH_REFILLS) : EVENT(DATA_REFILLS);
         cpu->fault = fault;
@@ -57,10 +56,10 @@ static bool translate_mapped(struct mips_cpu *cpu, uint32_t address, enum access
 
 uint64_t mips_address_space(struct engine *engine)
 {
-    const struct mips_cpu *cpu = mips_of(engine);
-    const uint32_t *cp0 = cpu->state.cp0;
-    return (cp0[CP0_ENTRYHI] & ENTRYHI_ASID) << 8 | (cp0[CP0_STATUS] & STATUS_ERL) |
-           (mips_level(cpu) == PMUSIM_SUPERVISOR);
+    struct mips_cpu *cpu = mips_of(engine);
+    const uint32_t *cp0 = mips_vpe(cpu)->cp0;
+    return cpu->state.vpe << 16 | (cp0[CP0_ENTRYHI] & ENTRYHI_ASID) << 8 |
+           (cp0[CP0_STATUS] & STATUS_ERL) | (mips_level(cpu) == PMUSIM_SUPERVISOR);
 }
 
 bool mips_walk(struct engine *engine, uint64_t wide_address, enum access_type type,
@@ -81,14 +80,14 @@ bool mips_walk(struct engine *engine, uint64_t wide_address, enum access_type ty
         mapping->physical = address % UNMAPPED_BYTES;
         return true;
     }
-    return (address < KSEG0 && (cpu->state.cp0[CP0_STATUS] & STATUS_ERL)) ||
+    return (address < KSEG0 && (mips_vpe(cpu)->cp0[CP0_STATUS] & STATUS_ERL)) ||
            translate_mapped(cpu, address, type, mapping);
 }
 
 void mips_read_tlb(struct mips_cpu *cpu)
 {
-    uint32_t *cp0 = cpu->state.cp0;
-    const struct mips_tlb_entry *entry = &cpu->state.tlb[cp0[CP0_INDEX] % TLB_ENTRIES];
+    uint32_t *cp0 = mips_vpe(cpu)->cp0;
+    const struct mips_tlb_entry *entry = &mips_vpe(cpu)->tlb[cp0[CP0_INDEX] % TLB_ENTRIES];
     cp0[CP0_PAGEMASK] = entry->mask;
     cp0[CP0_ENTRYLO0] = entry->low[0];
     cp0[CP0_ENTRYLO1] = entry->low[1];
@@ -103,26 +102,26 @@ static void unmap(struct mips_cpu *cpu, const struct mips_tlb_entry *entry)
 
 void mips_write_tlb(struct mips_cpu *cpu, uint32_t index)
 {
-    const uint32_t *cp0 = cpu->state.cp0;
+    const uint32_t *cp0 = mips_vpe(cpu)->cp0;
     uint32_t kept =
         cp0[CP0_ENTRYLO0] & cp0[CP0_ENTRYLO1] & LOW_GLOBAL ? UINT32_MAX : ~(uint32_t)LOW_GLOBAL;
     /* A mask with holes is undefined. Filling them keeps every page in one piece. */
     uint32_t mask =
         cp0[CP0_PAGEMASK] != 0 ? UINT32_MAX >> __builtin_clz(cp0[CP0_PAGEMASK]) & ENTRYHI_VPN2 : 0;
-    unmap(cpu, &cpu->state.tlb[index]);
-    cpu->state.tlb[index] = (struct mips_tlb_entry){
+    unmap(cpu, &mips_vpe(cpu)->tlb[index]);
+    mips_vpe(cpu)->tlb[index] = (struct mips_tlb_entry){
         .mask = mask,
         .high = cp0[CP0_ENTRYHI] & ~mask,
         .low = {cp0[CP0_ENTRYLO0] & kept, cp0[CP0_ENTRYLO1] & kept},
         .is_used = true,
     };
-    unmap(cpu, &cpu->state.tlb[index]);
+    unmap(cpu, &mips_vpe(cpu)->tlb[index]);
 }
 
 void mips_probe_tlb(struct mips_cpu *cpu)
 {
-    struct mips_state *state = &cpu->state;
-    const struct mips_tlb_entry *entry = find_entry(state, state->cp0[CP0_ENTRYHI]);
-    state->cp0[CP0_INDEX] =
-        entry != NULL ? (uint32_t)(entry - state->tlb) : state->cp0[CP0_INDEX] | INDEX_NO_MATCH;
+    struct mips_vpe *vpe = mips_vpe(cpu);
+    const struct mips_tlb_entry *entry = find_entry(vpe, vpe->cp0[CP0_ENTRYHI]);
+    vpe->cp0[CP0_INDEX] =
+        entry != NULL ? (uint32_t)(entry - vpe->tlb) : vpe->cp0[CP0_INDEX] | INDEX_NO_MATCH;
 }

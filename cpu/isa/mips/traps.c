@@ -66,6 +66,7 @@ static void crash(struct mips_cpu *cpu, const struct mips_fault *fault, uint32_t
         [EXCEPTION_OVERFLOW] = "an arithmetic overflow",
         [EXCEPTION_TRAP] = "a trap",
         [EXCEPTION_FLOAT] = "a floating-point exception",
+        [EXCEPTION_THREAD] = "a thread exception",
         [EXCEPTION_DSP_DISABLED] = "a DSP instruction without Status.MX",
     };
     char address[32] = "";
@@ -73,7 +74,7 @@ static void crash(struct mips_cpu *cpu, const struct mips_fault *fault, uint32_t
         snprintf(address, sizeof address, " at 0x%08" PRIx32, fault->address);
     }
     const char *reason = cpu->unicorn.thread->pc == vector ? "is the instruction that raised it"
-                         : (cpu->state.cp0[CP0_STATUS] & STATUS_BEV)
+                         : (mips_vpe(cpu)->cp0[CP0_STATUS] & STATUS_BEV)
                              ? "is in the boot ROM, since Status.BEV is set"
                              : "holds no code";
     pmusim_fail(&cpu->risc.engine.core.crash,
@@ -84,7 +85,7 @@ static void crash(struct mips_cpu *cpu, const struct mips_fault *fault, uint32_t
 
 static void record_cause(struct mips_cpu *cpu, const struct mips_fault *fault)
 {
-    uint32_t *cp0 = cpu->state.cp0;
+    uint32_t *cp0 = mips_vpe(cpu)->cp0;
     const struct delayed_branch *branch = &cpu->risc.engine.delayed;
     if (!(cp0[CP0_STATUS] & STATUS_EXL)) {
         cp0[CP0_EPC] = branch->is_pending ? (uint32_t)branch->pc : cpu->unicorn.thread->pc;
@@ -93,6 +94,10 @@ static void record_cause(struct mips_cpu *cpu, const struct mips_fault *fault)
     cp0[CP0_CAUSE] &= ~(uint32_t)(CAUSE_CODE | CAUSE_CE);
     cp0[CP0_CAUSE] |=
         fault->code << 2 | (fault->code == EXCEPTION_COPROCESSOR ? fault->address << 28 : 0);
+    if (fault->code == EXCEPTION_THREAD) {
+        cp0[CP0_VPECONTROL] =
+            (cp0[CP0_VPECONTROL] & ~(uint32_t)VPECONTROL_EXCEPTION) | fault->address << 16;
+    }
     if (has_address(fault->code)) {
         cp0[CP0_BADVADDR] = fault->address;
     }
@@ -107,8 +112,9 @@ static void enter_handler(struct mips_cpu *cpu, const struct mips_fault *fault, 
 {
     struct engine *engine = &cpu->risc.engine;
     struct mips_thread *thread = cpu->unicorn.thread;
-    uint32_t status = cpu->state.cp0[CP0_STATUS];
-    uint32_t vector = ((status & STATUS_BEV) ? BOOT_VECTORS : cpu->state.cp0[CP0_EBASE]) + offset;
+    uint32_t status = mips_vpe(cpu)->cp0[CP0_STATUS];
+    uint32_t vector =
+        ((status & STATUS_BEV) ? BOOT_VECTORS : mips_vpe(cpu)->cp0[CP0_EBASE] & ~0xfffU) + offset;
     bool is_endless = thread->pc == vector && (status & STATUS_EXL);
     if (is_endless || !risc_has_handler(&cpu->risc, vector)) {
         crash(cpu, fault, vector);
@@ -134,7 +140,7 @@ static void enter_handler(struct mips_cpu *cpu, const struct mips_fault *fault, 
 void mips_take_exception(struct mips_cpu *cpu)
 {
     const struct mips_fault *fault = &cpu->state.exception;
-    bool is_refill = fault->refill != 0 && !(cpu->state.cp0[CP0_STATUS] & STATUS_EXL);
+    bool is_refill = fault->refill != 0 && !(mips_vpe(cpu)->cp0[CP0_STATUS] & STATUS_EXL);
     cpu->state.has_exception = false;
     enter_handler(
         cpu, fault, is_refill ? OFFSET_REFILL : OFFSET_GENERAL,
@@ -144,7 +150,7 @@ void mips_take_exception(struct mips_cpu *cpu)
 void mips_take_interrupt(struct mips_cpu *cpu, uint32_t lines)
 {
     const struct pmusim_bus *bus = cpu->risc.engine.wiring.bus;
-    const uint32_t *cp0 = cpu->state.cp0;
+    const uint32_t *cp0 = mips_vpe(cpu)->cp0;
     uint32_t pending = mips_read_cp0(cpu, CP0_CAUSE) & cp0[CP0_STATUS] & INTERRUPT_BITS;
     uint32_t highest = 31U - (uint32_t)__builtin_clz(pending >> 8);
     uint32_t spacing = (cp0[CP0_STATUS] & STATUS_BEV) ? 0 : bits(cp0[CP0_INTCTL], 9, 0);

@@ -38,7 +38,7 @@ static inline void write_fcsr(struct mips_fpu *fpu, uint32_t value)
     restore_fp_status((CPUMIPSState *)((char *)fpu - offsetof(CPUMIPSState, active_fpu)));
 }
 
-/* The core has neither MIPS16 nor threads. */
+/* The core has no MIPS16, and runs the MT extension itself. */
 static inline frontend_view frontend_open(CPUMIPSState *env)
 {
     env->insn_flags &= ~(ASE_MIPS16 | ASE_MT);

@@ -8,6 +8,11 @@ foreach(arch IN LISTS PMUSIM_KERNEL_ARCHITECTURES)
     pmusim_guest(avm-front-ends ARCH ${arch} SYMBOLS SOURCES tests/front_ends.c
                  LIBRARIES avm-session ${libraries} OPTIONS ${PMUSIM_KERNEL_OPTIONS})
     pmusim_guest_test(avm-front-ends ARCH ${arch} ONCE)
+    if(arch MATCHES "^mips")
+        pmusim_guest(avm-threads ARCH ${arch} SYMBOLS SOURCES tests/threads.c
+                     LIBRARIES avm-session ${libraries} OPTIONS ${PMUSIM_KERNEL_OPTIONS})
+        pmusim_guest_test(avm-threads ARCH ${arch} ONCE)
+    endif()
 
     pmusim_guest(original-router ARCH ${arch} SYMBOLS SOURCES ../../profilers/avm/router.c
                  LIBRARIES ${libraries}
@@ -17,4 +22,4 @@ endforeach()
 add_test(NAME guest-tests/linux-shim/avm/console_test
          COMMAND ${PROJECT_SOURCE_DIR}/guest-tests/profilers/avm/tests/console_test.sh
                  ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR} original-router.elf)
-pmusim_thorough(avm-front-ends)
+pmusim_thorough(avm-front-ends mipsel/avm-threads)

@@ -19,6 +19,6 @@ extern struct _arch_profile_ctrl {
 } arch_profile_ctrl;
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-#define arch_is_linux_cpu(core, thread) true
+#define arch_is_linux_cpu(core, thread) ((thread) == 0)
 
 #endif

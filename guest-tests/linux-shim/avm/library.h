@@ -5,6 +5,7 @@
 #include "kernel/heap.h"
 #include "kernel/kernel.h"
 #include "linux-shim/common/linux/errno.h"
+#include "profilers/avm/sampler.h"
 #include "runtime/print.h"
 #include "runtime/string.h"
 
@@ -13,9 +14,9 @@
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define unlikely(condition) (condition)
 
-enum { NR_CPUS = 1, PAGE_SHIFT = 12, KSYM_NAME_LEN = 128 };
+enum { NR_CPUS = 2, PAGE_SHIFT = 12, KSYM_NAME_LEN = 128 };
 enum { THREAD_SIZE = TASK_STACK_BYTES, TASK_COMM_LEN = TASK_NAME_BYTES };
-#define num_possible_cpus() NR_CPUS
+#define num_possible_cpus() sampled_cpus()
 
 #define kmalloc(size, flags) heap_allocate(size)
 #define kfree heap_free

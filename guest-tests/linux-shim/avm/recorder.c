@@ -60,7 +60,8 @@ static void print_counters(uint32_t core, struct seq_file *seq, uint32_t format)
 
 void original_start(const char *directory)
 {
-    static const struct _cpucore_profile core = {.vpe_nr = 1};
+    static struct _cpucore_profile core;
+    core.vpe_nr = sampled_cpus();
     arch_profile_ctrl =
         (struct _arch_profile_ctrl){&core, print_help, perform_command, print_counters};
     proc_directory = directory;

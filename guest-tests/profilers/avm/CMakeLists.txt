@@ -1,5 +1,5 @@
 set(arm_chip cortex_a9.c)
-set(mips_chip mips34k.c)
+set(mips_chip mips34k.c monitor.c)
 
 foreach(arch IN LISTS PMUSIM_KERNEL_ARCHITECTURES)
     get_property(family GLOBAL PROPERTY PMUSIM_GUEST_FAMILY_${arch})

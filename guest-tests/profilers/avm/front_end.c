@@ -4,6 +4,7 @@
 #include "kernel/kernel.h"
 #include "profilers/avm/perform.h"
 #include "profilers/avm/reports.h"
+#include "profilers/avm/sampler.h"
 
 enum { MBYTES_FOR_ZERO = 2, BOOT_MBYTES = 30, BOOT_MOST_MBYTES = 50, MOST_MBYTES = 4095 };
 
@@ -143,8 +144,8 @@ static void read_csv(const struct kernel_file *file, struct writer *out)
 {
     recorder_stop();
     if (recorder_count() != 0) {
-        writer_printf(out, "# measure time %u msec, real cpu-cores 1 [0] cpu_ofs 0 vpes 1\n",
-                      recorder_milliseconds());
+        writer_printf(out, "# measure time %u msec, real cpu-cores 1 [0] cpu_ofs 0 vpes %u\n",
+                      recorder_milliseconds(), sampled_cpus());
         read_performlist(file, out);
         report_csv_rows(recorder_at, out);
     }

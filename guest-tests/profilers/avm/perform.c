@@ -123,37 +123,37 @@ void perform_follow_recorder(bool is_recording)
 
 void perform_set_state(enum perform_state state)
 {
-    uint32_t masks = port_mask_all();
+    struct sampler_hold hold = sampler_hold();
     perform.state = state;
     restart(state != PERFORM_STOPPED);
     sampler_update();
-    port_restore_all(masks);
+    sampler_release(hold);
 }
 
 void perform_set_event(uint32_t counter, const struct chip_event *event)
 {
-    uint32_t masks = port_mask_all();
+    struct sampler_hold hold = sampler_hold();
     perform.counters[counter].chosen = event;
     if (perform_is_running() && perform.state != PERFORM_ROTATING) {
         collect();
         give_event(counter, event);
     }
-    port_restore_all(masks);
+    sampler_release(hold);
 }
 
 void perform_set_levels(enum chip_levels levels)
 {
-    uint32_t masks = port_mask_all();
+    struct sampler_hold hold = sampler_hold();
     perform.levels = levels;
     restart(perform_is_running());
-    port_restore_all(masks);
+    sampler_release(hold);
 }
 
 struct perform_total perform_total(const struct chip_event *event)
 {
-    uint32_t masks = port_mask_all();
+    struct sampler_hold hold = sampler_hold();
     collect();
     struct perform_total total = perform.totals[event - chip.events];
-    port_restore_all(masks);
+    sampler_release(hold);
     return total;
 }

@@ -80,7 +80,7 @@ __attribute__((noinline)) static struct trace_record *stamp(enum trace_type type
 static void record_event(enum trace_type type, uintptr_t address, uint32_t id,
                          const uint32_t *details)
 {
-    uint32_t state = port_mask_all();
+    struct sampler_hold hold = sampler_hold();
     struct trace_record *record = stamp(type, (uintptr_t)__builtin_frame_address(0));
     if (record != NULL) {
         record->id = (uint16_t)id;
@@ -94,7 +94,7 @@ static void record_event(enum trace_type type, uintptr_t address, uint32_t id,
             recorder.observer->recorded(record);
         }
     }
-    port_restore_all(state);
+    sampler_release(hold);
 }
 
 static void add_callers(struct trace_record *record, const struct trap *trap)
@@ -124,12 +124,18 @@ static void stream_word(uint32_t word)
     }
 }
 
-void recorder_sample(const struct trap *trap)
+void recorder_sample(const struct trap *trap, uint32_t tc)
 {
-    enum trace_type type = trace_wants(TRACE_BACKTRACE) ? TRACE_BACKTRACE : TRACE_CODE;
+    enum trace_type type = trace_wants(TRACE_BACKTRACE) && tc == 0 ? TRACE_BACKTRACE : TRACE_CODE;
     struct trace_record *record = trace_wants(type) ? stamp(type, trap->sp) : NULL;
     if (record == NULL) {
         return;
+    }
+    if (tc != 0) {
+        record->tc_id = tc & 7;
+        record->cpu_id = 1;
+        record->id = 0;
+        memcpy(record->comm, "firmware", sizeof record->comm);
     }
     record->addr = trap->pc;
     record->lr = code_address(port_link_register(trap));
@@ -171,7 +177,7 @@ void recorder_start(enum recorder_mode mode, uint32_t mask)
     if (mode == RECORDER_OFF || (recorder.pages == NULL && !recorder_resize(recorder.page_count))) {
         return;
     }
-    uint32_t state = port_mask_all();
+    struct sampler_hold hold = sampler_hold();
     recorder.position = 0;
     recorder.has_wrapped = false;
     recorder.mode = mode;
@@ -181,12 +187,12 @@ void recorder_start(enum recorder_mode mode, uint32_t mask)
     trace_mask = mask;
     perform_follow_recorder(true);
     sampler_update();
-    port_restore_all(state);
+    sampler_release(hold);
 }
 
 void recorder_stop(void)
 {
-    uint32_t state = port_mask_all();
+    struct sampler_hold hold = sampler_hold();
     if (recorder.mode != RECORDER_OFF) {
         recorder.mode = RECORDER_OFF;
         recorder.stopped_at = kernel_ticks;
@@ -194,7 +200,7 @@ void recorder_stop(void)
         perform_follow_recorder(false);
         sampler_update();
     }
-    port_restore_all(state);
+    sampler_release(hold);
 }
 
 uint32_t recorder_pages(void)

@@ -56,8 +56,9 @@ uint32_t recorder_count(void);
 typedef const struct trace_record *record_source(uint32_t index);
 record_source recorder_at;
 
-/* Records the interrupted code, as a sample or a backtrace. */
-void recorder_sample(const struct trap *trap);
+/* Records the interrupted code, as a sample or a backtrace. A TC other than 0 runs firmware on CPU
+ * 1, which gives only samples. */
+void recorder_sample(const struct trap *trap, uint32_t tc);
 
 /* For tests, which make their claims to the verifier here. Both run with everything masked. */
 struct recorder_observer {

@@ -3,6 +3,7 @@
 
 #include "kernel/kernel.h"
 #include "kernel/symbols.h"
+#include "profilers/avm/sampler.h"
 
 void report_task_label(const struct trace_record *record, char label[TASK_LABEL_BYTES])
 {
@@ -10,7 +11,7 @@ void report_task_label(const struct trace_record *record, char label[TASK_LABEL_
     while (task != NULL && task->pid != record->id) {
         task = task_after(task);
     }
-    if (task != NULL || record->id == IDLE_PID) {
+    if (record->tc_id != FIRMWARE_TC && (task != NULL || record->id == IDLE_PID)) {
         snprintf(label, TASK_LABEL_BYTES, "%s", task != NULL ? task->name : "IDLE");
     } else {
         snprintf(label, TASK_LABEL_BYTES, "%.*s", (int)sizeof record->comm, record->comm);
@@ -33,9 +34,10 @@ void report_csv_rows(record_source *records, struct writer *out)
 {
     const uint32_t names_a_task = TRACE_BIT(TRACE_CODE) | TRACE_BIT(TRACE_BACKTRACE) |
                                   TRACE_BIT(TRACE_SCHEDULE) | TRACE_PAIR(TRACE_TASK_BEGIN);
-    char task[TASK_LABEL_BYTES] = "PID_0"; /* other records get the task that was named last */
+    char tasks[2][TASK_LABEL_BYTES] = {"PID_0"}; /* other records get their CPU's last named task */
     for (uint32_t i = 0; records(i) != NULL; i++) {
         const struct trace_record *record = records(i);
+        char *task = tasks[record->cpu_id != 0];
         bool is_backtrace = record->type == TRACE_BACKTRACE;
         bool has_task = (names_a_task & TRACE_BIT(record->type)) != 0;
         if (has_task) {

@@ -4,6 +4,7 @@
 #include "kernel/port.h"
 #include "kernel/symbols.h"
 #include "profilers/avm/reports.h"
+#include "profilers/avm/sampler.h"
 
 enum { MAX_ROWS = 1024 };
 
@@ -42,8 +43,9 @@ struct row {
     uint64_t longest_gap, shortest_gap;
 };
 
-/* One category's pass over the records. */
+/* One category's pass over one CPU's records. */
 struct tally {
+    uint32_t cpu;
     const struct category *category;
     struct row *rows;
     uint32_t row_count;
@@ -117,6 +119,9 @@ static void gather(struct tally *tally, record_source *records)
         uint32_t elapsed = step > 0 ? (uint32_t)step : 0;
         tally->now += elapsed;
         tally->excluded += is_in_trap && beginning == TRACE_CODE ? elapsed : 0;
+        if (record->cpu_id != tally->cpu) {
+            continue;
+        }
 
         uint32_t type = record->type == TRACE_BACKTRACE ? TRACE_CODE : record->type;
         if (TRACE_BIT(type) &
@@ -196,7 +201,7 @@ static void print_section(struct tally *tally, struct writer *out)
     if (sum == 0) {
         return;
     }
-    writer_printf(out, "\nCPU0 %s", tally->category->name);
+    writer_printf(out, "\nCPU%u %s", tally->cpu, tally->category->name);
     if (!tally->category->is_latency) {
         writer_printf(out, ": ");
         report_percent(out, sum, tally->now);
@@ -220,15 +225,17 @@ void report_statistic(record_source *records, struct writer *out)
     uint64_t idle = 0;
     bool has_tasks = false; /* without samples or switches, nothing tells the idle time */
     struct tally tally;
-    for (size_t i = 0; i < sizeof categories / sizeof categories[0]; i++) {
-        tally = (struct tally){.category = &categories[i], .rows = rows};
+    const uint32_t category_count = sizeof categories / sizeof categories[0];
+    for (uint32_t i = 0; i < sampled_cpus() * category_count; i++) {
+        tally = (struct tally){
+            .cpu = i / category_count, .category = &categories[i % category_count], .rows = rows};
         gather(&tally, records);
         if (i == 0) {
             uint32_t count = 0;
             while (records(count) != NULL) {
                 count++;
             }
-            writer_printf(out, "Core0, CPU0-CPU0:");
+            writer_printf(out, "Core0, CPU0-CPU%u:", sampled_cpus() - 1);
             print_time(out, tally.now);
             writer_printf(out, ", %" PRIu64 " cycles, %u records\n", tally.now * CYCLES_PER_CLOCK,
                           count);

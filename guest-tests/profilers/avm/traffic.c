@@ -118,3 +118,10 @@ void traffic_start(void)
     task_start(&tunnel_task, "tunnel", tunnel_main);
     defer_to_timer(&receiving, 1);
 }
+
+void filter_voice(void)
+{
+    for (volatile uint32_t level = 0;;) {
+        level = level * 31 / 32 + 100;
+    }
+}

@@ -4,4 +4,7 @@
 
 void traffic_start(void);
 
+/* Firmware for a hardware thread of its own. It does not return. */
+void filter_voice(void);
+
 #endif

@@ -7,10 +7,8 @@
 
         .set noreorder
         .set noat
-        .text
-FUNCTION(_start)
-        li $t0, STATUS_IM7
-        mtc0 $t0, CP0_STATUS
+
+.macro map_memory
         mtc0 $zero, CP0_INDEX
         mtc0 $zero, CP0_ENTRYHI
         li $t0, PAGE_MASK
@@ -24,6 +22,13 @@ FUNCTION(_start)
         ehb
         tlbwi
         mtc0 $zero, CP0_PAGEMASK
+.endm
+
+        .text
+FUNCTION(_start)
+        li $t0, STATUS_IM7
+        mtc0 $t0, CP0_STATUS
+        map_memory
         la $t0, 1f
         jr.hb $t0
         move $fp, $zero
@@ -32,6 +37,12 @@ FUNCTION(_start)
         nop
         break
 END(_start)
+
+FUNCTION(mips_map_and_call)
+        map_memory
+        jr.hb $t9
+        move $fp, $zero
+END(mips_map_and_call)
 
         .globl mips_entry
         .set mips_entry, _start + KSEG0

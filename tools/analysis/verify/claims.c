@@ -271,6 +271,26 @@ static void on_sample(const struct claim *claim)
     sampling_take(&claim->cpu->sampling, source, handler);
 }
 
+static void on_thread_sample(const struct claim *claim)
+{
+    uint64_t pc = get_code_address(claim, 1);
+    if (!is_below(claim, "a thread", claim->arguments[0], PMUSIM_MAX_THREADS)) {
+        return;
+    }
+    const struct idle_thread *thread = &claim->cpu->threads[claim->arguments[0]];
+    if (claim->arguments[0] == claim->cpu->thread) {
+        refuse(claim, phrase("another thread"), phrase("the one that makes the claim"));
+    } else if (!thread->has_run) {
+        findings_unchecked(claim->findings, VERIFY_SAMPLES);
+    } else if (pc == thread->next_pc) {
+        findings_right(claim->findings, claim->subject);
+    } else {
+        findings_wrong(
+            claim->findings, claim->subject, phrase("a thread's sample has the wrong PC"),
+            phrase_address(claim->findings, thread->next_pc), phrase_address(claim->findings, pc));
+    }
+}
+
 static void check_backtrace(const struct claim *claim, const struct shadow_frame *handler)
 {
     struct subject subject = claim->subject;
@@ -365,6 +385,8 @@ static const struct {
     [PMUSIM_MESSAGE_NO_MORE_ARCS] = {"pmusim_claim_no_more_arcs", VERIFY_ARCS, on_no_more_arcs},
     [PMUSIM_MESSAGE_BRANCHES] = {"pmusim_claim_branches", VERIFY_BRANCH_RECORDS, on_branches},
     [PMUSIM_MESSAGE_TIME] = {"pmusim_claim_time", VERIFY_COUNTS, on_time},
+    [PMUSIM_MESSAGE_THREAD_SAMPLE] = {"pmusim_claim_thread_sample", VERIFY_SAMPLES,
+                                      on_thread_sample},
 };
 
 void claims_receive(struct cpu_checks *cpu, uint64_t address)

@@ -351,16 +351,30 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
     open_batch(cpu);
 }
 
-/* Another CPU may have started this one, or taken an interrupt that was due here. */
+/* Another thread may have started this one, or taken an interrupt that was due here. */
+static void switch_to(struct verifier *verifier, struct cpu_checks *next, uint32_t thread)
+{
+    struct cpu_checks *cpu = verifier->running;
+    struct idle_thread *left = &cpu->threads[cpu->thread];
+    left->next_pc = cpu->next_pc;
+    left->has_run = true;
+    shadow_stack_switch(&verifier->stack, &left->stack, &next->threads[thread].stack);
+    verifier->stack.context = &next->sampling;
+    verifier->running = next;
+    next->thread = thread;
+    next->requests.due = DUE_UNKNOWN;
+    next->next_pc = pmusim_pc(verifier->findings.machine);
+}
+
 static void on_turn(void *context, uint32_t number)
 {
     struct verifier *verifier = context;
-    struct cpu_checks *next = &verifier->cpus[number];
-    shadow_stack_switch(&verifier->stack, &verifier->running->idle_stack, &next->idle_stack);
-    verifier->stack.context = &next->sampling;
-    verifier->running = next;
-    next->requests.due = DUE_UNKNOWN;
-    next->next_pc = pmusim_pc(verifier->findings.machine);
+    switch_to(verifier, &verifier->cpus[number], verifier->cpus[number].thread);
+}
+
+static void on_thread(void *context, uint32_t number)
+{
+    switch_to(context, running(context), number);
 }
 
 struct pmusim_observer verifier_observer(struct verifier *verifier)
@@ -374,5 +388,6 @@ struct pmusim_observer verifier_observer(struct verifier *verifier)
         .sequence = on_sequence,
         .signal = PMUSIM_BELL,
         .turn = on_turn,
+        .thread = on_thread,
     };
 }

@@ -22,6 +22,13 @@ struct mark {
     uint32_t unobservable_counters;
 };
 
+/* A hardware thread, while it is not running. */
+struct idle_thread {
+    struct shadow_cpu stack;
+    uint64_t next_pc;
+    bool has_run;
+};
+
 /* Each CPU has its own ground truth, and a claim is about the CPU that makes it. */
 struct cpu_checks {
     struct batch batch; /* not yet in `totals` and `counters` */
@@ -42,7 +49,8 @@ struct cpu_checks {
     uint64_t overflows;
     uint64_t pmu_interrupts;
     uint32_t number;
-    struct shadow_cpu idle_stack; /* outside its turn */
+    uint32_t thread;
+    struct idle_thread threads[PMUSIM_MAX_THREADS];
 
     /* The verifier's own. */
     struct findings *findings;

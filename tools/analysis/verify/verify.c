@@ -11,7 +11,9 @@ static void open_cpu(struct verifier *verifier, uint32_t number, bool fresh)
     cpu->findings = cpu->sampling.findings = findings;
     cpu->stack = &verifier->stack;
     cpu->arcs = &verifier->arcs;
-    cpu->idle_stack.current.base = verifier->stack.current.base;
+    for (uint32_t thread = 0; thread < PMUSIM_MAX_THREADS; thread++) {
+        cpu->threads[thread].stack.current.base = verifier->stack.current.base;
+    }
     pmusim_cpu_stats(findings->machine, number, &cpu->start);
     cpu->retired = pmusim_event_total(&cpu->start.totals, PMUSIM_INSTRUCTIONS, PMUSIM_ALL_LEVELS);
     cpu->next_pc = pmusim_pc(findings->machine);
@@ -141,7 +143,9 @@ void verifier_destroy(struct verifier *verifier)
 {
     if (verifier != NULL) {
         for (uint32_t number = 0; number < verifier->findings.results.cpu_count; number++) {
-            free(verifier->cpus[number].idle_stack.current.frames);
+            for (uint32_t thread = 0; thread < PMUSIM_MAX_THREADS; thread++) {
+                free(verifier->cpus[number].threads[thread].stack.current.frames);
+            }
         }
         shadow_stack_free(&verifier->stack);
         arcs_free(&verifier->arcs);

@@ -4,6 +4,7 @@
 #include "kernel/files.h"
 #include "kernel/kernel.h"
 #include "kernel/port.h"
+#include "profilers/avm/sampler.h"
 #include "profilers/avm/traffic.h"
 #include "runtime/string.h"
 #include "runtime/tap.h"
@@ -64,13 +65,16 @@ static bool holds_counters(const struct trace_record *record)
 static void claim_record(const struct trace_record *record)
 {
     uintptr_t frames[] = {record->addr, record->lr, record->total_access, record->total_activate};
-    if (record->type == TRACE_CODE || record->type == TRACE_BACKTRACE) {
+    bool is_sample = record->type == TRACE_CODE || record->type == TRACE_BACKTRACE;
+    if (is_sample && sampler_monitor != NULL) {
+        pmusim_claim_thread_sample(record->tc_id, record->addr, PMUSIM_EXPECT_RIGHT);
+    } else if (is_sample) {
         pmusim_claim_sample(PMUSIM_TIMER_SOURCE, record->addr, PMUSIM_EXPECT_RIGHT);
     } else {
         frames[0] = (uintptr_t)__builtin_return_address(0);
         pmusim_claim_callers(frames, 2, 2, PMUSIM_EXPECT_RIGHT);
     }
-    if (record->type == TRACE_BACKTRACE) {
+    if (record->type == TRACE_BACKTRACE && sampler_monitor == NULL) {
         uint32_t depth = 1;
         while (depth < BACKTRACE_FRAMES && frames[depth] != 0) {
             depth++;
@@ -127,7 +131,7 @@ bool csv_matches_records(const char *csv)
     for (uint32_t i = 0; i < recorder_count(); i++) {
         const struct trace_record *record = recorder_at(i);
         bool has_frames = record->type == TRACE_BACKTRACE;
-        row = after(row, "\n0;C0;");
+        row = after(row, ";C0;");
         if (row == NULL || hexadecimal_field(row, 2) != record->time ||
             hexadecimal_field(row, has_frames ? 12 : 3) != record->total_access ||
             hexadecimal_field(row, has_frames ? 14 : 4) != record->total_activate ||
@@ -135,7 +139,7 @@ bool csv_matches_records(const char *csv)
             return false;
         }
     }
-    return recorder_count() != 0 && after(row, "\n0;C0;") == NULL;
+    return recorder_count() != 0 && after(row, ";C0;") == NULL;
 }
 
 static void init_main(void)
