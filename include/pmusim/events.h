@@ -29,7 +29,7 @@ enum pmusim_event {
     /* From here on, a core counts an event only while a budget wants it. */
     PMUSIM_MULTIPLIES,
     PMUSIM_DIVIDES,
-    PMUSIM_FLOAT_OPERATIONS, /* x87 arithmetic; on MIPS, all of the FPU's instructions */
+    PMUSIM_FLOAT_OPERATIONS, /* x87 arithmetic; on MIPS, the FPU's instructions but accesses */
     PMUSIM_SEGMENT_LOADS,
     PMUSIM_MMX_INSTRUCTIONS,
     PMUSIM_SSE_PACKED_INSTRUCTIONS,

@@ -8,7 +8,6 @@
 #define FLOATING (OPCODE(17) | OPCODE(19) | OPCODE(49) | OPCODE(53) | OPCODE(57) | OPCODE(61))
 
 enum { COP1_BRANCH = 8, REGIMM_BPOSGE32 = 28, REGIMM_SYNCI = 31 };
-enum { SSNOP = 0x40, EHB = 0xc0 };
 
 bool mips_is_likely(uint32_t word)
 {
@@ -96,9 +95,6 @@ static void decode_register_jump(struct instruction *instruction, uint32_t word)
 static void decode_special(struct instruction *instruction, uint32_t word)
 {
     switch (field_function(word)) {
-    case 0x00:
-        instruction->events |= word == 0 || word == SSNOP || word == EHB ? EVENT(NO_OPERATIONS) : 0;
-        break;
     case 0x08: /* jr */
     case 0x09: /* jalr */
         decode_register_jump(instruction, word);
@@ -174,6 +170,28 @@ static void decode_others(struct instruction *instruction, uint32_t word)
     }
 }
 
+/* Whether it computes or loads a value, and has $0 as its destination. That covers nop, ssnop and
+ * ehb, which are shifts. */
+static bool discards_its_result(uint32_t word)
+{
+    /* By function: shifts, conditional moves, mfhi, mflo, arithmetic, logic and comparisons. */
+    const uint64_t special = OPCODES(0, 4) | OPCODES(6, 7) | OPCODES(10, 11) | OPCODE(16) |
+                             OPCODE(18) | OPCODES(32, 39) | OPCODES(42, 43);
+    uint32_t function = field_function(word);
+    switch (field_opcode(word)) {
+    case OPCODE_SPECIAL:
+        return field_rd(word) == 0 && (special >> function & 1);
+    case OPCODE_SPECIAL2: /* mul; and clz and clo, which name their destination twice */
+        return function == 2 ? field_rd(word) == 0 : function / 2 == 16 && field_rt(word) == 0;
+    case OPCODE_SPECIAL3: /* ext and ins; and wsbh, seb and seh */
+        return function == 0 || function == 4 ? field_rt(word) == 0
+                                              : function == 0x20 && field_rd(word) == 0;
+    default:
+        return field_rt(word) == 0 &&
+               ((OPCODES(8, 15) | OPCODES(32, 38)) >> field_opcode(word) & 1);
+    }
+}
+
 struct instruction mips_decode(uint32_t word)
 {
     enum { ERET = 0x42000018 };
@@ -195,6 +213,10 @@ struct instruction mips_decode(uint32_t word)
         decode_comparison(&instruction, word);
     } else {
         decode_others(&instruction, word);
+    }
+    instruction.events |= discards_its_result(word) ? EVENT(NO_OPERATIONS) : 0;
+    if (instruction.loads + instruction.stores != 0) {
+        instruction.events &= ~EVENT(FLOAT_OPERATIONS);
     }
     instruction.traits |= word == ERET ? TRAIT_RESUMES : 0;
     return instruction;

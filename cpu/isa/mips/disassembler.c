@@ -53,6 +53,17 @@ static bool is_floating(const cs_insn *instruction)
            strcmp(instruction->mnemonic, "prefx") == 0;
 }
 
+static bool discards_its_result(const cs_insn *instruction, const char *name)
+{
+    const cs_mips *detail = &instruction->detail->mips;
+    return strstr(" add addi addiu addu and andi clo clz ext ins lb lbu lh lhu lui lw lwl lwr mfhi "
+                  "mflo move movf movn movt movz mul neg negu nor not or ori pause rotr rotrv seb "
+                  "seh sll "
+                  "sllv slt slti sltiu sltu sra srav srl srlv sub subu wsbh xor xori ",
+                  name) != NULL &&
+           (detail->op_count == 0 || detail->operands[0].reg == MIPS_REG_ZERO);
+}
+
 /* Whether it links, and where it goes, depend on the registers that it names. */
 static void refine_register_jump(const cs_mips *detail, struct classification *classification)
 {
@@ -98,11 +109,17 @@ struct classification mips_classify_decoded(const cs_insn *instruction)
     classification.size = MIPS_INSTRUCTION_BYTES;
     classification.is_delayed =
         classification.flow != PMUSIM_FLOW_NONE && classification.flow < PMUSIM_FLOW_TRAP;
-    classification.events |=
-        EVENT(INSTRUCTIONS) | EVENT(CYCLES) | (classification.is_delayed ? EVENT(BRANCHES) : 0) |
-        (classification.flow == PMUSIM_FLOW_CALL ? EVENT(CALLS) : 0) |
-        (instruction != NULL && is_floating(instruction) ? EVENT(FLOAT_OPERATIONS)
-                                                         : EVENT(INTEGER_INSTRUCTIONS));
+    classification.events |= EVENT(INSTRUCTIONS) | EVENT(CYCLES) |
+                             (classification.is_delayed ? EVENT(BRANCHES) : 0) |
+                             (classification.flow == PMUSIM_FLOW_CALL ? EVENT(CALLS) : 0);
+    if (instruction == NULL || !is_floating(instruction)) {
+        classification.events |= EVENT(INTEGER_INSTRUCTIONS);
+    } else if (strstr(" lwc1 ldc1 lwxc1 ldxc1 luxc1 swc1 sdc1 swxc1 sdxc1 suxc1 ", name) == NULL) {
+        classification.events |= EVENT(FLOAT_OPERATIONS);
+    }
+    if (instruction != NULL && discards_its_result(instruction, name)) {
+        classification.events |= EVENT(NO_OPERATIONS);
+    }
     return classification;
 }
 

@@ -60,8 +60,27 @@ static void every_instruction_counts_as_capstone_says(void **state)
     assert_true(compared > TRIES / 2);
 }
 
+static void a_result_for_register_0_is_a_no_operation(void **state)
+{
+    (void)state;
+    assert_true(mips_decode(0x01090021).events & EVENT(NO_OPERATIONS));  /* addu $0, $8, $9 */
+    assert_false(mips_decode(0x01091021).events & EVENT(NO_OPERATIONS)); /* addu $2, $8, $9 */
+    assert_false(mips_decode(0x01090018).events & EVENT(NO_OPERATIONS)); /* mult $8, $9 */
+}
+
+static void a_load_is_no_operation_of_the_fpu(void **state)
+{
+    (void)state;
+    assert_false(mips_decode(0xc4800000).events & EVENT(FLOAT_OPERATIONS)); /* lwc1 */
+    assert_true(mips_decode(0x46000000).events & EVENT(FLOAT_OPERATIONS));  /* add.s */
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_instruction_counts_as_capstone_says)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_instruction_counts_as_capstone_says),
+        cmocka_unit_test(a_result_for_register_0_is_a_no_operation),
+        cmocka_unit_test(a_load_is_no_operation_of_the_fpu),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
