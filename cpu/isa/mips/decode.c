@@ -182,7 +182,8 @@ static bool discards_its_result(uint32_t word)
     case OPCODE_SPECIAL:
         return field_rd(word) == 0 && (special >> function & 1);
     case OPCODE_SPECIAL2: /* mul; and clz and clo, which name their destination twice */
-        return function == 2 ? field_rd(word) == 0 : function / 2 == 16 && field_rt(word) == 0;
+        return field_rd(word) == 0 &&
+               (function == 2 || (function / 2 == 16 && field_rt(word) == 0));
     case OPCODE_SPECIAL3: /* ext and ins; and wsbh, seb and seh */
         return function == 0 || function == 4 ? field_rt(word) == 0
                                               : function == 0x20 && field_rd(word) == 0;
