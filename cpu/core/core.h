@@ -36,7 +36,8 @@ struct core_start {
     bool is_64_bit;
     bool is_secondary; /* another CPU has started it, as an x86 start-up IPI or PSCI does */
     uint64_t stack_pointer;
-    char command_line[1024]; /* for a guest that asks for it by semihosting */
+    uint64_t tohost, fromhost; /* the words of Spike's host interface, or 0 */
+    char command_line[1024];   /* for a guest that asks for it by semihosting */
 };
 
 enum core_status {
@@ -146,7 +147,8 @@ static inline struct pmusim_origin core_origin(struct core *core)
         core->cpu, core->ops->address_space != NULL ? core->ops->address_space(core) : 0};
 }
 
-/* For `dump`: every register of 4 bytes, and the instructions from the PC on. */
+/* For `dump`: every register from 4 bytes to the size of the first, and the instructions from the
+ * PC on. */
 void core_print_registers(struct core *core, FILE *out);
 void core_print_code(struct core *core, FILE *out);
 void core_dump(struct core *core, FILE *out); /* both */

@@ -29,12 +29,12 @@ bool access_translate(struct engine *engine, uint64_t address, enum access_type 
     }
     struct mapping mapping;
     mapping.descriptor_count = 0;
-    mapping.is_execute_only = false;
+    mapping.is_execute_only = mapping.is_divided = false;
     if (!engine->isa->walk(engine, address, type, accessor, &mapping)) {
         return false;
     }
     *place = access_place(engine, mapping.physical);
-    if (place->bytes != NULL && accessor != AS_OBSERVER) {
+    if (place->bytes != NULL && accessor != AS_OBSERVER && !mapping.is_divided) {
         memory_map(&engine->memory, tlb, address, place->bytes, &mapping);
     }
     return true;
@@ -204,10 +204,12 @@ static struct pieces resolve(struct engine *engine, const struct access *access,
     uint32_t first = size_in_page(access->address, access->size);
     struct pieces pieces = {.sizes = {first, access->size - first}};
     engine->marking = engine->is_in_blocks ? MARKING_BARRED : MARKING_ALLOWED;
-    bool is_mapped =
-        access_translate(engine, access->address, needed, access->is_user, &pieces.places[0]) &&
-        (first == access->size || access_translate(engine, access->address + first, needed,
-                                                   access->is_user, &pieces.places[1]));
+    bool is_mapped = true;
+    for (uint32_t i = 0; i < 2 && is_mapped && pieces.sizes[i] != 0; i++) {
+        engine->access_size = pieces.sizes[i];
+        is_mapped = access_translate(engine, access->address + (i != 0 ? first : 0), needed,
+                                     access->is_user, &pieces.places[i]);
+    }
     bool needs_marking = engine->marking == MARKING_NEEDED;
     engine->marking = MARKING_ALLOWED;
     if (!is_mapped) {

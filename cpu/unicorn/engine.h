@@ -73,6 +73,7 @@ struct engine {
     enum engine_stop stop;
     struct target_exception exception;
     uint64_t misaligned_address;
+    uint32_t access_size; /* For `walk`: of the part of an access that it is asked about. */
 
     /* The core sets these before engine_run, when an interrupt is waiting to be let in. */
     bool pause_after_one;      /* Return after the next instruction. */

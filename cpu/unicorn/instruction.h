@@ -20,7 +20,8 @@ enum instruction_trait {
     TRAIT_EXCLUSIVE = 1U << 12,  /* it makes its accesses only if it still holds the monitor */
     TRAIT_ORDERED = 1U << 13, /* it reads the time, or reaches a device other than by an address */
     TRAIT_YIELDS = 1U << 14,  /* a hint that the guest is spinning */
-    TRAIT_CHECKED = 1U << 24, /* the core has to approve it, and each of its accesses */
+    TRAIT_HOST_IF_STEPPED = 1U << 15, /* only a longer block has code for it, for the usual case */
+    TRAIT_CHECKED = 1U << 24,         /* the core has to approve it, and each of its accesses */
     TRAIT_MODIFIES =
         1U << 25, /* it loads what it will store to, which has to be writable by then */
 };

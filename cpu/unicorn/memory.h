@@ -34,6 +34,7 @@ struct mapping {
     bool writable; /* with no further look at the page tables */
     bool executable;
     bool is_execute_only; /* any other page that can be reached can be read */
+    bool is_divided;      /* the answer holds only for this access, and not for its whole page */
     uint32_t descriptor_count;
     struct descriptor {
         uint8_t *bytes; /* in RAM */

@@ -12,7 +12,7 @@ static bool is_asked_to_stop(const struct engine *engine)
     return atomic_load_explicit(engine->wiring.stop_requested, memory_order_relaxed);
 }
 
-static bool must_pause(struct engine *engine)
+bool engine_must_pause(struct engine *engine)
 {
     const struct probes *probes = &engine->core.probes;
     return engine->counting.spent || engine->pause_after_one || is_asked_to_stop(engine) ||
@@ -143,7 +143,7 @@ static enum engine_stop step(struct engine *engine, const struct block *block)
     } else {
         engine_break_off(engine, engine->iterations);
     }
-    bool pauses = engine->has_used_bus || must_pause(engine) ||
+    bool pauses = engine->has_used_bus || engine_must_pause(engine) ||
                   engine_has_stepped_in_vain(engine) ||
                   ((instruction->traits & TRAIT_MASKING) && engine->pause_on_mask_change);
     return pauses ? STOP_PAUSED : STOP_NONE;
@@ -360,8 +360,7 @@ static struct block *run_linked(struct engine *engine, const struct block *block
 {
     uintptr_t result = enter(engine, block);
     enum block_exit kind = result & EXIT_MASK;
-    /* The observer has to see a store of its `signal` value by itself, so that store is stepped. */
-    if (kind == EXIT_SIGNAL) {
+    if (kind == EXIT_STEP) {
         access_unwind(engine, 0);
         access_give_up(engine, STOP_NONE);
     }
@@ -394,7 +393,7 @@ static enum engine_stop run_blocks(struct engine *engine, struct block *block)
             block->kind == BLOCK_STEP ? find_next(engine, WANT_WHOLE) : run_linked(engine, block);
     }
     leave_blocks(engine, NULL, 0);
-    if (must_pause(engine)) {
+    if (engine_must_pause(engine)) {
         return STOP_PAUSED;
     }
     return block != NULL ? step(engine, block) : STOP_NONE;

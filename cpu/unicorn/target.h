@@ -18,9 +18,9 @@ enum block_exit {
     EXIT_LINK,     /* a struct link that leads nowhere yet */
     EXIT_BUDGET,   /* a block that does not fit */
     EXIT_UNMAPPED, /* a block whose page is not in the TLB */
-    /* The instruction at `state->position` is about to store the observer's `signal` value, with
-     * which a guest announces a claim to the verifier. */
-    EXIT_SIGNAL,
+    /* The instruction at `state->position` has to be stepped after all. One reason is that it would
+     * store the observer's `signal` value, with which a guest announces a claim to the verifier. */
+    EXIT_STEP,
     EXIT_MASK = 7,
 };
 
@@ -163,6 +163,7 @@ struct target_ops {
     struct target_exception (*take_exception)(struct target *target);
 };
 
-extern const struct target_ops target_x86_64, target_arm, target_mips, target_mipsel;
+extern const struct target_ops target_x86_64, target_arm, target_mips, target_mipsel,
+    target_riscv64;
 
 #endif

@@ -112,7 +112,8 @@ static void decode(struct engine *engine, struct block *block, const struct sour
         block->size -= instructions[--block->count].size;
     }
     if (block->count == 0 || block->key.is_step) {
-        instructions->traits |= (instructions->traits & TRAIT_DELAYED) ? TRAIT_HOST : 0;
+        instructions->traits |=
+            (instructions->traits & (TRAIT_DELAYED | TRAIT_HOST_IF_STEPPED)) ? TRAIT_HOST : 0;
         block->kind = BLOCK_STEP;
         block->branch = NULL;
         block->count = 1;
@@ -236,11 +237,17 @@ static inline bool serves(const struct block *block, enum wanted_block wanted)
 }
 
 __attribute__((noinline)) static struct block *
-find_slowly(struct engine *engine, const struct block_key *key, enum wanted_block wanted)
+find_slowly(struct engine *engine, struct block_key *key, enum wanted_block wanted)
 {
     struct place place;
     if (!fetch(engine, key, key->pc, &place)) {
         return unfetchable(engine, key);
+    }
+    /* In a divided page, which the TLB does not take, each instruction has to be fetched. */
+    if (access_tlbs(engine)[key->is_user].entries[tlb_index_of(key->pc)].code !=
+        tlb_code_tag(key->pc, place.physical)) {
+        key->is_step = true;
+        key->mode = 0;
     }
     struct block *block = code_cache_find(engine->cache, key, place.bytes);
     if (serves(block, wanted) &&

@@ -128,6 +128,13 @@ static void on_helper(struct uc_runtime *runtime)
     emit_position(self);
 }
 
+TCGLabel *emit_step_label(struct emitter *self)
+{
+    emit_position(self);
+    self->step = self->step != NULL ? self->step : gen_new_label(tcg_of(self));
+    return self->step;
+}
+
 static void emit_signal_check(struct emitter *self, TCGTemp *value)
 {
     TCGContext *tcg = tcg_of(self);
@@ -137,10 +144,9 @@ static void emit_signal_check(struct emitter *self, TCGTemp *value)
     } else {
         tcg_gen_mov_i32(tcg, low, temp_tcgv_i32(tcg, value));
     }
-    self->signal = self->signal != NULL ? self->signal : gen_new_label(tcg);
-    emit_position(self);
     tcg_gen_brcondi_i32(tcg, TCG_COND_EQ, low,
-                        (int32_t)(*self->observation.client->observer)->signal, self->signal);
+                        (int32_t)(*self->observation.client->observer)->signal,
+                        emit_step_label(self));
     tcg_temp_free_i32(tcg, low);
 }
 
@@ -338,7 +344,7 @@ static void emit_page_check(TCGContext *tcg, uint64_t address, uint64_t tag, TCG
     TCGv_ptr table = tcg_temp_new_ptr(tcg);
     TCGv_i64 found = tcg_temp_new_i64(tcg);
     tcg_gen_ld_ptr(tcg, table, tcg->cpu_env,
-                   TLB_MASK_TABLE_OFS(cpu_mmu_index(tcg->cpu->env_ptr, true)) +
+                   TLB_MASK_TABLE_OFS((int)frontend_fetch_index(tcg->cpu->env_ptr)) +
                        (intptr_t)offsetof(CPUTLBDescFast, table));
     tcg_gen_ld_i64(tcg, found, table,
                    (intptr_t)(tlb_index_of(address) * sizeof(struct tlb_entry) +
@@ -408,9 +414,9 @@ static void emit_cold_code(struct emitter *self, const struct labels *labels)
         gen_set_label(tcg, self->stray);
         emit_exit(tcg, EXIT_INDIRECT, NULL);
     }
-    if (self->signal != NULL) {
-        gen_set_label(tcg, self->signal);
-        emit_exit(tcg, EXIT_SIGNAL, NULL);
+    if (self->step != NULL) {
+        gen_set_label(tcg, self->step);
+        emit_exit(tcg, EXIT_STEP, NULL);
     }
 }
 
@@ -434,7 +440,9 @@ static void record_addresses(struct emitter *self, const struct labels *labels,
     }
     for (uint32_t i = 0; i < block->count; i++) {
         block->instructions[i].code_end = tcg->gen_insn_end_off[i];
+#if TARGET_INSN_START_WORDS > 1
         block->instructions[i].lazy_state = (uint8_t)tcg->gen_insn_data[i][1];
+#endif
     }
 }
 
@@ -453,14 +461,14 @@ uint32_t emit_block(struct emitter *self, struct block *block, const uint8_t *by
     self->bytes = bytes;
     self->count = self->edge_count = self->link_count = block->site_count = 0;
     self->disagrees = self->notes_itself = false;
-    self->signal = self->stray = NULL;
+    self->step = self->stray = NULL;
 
     tcg_func_start(tcg);
     struct labels labels = {0};
     if (block->kind == BLOCK_WHOLE) {
         labels = emit_entries(self, is_far);
     }
-    gen_intermediate_code(tcg->cpu, &unicorns, (int)block->count);
+    frontend_emit_block(tcg->cpu, &unicorns, (int)block->count);
     if (self->count != block->count) {
         return self->count;
     }

@@ -18,7 +18,7 @@ struct emitter {
     uint32_t count;    /* of the instructions begun */
     bool disagrees;    /* one of them is not where the decoder has it */
     bool notes_itself; /* `last_block` has been set */
-    TCGLabel *signal;  /* or NULL */
+    TCGLabel *step;    /* or NULL */
     TCGLabel *stray;   /* or NULL; for a branch to an address that is not canonical */
     struct edge edges[MAX_EDGES];
     uint32_t edge_count;
@@ -30,6 +30,7 @@ struct emitter {
 };
 
 #define emit_open PER_TARGET(emit_open)
+#define emit_step_label PER_TARGET(emit_step_label)
 #define emit_block PER_TARGET(emit_block)
 
 /* Sets the callbacks with which Unicorn translates. */
@@ -37,5 +38,8 @@ void emit_open(struct emitter *self);
 
 /* As `translate` in struct target_ops. */
 uint32_t emit_block(struct emitter *self, struct block *block, const uint8_t *bytes, bool is_far);
+
+/* Where to branch in order to have the current instruction stepped, before it has done anything. */
+TCGLabel *emit_step_label(struct emitter *self);
 
 #endif

@@ -8,6 +8,7 @@
  *   FRONTEND_TRANSLATE        if defined, a function that may translate an instruction itself
  *   FRONTEND_ADDRESS_BITS     if defined, the width of a canonical address in a block that
  *                             frontend_has_wide_addresses
+ *   FRONTEND_IS_OURS          if defined, it replaces Unicorn's translator: see below
  *   frontend_open             adjusts the CPU to the chip, and gives the core's view of it
  *   frontend_gen_*_ip         emit a write and a read of the PC, less the segment's base
  *   frontend_selector         a number whose low bits choose a block's slot in a jump table
@@ -37,8 +38,16 @@ enum translation {
 #include "cpu/unicorn/tcg/x86.h"
 #elif defined(TARGET_ARM)
 #include "cpu/unicorn/tcg/arm.h"
+#elif defined(TARGET_RISCV)
+#include "cpu/unicorn/tcg/riscv.h"
 #else
 #include "cpu/unicorn/tcg/mips.h"
+#endif
+
+#ifndef FRONTEND_IS_OURS
+#define frontend_emit_block gen_intermediate_code
+#define frontend_read_state cpu_get_tb_cpu_state
+#define frontend_fetch_index(env) ((uint32_t)cpu_mmu_index(env, true))
 #endif
 
 /* The name that a function has in this target's copy of the code. */

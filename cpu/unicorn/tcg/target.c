@@ -205,10 +205,10 @@ static void read_key(struct target *target, struct block_key *key)
 {
     target_ulong pc = 0;
     target_ulong segment = 0;
-    cpu_get_tb_cpu_state(target->registers, &pc, &segment, &key->flags);
+    frontend_read_state(target->registers, &pc, &segment, &key->flags);
     key->pc = pc;
     key->segment = segment;
-    key->is_user = frontend_is_user((uint32_t)cpu_mmu_index(target->registers, true));
+    key->is_user = frontend_is_user(frontend_fetch_index(target->registers));
 }
 
 static void link_to(const struct link *link, const void *code)
