@@ -59,12 +59,17 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
     };
     pmu_explain_idle(pmu, &record);
     pmu_record(pmu, &record);
-    pmu_warn_of_event(&pmu->host->log, counter, &target->settings, event);
+    pmu_warn_of_event(pmu, counter, &target->settings, event);
 }
 
 const struct pmusim_counter_settings *pmu_settings(const struct pmu *pmu, uint32_t counter)
 {
     return &pmu->state.counters[counter].settings;
+}
+
+uint64_t pmu_counter_value(const struct pmu *pmu, uint32_t counter)
+{
+    return pmu->state.counters[counter].value;
 }
 
 uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter)
@@ -118,21 +123,31 @@ void pmu_end_wait(struct pmu *pmu, uint32_t counter)
     }
 }
 
+bool pmu_line_is_raised(const struct pmu *pmu)
+{
+    return pmu->state.line;
+}
+
+void pmu_set_line(struct pmu *pmu, bool is_raised)
+{
+    if (is_raised != pmu->state.line) {
+        pmu->state.line = is_raised;
+        pmu_record(pmu, &(struct pmusim_pmu_record){.action = is_raised ? PMUSIM_PMU_LINE_RAISED
+                                                                        : PMUSIM_PMU_LINE_LOWERED});
+        pmu->host->set_line(pmu->host->context, is_raised);
+    }
+}
+
 void pmu_update_line(struct pmu *pmu)
 {
-    struct pmu_state *state = &pmu->state;
-    bool line = (state->flags & state->interrupting) != 0;
-    if (pmu->model->signal == PMU_SIGNAL_LEVEL && line != state->line) {
-        state->line = line;
-        pmu_record(pmu, &(struct pmusim_pmu_record){.action = line ? PMUSIM_PMU_LINE_RAISED
-                                                                   : PMUSIM_PMU_LINE_LOWERED});
-        pmu->host->set_line(pmu->host->context, line);
+    if (pmu->model->signal == PMU_SIGNAL_LEVEL) {
+        pmu_set_line(pmu, (pmu->state.flags & pmu->state.interrupting) != 0);
     }
 }
 
 bool pmu_holds_line(const struct pmu *pmu)
 {
-    return pmu->model->signal == PMU_SIGNAL_LEVEL;
+    return pmu->model->signal != PMU_SIGNAL_PULSE;
 }
 
 static void request(struct pmu *pmu, uint32_t counter)

@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-enum { EVENT_NUMBER = 0xFF };
-
 const struct pmu_event pmu_unmodelled_mask = {.name = "with this mask",
                                               .fidelity = PMUSIM_NOT_MODELLED};
 
@@ -31,13 +29,19 @@ const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t c
     return NULL;
 }
 
+/* An event's code without its unit mask. */
+static uint32_t number_of(const struct pmu_model *model, uint32_t code)
+{
+    return model->has_no_unit_masks ? code : code & 0xFF;
+}
+
 static const struct pmu_event *find_event(const struct pmu_model *model,
                                           const struct pmu_setup *setup)
 {
     uint32_t code = setup->settings.event_code;
     const struct pmu_event *event =
         setup->event != NULL ? setup->event : pmu_find_event(model, code);
-    return event != NULL ? event : pmu_find_event(model, code & EVENT_NUMBER);
+    return event != NULL ? event : pmu_find_event(model, number_of(model, code));
 }
 
 static bool fits(const struct pmu_event *event, uint32_t counter)
@@ -102,10 +106,11 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
 }
 
 /* The machine passes on each text once, so a text holds nothing that varies for one event. */
-void pmu_warn_of_event(const struct pmusim_log *log, uint32_t counter,
+void pmu_warn_of_event(const struct pmu *pmu, uint32_t counter,
                        const struct pmusim_counter_settings *settings,
                        const struct pmu_event *event)
 {
+    const struct pmusim_log *log = &pmu->host->log;
     if (settings->idle != PMUSIM_IDLE_UNKNOWN_EVENT &&
         settings->idle != PMUSIM_IDLE_UNMODELLED_EVENT) {
         return;
@@ -114,7 +119,7 @@ void pmu_warn_of_event(const struct pmusim_log *log, uint32_t counter,
         pmusim_warn(log, PMUSIM_WARNING_GUEST,
                     "event 0x%02" PRIX32 " does not exist on this chip and counts nothing; "
                     "see `pmusim list events`",
-                    settings->event_code & EVENT_NUMBER);
+                    number_of(pmu->model, settings->event_code));
     } else if (!fits(event, counter)) {
         pmusim_warn(log, PMUSIM_WARNING_GUEST,
                     "event 0x%02" PRIX32 " (%s) does not exist on counter %" PRIu32

@@ -16,7 +16,7 @@ struct pmu_state {
     uint32_t flags;            /* those whose overflow flag is set */
     uint32_t late_interrupts;  /* those that will interrupt on their next count */
     uint32_t awaited;          /* those whose next count calls `awaited_count` */
-    bool line;                 /* the interrupt line, for PMU_SIGNAL_LEVEL */
+    bool line;                 /* the interrupt line, unless it sends pulses */
 };
 
 /* A snapshot is a copy of the last two members. */
@@ -43,7 +43,7 @@ void pmu_explain_idle(struct pmu *pmu, struct pmusim_pmu_record *record);
 pmusim_event_set pmu_modelled_events(const struct pmu_event *event);
 
 /* Warns if pmu_resolve_event found such a reason. */
-void pmu_warn_of_event(const struct pmusim_log *log, uint32_t counter,
+void pmu_warn_of_event(const struct pmu *pmu, uint32_t counter,
                        const struct pmusim_counter_settings *settings,
                        const struct pmu_event *event);
 

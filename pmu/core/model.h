@@ -27,6 +27,7 @@ struct pmu_register {
 enum pmu_signal {
     PMU_SIGNAL_PULSE, /* one for each overflow of a counter that interrupts */
     PMU_SIGNAL_LEVEL, /* held while a counter that interrupts has its flag set */
+    PMU_SIGNAL_LATCH, /* raised as a pulse is, and held until the model calls pmu_set_line */
 };
 
 struct pmu_model {
@@ -38,6 +39,7 @@ struct pmu_model {
     size_t event_count;
     const struct pmu_model *parent; /* whose events it has as well; may be NULL */
     const void *variant;            /* for code that serves several chips; see pmu_variant */
+    bool has_no_unit_masks; /* all of an event's code is its number, and not just the low byte */
     enum pmu_signal signal;
     size_t state_size; /* of the model's own state, which has no pointers and starts as zeros */
 
@@ -107,6 +109,13 @@ const struct pmusim_counter_settings *pmu_settings(const struct pmu *pmu, uint32
 /* A read or a write by the guest. These can be the `read` and `write` of a struct pmu_register. */
 uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter);
 void pmu_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value);
+
+/* For the model's own use. No observer is told. */
+uint64_t pmu_counter_value(const struct pmu *pmu, uint32_t counter);
+
+/* For PMU_SIGNAL_LATCH: the guest reads or writes the request itself. */
+bool pmu_line_is_raised(const struct pmu *pmu);
+void pmu_set_line(struct pmu *pmu, bool is_raised);
 
 /* The `read` of a register that always gives the `index` of its row. */
 uint64_t pmu_read_constant(struct pmu *pmu, uint32_t value);
