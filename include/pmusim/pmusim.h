@@ -101,8 +101,9 @@ struct pmusim_options {
     struct pmusim_console console;
     struct pmusim_log log;
     struct pmusim_link link;
-    uint32_t cpus;    /* up to PMUSIM_MAX_CPUS, on a machine that can have several */
-    uint32_t quantum; /* the cycles that a CPU may run while another falls behind */
+    const char *firmware; /* RISC-V only: the path of what runs before the guest, such as OpenSBI */
+    uint32_t cpus;        /* up to PMUSIM_MAX_CPUS, on a machine that can have several */
+    uint32_t quantum;     /* the cycles that a CPU may run while another falls behind */
 };
 
 enum { PMUSIM_DEFAULT_QUANTUM = 20000 };

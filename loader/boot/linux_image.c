@@ -43,9 +43,9 @@ static bool place_rest(const struct image *image, const struct file *initrd,
     }
     layout->initrd_start = memory->base + offset;
     layout->initrd_end = initrd->size != 0 ? layout->initrd_start + initrd->size : 0;
-    /* QEMU gives an ELF file its tree at the start of RAM, if that is free. */
-    bool is_start_free =
-        !image->is_linux && image->segments[0].load_address >= memory->base + LINUX_TREE_ROOM;
+    /* On Arm, QEMU gives an ELF file its tree at the start of RAM, if that is free. */
+    bool is_start_free = !image->is_linux && image->target.elf_machine != EM_RISCV &&
+                         image->segments[0].load_address >= memory->base + LINUX_TREE_ROOM;
     layout->tree = is_start_free ? memory->base : layout->initrd_start + round_up(initrd->size);
     return file_read(initrd, 0, memory->bytes + offset, initrd->size, error);
 }

@@ -6,6 +6,7 @@
 
 #define MAGIC(offset, bytes) offset, bytes, sizeof(bytes) - 1
 
+static const char raw_image[] = "a raw binary image";
 static const char unpack[] = "unpack it first";
 static const char link_as_elf[] = "compile and link the guest as a bare-metal ELF executable";
 static const char give_the_elf[] = "give the ELF file that it was made from";
@@ -58,7 +59,12 @@ struct file_kind identify_file(const uint8_t *head, size_t size)
     if (is_text(head, size)) {
         return (struct file_kind){"text", link_as_elf};
     }
-    return (struct file_kind){"a raw binary image", give_the_elf};
+    return (struct file_kind){raw_image, give_the_elf};
+}
+
+bool identify_is_raw(struct file_kind kind)
+{
+    return kind.name == raw_image;
 }
 
 enum { EM_AVR32_LINUX = 0x18ad };

@@ -14,6 +14,9 @@ struct file_kind {
 /* Guesses from its first bytes what a file that is not ELF is. */
 struct file_kind identify_file(const uint8_t *head, size_t size);
 
+/* Whether it has no known form, and so may be bare code. */
+bool identify_is_raw(struct file_kind kind);
+
 /* The conventions of the ELF files for an architecture, whether pmusim runs it or not. */
 struct elf_abi {
     uint16_t elf_machine;

@@ -87,6 +87,9 @@ static struct image *open_image(const struct pmusim_file *files, size_t file_cou
         image_close(image);
         return NULL;
     }
+    if (image->target.elf_machine == EM_RISCV) { /* the one number stands for both */
+        image->target.architecture = image->target.is_64_bit ? "64-bit RISC-V" : "32-bit RISC-V";
+    }
     return image;
 }
 

@@ -1,6 +1,8 @@
 /* Making a machine and taking it apart. */
 #include "sim/machine/machine.h"
 
+#include "loader/symbols/symbols.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -35,6 +37,22 @@ static bool allocate_ram(struct pmusim *machine, uint64_t memory, struct pmusim_
         ram->banks[i].bytes = bytes;
     }
     return true;
+}
+
+static bool check_firmware(const struct pmusim *machine, const struct pmusim_options *options,
+                           struct pmusim_error *error)
+{
+    const struct machine_type *type = machine->type;
+    if (options->firmware != NULL) {
+        return type->platform->takes_firmware ||
+               pmusim_fail(error, "--firmware is only for RISC-V; %s starts the guest itself",
+                           type->name);
+    }
+    return !type->platform->takes_firmware || !image_is_linux(machine->image) ||
+           pmusim_fail(
+               error,
+               "%s: this kernel needs SBI firmware; name OpenSBI's fw_dynamic.bin with --firmware",
+               image_path(machine->image));
 }
 
 static bool check_cpus(const struct machine_type *type, uint32_t count, struct pmusim_error *error)
@@ -87,6 +105,12 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
     return true;
 }
 
+static uint64_t address_of(struct image *image, const char *name)
+{
+    struct pmusim_symbol symbol;
+    return symbols_named(image, name, &symbol) ? symbol.address : 0;
+}
+
 static bool build(struct pmusim *machine, const struct pmusim_options *options,
                   struct pmusim_error *error)
 {
@@ -109,11 +133,15 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
     uint64_t memory =
         options->memory == 0 && image_is_linux(machine->image) ? LINUX_MEMORY : options->memory;
     if (machine->type == NULL || !check_cpus(machine->type, options->cpus, error) ||
-        !allocate_ram(machine, memory, error) ||
+        !check_firmware(machine, options, error) || !allocate_ram(machine, memory, error) ||
         !machine->type->platform->boot(machine->image, options, &machine->log, &machine->ram,
                                        &start, error) ||
         !make_parts(machine, options, error)) {
         return false;
+    }
+    if (machine->type->platform->has_tohost) {
+        start.tohost = address_of(machine->image, "tohost");
+        start.fromhost = address_of(machine->image, "fromhost");
     }
     schedule_start(machine, &start);
     if (!setup_keep(&machine->setup, options, machine->image)) {

@@ -13,6 +13,7 @@ bool setup_keep(struct setup *setup, const struct pmusim_options *options,
     kept->link = (struct pmusim_link){0};
     kept->files = image_files(image, &kept->file_count);
     kept->guest = kept->files[0].name;
+    kept->firmware = options->firmware != NULL ? kept->files[kept->file_count - 1].name : NULL;
     kept->append = setup->append = options->append != NULL ? strdup(options->append) : NULL;
 
     setup->modules = calloc(options->module_count + 1, sizeof setup->modules[0]);

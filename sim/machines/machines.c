@@ -3,6 +3,7 @@
 #include "cpu/isa/avr32/avr32.h"
 #include "cpu/isa/x86/x86.h"
 #include "sim/boards/pc.h"
+#include "sim/machines/platform_riscv.h"
 #include "sim/machines/timings.h"
 
 #include <elf.h>
@@ -58,8 +59,10 @@ bool pmusim_event_info(size_t machine, size_t index, struct pmusim_event_info *i
 
 static bool can_run(const struct machine_type *type, const struct image_target *target)
 {
-    return target->elf_machine != EM_NONE && (type->elf_machines[0] == target->elf_machine ||
-                                              type->elf_machines[1] == target->elf_machine);
+    return (type->word_bits == 0 || (type->word_bits == 64) == target->is_64_bit) &&
+           target->elf_machine != EM_NONE &&
+           (type->elf_machines[0] == target->elf_machine ||
+            type->elf_machines[1] == target->elf_machine);
 }
 
 /* Lists the machines that can run `target`, or all of them. */

@@ -19,6 +19,7 @@ struct machine_type {
     const struct timing_config *timing;
     const void *board_config;
     uint16_t elf_machines[2]; /* that it runs; 0 ends the list */
+    uint8_t word_bits;        /* of those files, where one number stands for both widths; or 0 */
     bool is_default;          /* for files of those kinds */
 };
 

@@ -22,6 +22,8 @@ struct platform {
     uint64_t most_memory;
     uint32_t most_cpus;   /* 0 acts as 1 */
     bool starts_all_cpus; /* at the same entry; or else all but CPU 0 wait to be started */
+    bool takes_firmware;  /* which a Linux kernel then needs */
+    bool has_tohost;      /* the cores are told where the guest has Spike's host interface */
 };
 
 #endif

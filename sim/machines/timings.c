@@ -105,3 +105,27 @@ const struct timing_config ap7000_timing = {
     .predictor = {.entries = 128, .return_entries = 4, .counts_hits = true},
     .cycles = {.memory = 20, .tlb_miss = 3, .mispredict = 4},
 };
+
+/* These two are no particular chips: a small application core, and a large microcontroller. */
+const struct timing_config rv64_timing = {
+    .fetch_bytes = 8,
+    .instruction_cache = {.bytes = 32 * KIB, .ways = 4, .line_bytes = 64},
+    .data_cache = {.bytes = 32 * KIB, .ways = 8, .line_bytes = 64},
+    .second_level = {.bytes = 2048 * KIB, .ways = 16, .line_bytes = 64},
+    .prefetch_streams = 8,
+    .instruction_tlb = {.entries = 32, .ways = 32},
+    .data_tlb = {.entries = 64, .ways = 4},
+    .predictor = {.entries = 2048, .history_bits = 5, .return_entries = 16},
+    .cycles = {.second_level = 20, .memory = 150, .tlb_miss = 15, .mispredict = 6},
+};
+
+const struct timing_config rv32_timing = {
+    .fetch_bytes = 4,
+    .instruction_cache = {.bytes = 16 * KIB, .ways = 2, .line_bytes = 32},
+    .data_cache = {.bytes = 16 * KIB, .ways = 4, .line_bytes = 32},
+    .second_level = {.bytes = 128 * KIB, .ways = 8, .line_bytes = 32},
+    .instruction_tlb = {.entries = 16, .ways = 16},
+    .data_tlb = {.entries = 16, .ways = 16},
+    .predictor = {.entries = 256, .history_bits = 2, .return_entries = 4},
+    .cycles = {.second_level = 8, .memory = 30, .tlb_miss = 6, .mispredict = 3},
+};

@@ -13,5 +13,7 @@ extern const struct timing_config core_2_timing;
 extern const struct timing_config penryn_timing;
 extern const struct timing_config ap7000_timing;
 extern const struct timing_config bf537_timing;
+extern const struct timing_config rv64_timing;
+extern const struct timing_config rv32_timing;
 
 #endif

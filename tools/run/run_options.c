@@ -38,6 +38,13 @@ static bool take_memory(void *settings, const char *value, struct pmusim_error *
     return parse_memory_size(value, &machine_of(settings)->memory, error);
 }
 
+static bool take_firmware(void *settings, const char *value, struct pmusim_error *error)
+{
+    (void)error;
+    machine_of(settings)->firmware = value;
+    return true;
+}
+
 static bool take_append(void *settings, const char *value, struct pmusim_error *error)
 {
     (void)error;
@@ -267,6 +274,7 @@ const struct command_option guest_option_table[] = {
 const struct command_option machine_option_table[] = {
     {"machine", "NAME", "one from 'pmusim list' (default: from the file)", take_machine, 'm'},
     {"append", "TEXT", "the guest's command line", take_append, 0},
+    {"firmware", "FILE", "RISC-V: run this first, as OpenSBI's fw_dynamic.bin", take_firmware, 0},
     {"memory", "SIZE", "RAM, as 64M or 2G; a bare number is MiB", take_memory, 0},
     {"cpus", "N", "how many CPUs the machine has (default: 1)", take_cpus, 0},
     {"quantum", "N", "the cycles in a CPU's turn (default: 20000)", take_quantum, 0},

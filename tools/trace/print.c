@@ -194,6 +194,9 @@ struct strings describe_setup(const struct trace *trace)
     if (options->no_wrap_interrupt) {
         strings_add_copy(&lines, "--no-wrap-interrupt");
     }
+    if (options->firmware != NULL) {
+        strings_add(&lines, text_format("--firmware '%s'", options->firmware));
+    }
     if (options->append != NULL) {
         strings_add(&lines, text_format("--append '%s'", options->append));
     }

@@ -89,6 +89,7 @@ static void take_machine(struct trace *trace, const struct trace_record *record)
     trace->kinds = is_format_1 ? TRACE_KINDS_BELOW(TRACE_EXCHANGE + 1) : values[MACHINE_KINDS];
     trace->register_count = is_format_1 ? UINT64_MAX : values[MACHINE_REGISTERS];
     trace->has_agent = (values[MACHINE_FLAGS] & FLAG_AGENT) != 0;
+    trace->has_firmware = (values[MACHINE_FLAGS] & FLAG_FIRMWARE) != 0;
     trace->options = (struct pmusim_options){
         .machine = keep_text(trace, record),
         .modules = trace->modules,
@@ -129,6 +130,7 @@ static const char *take_file(struct trace *trace, const struct trace_record *rec
     trace->files[trace->options.file_count++] =
         (struct pmusim_file){keep_text(trace, record), descriptor};
     trace->options.guest = trace->files[0].name;
+    trace->options.firmware = trace->has_firmware ? trace->files[index].name : NULL;
     return NULL;
 }
 

@@ -20,6 +20,7 @@ struct trace {
     struct pmusim_options options; /* that make its machine */
     uint64_t start;                /* the step at which its history begins */
     bool has_agent;                /* it is of `pmusim exec`, and begins after the boot */
+    bool has_firmware;
     uint64_t counts[TRACE_KIND_COUNT];
 
     /* The last record, without its data. It is a TRACE_END unless the recorder was killed. */
