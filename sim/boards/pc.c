@@ -5,7 +5,7 @@
 #include "sim/boards/pc_wiring.h"
 #include "sim/devices/lapic_links.h"
 
-enum { EXIT_PORT = 0xf4, FW_CFG_KEY_PORT = 0x510, TEST_IRQ_PORT = 0x2000 };
+enum { EXIT_PORT = 0xf4, FW_CFG_KEY_PORT = 0x510, TEST_PORT = 0xe0, TEST_IRQ_PORT = 0x2000 };
 
 static void select_key(const struct board *board, uint16_t key)
 {
@@ -163,6 +163,16 @@ static void use_test_irq(const struct board *board, struct board_access *access)
     }
 }
 
+static void use_test_bytes(const struct board *board, struct board_access *access)
+{
+    struct pc *pc = board->state;
+    if (access->is_write) {
+        pc->test_bytes[access->offset] = (uint8_t)access->value;
+    } else {
+        access->value = pc->test_bytes[access->offset];
+    }
+}
+
 static const struct board_region map[] = {
     {PMUSIM_SPACE_MEMORY, IOAPIC_BASE, IOAPIC_BYTES, .use = use_ioapic},
     /* The guest can move the APIC anywhere. */
@@ -178,6 +188,7 @@ static const struct board_region map[] = {
     {PMUSIM_SPACE_PORT, 0x511, 1, .use = use_fw_cfg},
     {PMUSIM_SPACE_PORT, 0x070, 2, .use = use_rtc},
     {PMUSIM_SPACE_PORT, ACPI_PM_PORT, ACPI_PM_PORTS, .use = use_acpi},
+    {PMUSIM_SPACE_PORT, TEST_PORT, 4, .use = use_test_bytes},
     {PMUSIM_SPACE_PORT, TEST_IRQ_PORT, IOAPIC_PINS, .use = use_test_irq},
     {PMUSIM_SPACE_REGISTER, LAPIC_BASE_MSR, 1, .use = use_apic_msr,
      .registers = lapic_base_register},

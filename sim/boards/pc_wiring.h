@@ -19,6 +19,7 @@ struct pc {
     struct fw_cfg fw_cfg;
     struct rtc rtc;
     struct acpi acpi;
+    uint8_t test_bytes[4];
     struct lapic apics[]; /* one for each CPU */
 };
 
