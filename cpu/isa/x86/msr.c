@@ -2,8 +2,14 @@
 #include "cpu/isa/x86/cpu.h"
 
 #define MSR_TSC 0x10U
+#define MSR_FIRST_VARIABLE_MTRR 0x200U
+#define MSR_FIRST_FIXED_MTRR 0x250U
+#define MSR_PAT 0x277U
+#define MSR_MTRR_DEF_TYPE 0x2ffU
+#define MSR_DS_AREA 0x600U
 #define MSR_TSC_DEADLINE 0x6e0U
 #define MSR_EFER 0xc0000080U
+#define MSR_CSTAR 0xc0000083U
 #define MSR_FS_BASE 0xc0000100U
 #define MSR_GS_BASE 0xc0000101U
 #define MSR_KERNEL_GS_BASE 0xc0000102U
@@ -117,18 +123,58 @@ static bool accepts_efer(const struct x86_registers *regs, uint64_t value)
            !(changes_mode && (regs->cr[0] & CR0_PG) != 0);
 }
 
+/* Whether each of the low `count` bytes is a member of the set `types`. */
+static bool are_memory_types(uint64_t value, uint32_t count, uint32_t types)
+{
+    for (; count != 0; count--, value >>= 8) {
+        if ((uint8_t)value > 7 || ((types >> (uint8_t)value) & 1) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* By the reserved bits and values of the MSR, if it exists. */
+static bool accepts(const struct x86_cpu *cpu, uint32_t number, uint64_t value)
+{
+    enum { MTRR_TYPES = 0x73, PAT_TYPES = 0xf3 };
+    switch (number) {
+    case MSR_EFER:
+        return accepts_efer(cpu->regs, value);
+    case MSR_SYSENTER_ESP:
+    case MSR_SYSENTER_EIP:
+    case MSR_DS_AREA:
+    case MSR_LSTAR:
+    case MSR_CSTAR:
+    case MSR_FS_BASE:
+    case MSR_GS_BASE:
+    case MSR_KERNEL_GS_BASE:
+        return !cpu->chip->has_long_mode || x86_is_canonical(value);
+    case MSR_PAT:
+        return are_memory_types(value, 8, PAT_TYPES);
+    case MSR_MTRR_DEF_TYPE:
+        return (value & ~0xcffULL) == 0 && are_memory_types(value, 1, MTRR_TYPES);
+    default:
+        break;
+    }
+    if (number >= MSR_FIRST_VARIABLE_MTRR && number < MSR_FIRST_FIXED_MTRR) {
+        bool is_mask = number % 2 != 0;
+        return (value & (~X86_PHYSICAL_MASK | (is_mask ? 0x7ff : 0xf00))) == 0 &&
+               are_memory_types(value, 1, MTRR_TYPES);
+    }
+    return number < MSR_FIRST_FIXED_MTRR || number > MSR_PAT ||
+           are_memory_types(value, 8, MTRR_TYPES);
+}
+
 bool x86_probe_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)
 {
     const struct pmusim_bus *bus = cpu->engine.wiring.bus;
     bool constant = false;
-    if (find_slot(cpu, number, &constant) == NULL) {
-        return number == MSR_TSC || bus->probe(bus->context, number, value) == PMUSIM_ACCESS_OK;
+    if (find_slot(cpu, number, &constant) != NULL) {
+        return accepts(cpu, number, value);
     }
-    if (number == MSR_EFER) {
-        return accepts_efer(cpu->regs, value);
-    }
-    bool is_address = number == MSR_LSTAR || number >= MSR_FS_BASE;
-    return !is_address || x86_is_canonical(value);
+    return number == MSR_TSC || ((number != MSR_DS_AREA || accepts(cpu, number, value)) &&
+                                 bus->probe(bus->context, number, value) == PMUSIM_ACCESS_OK);
 }
 
 void x86_write_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)
