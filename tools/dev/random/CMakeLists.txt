@@ -11,6 +11,7 @@ add_library(pmusim_random STATIC
     runner.c
     targets.c
     trial.c
+    x86/checks.c
     x86/counters.c
     x86/encode.c
     x86/flow.c

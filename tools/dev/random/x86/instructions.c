@@ -54,7 +54,7 @@ static const struct form integer_forms[] = {
 static const struct form float_forms[] = {
     {0xd8, 2, 4, 0xff, 0},             /* x87 arithmetic */
     {0xda, 2, 4, 0xff, NO_REGISTER},   /* on integers */
-    {0xd9, 4, 2, 0x0d, NO_REGISTER},   /* fld, fst and their integer forms */
+    {0xd9, 4, 2, 0xff, NO_REGISTER},   /* loads and stores, of the control state too */
     {0xdb, 1, 0, 0xa0, NO_REGISTER},   /* of 80 bits */
     {0xdb, 1, 0, 0x6f, NO_MEMORY},     /* fcmov, fcomi */
     {0x0f10, 2, 1, 0, 0},              /* movups */

@@ -77,7 +77,8 @@ enum {
     USER_DATA = 0x23,
     USER_CODE_64 = 0x2b,
     TSS_SELECTOR = 0x38,
-    GDT_SIZE = 0x48,
+    SHORT_DATA = 0x4b, /* it ends where the demand page begins */
+    GDT_SIZE = 0x50,
 };
 
 enum {
@@ -190,9 +191,14 @@ void x86_instruction_on(struct generator *generator, uint32_t address);
 void x86_change_mapping(struct generator *generator);
 void x86_use_page_tables(struct generator *generator); /* in any ring, with no flush */
 
+/* checks.c */
+
+void x86_set_breakpoint(struct generator *generator);
+void x86_provoke_check(struct generator *generator);
+
 /* snippets.c */
 
-enum { X86_SNIPPET_COUNT = 21 };
+enum { X86_SNIPPET_COUNT = 23 };
 extern const struct snippet x86_snippets[X86_SNIPPET_COUNT];
 
 #endif

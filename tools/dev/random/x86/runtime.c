@@ -6,6 +6,7 @@ enum {
     EXIT_LOST = 1,
     SAVED_SLOTS = 2, /* that a handler pushes */
     FLAG_TF = 0x100,
+    FLAG_RF = 0x10000,
 };
 
 #define MSR_SYSENTER_CS 0x174U
@@ -102,6 +103,11 @@ static void emit_fault_handlers(struct generator *generator)
 static void emit_debug_handler(struct generator *generator)
 {
     x86_put_gate(generator, VECTOR_DEBUG, generator->here);
+    BYTES(generator, 0x50, 0x0f, 0x21, 0xf0); /* push eax; mov eax, dr6 */
+    hash(generator, EAX);
+    BYTES(generator, 0x58);
+    x86_emit_on_offset(generator, 0x81, 1, ESP, slot(generator, 2));
+    emit(generator, 4, FLAG_RF);
     x86_emit_on_address(generator, 0xff, 1, STEPS_TO_TRACE);
     uint32_t to_return = x86_emit_branch_forward(generator, 0x0f8f);
     x86_emit_on_offset(generator, 0x81, 4, ESP, slot(generator, 2));
@@ -148,10 +154,17 @@ static void write_control_register(struct generator *generator, uint32_t number,
 /* This is 32-bit code in every guest, and ends with a far jump that has yet to be aimed. */
 static uint32_t emit_mode_switch(struct generator *generator)
 {
-    enum { PE_MP_ET_NE = 0x33, WP = 1 << 16, PSE = 0x10, PAE = 0x20, PCE = 0x100, OSFXSR = 0x200 };
+    enum {
+        PE_MP_ET_NE_AM = 0x40033,
+        WP = 1 << 16,
+        PSE = 0x10,
+        PAE = 0x20,
+        PCE = 0x100,
+        OSFXSR = 0x200
+    };
     enum { SCE_LME_NXE = 0x901 };
     enum paging paging = x86_guest(generator)->paging;
-    uint32_t cr0 = PE_MP_ET_NE;
+    uint32_t cr0 = PE_MP_ET_NE_AM;
     x86_emit_on_address(generator, 0x0f01, 2, GDT_POINTER);
     x86_emit_on_address(generator, 0x0f01, 3, IDT_POINTER);
     write_control_register(generator, 4,

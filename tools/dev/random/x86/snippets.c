@@ -250,4 +250,6 @@ const struct snippet x86_snippets[X86_SNIPPET_COUNT] = {
     {3, true, mask_interrupts},
     {1, true, wait_for_timer},
     {4, true, x86_change_mapping},
+    {3, true, x86_set_breakpoint},
+    {3, false, x86_provoke_check},
 };

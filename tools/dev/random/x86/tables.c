@@ -20,6 +20,8 @@ void x86_put_descriptors(struct generator *generator)
         flat | code | user | is_64_bit,
         flat | data | user | is_32_bit,
         0x89ULL << 40 | (uint64_t)TSS << 16 | 0x67,
+        0,
+        data | user | (DEMAND_PAGE - 1ULL) >> 16 << 48 | ((DEMAND_PAGE - 1) & 0xffff),
     };
     for (uint32_t i = 0; i < LENGTH(descriptors); i++) {
         put(generator, GDT + 8 * i, 8, descriptors[i]);
