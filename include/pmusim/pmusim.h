@@ -140,8 +140,7 @@ struct pmusim_result {
 
 #define PMUSIM_NO_LIMIT UINT64_MAX
 
-/* Runs until something stops the machine, at the latest when the instructions retired and the
- * traps taken since reset add up to `limit`. */
+/* Runs until something stops the machine, at the latest when pmusim_steps reaches `limit`. */
 struct pmusim_result pmusim_run(struct pmusim *machine, uint64_t limit);
 
 /* Makes pmusim_run return soon. Safe in a signal handler, an observer or another thread. */
@@ -175,7 +174,8 @@ bool pmusim_cpu_stats(const struct pmusim *machine, uint32_t cpu, struct pmusim_
  * guest selects them. One of a modelled event counts only while its model runs. */
 void pmusim_count_subevents(struct pmusim *machine, const struct pmusim_subevents *subevents);
 
-/* The instructions retired and the traps taken since reset, which is what a limit counts. */
+/* What a limit counts: the instructions retired, the traps taken and PMUSIM_REP_PAUSES, since
+ * reset. */
 uint64_t pmusim_steps(const struct pmusim *machine);
 
 /* Virtual time: the cycles since reset, halted ones included. Each CPU has its own. */
