@@ -1,5 +1,5 @@
 foreach(tool support avr32cc analysis/verify analysis/lint analysis/report analysis/sweep
-        linux trace gdb run exec test cli
+        linux files trace gdb run exec test cli
         dev/testing dev/random dev/fuzz dev/bench dev/checks dev/setup dev/package)
     add_subdirectory(${tool})
 endforeach()

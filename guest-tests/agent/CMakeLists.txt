@@ -1,12 +1,14 @@
-# The agent, alone in an initrd whose bytes depend on nothing else.
-pmusim_guest(agent ARCH x86_64 BARE SOURCES entry.S command.c files.c link.c main.c
-             LIBRARIES runtime LINKER_SCRIPT agent.ld LINK_OPTIONS --strip-all)
+# The agent, as a static Linux program for each architecture of tools/linux/architectures.c.
+set(x86_64 --target=x86_64-linux-gnu -march=core2 -mno-mmx -mno-sse)
+set(arm --target=armv7a-linux-gnueabi -mfloat-abi=soft -meabi gnu)
+set(aarch64 --target=aarch64-linux-gnu -mgeneral-regs-only)
+set(riscv64 --target=riscv64-linux-gnu -march=rv64imac -mabi=lp64 -mno-relax)
 
-find_program(PMUSIM_CPIO cpio REQUIRED)
-add_custom_command(OUTPUT agent.cpio
-                   COMMAND install -m 755 x86_64/agent.elf init
-                   COMMAND touch --date=@0 init
-                   COMMAND echo init | ${PMUSIM_CPIO} --create --format=newc --owner=0:0 --reproducible --quiet > agent.cpio
-                   DEPENDS guest_x86_64_agent ${CMAKE_CURRENT_BINARY_DIR}/x86_64/agent.elf
-                   COMMENT "Packing the agent's initrd")
-add_custom_target(agent_initrd DEPENDS agent.cpio)
+add_custom_target(agents)
+foreach(arch x86_64 arm aarch64 riscv64)
+    pmusim_guest_architecture(linux_${arch} FLAGS ${${arch}})
+    pmusim_guest(agent ARCH linux_${arch} BARE
+                 SOURCES entry.S command.c files.c link.c main.c random.c system.c ../runtime/string.c
+                 LINKER_SCRIPT agent.ld LINK_OPTIONS --strip-all -z max-page-size=4096)
+    add_dependencies(agents guest_linux_${arch}_agent)
+endforeach()

@@ -1,97 +1,83 @@
-/* Files on their way in and out. */
+/* The host's files, which are a FUSE file system whose server is the host. */
 #include "agent/agent.h"
 
-enum { PERMISSIONS = 0777, FILE_TIME = 1704067200 /* when the machine's clock starts */ };
+#define ROOT "/host"
 
-static char path[PATH_MAX];
+enum { DEVICE = 9, STACK_BYTES = 1 << 14, NANOSECONDS_PER_MS = 1000000 };
 
-static void receive_file(uint32_t permissions)
+_Static_assert(DEVICE == 9 && AGENT_TRANSFER_BYTES == 122880, "the options spell them");
+#define OPTIONS "fd=9,rootmode=40000,user_id=0,group_id=0,allow_other,max_read=122880"
+
+static bool request_comes_within(uint32_t milliseconds)
 {
-    int64_t file = checked(CALL(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, permissions),
-                           "create", path);
-    for (size_t size = ask(AGENT_NEXT, 0, 0); message->kind == AGENT_DATA;
-         size = ask(AGENT_NEXT, 0, 0)) {
-        bool is_whole =
-            checked(CALL(write, file, message->bytes, size), "write", path) == (int64_t)size;
-        checked(is_whole ? 0 : -ENOSPC, "write", path);
-    }
-    const struct timespec times[2] = {{FILE_TIME, 0}, {FILE_TIME, 0}};
-    CALL(utimensat, file, 0, times);
-    CALL(close, file);
+    struct pollfd wait = {DEVICE, POLLIN, 0};
+    struct agent_time timeout = {0, (int64_t)milliseconds * NANOSECONDS_PER_MS};
+    return CALL(ppoll, &wait, 1, &timeout) != 0;
 }
 
-void receive_entry(void)
+static _Noreturn void relay(void)
 {
-    size_t size = strlen(message->bytes) + 1;
-    checked(size <= sizeof path ? 0 : -ENAMETOOLONG, "create", "a file");
-    memcpy(path, message->bytes, size);
-    if (message->kind == AGENT_FILE) {
-        receive_file(message->number);
-        return;
-    }
-    int64_t result = message->kind == AGENT_LINK ? CALL(symlink, message->bytes + size, path)
-                                                 : CALL(mkdir, path, message->number);
-    checked(result == -EEXIST ? 0 : result, "create", path);
-}
-
-static void send_entries(int64_t directory, uint64_t device, size_t length);
-
-/* `path` names the entry, and has `length` characters. Other file systems stay behind. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static void send_entry(int64_t directory, const char *name, uint64_t device, size_t length)
-{
-    struct stat status = {0};
-    checked(CALL(newfstatat, directory, name, &status, AT_SYMLINK_NOFOLLOW), "read", path);
-    uint32_t type = status.device == device ? status.mode & S_IFMT : 0;
-    memcpy(message->bytes, path, length + 1);
-    if (type == S_IFLNK) {
-        char *target = message->bytes + length + 1;
-        size_t size =
-            (size_t)checked(CALL(readlinkat, directory, name, target, PATH_MAX), "read", path);
-        target[size] = '\0';
-        ask(AGENT_LINK, 0, length + size + 2);
-    } else if (type == S_IFDIR || type == S_IFREG) {
-        int64_t file = checked(CALL(openat, directory, name, O_RDONLY), "read", path);
-        ask(type == S_IFDIR ? AGENT_DIRECTORY : AGENT_FILE, status.mode & PERMISSIONS, length + 1);
-        if (type == S_IFDIR) {
-            path[length] = '/';
-            send_entries(file, device, length + 1);
-        } else {
-            for (int64_t size = 0;
-                 (size = checked(CALL(read, file, message->bytes, AGENT_MAX_BYTES), "read",
-                                 path)) != 0;) {
-                ask(AGENT_DATA, 0, (size_t)size);
-            }
-            ask(AGENT_END, 0, 0);
-        }
-        CALL(close, file);
-    }
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static void send_entries(int64_t directory, uint64_t device, size_t length)
-{
-    _Alignas(8) char entries[512] = "";
-    for (int64_t size = 0; (size = CALL(getdents64, directory, entries, sizeof entries)) > 0;) {
-        const struct directory_entry *entry = NULL;
-        for (int64_t offset = 0; offset < size; offset += entry->size) {
-            entry = (const struct directory_entry *)(entries + offset);
-            size_t name_length = strlen(entry->name);
-            checked(length + name_length + 1 < sizeof path ? 0 : -ENAMETOOLONG, "read",
-                    entry->name);
-            memcpy(path + length, entry->name, name_length + 1);
-            if (strcmp(entry->name, ".") != 0 && strcmp(entry->name, "..") != 0) {
-                send_entry(directory, entry->name, device, length + name_length);
-            }
+    struct agent_time *now = (struct agent_time *)relay_message->bytes;
+    take_priority(2);
+    for (uint32_t delay = 0;; delay = relay_message->number) {
+        intptr_t size = delay == 0 || request_comes_within(delay)
+                            ? CALL(read, DEVICE, now + 1, AGENT_MAX_BYTES - sizeof *now)
+                            : 0;
+        CALL(clock_gettime, CLOCK_REALTIME, now);
+        size_t reply_size =
+            exchange(relay_message, AGENT_FILES, 0, sizeof *now + (size > 0 ? (size_t)size : 0));
+        if (reply_size != 0) {
+            CALL(write, DEVICE, relay_message->bytes, reply_size);
         }
     }
 }
 
-void send_directory(const char *name)
+void prepare_files(void)
 {
-    struct stat status = {0};
-    int64_t directory = CALL(openat, AT_FDCWD, name, O_RDONLY);
-    if (directory >= 0 && CALL(newfstatat, directory, ".", &status) == 0) {
-        send_entries(directory, status.device, 0);
+    intptr_t module = CALL(openat, AT_FDCWD, "/fuse.ko", O_RDONLY);
+    if (module >= 0) {
+        checked(CALL(finit_module, module, ""), "load", "the module fuse.ko");
+        CALL(close, module);
+        CALL(unlinkat, AT_FDCWD, "/fuse.ko");
     }
+    intptr_t device = checked(CALL(openat, AT_FDCWD, "/dev/fuse", O_RDWR), "open", "/dev/fuse");
+    CALL(dup3, device, DEVICE, O_CLOEXEC);
+    CALL(close, device);
+    CALL(mkdirat, AT_FDCWD, ROOT, 0755);
+    checked(CALL(mount, "host", ROOT, "fuse", MS_NODEV | MS_NOATIME, OPTIONS), "mount",
+            "the host's files");
+}
+
+/* The kernel's /dev is about to hide a working directory such as /dev/shm/work. `directory` is a
+ * path from /, and the current directory is the new root. */
+static void keep_in_view(char *directory)
+{
+    for (char *end = directory + 1; *end != '\0'; end++) {
+        if (*end == '/') {
+            *end = '\0';
+            CALL(mkdirat, AT_FDCWD, directory, 0755);
+            *end = '/';
+        }
+    }
+    CALL(mkdirat, AT_FDCWD, directory, 0755);
+    CALL(mount, directory + 1, directory, 0, MS_BIND);
+}
+
+void enter_files(char *directory)
+{
+    static _Alignas(16) char stack[STACK_BYTES];
+    static const char *const kernel_directories[] = {"/dev", "/proc", "/sys"};
+    block_signals(UINT64_MAX); /* the thread would otherwise take those of the command's end */
+    checked(linux_clone(CLONE_AS_THREAD, stack + sizeof stack, relay, SYS_clone), "start",
+            "a thread");
+    checked(CALL(chdir, ROOT), "enter", "/");
+    if (strncmp(directory, "/dev/", strlen("/dev/")) == 0) {
+        keep_in_view(directory);
+    }
+    for (size_t i = 0; i < sizeof kernel_directories / sizeof kernel_directories[0]; i++) {
+        CALL(mount, kernel_directories[i], kernel_directories[i] + 1, 0, MS_MOVE);
+    }
+    CALL(mount, ".", "/", 0, MS_MOVE);
+    CALL(chroot, ".");
+    checked(CALL(chdir, directory), "enter", directory);
 }

@@ -1,101 +1,91 @@
-/* As much of Linux's x86-64 interface as the agent uses. A call returns minus errno on failure. */
+/* As much of Linux's interface as the agent uses. A call returns minus errno on failure. */
 #ifndef AGENT_LINUX_H
 #define AGENT_LINUX_H
 
+#include <stddef.h>
 #include <stdint.h>
 
+#if defined(__x86_64__)
+#define ON(x86_64, arm, aarch64, riscv) (x86_64)
+#elif defined(__arm__)
+#define ON(x86_64, arm, aarch64, riscv) (arm)
+#elif defined(__aarch64__)
+#define ON(x86_64, arm, aarch64, riscv) (aarch64)
+#else
+#define ON(x86_64, arm, aarch64, riscv) (riscv)
+#endif
+
+#define AUDIT_ARCH ON(0xc000003eU, 0x40000028U, 0xc00000b7U, 0xc00000f3U)
+
+/* Newer architectures share one table. Arm's calls are those that take 64-bit times. */
+#define NUMBER(x86_64, arm, generic) ON(x86_64, arm, generic, generic)
+
 enum {
-    SYS_read = 0,
-    SYS_write = 1,
-    SYS_close = 3,
-    SYS_fstat = 5,
-    SYS_poll = 7,
-    SYS_mmap = 9,
-    SYS_rt_sigprocmask = 14,
-    SYS_ioctl = 16,
-    SYS_pread64 = 17,
-    SYS_dup2 = 33,
-    SYS_getpid = 39,
-    SYS_fork = 57,
-    SYS_execve = 59,
-    SYS_exit = 60,
-    SYS_wait4 = 61,
-    SYS_kill = 62,
-    SYS_fcntl = 72,
-    SYS_chdir = 80,
-    SYS_mkdir = 83,
-    SYS_unlink = 87,
-    SYS_symlink = 88,
-    SYS_chmod = 90,
-    SYS_umask = 95,
-    SYS_setsid = 112,
-    SYS_sched_setscheduler = 144,
-    SYS_mount = 165,
-    SYS_ioperm = 173,
-    SYS_getdents64 = 217,
-    SYS_clock_gettime = 228,
-    SYS_clock_nanosleep = 230,
-    SYS_inotify_add_watch = 254,
-    SYS_openat = 257,
-    SYS_newfstatat = 262,
-    SYS_readlinkat = 267,
-    SYS_utimensat = 280,
-    SYS_fallocate = 285,
-    SYS_signalfd4 = 289,
-    SYS_pipe2 = 293,
-    SYS_inotify_init1 = 294,
-    SYS_pidfd_open = 434,
-    SYS_pidfd_getfd = 438,
+    SYS_read = NUMBER(0, 3, 63),
+    SYS_write = NUMBER(1, 4, 64),
+    SYS_close = NUMBER(3, 6, 57),
+    SYS_lseek = NUMBER(8, 19, 62),
+    SYS_mmap = NUMBER(9, 192, 222),
+    SYS_rt_sigprocmask = NUMBER(14, 175, 135),
+    SYS_ioctl = NUMBER(16, 54, 29),
+    SYS_socket = NUMBER(41, 281, 198),
+    SYS_clone = NUMBER(56, 120, 220),
+    SYS_execve = NUMBER(59, 11, 221),
+    SYS_exit = NUMBER(60, 1, 93),
+    SYS_wait4 = NUMBER(61, 114, 260),
+    SYS_kill = NUMBER(62, 37, 129),
+    SYS_fcntl = NUMBER(72, 55, 25),
+    SYS_chdir = NUMBER(80, 12, 49),
+    SYS_umask = NUMBER(95, 60, 166),
+    SYS_setsid = NUMBER(112, 66, 157),
+    SYS_sched_setscheduler = NUMBER(144, 156, 119),
+    SYS_prctl = NUMBER(157, 172, 167),
+    SYS_chroot = NUMBER(161, 61, 51),
+    SYS_sync = NUMBER(162, 36, 81),
+    SYS_mount = NUMBER(165, 21, 40),
+    SYS_ioperm = NUMBER(173, -1, -1),
+    SYS_clock_settime = NUMBER(227, 404, 112),
+    SYS_clock_gettime = NUMBER(228, 403, 113),
+    SYS_clock_nanosleep = NUMBER(230, 407, 115),
+    SYS_openat = NUMBER(257, 322, 56),
+    SYS_mkdirat = NUMBER(258, 323, 34),
+    SYS_unlinkat = NUMBER(263, 328, 35),
+    SYS_symlinkat = NUMBER(266, 331, 36),
+    SYS_ppoll = NUMBER(271, 414, 73),
+    SYS_signalfd4 = NUMBER(289, 355, 74),
+    SYS_dup3 = NUMBER(292, 358, 24),
+    SYS_pipe2 = NUMBER(293, 359, 59),
+    SYS_process_vm_writev = NUMBER(311, 377, 271),
+    SYS_finit_module = NUMBER(313, 379, 273),
+    SYS_seccomp = NUMBER(317, 383, 277),
+    SYS_getrandom = NUMBER(318, 384, 278),
 };
 
 enum {
     O_RDONLY = 0,
     O_WRONLY = 1,
     O_RDWR = 2,
-    O_CREAT = 0x40,
-    O_TRUNC = 0x200,
+    O_NOCTTY = 0x100,
     O_APPEND = 0x400,
     O_NONBLOCK = 0x800,
     O_ASYNC = 0x2000,
     O_CLOEXEC = 0x80000,
+    O_SYNC = 0x101000,
+    O_LARGEFILE = ON(0, 0x20000, 0, 0),
 };
-enum { AT_FDCWD = -100, AT_SYMLINK_NOFOLLOW = 0x100, PATH_MAX = 4096 };
-enum { S_IFMT = 0170000, S_IFDIR = 0040000, S_IFREG = 0100000, S_IFLNK = 0120000 };
-enum { F_SETFL = 4, F_SETOWN = 8, FIONREAD = 0x541b, POLLIN = 1, MS_REMOUNT = 0x20 };
-enum {
-    PROT_READ_WRITE = 3,
-    MAP_SHARED = 1,
-    MAP_ANONYMOUS = 0x20,
-    MAP_32BIT = 0x40,
-    MAP_LOCKED = 0x2000
-};
-enum { IN_MODIFY = 2, IN_OPEN = 0x20, FALLOC_FL_KEEP_SIZE = 1, FALLOC_FL_PUNCH_HOLE = 2 };
+enum { AT_FDCWD = -100, SEEK_CUR = 1, F_SETFL = 4, F_SETOWN = 8, POLLIN = 1 };
+enum { MS_NODEV = 4, MS_NOATIME = 0x400, MS_BIND = 0x1000, MS_MOVE = 0x2000 };
+enum { PROT_READ_WRITE = 3, MAP_SHARED = 1, MAP_FIXED = 0x10 };
+enum { MAP_ANONYMOUS = 0x20, MAP_LOCKED = 0x2000 };
+enum { MMAP_OFFSET_SHIFT = ON(0, 12, 0, 0), PAGE_BYTES = 4096 };
 enum { SIGKILL = 9, SIGCHLD = 17, SIGIO = 29, SIG_SETMASK = 2, WNOHANG = 1 };
-enum { SCHED_FIFO = 1, SCHED_RESET_ON_FORK = 0x40000000, CLOCK_MONOTONIC = 1, TIMER_ABSTIME = 1 };
-enum { E2BIG = 7, EEXIST = 17, ENOSPC = 28, ENAMETOOLONG = 36 };
-
-struct timespec {
-    int64_t seconds;
-    int64_t nanoseconds;
-};
-
-struct stat {
-    uint64_t device;
-    uint64_t inode;
-    uint64_t links;
-    uint32_t mode;
-    uint32_t owners[5];
-    int64_t size;
-    uint64_t rest[11];
-};
-
-struct directory_entry {
-    uint64_t inode;
-    int64_t offset;
-    uint16_t size;
-    uint8_t type;
-    char name[];
-};
+enum { CLONE_AS_THREAD = 0x10f00 }; /* VM, FS, FILES, SIGHAND and THREAD */
+enum { SCHED_FIFO = 1, SCHED_RESET_ON_FORK = 0x40000000, PR_SET_NAME = 15 };
+enum { CLOCK_REALTIME = 0, CLOCK_MONOTONIC = 1, TIMER_ABSTIME = 1 };
+enum { TIOCSCTTY = 0x540e, TIOCSWINSZ = 0x5414, FIONREAD = 0x541b, TIOCGPTPEER = 0x5441 };
+enum { TIOCSPTLCK = 0x40045431 };
+enum { AF_INET = 2, SOCK_DGRAM = 2, SIOCSIFFLAGS = 0x8914, IFF_UP = 1 };
+enum { E2BIG = 7, EFAULT = 14, EINVAL = 22 };
 
 struct pollfd {
     int32_t descriptor;
@@ -103,23 +93,33 @@ struct pollfd {
     int16_t found;
 };
 
-struct inotify_event {
-    int32_t watch;
-    uint32_t mask;
-    uint32_t cookie;
-    uint32_t name_size;
-};
-
 struct signalfd_siginfo {
     uint32_t number;
     uint32_t rest[31];
 };
 
-int64_t linux_call(int64_t number, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e);
+struct iovec {
+    uintptr_t base;
+    size_t size;
+};
 
-/* CALL(write, 1, text, size). Arguments that are left out are 0, and so is the sixth. */
-#define CALL(name, ...) CALL_WITH_FIVE(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0)
-#define CALL_WITH_FIVE(number, a, b, c, d, e, ...) \
-    linux_call(number, (int64_t)(a), (int64_t)(b), (int64_t)(c), (int64_t)(d), (int64_t)(e))
+struct ifreq {
+    char name[16];
+    int16_t flags;
+    char rest[22];
+};
+
+/* entry.S */
+intptr_t linux_call(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f,
+                    intptr_t number);
+
+/* As clone(flags, stack), after which the new thread calls `function`. */
+intptr_t linux_clone(intptr_t flags, void *stack, void (*function)(void), intptr_t number);
+
+/* CALL(write, 1, text, size). Arguments that are left out are 0. */
+#define CALL(name, ...) CALL_WITH_SIX(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define CALL_WITH_SIX(number, a, b, c, d, e, f, ...)                                      \
+    linux_call((intptr_t)(a), (intptr_t)(b), (intptr_t)(c), (intptr_t)(d), (intptr_t)(e), \
+               (intptr_t)(f), number)
 
 #endif

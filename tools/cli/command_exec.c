@@ -1,31 +1,32 @@
 /* pmusim exec */
 #include "tools/cli/commands.h"
-#include "tools/exec/download.h"
 #include "tools/exec/input.h"
-#include "tools/exec/upload.h"
+#include "tools/exec/launch.h"
+#include "tools/files/server.h"
+#include "tools/linux/initrd.h"
 #include "tools/linux/kernel.h"
+#include "tools/linux/messages.h"
 #include "tools/linux/streams.h"
 #include "tools/run/guest_run.h"
-#include "tools/support/message.h"
 #include "tools/support/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Random addresses shift counts, page-table isolation turns BTS off, and the watchdog holds a
- * counter. */
-#define KERNEL_ARGUMENTS "norandmaps nokaslr pti=off mitigations=off nowatchdog quiet"
+/* Random addresses shift counts, the watchdog holds a counter, and the tests of cryptography take
+ * most of a billion instructions. */
+#define KERNEL_ARGUMENTS "norandmaps nokaslr mitigations=off nowatchdog cryptomgr.notests quiet"
 
 enum { KERNEL, INITRD, FILE_COUNT };
 
 struct exec_options {
     struct run_options run;
+    struct view_options view;
     const char *kernel;
-    const char *directory;
-    bool discards;
-    struct strings copies;
+    const char *modules;
     struct strings variables;
     struct strings command;
 };
@@ -33,59 +34,80 @@ struct exec_options {
 struct exec_source {
     struct guest_source source;
     const struct exec_options *options;
-    struct file_tree files;
-    struct dependencies dependencies;
-    struct upload upload;
+    struct server server;
+    struct view view;
+    struct launch launch;
     struct input input;
-    struct download download;
+    struct kernel kernel;
     struct streams streams;
-    bool has_failed; /* the upload failed, and the error has been printed */
+    char *kallsyms;
+    struct linux_guest guest;
 };
 
 static void answer(void *context, struct pmusim_exchange *exchange)
 {
     struct exec_source *self = context;
     struct request request = request_of(exchange);
-    struct pmusim_error error;
     answer_with(exchange, AGENT_NOTHING, 0, 0);
-    if (request.kind == AGENT_INPUT) {
-        input_answer(&self->input, self->source.machine, exchange);
-    } else if (request.kind != AGENT_NEXT) {
-        if (!self->options->discards) {
-            download_take(&self->download, request);
-        }
-    } else if (!upload_answer(&self->upload, exchange, &error)) {
-        refuse(&error);
-        self->has_failed = true;
-        pmusim_request_stop(self->source.machine);
+    if (request.kind == AGENT_FILES) {
+        size_t size = server_answer(&self->server, request.bytes, request.size,
+                                    (char *)answer_bytes(exchange));
+        answer_with(exchange, AGENT_FILES, server_delay(&self->server), size);
+    } else if (request.kind == AGENT_NEXT) {
+        launch_answer(&self->launch, exchange);
+    } else if (request.kind == AGENT_INPUT || request.kind == AGENT_INPUT_PIPE ||
+               request.kind == AGENT_INPUT_OFFSET) {
+        input_answer(&self->input, exchange);
     }
 }
 
-static int open_kernel(const char *path, struct pmusim_error *error)
+static bool prepare_command(struct exec_source *self, struct pmusim_error *error)
 {
-    if (path == NULL) {
-        return open_default_kernel(error);
+    const struct exec_options *options = self->options;
+    struct tree *tree = &self->server.tree;
+    mode_t mask = umask(0);
+    umask(mask);
+
+    /* A program does other work for a terminal, and measuring is not to depend on having one. */
+    bool measures = options->run.stats_path != NULL || options->run.profile_paths.count != 0;
+    self->launch.flags = input_choose(&self->input, !measures) | (mask & RUN_UMASK);
+    self->launch.arguments = &options->command;
+    tree->now.tv_sec = AGENT_EPOCH;
+    if (!view_make(&self->view, tree, &options->view, &options->command, error)) {
+        return false;
     }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        pmusim_fail(error, "%s: cannot open: %s", path, strerror(errno));
+    server_start(&self->server, self->launch.flags & RUN_INPUT_FILE ? STDIN_FILENO : -1);
+    return launch_prepare(&self->launch, tree, &self->view, &options->view, &options->variables,
+                          error);
+}
+
+static void show_modules(struct exec_source *self)
+{
+    const struct kernel *kernel = &self->kernel;
+    if (kernel->modules != NULL && kernel->release != NULL) {
+        char *path = text_format("/lib/modules/%s", kernel->release);
+        if (tree_add_host_path(&self->server.tree, path, kernel->modules) == 0) {
+            self->launch.flags |= RUN_MODULES;
+        }
+        free(path);
     }
-    return descriptor;
 }
 
 static bool create_machine(struct exec_source *self, struct pmusim_options options,
+                           const struct linux_architecture *architecture,
                            struct pmusim_error *error)
 {
-    const char *kernel = self->options->kernel;
-    struct pmusim_file files[FILE_COUNT] = {
-        {kernel != NULL ? kernel : "vmlinuz", open_kernel(kernel, error)}, {"agent.cpio", -1}};
+    const char *path = self->kernel.path;
+    struct pmusim_file files[FILE_COUNT] = {{path, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)},
+                                            {"agent.cpio", -1}};
     if (files[KERNEL].descriptor < 0) {
-        return false;
+        return pmusim_fail(error, "%s: cannot open: %s", path, strerror(errno));
     }
-    files[INITRD].descriptor = open_agent_initrd(error);
-    char *append =
-        text_format(KERNEL_ARGUMENTS " %s", options.append != NULL ? options.append : "");
+    files[INITRD].descriptor = initrd_open(architecture, self->kernel.fuse_module, error);
+    char *append = text_format(KERNEL_ARGUMENTS " %s %s", architecture->kernel_arguments,
+                               options.append != NULL ? options.append : "");
     options.guest = files[KERNEL].name;
+    options.machine = options.machine != NULL ? options.machine : architecture->machine;
     options.append = append;
     options.modules = &files[INITRD].name;
     options.module_count = 1;
@@ -102,25 +124,9 @@ static bool create_machine(struct exec_source *self, struct pmusim_options optio
     return self->source.machine != NULL;
 }
 
-static void set_variable(struct strings *variables, const char *setting)
+static int open_file(void *tree, const char *path)
 {
-    for (size_t i = 0; i < variables->count; i++) {
-        if (strncmp(variables->items[i], setting, strcspn(setting, "=") + 1) == 0) {
-            free(variables->items[i]);
-            variables->items[i] = must(strdup(setting));
-            return;
-        }
-    }
-    strings_add_copy(variables, setting);
-}
-
-static void list_outputs(const struct run_options *options, struct strings *outputs)
-{
-    for (size_t i = 0; i < run_output_count(options); i++) {
-        if (run_output_at(options, i).path != NULL) {
-            strings_add_copy(outputs, run_output_at(options, i).path);
-        }
-    }
+    return tree_open(tree, path);
 }
 
 static bool create(struct guest_source *source, const struct pmusim_options *machine_options,
@@ -128,27 +134,31 @@ static bool create(struct guest_source *source, const struct pmusim_options *mac
 {
     struct exec_source *self = (struct exec_source *)source;
     const struct exec_options *options = self->options;
-    if (!create_machine(self, *machine_options, error)) {
+    signal(SIGXFSZ, SIG_IGN);
+    if (!prepare_command(self, error)) {
         return false;
     }
-    uint64_t memory = pmusim_setup(source->machine)->memory;
-    if (!file_tree_open(&self->files, options->directory, memory / 4 * 3, error)) {
+    const struct linux_architecture *architecture =
+        linux_architecture_for(self->launch.elf_machine);
+    if (architecture == NULL) {
+        return pmusim_fail(error, "%s: is not a program of x86, Arm or RISC-V, and no shell is",
+                           self->launch.program);
+    }
+    if (!kernel_find(&self->kernel, architecture, options->kernel, options->modules, error) ||
+        !create_machine(self, *machine_options, architecture, error)) {
         return false;
     }
-    list_outputs(&options->run, &self->files.outputs);
-    if (!dependencies_find(&self->dependencies, &self->files, &options->command, &options->copies,
-                           error)) {
-        return false;
-    }
-    for (size_t i = 0; i < options->variables.count; i++) {
-        set_variable(&self->dependencies.variables, options->variables.items[i]);
-    }
-    self->upload = (struct upload){
-        .files = &self->files, .command = &options->command, .dependencies = &self->dependencies};
-    self->download = (struct download){.files = &self->files, .largest_file = memory};
-    bool is_booted = boot_to_agent(source->machine, &self->streams.log, error);
+    show_modules(self);
+    self->kallsyms = boot_to_agent(source->machine, &self->streams.log, error);
     streams_show_log(&self->streams);
-    return is_booted && streams_attach(&self->streams, source->machine, error);
+    self->guest = (struct linux_guest){.open_file = open_file, .context = &self->server.tree};
+    if (self->kallsyms == NULL ||
+        (self->guest.tasks = tasks_attach(source->machine, self->kallsyms, error)) == NULL) {
+        return false;
+    }
+    source->linux_guest = &self->guest;
+    input_attach(&self->input, source->machine, self->guest.tasks);
+    return streams_attach(&self->streams, source->machine, error);
 }
 
 static void finish(struct guest_source *source, struct console *console,
@@ -157,37 +167,49 @@ static void finish(struct guest_source *source, struct console *console,
     (void)console;
     struct exec_source *self = (struct exec_source *)source;
     streams_finish(&self->streams, result);
-    verdict->output_failed |=
-        self->streams.has_failed || self->has_failed || self->download.has_failed;
+    verdict->output_failed |= self->streams.has_failed;
+    if (!self->options->view.discards) {
+        tree_report_scratch(&self->server.tree);
+    }
 }
 
+/* The guest does not see this run's outputs, so a command that names one has made a mistake. */
 static bool reads(const struct guest_source *source, const char *path)
 {
-    const struct file_tree *files = &((const struct exec_source *)source)->files;
+    const struct exec_source *self = (const struct exec_source *)source;
+    const struct strings *command = &self->options->command;
     bool is_found = false;
-    for (size_t i = 0; i < files->count && !is_found; i++) {
-        const struct file_entry *entry = files->entries[i];
-        is_found = entry->kind == AGENT_FILE && is_same_path(path, entry->source);
+    for (size_t i = 0; i < command->count && !is_found; i++) {
+        is_found = is_same_path(path, command->items[i]);
+        char *text = must(strdup(command->items[i]));
+        for (char *rest = text; rest != NULL && !is_found;) {
+            is_found = is_same_path(path, strsep(&rest, " \t\n=<>;&|()'\""));
+        }
+        free(text);
     }
-    return is_found;
+    struct stat status;
+    return is_found && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           !path_after(path, "/dev");
 }
 
 static void destroy(struct guest_source *source)
 {
     struct exec_source *self = (struct exec_source *)source;
     pmusim_destroy(source->machine);
-    download_close(&self->download);
-    upload_close(&self->upload);
-    dependencies_free(&self->dependencies);
-    file_tree_free(&self->files);
+    tasks_destroy(self->guest.tasks);
+    free(self->kallsyms);
+    kernel_free(&self->kernel);
+    launch_free(&self->launch);
+    view_free(&self->view);
+    server_free(&self->server);
 }
 
 static bool take_word(void *settings, const char *value, struct pmusim_error *error)
 {
     struct strings *command = &((struct exec_options *)settings)->command;
     strings_add_copy(command, value);
-    const char *number = path_below(value, "/dev/fd");
-    return number == NULL || strtol(number, NULL, 10) <= STDERR_FILENO ||
+    const char *number = path_after(value, "/dev/fd");
+    return number == NULL || *number == '\0' || strtol(number + 1, NULL, 10) <= STDERR_FILENO ||
            access(value, F_OK) != 0 ||
            pmusim_fail(error, "%s: only the standard streams reach the guest; use a file", value);
 }
@@ -198,10 +220,37 @@ static bool take_kernel(void *settings, const char *value, struct pmusim_error *
     return *value != '\0' || pmusim_fail(error, "the file name is empty");
 }
 
+static bool take_modules(void *settings, const char *value, struct pmusim_error *error)
+{
+    ((struct exec_options *)settings)->modules = value;
+    return *value != '\0' || pmusim_fail(error, "the path is empty");
+}
+
+static bool take_root(void *settings, const char *value, struct pmusim_error *error)
+{
+    ((struct exec_options *)settings)->view.root = value;
+    return *value != '\0' || pmusim_fail(error, "the path is empty");
+}
+
+static bool add_path(struct strings *paths, const char *value, struct pmusim_error *error)
+{
+    strings_add_copy(paths, value);
+    return *value != '\0' || pmusim_fail(error, "the path is empty");
+}
+
 static bool take_copy(void *settings, const char *value, struct pmusim_error *error)
 {
-    strings_add_copy(&((struct exec_options *)settings)->copies, value);
-    return *value != '\0' || pmusim_fail(error, "the path is empty");
+    return add_path(&((struct exec_options *)settings)->view.copies, value, error);
+}
+
+static bool take_write(void *settings, const char *value, struct pmusim_error *error)
+{
+    return add_path(&((struct exec_options *)settings)->view.writes, value, error);
+}
+
+static bool take_hide(void *settings, const char *value, struct pmusim_error *error)
+{
+    return add_path(&((struct exec_options *)settings)->view.hidden, value, error);
 }
 
 static bool take_variable(void *settings, const char *value, struct pmusim_error *error)
@@ -213,7 +262,7 @@ static bool take_variable(void *settings, const char *value, struct pmusim_error
 
 static bool take_directory(void *settings, const char *value, struct pmusim_error *error)
 {
-    ((struct exec_options *)settings)->directory = value;
+    ((struct exec_options *)settings)->view.directory = value;
     return (*value == '/' && strstr(value, "/.") == NULL) ||
            pmusim_fail(error, "'%s' is not a path from / without dots, such as /work", value);
 }
@@ -221,8 +270,18 @@ static bool take_directory(void *settings, const char *value, struct pmusim_erro
 static bool take_discard(void *settings, const char *value, struct pmusim_error *error)
 {
     (void)value, (void)error;
-    ((struct exec_options *)settings)->discards = true;
+    ((struct exec_options *)settings)->view.discards = true;
     return true;
+}
+
+static void hide_outputs(struct exec_options *options)
+{
+    for (size_t i = 0; i < run_output_count(&options->run); i++) {
+        const char *path = run_output_at(&options->run, i).path;
+        if (path != NULL && strcmp(path, "-") != 0 && path_after(path, "/dev") == NULL) {
+            strings_add_copy(&options->view.hidden, path);
+        }
+    }
 }
 
 static int exec_main(int argc, char **argv)
@@ -230,25 +289,33 @@ static int exec_main(int argc, char **argv)
     struct exec_options options = {.run = run_options_default()};
     int status = 0;
     if (command_parse(&exec_command, argc, argv, &options, &status)) {
+        hide_outputs(&options);
         struct exec_source source = {
             .source = {.create = create, .finish = finish, .reads = reads, .destroy = destroy},
             .options = &options};
         status = run_guest(&options.run, &source.source);
     }
     run_options_free(&options.run);
-    strings_free(&options.copies);
+    strings_free(&options.view.copies);
+    strings_free(&options.view.writes);
+    strings_free(&options.view.hidden);
     strings_free(&options.variables);
     strings_free(&options.command);
     return status;
 }
 
 static const struct command_option exec_option_table[] = {
-    {"kernel", "FILE", "a bzImage or a vmlinux (default: Debian's)", take_kernel, 0},
-    {"copy", "PATH", "bring this file or directory too; may be repeated", take_copy, 0},
-    {"env", "NAME=VALUE", "set a variable for the command; may be repeated", take_variable, 0},
+    {"write", "PATH", "let changes here reach the host too; may be repeated", take_write, 0},
+    {"discard", NULL, "let no change reach the host", take_discard, 0},
+    {"root", "DIRECTORY", "show this tree in place of the host's", take_root, 0},
+    {"copy", "PATH", "show this host path in that tree too; may be repeated", take_copy, 0},
+    {"hide", "PATH", "keep this path from the command; may be repeated", take_hide, 0},
     {"directory", "PATH", "the working directory's path in the guest (default: as here)",
      take_directory, 0},
-    {"discard", NULL, "bring no files back", take_discard, 0},
+    {"env", "NAME=VALUE", "set a variable for the command; may be repeated", take_variable, 0},
+    {"kernel", "KERNEL", "a kernel's file, build directory or release (default: apt's)",
+     take_kernel, 0},
+    {"modules", "DIRECTORY", "where that kernel's modules are (default: near it)", take_modules, 0},
     {0},
 };
 
@@ -256,8 +323,8 @@ const struct command exec_command = {
     .name = "exec",
     .synopsis = "[OPTIONS] -- COMMAND [ARGUMENT...]",
     .summary = "Run a Linux program, such as perf, under a kernel that has counters",
-    .details = "The command comes with the files and programs that its arguments name, and their\n"
-               "libraries. What it writes under the working directory comes back.\n"
+    .details = "The command sees the host's files. Its changes reach the host only under the\n"
+               "working directory.\n"
                "\n"
                "  pmusim exec -- perf stat ./a.out\n"
                "\n"

@@ -8,9 +8,11 @@
 #include "tools/trace/print.h"
 #include "tools/trace/replay.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct replay_options {
@@ -25,8 +27,27 @@ struct replay_source {
     struct trace *trace;
     struct replay replay;
     struct streams streams;
+    struct linux_guest guest;
     char *report;
 };
+
+static int open_host_file(void *context, const char *path)
+{
+    (void)context;
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC)
+                                                               : -1;
+}
+
+static bool follow_tasks(struct replay_source *self, struct pmusim_error *error)
+{
+    const char *kallsyms = self->replay.kallsyms;
+    self->guest.open_file = open_host_file;
+    self->source.linux_guest = kallsyms != NULL ? &self->guest : NULL;
+    return kallsyms == NULL || *kallsyms == '\0' ||
+           (self->guest.tasks = tasks_attach(self->replay.history.machine, kallsyms, error)) !=
+               NULL;
+}
 
 static bool create(struct guest_source *source, const struct pmusim_options *options,
                    struct pmusim_error *error)
@@ -39,7 +60,8 @@ static bool create(struct guest_source *source, const struct pmusim_options *opt
     struct pmusim_options setup = *options;
     setup.console = self->trace->has_agent ? kernel_log_console(&self->streams.log) : setup.console;
     if (!replay_create(&self->replay, self->trace, &setup, !self->options->skips_checks, error) ||
-        !streams_attach(&self->streams, self->replay.history.machine, error)) {
+        !streams_attach(&self->streams, self->replay.history.machine, error) ||
+        !follow_tasks(self, error)) {
         return false;
     }
     if (self->trace->revision != PMUSIM_MODEL_REVISION) {
@@ -117,6 +139,7 @@ static void destroy(struct guest_source *source)
 {
     struct replay_source *self = (struct replay_source *)source;
     replay_destroy(&self->replay);
+    tasks_destroy(self->guest.tasks);
     trace_close(self->trace);
     free(self->report);
 }

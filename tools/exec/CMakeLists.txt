@@ -1,6 +1,6 @@
 pmusim_sources(sources .)
 add_library(pmusim_exec STATIC ${sources})
-target_link_libraries(pmusim_exec PUBLIC pmusim_support PRIVATE PkgConfig::XxHash)
+target_link_libraries(pmusim_exec PUBLIC pmusim_files pmusim_linux pmusim_support)
 
 if(NOT BUILD_TESTING)
     return()
@@ -12,7 +12,11 @@ set_target_properties(subject PROPERTIES ENABLE_EXPORTS ON)
 target_compile_options(subject PRIVATE -fno-omit-frame-pointer)
 target_link_libraries(subject PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
-foreach(test boot_test exec_test perf_test)
+pmusim_linux_program(stepper tests/stepper.c)
+pmusim_linux_program(static_subject tests/static_subject.c)
+target_link_options(static_subject PRIVATE -static -nostartfiles LINKER:--entry=start)
+
+foreach(test boot_test counts_test exec_test files_test perf_test programs_test)
     pmusim_script_test(${test} ${PROJECT_BINARY_DIR})
 endforeach()
-pmusim_thorough(boot_test perf_test)
+pmusim_thorough(boot_test perf_test programs_test)

@@ -2,27 +2,29 @@
 
 #include "tools/linux/cache.h"
 #include "tools/linux/messages.h"
+#include "tools/support/text.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 _Static_assert((int)AGENT_PORT == (int)PMUSIM_LINK_PORT &&
+                   (int)AGENT_LINK_ADDRESS == (int)PMUSIM_LINK_ADDRESS &&
                    sizeof(struct agent_message) + AGENT_MAX_BYTES == PMUSIM_LINK_BYTES,
                "the agent speaks over the link");
 
 #define LONGEST_BOOT UINT64_C(20000000000) /* in steps */
 #define UNFINISHED "unfinished"
 
-enum { KEPT_BOOTS = 6 };
+enum { KEPT_BOOTS = 6, MOST_SYMBOL_BYTES = 1 << 28 };
 
 static void keep_byte(void *context, uint8_t byte)
 {
@@ -42,82 +44,129 @@ struct pmusim_console kernel_log_console(struct kernel_log *log)
 
 /* The boot itself. */
 
-static void stop_when_ready(void *machine, struct pmusim_exchange *exchange)
+/* A saved boot is this, the kernel's symbols, and the machine's state. */
+struct symbols_header {
+    uint64_t size;
+    uint64_t hash;
+};
+
+struct boot {
+    struct pmusim *machine;
+    FILE *symbols;
+    char *failure; /* the agent's, or NULL */
+};
+
+static void answer_agent(void *context, struct pmusim_exchange *exchange)
 {
+    struct boot *boot = context;
+    struct request request = request_of(exchange);
     answer_with(exchange, AGENT_NOTHING, 0, 0);
-    pmusim_request_stop(*(struct pmusim **)machine);
+    if (request.kind == AGENT_SYMBOLS) {
+        fwrite(request.bytes, 1, request.size, boot->symbols);
+    } else if (request.kind == AGENT_FAILED && boot->failure == NULL) {
+        boot->failure = describe_failure(request);
+    } else {
+        pmusim_request_stop(boot->machine);
+    }
 }
 
 /* Whatever the run's own engine and timing, the boot uses the fastest ones. */
 static bool boot_into(FILE *file, const struct pmusim_options *setup, struct kernel_log *log,
                       struct pmusim_error *error)
 {
-    struct pmusim *machine = NULL;
+    struct boot boot = {0};
     struct pmusim_options options = *setup;
     options.engine = PMUSIM_ENGINE_FAST;
     options.detailed_timing = false;
-    options.skid_min = options.skid_max = 0;
+    options.seed = options.quantum = options.skid_min = options.skid_max = 0;
     options.console = kernel_log_console(log);
-    options.link = (struct pmusim_link){&machine, stop_when_ready};
-    machine = pmusim_create(&options, error);
-    if (machine == NULL) {
+    options.link = (struct pmusim_link){&boot, answer_agent};
+    boot.machine = pmusim_create(&options, error);
+    if (boot.machine == NULL) {
         return false;
     }
-    struct pmusim_result result = pmusim_run(machine, LONGEST_BOOT);
-    const char *cause = result.stop == PMUSIM_STOP_GUEST ? "it has switched off" : result.report;
+    char *symbols = NULL;
+    size_t size = 0;
+    boot.symbols = must(open_memstream(&symbols, &size));
+    struct pmusim_result result = pmusim_run(boot.machine, LONGEST_BOOT);
+    fclose(boot.symbols);
+    fwrite(&(struct symbols_header){size, XXH3_64bits(symbols, size)},
+           sizeof(struct symbols_header), 1, file);
+    fwrite(symbols, 1, size, file);
+    const char *cause = boot.failure != NULL               ? boot.failure
+                        : result.stop == PMUSIM_STOP_GUEST ? "it has switched off"
+                                                           : result.report;
     bool is_saved = result.stop == PMUSIM_STOP_REQUESTED
-                        ? (log->size = 0, pmusim_save(machine, file, error))
+                        ? (log->size = 0, pmusim_save(boot.machine, file, error))
                         : pmusim_fail(error, "%s: did not boot: %.*s", setup->guest,
                                       (int)strcspn(cause, "\n"), cause);
-    pmusim_destroy(machine);
+    pmusim_destroy(boot.machine);
+    free(boot.failure);
+    free(symbols);
     return is_saved;
+}
+
+/* Returns the symbols, or NULL. */
+static char *load(struct pmusim *machine, FILE *file, struct pmusim_error *error)
+{
+    struct symbols_header header;
+    char *symbols = fread(&header, sizeof header, 1, file) == 1 && header.size < MOST_SYMBOL_BYTES
+                        ? must(calloc(header.size + 1, 1))
+                        : NULL;
+    pmusim_fail(error, "the saved boot is damaged");
+    if (symbols == NULL || fread(symbols, 1, header.size, file) != header.size ||
+        XXH3_64bits(symbols, header.size) != header.hash || !pmusim_load(machine, file, error)) {
+        free(symbols);
+        return NULL;
+    }
+    return symbols;
 }
 
 /* The cache. */
 
-static uint64_t hash_file(uint64_t hash, int descriptor)
+/* The first object is this program, and its notes have the linker's hash of it. */
+static int hash_build(struct dl_phdr_info *object, size_t size, void *context)
 {
-    uint8_t bytes[1 << 16];
-    ssize_t size = 0;
-    for (off_t offset = 0; (size = pread(descriptor, bytes, sizeof bytes, offset)) > 0;
-         offset += size) {
-        hash = XXH3_64bits_withSeed(bytes, (size_t)size, hash);
+    (void)size;
+    uint64_t *hash = context;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE) {
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+            const void *notes = (const void *)(object->dlpi_addr + segment->p_vaddr);
+            *hash = XXH3_64bits_withSeed(notes, segment->p_filesz, *hash);
+        }
     }
-    return hash;
+    return 1;
 }
 
 /* The cache's key is a hash of all that a boot depends on, this program included. */
 static uint64_t key_of(const struct pmusim_options *setup)
 {
+    const uint64_t numbers[] = {setup->memory, setup->ignore_msrs, setup->cpus};
     const char *append = setup->append != NULL ? setup->append : "";
-    uint64_t hash = XXH3_64bits_withSeed(setup->machine, strlen(setup->machine),
-                                         setup->memory + setup->ignore_msrs);
+    uint64_t hash = XXH3_64bits(numbers, sizeof numbers);
+    hash = XXH3_64bits_withSeed(setup->machine, strlen(setup->machine), hash);
     hash = XXH3_64bits_withSeed(append, strlen(append), hash);
     for (size_t i = 0; i < setup->file_count; i++) {
-        hash = hash_file(hash, setup->files[i].descriptor);
+        hash = cache_hash_file(hash, setup->files[i].descriptor);
     }
-    int program = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-    hash = hash_file(hash, program);
-    close(program);
+    dl_iterate_phdr(hash_build, &hash);
     return hash;
 }
 
-static FILE *open_in(int directory, const char *name, int flags)
+static char *load_cached(struct pmusim *machine, int directory, const char *name)
 {
-    int descriptor = openat(directory, name, flags | O_CLOEXEC, DEFFILEMODE);
-    return descriptor >= 0 ? fdopen(descriptor, flags == O_RDONLY ? "r" : "w+") : NULL;
-}
-
-static bool load_cached(struct pmusim *machine, int directory, const char *name)
-{
-    FILE *file = open_in(directory, name, O_RDONLY);
+    FILE *file = fdopen(openat(directory, name, O_RDONLY | O_CLOEXEC), "r");
     if (file == NULL) {
-        return false;
+        return NULL;
     }
-    bool is_loaded = pmusim_load(machine, file, &(struct pmusim_error){0});
+    char buffer[1 << 16];
+    setvbuf(file, buffer, _IOFBF, sizeof buffer);
+    char *symbols = load(machine, file, &(struct pmusim_error){0});
     futimens(fileno(file), NULL);
     fclose(file);
-    return is_loaded;
+    return symbols;
 }
 
 /* Removes the boot that was used longest ago, if there are too many. */
@@ -144,58 +193,59 @@ static void prune(int directory)
 }
 
 /* A cache that cannot be written only makes the next run cold too. */
-static void store(FILE *saved, int directory, const char *name)
+static void store(const char *saved, size_t size, int directory, const char *name)
 {
     prune(directory);
-    FILE *file = open_in(directory, UNFINISHED, O_RDWR | O_CREAT | O_TRUNC);
+    signal(SIGXFSZ, SIG_IGN);
+    FILE *file = fdopen(
+        openat(directory, UNFINISHED, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE), "w");
     if (file == NULL) {
         return;
     }
-    uint8_t bytes[1 << 16];
-    rewind(saved);
-    for (size_t size = 0;
-         (size = fread(bytes, 1, sizeof bytes, saved)) != 0 && fwrite(bytes, size, 1, file) == 1;) {
-    }
-    bool is_whole = !ferror(file);
+    bool is_whole = fwrite(saved, size, 1, file) == 1;
     if (fclose(file) != 0 || !is_whole || renameat(directory, UNFINISHED, directory, name) != 0) {
         unlinkat(directory, UNFINISHED, 0);
     }
 }
 
-static bool boot_cold(struct pmusim *machine, int directory, const char *name,
-                      struct kernel_log *log, struct pmusim_error *error)
+static char *boot_cold(struct pmusim *machine, int directory, const char *name,
+                       struct kernel_log *log, struct pmusim_error *error)
 {
-    FILE *saved = fdopen(memfd_create("pmusim-boot", MFD_CLOEXEC), "w+");
-    if (saved == NULL) {
-        return pmusim_fail(error, "cannot keep the booted machine: %s", strerror(errno));
-    }
-    bool is_booted = boot_into(saved, pmusim_setup(machine), log, error) &&
-                     fseek(saved, 0, SEEK_SET) == 0 && pmusim_load(machine, saved, error);
+    char *saved = NULL;
+    size_t size = 0;
+    FILE *file = must(open_memstream(&saved, &size));
+    bool is_booted = boot_into(file, pmusim_setup(machine), log, error);
+    fclose(file);
+    char *symbols = NULL;
     if (is_booted) {
-        store(saved, directory, name);
+        file = must(fmemopen(saved, size, "r"));
+        symbols = load(machine, file, error);
+        fclose(file);
+        store(saved, size, directory, name);
     }
-    fclose(saved);
-    return is_booted;
+    free(saved);
+    return symbols;
 }
 
-bool boot_to_agent(struct pmusim *machine, struct kernel_log *log, struct pmusim_error *error)
+char *boot_to_agent(struct pmusim *machine, struct kernel_log *log, struct pmusim_error *error)
 {
     if (!pmusim_is_linux(machine)) {
-        return pmusim_fail(error, "%s: is not a Linux kernel, which is a bzImage or a vmlinux",
-                           pmusim_setup(machine)->guest);
+        pmusim_fail(error, "%s: is not a Linux kernel, such as a bzImage or a vmlinux",
+                    pmusim_setup(machine)->guest);
+        return NULL;
     }
     char name[32];
     snprintf(name, sizeof name, "%016" PRIx64, key_of(pmusim_setup(machine)));
     char path[PATH_MAX];
     cache_directory("boots", path);
     int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool is_booted = load_cached(machine, directory, name);
-    if (!is_booted) {
+    char *symbols = load_cached(machine, directory, name);
+    if (symbols == NULL) {
         int lock = cache_lock(path);
-        is_booted = load_cached(machine, directory, name) ||
-                    boot_cold(machine, directory, name, log, error);
+        symbols = load_cached(machine, directory, name);
+        symbols = symbols != NULL ? symbols : boot_cold(machine, directory, name, log, error);
         close(lock);
     }
     close(directory);
-    return is_booted;
+    return symbols;
 }

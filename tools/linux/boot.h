@@ -16,7 +16,9 @@ struct kernel_log {
 /* A console that keeps its output there and has no input. */
 struct pmusim_console kernel_log_console(struct kernel_log *log);
 
-/* The machine must not have run yet. If the boot fails, `log` receives the kernel's last output. */
-bool boot_to_agent(struct pmusim *machine, struct kernel_log *log, struct pmusim_error *error);
+/* The machine must not have run yet. Returns the text of the kernel's /proc/kallsyms, for the
+ * caller to free. If the boot fails, it returns NULL, and `log` receives the kernel's last output.
+ */
+char *boot_to_agent(struct pmusim *machine, struct kernel_log *log, struct pmusim_error *error);
 
 #endif

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
 
 bool cache_directory(const char *name, char path[PATH_MAX])
 {
@@ -28,4 +30,15 @@ int cache_lock(const char *path)
     int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     flock(descriptor, LOCK_EX);
     return descriptor;
+}
+
+uint64_t cache_hash_file(uint64_t hash, int descriptor)
+{
+    uint8_t bytes[1 << 16];
+    ssize_t size = 0;
+    for (off_t offset = 0; (size = pread(descriptor, bytes, sizeof bytes, offset)) > 0;
+         offset += size) {
+        hash = XXH3_64bits_withSeed(bytes, (size_t)size, hash);
+    }
+    return hash;
 }

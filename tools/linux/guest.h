@@ -7,11 +7,10 @@
 struct linux_guest {
     struct tasks *tasks; /* NULL in a trace whose agent sent no symbols */
 
-    /* Each opens one of the guest's regular files for reading, and returns a descriptor for the
-     * caller to close, or -1. They work until the run's outputs have been written. A replay has no
-     * files of its own: it opens the host's file of that path, and knows no inode. */
+    /* Opens one of the guest's regular files for reading, and returns a descriptor for the caller
+     * to close, or -1. It works until the run's outputs have been written. A replay has no files
+     * of its own, and opens the host's file of that path. */
     int (*open_file)(void *context, const char *path);
-    int (*open_inode)(void *context, uint64_t number);
     void *context;
 };
 

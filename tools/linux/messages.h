@@ -51,4 +51,7 @@ static inline void answer_with(struct pmusim_exchange *exchange, enum agent_kind
     exchange->answer_size = sizeof header + size;
 }
 
+/* Puts an AGENT_FAILED into words, with any advice. Free the text. */
+char *describe_failure(struct request request);
+
 #endif

@@ -6,34 +6,49 @@
 #include "tools/support/text.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <linux/fuse.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static void show_failure(struct request request)
+static void show(struct streams *streams, uint64_t descriptor, const char *bytes, size_t size)
 {
-    const char *action = request_take_text(&request);
-    const char *advice =
-        request.number == ENOSPC || request.number == ENOMEM ? "; raise --memory"
-        : request.number == ENOEXEC
-            ? "; it has to be an x86 Linux program, or a script that starts with #!"
-        : request.number == ENOENT ? "; bring its interpreter with --copy, or rid a script of CRLF"
-                                   : "";
-    say("the guest cannot %s %s: %s%s", action, request_take_text(&request),
-        strerror((int)request.number), advice);
-}
-
-static void on_exchange(void *context, const struct pmusim_exchange *exchange)
-{
-    struct streams *streams = context;
-    struct request request = request_of(exchange);
-    if (request.kind == AGENT_FAILED) {
-        show_failure(request);
-    } else if (request.kind == AGENT_OUTPUT && !streams->has_failed &&
-               !write_all(request.number == STDOUT_FILENO ? STDOUT_FILENO : STDERR_FILENO,
-                          request.bytes, request.size)) {
+    if (!streams->has_failed &&
+        !write_all(descriptor == STDOUT_FILENO ? STDOUT_FILENO : STDERR_FILENO, bytes, size)) {
         say("cannot write the command's output: %s", strerror(errno));
         streams->has_failed = true;
         pmusim_request_stop(streams->machine);
+    }
+}
+
+static void show_file_request(struct streams *streams, struct request request)
+{
+    struct {
+        struct agent_time time;
+        struct fuse_in_header header;
+        struct fuse_write_in write;
+    } start;
+    if (request.size > sizeof start) {
+        memcpy(&start, request.bytes, sizeof start);
+        uint64_t descriptor = start.header.nodeid - AGENT_STREAM_NODE;
+        if (start.header.opcode == FUSE_WRITE &&
+            (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO)) {
+            show(streams, descriptor, request.bytes + sizeof start, request.size - sizeof start);
+        }
+    }
+}
+
+static void on_exchange(void *streams, const struct pmusim_exchange *exchange)
+{
+    struct request request = request_of(exchange);
+    if (request.kind == AGENT_FAILED) {
+        char *text = describe_failure(request);
+        say("%s", text);
+        free(text);
+    } else if (request.kind == AGENT_OUTPUT) {
+        show(streams, request.number, request.bytes, request.size);
+    } else if (request.kind == AGENT_FILES) {
+        show_file_request(streams, request);
     }
 }
 
@@ -55,5 +70,11 @@ void streams_finish(const struct streams *streams, const struct pmusim_result *r
 {
     if (result->stop == PMUSIM_STOP_CRASH || result->stop == PMUSIM_STOP_DEADLOCK) {
         streams_show_log(streams);
+    }
+    static const char killed[] = "Out of memory: Killed process";
+    if (memmem(streams->log.text, streams->log.size, killed, strlen(killed)) != NULL) {
+        say("the guest ran out of its %" PRIu64 "M of memory, and Linux killed a process; raise "
+            "--memory",
+            pmusim_setup(streams->machine)->memory >> 20);
     }
 }

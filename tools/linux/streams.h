@@ -16,7 +16,7 @@ bool streams_attach(struct streams *streams, struct pmusim *machine, struct pmus
 /* Prints what the kernel said last, if anything. */
 void streams_show_log(const struct streams *streams);
 
-/* Prints that too if the run has ended in a crash or a deadlock. */
+/* Prints that too if the run has ended in a crash or a deadlock, and tells of a lack of memory. */
 void streams_finish(const struct streams *streams, const struct pmusim_result *result);
 
 #endif

@@ -31,6 +31,8 @@ struct linux_task {
 /* Any callback may be NULL. */
 struct task_listener {
     void *context;
+
+    /* During this call, tasks_running still gives `from`. */
     void (*switched)(void *context, uint32_t cpu, struct linux_task *from, struct linux_task *to);
 
     /* The child is a new process or a new thread, and has not run yet. */
@@ -42,6 +44,9 @@ struct task_listener {
     void (*executed)(void *context, struct linux_task *task);
 
     void (*renamed)(void *context, struct linux_task *task);
+
+    /* Its last thread has just been switched from, for good. */
+    void (*exited)(void *context, struct linux_process *process);
 };
 
 struct tasks;
@@ -66,7 +71,7 @@ uint64_t tasks_function(const struct tasks *tasks, const char *name);
 bool tasks_hook(struct tasks *tasks, const char *function, pmusim_hook_function *call,
                 void *context);
 
-/* Inside such a hook: one of the function's first four arguments, counted from 0. */
+/* Inside such a hook: one of the function's first five arguments (four on 32-bit Arm), from 0. */
 uint64_t tasks_argument(const struct tasks *tasks, uint32_t index);
 
 /* The size of the kernel's pointers, and the one at an address, or 0 if that cannot be read. */

@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 struct guest_run {
-    const struct run_options *options;
+    struct run_options *options;
     struct guest_source *source;
     struct console console;
     struct pmusim *machine;
@@ -30,9 +30,8 @@ struct guest_run {
     int listener;                  /* the socket on which the debugger is awaited */
 
     uint64_t limit;
-    struct pmusim_stats start;
+    struct run_stats stats;
     struct pmusim_result result;
-    struct pmusim_stats stats;
     struct verdict verdict;
 };
 
@@ -53,7 +52,9 @@ static bool create_machine(struct guest_run *run, struct pmusim_error *error)
         return false;
     }
     run->machine = run->console.machine = run->source->machine;
-    pmusim_stats(run->machine, &run->start);
+    run->options->linux_guest = run->source->linux_guest;
+    stats_start(&run->stats, run->machine,
+                run->options->stats_path != NULL ? run->source->linux_guest : NULL);
     uint64_t steps = pmusim_steps(run->machine);
     uint64_t limit = run->options->limit < PMUSIM_NO_LIMIT - steps ? steps + run->options->limit
                                                                    : PMUSIM_NO_LIMIT;
@@ -100,19 +101,6 @@ static struct pmusim_result debug(struct guest_run *run)
     return result;
 }
 
-static void subtract_start(struct pmusim_stats *stats, const struct pmusim_stats *start)
-{
-    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_END; event++) {
-        for (enum pmusim_level level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-            stats->totals.count[event][level] -= start->totals.count[event][level];
-        }
-    }
-    stats->halted_cycles -= start->halted_cycles;
-    stats->overflows -= start->overflows;
-    stats->pmu_interrupts -= start->pmu_interrupts;
-    stats->warnings -= start->warnings;
-}
-
 static void run_machine(struct guest_run *run)
 {
     signals_stop(run->machine);
@@ -122,8 +110,7 @@ static void run_machine(struct guest_run *run)
     signals_stop(NULL);
     progress_erase(STDERR_FILENO, false);
     console_close(&run->console);
-    pmusim_stats(run->machine, &run->stats);
-    subtract_start(&run->stats, &run->start);
+    stats_end(&run->stats, run->machine);
     observers_finish(&run->observers, &run->console, &run->result, &run->verdict);
     if (run->source->finish != NULL) {
         run->source->finish(run->source, &run->console, &run->result, &run->verdict);
@@ -132,7 +119,7 @@ static void run_machine(struct guest_run *run)
 
 static int report_exit(struct guest_run *run)
 {
-    uint64_t warnings = run->stats.warnings + run->verdict.warnings;
+    uint64_t warnings = run->stats.machine.warnings + run->verdict.warnings;
     if (run->options->strict && warnings != 0) {
         console_flush_before(&run->console, STDERR_FILENO);
         say("--strict: failing because of %" PRIu64 " warning%s; the guest exited with %" PRIu32,
@@ -149,8 +136,8 @@ static int report_interruption(const struct guest_run *run)
     }
     char place[512];
     pmusim_describe_address(run->machine, pmusim_pc(run->machine), place, sizeof place);
-    uint64_t retired =
-        pmusim_total(&run->stats.totals, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS);
+    uint64_t retired = pmusim_total(&run->stats.machine.totals,
+                                    PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS);
     say("interrupted at %s, after %s instruction%s", place, grouped(retired).text,
         retired == 1 ? "" : "s");
     return STATUS_SIGNAL + (signals_caught() != 0 ? signals_caught() : SIGKILL);
@@ -166,7 +153,13 @@ static int report_stop(struct guest_run *run)
     if (run->result.stop == PMUSIM_STOP_REQUESTED) {
         return report_interruption(run);
     }
-    say_report(run->result.report);
+    if (run->result.stop == PMUSIM_STOP_LIMIT && run->source->linux_guest != NULL &&
+        run->limit < run->source->limit) { /* the library's own report counts the boot too */
+        say("the limit of %s instruction%s was reached", grouped(run->options->limit).text,
+            run->options->limit == 1 ? "" : "s");
+    } else {
+        say_report(run->result.report);
+    }
     return run->result.stop == PMUSIM_STOP_LIMIT ? STATUS_LIMIT : STATUS_CRASH;
 }
 
@@ -234,7 +227,8 @@ static int write_stats(struct guest_run *run, int status)
 
 int run_guest(const struct run_options *options, struct guest_source *source)
 {
-    struct guest_run run = {.options = options, .source = source};
+    struct run_options own_options = *options;
+    struct guest_run run = {.options = &own_options, .source = source};
     bool wants_stats = options->stats_path != NULL;
     struct pmusim_error error;
     int status = 0;
@@ -245,7 +239,7 @@ int run_guest(const struct run_options *options, struct guest_source *source)
     signals_catch();
     if (is_made && check_outputs(&run, &error) &&
         (!wants_stats || output_file_open(&run.stats_file, options->stats_path, &error)) &&
-        observers_attach(&run.observers, run.machine, options, &error) &&
+        observers_attach(&run.observers, run.machine, run.options, &error) &&
         (options->gdb_port < 0 ? progress_attach(run.machine, &error)
                                : open_debugger(&run, &error))) {
         run_machine(&run);
@@ -257,6 +251,7 @@ int run_guest(const struct run_options *options, struct guest_source *source)
     observers_destroy(&run.observers);
     free(run.verdict.findings);
     gdb_destroy(run.debugger);
+    stats_free(&run.stats);
     source->destroy(source);
     return status;
 }

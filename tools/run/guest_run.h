@@ -7,8 +7,8 @@
 /* How a command makes its machine: from a guest file, a trace or a Linux boot. A command that has
  * more state embeds this as the first member of its own struct. */
 struct guest_source {
-    /* Sets `machine`, and may set `limit`. The options have the console and the log. The run is
-     * observed and counted from the state in which this leaves the machine. */
+    /* Sets `machine`, and may set `linux_guest` and `limit`. The options have the console and the
+     * log. The run is observed and counted from the state in which this leaves the machine. */
     bool (*create)(struct guest_source *source, const struct pmusim_options *options,
                    struct pmusim_error *error);
 
@@ -23,6 +23,7 @@ struct guest_source {
     void (*destroy)(struct guest_source *source); /* called even after an error */
 
     struct pmusim *machine;
+    const struct linux_guest *linux_guest; /* or NULL */
     uint64_t limit;
     bool is_read_only; /* a debugger may not change the machine */
 };

@@ -82,12 +82,15 @@ static bool restore_older(struct recording *recording)
     return is_kept;
 }
 
-static bool open_file(struct recording *recording, const char *path, struct pmusim_error *error)
+/* A trace of Linux holds whatever files the guest has read, so it `is_private`. */
+static bool open_file(struct recording *recording, const char *path, bool is_private,
+                      struct pmusim_error *error)
 {
     struct output_file *file = &recording->file;
     if (!output_file_open(file, path, error)) {
         return false;
     }
+    file->mode &= is_private ? S_IRWXU : ALLPERMS;
     if (file->stream < 0 && (access(file->target, F_OK) != 0 || move_older_aside(recording))) {
         file->stream = open(file->target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
     }
@@ -101,7 +104,7 @@ bool recording_attach(void **state, struct pmusim *machine, const struct run_opt
         return true;
     }
     struct recording *recording = *state = must(calloc(1, sizeof *recording));
-    return open_file(recording, options->record_path, error) &&
+    return open_file(recording, options->record_path, options->linux_guest != NULL, error) &&
            (recording->recorder = recorder_attach(machine, write_part, recording, error)) != NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include "pmusim/pmusim.h"
 #include "tools/analysis/report/collector.h"
+#include "tools/linux/guest.h"
 #include "tools/support/command.h"
 
 struct run_options {
@@ -18,6 +19,7 @@ struct run_options {
     bool verify;
     bool lint;
     bool strict;
+    const struct linux_guest *linux_guest; /* for observers; NULL unless the guest has an agent */
 };
 
 /* Groups of options, from which each command picks those that apply to it. The command's settings

@@ -32,7 +32,7 @@ static sigset_t block_signals(void)
     return before;
 }
 
-bool terminal_take(void)
+static bool take(bool is_raw)
 {
     if (is_taken) {
         return true;
@@ -47,6 +47,9 @@ bool terminal_take(void)
 
     struct termios mode = saved_mode;
     mode.c_lflag &= ~(tcflag_t)(ECHO | ICANON);
+    if (is_raw) {
+        cfmakeraw(&mode);
+    }
     mode.c_cc[VMIN] = 1;
     mode.c_cc[VTIME] = 0;
 
@@ -59,6 +62,16 @@ bool terminal_take(void)
     is_taken = true;
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return true;
+}
+
+bool terminal_take(void)
+{
+    return take(false);
+}
+
+bool terminal_take_raw(void)
+{
+    return take(true);
 }
 
 void terminal_release(void)

@@ -9,6 +9,9 @@
  * touching the terminal would suspend it. */
 bool terminal_take(void);
 
+/* The same for a guest that has a terminal of its own: no byte is changed or sends a signal. */
+bool terminal_take_raw(void);
+
 /* Restores the mode, as does any signal that suspends or kills the process. */
 void terminal_release(void);
 

@@ -3,6 +3,7 @@
 #include "tools/linux/boot.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void write_output(void *context, uint8_t byte)
@@ -120,7 +121,8 @@ bool replay_create(struct replay *replay, const struct trace *trace,
     replay->history.machine = pmusim_create(&setup, &cause);
     if (replay->history.machine == NULL ||
         (trace->has_agent &&
-         !boot_to_agent(replay->history.machine, &(struct kernel_log){0}, &cause))) {
+         (replay->kallsyms =
+              boot_to_agent(replay->history.machine, &(struct kernel_log){0}, &cause)) == NULL)) {
         return pmusim_fail(error, "%s: its machine cannot be made: %s", trace->path, cause.message);
     }
     return !checks || history_attach(&replay->history, error);
@@ -129,6 +131,7 @@ bool replay_create(struct replay *replay, const struct trace *trace,
 void replay_destroy(struct replay *replay)
 {
     pmusim_destroy(replay->history.machine);
+    free(replay->kallsyms);
     reader_close(&replay->inputs);
     reader_close(&replay->answers);
     reader_close(&replay->expected);

@@ -17,6 +17,7 @@ struct replay {
     const struct trace *trace;
     struct pmusim_console console; /* the caller's, for output */
     bool checks;
+    char *kallsyms; /* from the boot, in a trace of `pmusim exec` */
 
     struct trace_reader inputs;
     struct trace_reader answers;

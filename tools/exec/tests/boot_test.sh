@@ -49,11 +49,49 @@ test_the_cache_is_shared_and_rebuilt() {
     cp "${boots[0]}" whole
     printf damage | dd of="${boots[0]}" bs=1 seek=20000000 conv=notrunc status=none
     pmusim exec --stats rebuilt.json true
-    cmp <(tail -c +1000000 whole | head -c -8) <(tail -c +1000000 "${boots[0]}" | head -c -8)
+    cmp <(tail -c +10000000 whole | head -c -8) <(tail -c +10000000 "${boots[0]}" | head -c -8)
     pmusim exec --stats warm.json true
     cmp first.json second.json
     cmp first.json rebuilt.json
     cmp first.json warm.json
+}
+
+test_a_limit_on_file_sizes_only_keeps_the_boot_out_of_the_cache() {
+    use_cache "$PWD/cache"
+    (ulimit -f 2000 && expect_status 0 pmusim exec echo ran)
+    expect_lines out ran
+    expect_lines err
+    [[ -z $(ls cache/pmusim/boots) ]]
+}
+
+test_a_damaged_kernel_is_fetched_again() {
+    mkdir -p cache/pmusim
+    cp -a "$kernels/" cache/pmusim/kernel
+    ln -s "$XDG_CACHE_HOME/pmusim/boots" cache/pmusim/boots
+    truncate -s 5000000 cache/pmusim/kernel/vmlinuz
+    XDG_CACHE_HOME=$PWD/cache expect_status 0 pmusim exec true
+    (($(stat -L -c %s cache/pmusim/kernel/vmlinuz) > 5000000))
+}
+
+test_a_kernel_is_taken_with_its_modules() {
+    local package release
+    package=$(dirname "$(realpath "$kernel")")
+    release=${package##*/amd64-}
+    [[ -n $(find "$package" -name 'fuse.ko*') ]] || return 0 # Ubuntu's has it built in
+    mkdir -p linux/arch/x86/boot linux/fs/fuse "staged/lib/modules/$release/kernel/fs/fuse"
+    cp "$kernel" linux/arch/x86/boot/bzImage
+    cp "$package"/fuse.ko* linux/fs/fuse
+    cp "$package"/fuse.ko* "staged/lib/modules/$release/kernel/fs/fuse"
+    for choice in linux linux/arch/x86/boot/bzImage "$release"; do
+        expect_status 0 pmusim exec --kernel "$choice" uname -r
+        expect_lines out "$release"
+    done
+    expect_status 0 pmusim exec --kernel linux --modules staged ls "/lib/modules/$release/kernel/fs"
+    expect_lines out fuse
+    rm "staged/lib/modules/$release"/kernel/fs/fuse/*
+    touch "staged/lib/modules/$release/modules.builtin"
+    expect_status 125 pmusim exec --kernel linux --modules staged true
+    expect_in err CONFIG_FUSE_FS
 }
 
 run_cases

@@ -9,7 +9,7 @@ kernel=$kernels/vmlinuz
 export subject=$build/tools/exec/subject
 
 [[ $(uname -m) == x86_64 ]] || skip "the host's programs are not for x86-64"
-[[ -f $kernel ]] || pmusim exec true || skip "Debian's kernel cannot be fetched here"
+[[ -L $kernel ]] || pmusim exec true || skip "Debian's kernel cannot be fetched here"
 
 # use_cache DIRECTORY
 use_cache() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# pmusim exec: streams, files and statuses.
+# pmusim exec: streams, statuses and traces.
 # shellcheck disable=SC2016 # the guest's shell expands them
 set -euo pipefail
 # shellcheck source=tools/exec/tests/common.sh
@@ -13,39 +13,46 @@ test_streams_stay_apart_and_the_status_is_the_commands() {
     expect_status 139 pmusim exec sh -c 'sleep 1000 & kill -SEGV $$'
 }
 
-test_input_is_read_only_when_wanted_and_its_timing_does_not_show() {
+test_input_is_taken_only_as_far_as_it_is_read() {
     mkfifo open
     exec 3<>open
     timeout 60 pmusim exec sleep 3 <open
-    echo unasked >&3
-    timeout 60 pmusim exec sleep 3 <open
-    seq 30000 | pmusim exec --stats fast.json md5sum >out
-    { seq 100 && sleep 0.7 && seq 101 30000; } | pmusim exec --stats slow.json md5sum >/dev/null
-    expect_lines out "$(seq 30000 | md5sum)"
+    printf '%s\n' one two three four five >lines
+    local script='read x; read -t 5 y; echo "$x $y"'
+    { pmusim exec bash -c "$script" && pmusim exec sleep 2 && cat; } <lines >out
+    expect_lines out 'one two' three four five
+    cat lines >&3
+    pmusim exec bash -c "$script; head -c 2 /dev/stdin; echo" <open >out
+    head -n 3 <open >>out
+    expect_lines out 'one two' th ree four five
+}
+
+test_the_timing_of_input_does_not_show() {
+    local script='read -t 5 first; echo "$first"; md5sum'
+    seq 30000 | pmusim exec --stats fast.json bash -c "$script" >out
+    { sleep 0.4 && seq 100 && sleep 0.3 && seq 101 30000; } | pmusim exec --stats slow.json bash -c "$script" >/dev/null
+    expect_lines out 1 "$(seq 2 30000 | md5sum)"
     cmp fast.json slow.json
-    echo polled | pmusim exec bash -c 'read -t 5 line; echo "$line"' >out
-    expect_lines out polled
 }
 
-test_a_terminal_gives_a_line_at_a_time() {
-    { sleep 1.5 && echo typed; } | script -qec "pmusim exec sh -c 'read line; echo \"got \$line\"'" /dev/null >out
+# type_after TEXT KEYS waits for the text on the screen.
+type_after() {
+    timeout 60 sh -c 'until grep -qs "$0" screen; do sleep 0.05; done' "$1"
+    printf '%b' "$2"
+}
+
+test_a_terminal_gives_an_interactive_shell() {
+    {
+        type_after ready 'tty; stty size; sh -c "echo slee""ping; sleep 600"\r'
+        type_after sleeping '\003'
+        type_after '\^C' 'exit 7\r'
+    } | script -qfec 'stty rows 31 cols 97; pmusim exec --env PS1=ready bash --norc; echo "status $?"' /dev/null >screen
+    expect_in screen /dev/pts/0 '31 97' 'status 7'
+}
+
+test_a_run_that_is_measured_has_no_terminal() {
+    echo typed | script -qec "pmusim exec --stats s.json sh -c 'test -t 1 || read line; echo \"got \$line\"'" /dev/null >out
     expect_in out 'got typed'
-}
-
-test_files_come_back_and_others_stay_untouched() {
-    mkdir -p 'a dir/sub' results
-    echo old >changed
-    echo kept >'a dir/sub/kept'
-    echo hidden >secret
-    touch -d 2001-01-01 'a dir/sub/kept'
-    pmusim exec --copy 'a dir' sh -c 'echo new >>changed; cat a*/sub/kept s?cret >results/copy; mkdir -p x/y; ln -s ../changed x/link;
-        echo true >x/y/run; chmod +x x/y/run; : >empty; cp /bin/sh big' 2>err
-    expect_lines changed old new
-    expect_lines results/copy kept
-    expect_in err 'No such file'
-    [[ -x x/y/run && $(readlink x/link) == ../changed && -f empty && ! -s empty ]]
-    [[ $(date -r 'a dir/sub/kept' +%Y) == 2001 ]]
-    cmp big /bin/sh
 }
 
 test_writers_that_open_stdout_anew_lose_nothing() {
@@ -53,53 +60,18 @@ test_writers_that_open_stdout_anew_lose_nothing() {
     expect_lines out one one 'a longer line' two root
 }
 
-test_no_file_of_the_host_is_lost() {
-    echo precious >log
-    echo shared >common
-    chmod 666 common
-    expect_status 0 pmusim exec sh -c 'n=lo; echo new >>${n}g; echo more >>common; mkdir -m 700 private'
-    expect_lines err 'pmusim: log was not brought along, and is kept as log.old'
-    expect_lines log.old precious
-    [[ $(stat -c %a common private) == $'666\n700' ]]
-    expect_refusal 'log: is an input of this run; give --stats another file' exec --stats log cat log
-    echo old >stats.json
-    pmusim exec --discard --stats stats.json --copy . sh -c 'ls; : >made' >names
-    if grep stats names || [[ -e made ]]; then exit 1; fi
+test_loopback_works() {
+    expect_status 0 pmusim exec "$subject" loopback
 }
 
-test_nothing_is_written_outside_the_working_directory() {
-    mkdir inside outside
-    echo safe >outside/file
-    ln -s ../outside inside/way
-    ln -s ../outside/file inside/link
-    ln -s ../outside inside/unnamed
-    cd inside
-    expect_status 125 pmusim exec sh -c 'echo 1 >../outside/file; echo 2 >way/new; echo 3 >link; d=unn; mkdir ${d}amed; echo 4 >${d}amed/file'
-    expect_lines err 'pmusim: unnamed/file: cannot come back: its way leads through a link or a file'
-    expect_lines ../outside/file safe
-    [[ $(ls ../outside) == file ]]
+test_a_lack_of_memory_is_named() {
+    expect_status 137 pmusim exec tail /dev/zero
+    expect_lines err 'pmusim: the guest ran out of its 512M of memory, * raise --memory'
 }
 
-test_the_host_does_not_show() {
-    printf '#!/bin/sh\nenv; date; od -An -N16 -x /dev/urandom; ls -l --full-time "$1"\n' >script
-    chmod +x script
-    echo data >file
-    pmusim exec --env NAME=value --stats first.json ./script file >first
-    touch -d 2001-01-01 file script
-    OTHER=1 TZ=Asia/Tokyo pmusim exec --env NAME=value --stats second.json ./script file >second
-    cmp first second
-    cmp first.json second.json
-    expect_in first NAME=value 'UTC 2024' '2024-01-01 00:00:00.000000000 +0000 file'
-}
-
-test_programs_print_what_they_do_on_the_host() {
-    seq 20000 >numbers
-    seq 20000 | pmusim exec gzip -9nc | cmp - <(gzip -9nc numbers)
-    local query='with recursive n(i) as (select 1 union all select i + 1 from n where i < 500) select sum(i * i), avg(i) / 7 from n'
-    pmusim exec sqlite3 base "create table t as $query; select * from t" | cmp - <(sqlite3 :memory: "$query")
-    sqlite3 base 'select * from t' | cmp - <(sqlite3 :memory: "$query")
-    echo 'import math, zlib; print(math.sin(2) ** 0.3, 3 ** 200, zlib.crc32(open("numbers", "rb").read()))' >script.py
-    pmusim exec --copy numbers python3 script.py | cmp - <(python3 script.py)
+test_a_limit_is_reported_as_it_was_given() {
+    expect_status 124 pmusim exec --max-insns 5000000 yes
+    expect_lines err 'pmusim: the limit of 5,000,000 instructions was reached'
 }
 
 test_a_thread_can_exit() {
@@ -126,13 +98,15 @@ test_bad_usage() {
     guests hello
     echo text >plain
     chmod +x plain
-    truncate -s 1G huge
     expect_refusal 'no command given; usage: pmusim exec *' exec
     expect_refusal 'plain: command not found in PATH; for the file here, write ./ before it' exec plain
     expect_refusal './absent: cannot open: No such file or directory' exec ./absent
     expect_refusal 'the guest cannot run ./plain: Exec format error; *' exec ./plain
     expect_refusal '--copy: absent: cannot open: No such file or directory' exec --copy absent true
-    expect_refusal "the command's files take more than the 384 MiB *--memory" exec cat huge
+    expect_refusal '--root: absent: cannot open: No such file or directory' exec --root absent true
+    expect_refusal '--write: absent/file: No such file or directory' exec --write absent/file true
+    expect_refusal '--modules: .: has no modules of Linux *' exec --modules . true
+    expect_refusal 'plain: is an input of this run; give --stats another file' exec --stats plain sh -c 'cat <plain'
     expect_refusal "--env: 'NAME' is not NAME=VALUE" exec --env NAME true
     expect_refusal 'absent: cannot open: No such file or directory' exec --kernel absent true
     expect_refusal '*hello.elf*' exec --kernel hello.elf true
@@ -140,25 +114,15 @@ test_bad_usage() {
 }
 
 test_a_run_replays_under_the_other_engine() {
-    echo in | expect_status 4 pmusim exec --record run.trace --stats run.json sh -c 'cat; echo error >&2; : >made; exit 4'
-    rm made
+    echo read >file
+    echo in | expect_status 4 pmusim exec --record run.trace --stats run.json sh -c 'cat - file; echo error >&2; : >made; exit 4'
+    [[ $(stat -c %a run.trace) == 600 ]]
+    rm made file
     expect_status 4 pmusim replay --engine step --stats replay.json run.trace
-    expect_lines out in
+    expect_lines out in read
     expect_lines err error
     cmp run.json replay.json
     [[ ! -e made ]]
-}
-
-test_a_test_holds_counts_wherever_it_lies() {
-    mkdir first
-    cp "$subject" first/subject
-    echo '{"exec": ["./subject", "one_part", "1000"]}' >first/loop.test.json
-    pmusim test --update first >out
-    mv first 'a much longer name'
-    expect_status 0 pmusim test 'a much longer name'
-    sed -i 's/"1000"/"1001"/' ./*/loop.test.json
-    expect_status 1 pmusim test 'a much longer name'
-    expect_in out 'instructions: expected' '(+4)' 'to replay it'
 }
 
 run_cases

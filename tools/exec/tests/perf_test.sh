@@ -82,7 +82,7 @@ test_a_program_reads_its_own_counter() {
 }
 
 test_detailed_timing_adds_cycles() {
-    pmusim exec --append cryptomgr.notests --timing detailed --stats stats.json true
+    pmusim exec --timing detailed --stats stats.json true
     expect_json stats.json '.events.cycles > 1.2 * .events.instructions'
 }
 
