@@ -65,6 +65,7 @@ static const struct pmusim_subevent subevents[PMUSIM_EVENT_END - PMUSIM_FIRST_SU
     ROW(FUSED_FLOPS, "fused_flops", INSTRUCTIONS, FLOPS(FLOAT_FUSED)),
     ROW(INDIRECT_MISPREDICTS, "indirect_mispredicts", MISPREDICTS, 0, 0),
     ROW(INDIRECT_CALL_MISPREDICTS, "indirect_call_mispredicts", MISPREDICTS, 0, 0),
+    ROW(MISSED_LOADS, "missed_loads", LOAD_MISSES, 0, 0),
     ROW(L3_FETCH_MISSES, "l3_fetch_misses", L2_FETCH_MISSES, 0, 0),
     ROW(L3_LOAD_MISSES, "l3_load_misses", L2_LOAD_MISSES, 0, 0),
     ROW(L3_STORE_MISSES, "l3_store_misses", L2_STORE_MISSES, 0, 0),

@@ -26,6 +26,9 @@ enum x86_register {
 
 enum { X86_REGISTER_IP = X86_REGISTER_COUNT, X86_REGISTER_FLAGS };
 
+/* For PEBS: the time-stamp counter, and the low and the high half of each XMM register in turn. */
+enum { X86_REGISTER_TSC = 4096, X86_REGISTER_XMM_HALVES };
+
 /* CR8 is a part of the local APIC. On the bus it comes after the MSRs. */
 #define X86_CR8_REGISTER (1ULL << 32)
 

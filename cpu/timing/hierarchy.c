@@ -105,6 +105,10 @@ static void miss_first_level(struct timing *timing, const struct side *side, uin
     uint8_t misses = 1;
     uint32_t stall = config->cycles.second_level;
     timing_note(timing, side->miss, 1);
+    if (side == &load_side && timing->awaits_load_miss) {
+        timing->awaits_load_miss = false;
+        timing_note(timing, PMUSIM_MISSED_LOADS, 1);
+    }
     if (config->second_level.bytes == 0) {
         stall = config->cycles.memory;
     } else if (hold_in_second_level(timing, address, 0)) {

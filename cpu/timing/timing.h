@@ -86,6 +86,8 @@ struct timing {
     struct pmusim_subevents found_subevents; /* the counts of the others are 0 */
     uint64_t counts[PMUSIM_EVENT_END];
     uint64_t penalty;
+    bool awaits_load_miss; /* the next is one of PMUSIM_MISSED_LOADS; set for each instruction that
+                              loads */
     struct pmusim_reference met; /* the worst misses and stalls since a core last cleared it */
     uint32_t queue_length;
     struct queued_access queue[TIMING_QUEUE_LENGTH];
@@ -166,6 +168,7 @@ static inline void timing_queue(struct timing *timing, uint64_t address, uint32_
 
 static inline void timing_apply_queue(struct timing *timing)
 {
+    timing->awaits_load_miss = true;
     for (uint32_t i = 0; i < timing->queue_length; i++) {
         const struct queued_access *access = &timing->queue[i];
         timing_access(timing, access->address, access->size, access->attributes);

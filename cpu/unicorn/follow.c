@@ -24,6 +24,7 @@ void follow_accesses(struct engine *engine)
     struct pmusim_details *details = &engine->core.details;
     bool describes = engine->counting.budget.describes_last;
     timing->met = (struct pmusim_reference){0};
+    timing->awaits_load_miss = engine->instruction->loads != 0;
     if (!engine->has_fetched) {
         const struct block *block = engine->block;
         engine->has_fetched = true;

@@ -150,6 +150,9 @@ void models_run(const struct block *block, uint64_t count, uint64_t has_fetched)
             models_fetch(engine, block, fetched, end_of(&block->instructions[site->instruction]));
             fetched = end_of(&block->instructions[site->instruction]);
         }
+        if (i == 0 || site[-1].instruction != site->instruction) {
+            engine->timing.awaits_load_miss = block->instructions[site->instruction].loads != 0;
+        }
         if (site->size == 0) {
             skipped = words[i] == 0 ? site->instruction : skipped;
         } else if (site->instruction != skipped) {

@@ -136,6 +136,8 @@ enum pmusim_event {
     /* From the timing models. */
     PMUSIM_INDIRECT_MISPREDICTS, /* of jumps and calls */
     PMUSIM_INDIRECT_CALL_MISPREDICTS,
+    PMUSIM_MISSED_LOADS, /* as PMUSIM_LOAD_MISSES, but one at most for an instruction or iteration
+                          */
     PMUSIM_L3_FETCH_MISSES,
     PMUSIM_L3_LOAD_MISSES,
     PMUSIM_L3_STORE_MISSES,

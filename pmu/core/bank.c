@@ -101,6 +101,11 @@ uint32_t pmu_flags(const struct pmu *pmu)
     return pmu->state.flags;
 }
 
+void pmu_set_flags(struct pmu *pmu, uint32_t counters)
+{
+    pmu->state.flags |= counters;
+}
+
 void pmu_clear_flags(struct pmu *pmu, uint32_t counters)
 {
     for (uint32_t rest = counters & pmu->state.flags; rest != 0; rest &= rest - 1) {
@@ -113,6 +118,14 @@ void pmu_await_count(struct pmu *pmu, uint32_t counter)
 {
     pmu->state.awaited |= bit(counter);
     record_counter(pmu, PMUSIM_PMU_SAMPLE_ARMED, counter);
+}
+
+void pmu_sample_overflow(struct pmu *pmu, uint32_t counter)
+{
+    pmu_record(pmu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_SAMPLE_ARMED,
+                                                .counter = counter,
+                                                .settings = &pmu->state.counters[counter].settings,
+                                                .capture = &(struct pmusim_capture){0}});
 }
 
 void pmu_end_wait(struct pmu *pmu, uint32_t counter)
@@ -150,9 +163,19 @@ bool pmu_holds_line(const struct pmu *pmu)
     return pmu->model->signal != PMU_SIGNAL_PULSE;
 }
 
+bool pmu_is_extended(const struct pmu *pmu, size_t counter)
+{
+    return (pmu->model->extended_counters >> counter & 1) != 0;
+}
+
 static void request(struct pmu *pmu, uint32_t counter)
 {
-    if ((pmu->state.interrupting & bit(counter)) != 0) {
+    if ((pmu->state.interrupting & bit(counter)) == 0) {
+        return;
+    }
+    if (pmu_is_extended(pmu, counter)) {
+        pmu->host->raise_extended(pmu->host->context);
+    } else {
         pmu->state.line = pmu_holds_line(pmu);
         pmu->host->set_line(pmu->host->context, true);
     }

@@ -6,6 +6,8 @@
 const struct pmu_event pmu_unmodelled_mask = {.name = "with this mask",
                                               .fidelity = PMUSIM_NOT_MODELLED};
 
+const struct pmu_event pmu_unknown_event = {0};
+
 const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index)
 {
     if (model->parent != NULL) {
@@ -39,8 +41,10 @@ static const struct pmu_event *find_event(const struct pmu_model *model,
                                           const struct pmu_setup *setup)
 {
     uint32_t code = setup->settings.event_code;
-    const struct pmu_event *event =
-        setup->event != NULL ? setup->event : pmu_find_event(model, code);
+    if (setup->event != NULL) {
+        return setup->event != &pmu_unknown_event ? setup->event : NULL;
+    }
+    const struct pmu_event *event = pmu_find_event(model, code);
     return event != NULL ? event : pmu_find_event(model, number_of(model, code));
 }
 
@@ -49,7 +53,7 @@ static bool fits(const struct pmu_event *event, uint32_t counter)
     return event->counters == 0 || (event->counters >> counter & 1) != 0;
 }
 
-void pmu_take_terms(const struct pmu_event *event, struct pmusim_counter_settings *settings)
+static void take_terms(const struct pmu_event *event, struct pmusim_counter_settings *settings)
 {
     pmusim_event_set *events = &settings->events;
     struct pmusim_subevents *subevents = &settings->subevents;
@@ -70,7 +74,7 @@ void pmu_take_terms(const struct pmu_event *event, struct pmusim_counter_setting
 pmusim_event_set pmu_modelled_events(const struct pmu_event *event)
 {
     struct pmusim_counter_settings sum = {0};
-    pmu_take_terms(event, &sum);
+    take_terms(event, &sum);
     pmusim_subevents_merge(&sum.subevents, &sum.excluded_subevents);
     return (sum.events | sum.excluded | pmusim_subevents_parents(&sum.subevents)) &
            PMUSIM_MODELLED_EVENTS;
@@ -80,10 +84,6 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
                                           struct pmu_setup *setup)
 {
     struct pmusim_counter_settings *settings = &setup->settings;
-    pmusim_event_set excluded = settings->excluded;
-    settings->events = 0;
-    settings->subevents = (struct pmusim_subevents){{0}};
-    settings->excluded = 0;
     if (settings->idle == PMUSIM_IDLE_UNPROGRAMMED) {
         return NULL;
     }
@@ -99,8 +99,7 @@ const struct pmu_event *pmu_resolve_event(const struct pmu_model *model, uint32_
     } else if (event->fidelity == PMUSIM_NOT_MODELLED) {
         settings->idle = PMUSIM_IDLE_UNMODELLED_EVENT;
     } else if (settings->idle == PMUSIM_IDLE_NONE) {
-        settings->excluded = excluded;
-        pmu_take_terms(event, settings);
+        take_terms(event, settings);
     }
     return event;
 }
@@ -119,7 +118,9 @@ void pmu_warn_of_event(const struct pmu *pmu, uint32_t counter,
         pmusim_warn(log, PMUSIM_WARNING_GUEST,
                     "event 0x%02" PRIX32 " does not exist on this chip and counts nothing; "
                     "see `pmusim list events`",
-                    number_of(pmu->model, settings->event_code));
+                    settings->event_code > UINT16_MAX
+                        ? settings->event_code
+                        : number_of(pmu->model, settings->event_code));
     } else if (!fits(event, counter)) {
         pmusim_warn(log, PMUSIM_WARNING_GUEST,
                     "event 0x%02" PRIX32 " (%s) does not exist on counter %" PRIu32

@@ -41,6 +41,7 @@ struct pmu_model {
     const void *variant;            /* for code that serves several chips; see pmu_variant */
     bool has_no_unit_masks; /* all of an event's code is its number, and not just the low byte */
     enum pmu_signal signal;
+    uint32_t extended_counters; /* a bit for each that interrupts through `raise_extended` */
     size_t state_size; /* of the model's own state, which has no pointers and starts as zeros */
 
     /* Sets up every counter. Observers are not told of what it does. */
@@ -91,11 +92,11 @@ const void *pmu_variant(const struct pmu *pmu);
 /* The row with exactly this code, or NULL. */
 const struct pmu_event *pmu_find_event(const struct pmu_model *model, uint32_t code);
 
-/* Adds the row's terms to the settings' events and exclusions. */
-void pmu_take_terms(const struct pmu_event *event, struct pmusim_counter_settings *settings);
-
 /* The row to choose when a unit mask changes an event's meaning and the table has none for it. */
 extern const struct pmu_event pmu_unmodelled_mask;
+
+/* The row to choose for an event that the chip does not have. */
+extern const struct pmu_event pmu_unknown_event;
 
 /* Tells the observers of something that happened, unless the PMU is being reset or inspected. */
 void pmu_record(const struct pmu *pmu, const struct pmusim_pmu_record *record);
@@ -105,6 +106,9 @@ void pmu_record(const struct pmu *pmu, const struct pmusim_pmu_record *record);
 void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup);
 
 const struct pmusim_counter_settings *pmu_settings(const struct pmu *pmu, uint32_t counter);
+
+/* For the model's own use: observers are not told of it. */
+uint64_t pmu_counter_value(const struct pmu *pmu, uint32_t counter);
 
 /* A read or a write by the guest. These can be the `read` and `write` of a struct pmu_register. */
 uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter);
@@ -125,11 +129,15 @@ void pmu_increment_counter(struct pmu *pmu, uint32_t counter);
 
 /* Overflow flags, with a bit for each counter. */
 uint32_t pmu_flags(const struct pmu *pmu);
+void pmu_set_flags(struct pmu *pmu, uint32_t counters);
 void pmu_clear_flags(struct pmu *pmu, uint32_t counters);
 
 /* Called from `overflow`, has `awaited_count` called on the counter's first count after that
  * overflow, unless it is written first. Precise sampling takes its record there. */
 void pmu_await_count(struct pmu *pmu, uint32_t counter);
 void pmu_end_wait(struct pmu *pmu, uint32_t counter);
+
+/* Called from `overflow`, tells the observers that this very count is to be sampled. */
+void pmu_sample_overflow(struct pmu *pmu, uint32_t counter);
 
 #endif

@@ -15,6 +15,7 @@ struct pmu_host {
 
     /* A chip raises the line for each request. One that sends pulses never lowers it. */
     void (*set_line)(void *context, bool raised);
+    void (*raise_extended)(void *context); /* a pulse on a second output, which AMD has for IBS */
     void (*record)(void *context, const struct pmusim_pmu_record *record);
     bool follows_branches; /* `record` is to hear of each branch that is captured */
 
@@ -84,6 +85,9 @@ const char *pmu_register_name(const struct pmu *pmu, uint64_t address);
 
 /* The PMU's whole state, without pointers: a snapshot copies it out and back. */
 void *pmu_state(struct pmu *pmu, size_t *size);
+
+/* Whether the counter's requests go to `raise_extended`. */
+bool pmu_is_extended(const struct pmu *pmu, size_t counter);
 
 /* Whether its interrupt is a level, and not a pulse. */
 bool pmu_holds_line(const struct pmu *pmu);

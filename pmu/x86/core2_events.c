@@ -12,7 +12,11 @@ static const struct pmu_event events[] = {
     {0x04, "STORE_BLOCK", NOT_MODELLED, ANY, "Cycles with stores held up"},
     {0x06, "SEGMENT_REG_LOADS", EXACT(OF(SEGMENT_LOADS)), ANY,
      "Instructions that load a segment register"},
-    {0x07, "SSE_PRE_EXEC", NOT_MODELLED, ANY, "SSE prefetches and streaming stores"},
+    {0x07, "SSE_PRE_EXEC.NTA", EXACT_WITH(0, PMUSIM_NON_TEMPORAL_PREFETCHES), ANY, "prefetchnta"},
+    {0x107, "SSE_PRE_EXEC.L1", EXACT_WITH(0, PMUSIM_FIRST_LEVEL_PREFETCHES), ANY, "prefetcht0"},
+    {0x207, "SSE_PRE_EXEC.L2", EXACT_WITH(0, PMUSIM_OUTER_LEVEL_PREFETCHES), ANY,
+     "prefetcht1 and prefetcht2"},
+    {0x307, "SSE_PRE_EXEC.STORES", NOT_MODELLED, ANY, "Streaming stores"},
     {0x108, "DTLB_MISSES.ANY", MODELLED(DTLB_MISSES), ANY, "Accesses that miss the TLB"},
     {0x208, "DTLB_MISSES.MISS_LD", MODELLED(OF(DTLB_LOAD_MISSES)), ANY, "Loads that miss the TLB"},
     {0x808, "DTLB_MISSES.MISS_ST", MODELLED(OF(DTLB_STORE_MISSES)), ANY,
@@ -21,12 +25,14 @@ static const struct pmu_event events[] = {
      "Guesses that a load does not depend on a store"},
     {0x10C, "PAGE_WALKS.COUNT", MODELLED(DTLB_MISSES | OF(ITLB_MISSES)), ANY,
      "Walks of the page tables"},
-    {0x10, "FP_COMP_OPS_EXE", NOT_MODELLED, ONLY(0),
-     "Floating-point micro-operations (counter 0 only)"},
+    {0x10, "FP_COMP_OPS_EXE", MODELLED_WITH(0, PMUSIM_FLOAT_ARITHMETIC), ONLY(0),
+     "x87 and SSE arithmetic, one operation to an instruction (counter 0 only)"},
     {0x11, "FP_ASSIST", NOT_MODELLED, ONLY(1),
      "Floating-point cases left to microcode (counter 1 only)"},
-    {0x12, "MUL", EXACT(OF(MULTIPLIES)), ONLY(1), "Multiplies, integer and x87 (counter 1 only)"},
-    {0x13, "DIV", EXACT(OF(DIVIDES)), ONLY(1), "Divides, integer and x87 (counter 1 only)"},
+    {0x12, "MUL", EXACT_WITH(0, PMUSIM_INTEGER_MULTIPLIES, PMUSIM_FLOAT_MULTIPLIES), ONLY(1),
+     "Multiplies, integer and floating-point (counter 1 only)"},
+    {0x13, "DIV", EXACT_WITH(0, PMUSIM_INTEGER_DIVIDES, PMUSIM_FLOAT_DIVIDES), ONLY(1),
+     "Divides, integer and floating-point, and square roots (counter 1 only)"},
     {0x14, "CYCLES_DIV_BUSY", NOT_MODELLED, ONLY(0),
      "Cycles with the divider in use (counter 0 only)"},
     {0x18, "IDLE_DURING_DIV", NOT_MODELLED, ONLY(0),
@@ -57,7 +63,10 @@ static const struct pmu_event events[] = {
     {0x4F2A, "L2_ST.MESI", MODELLED(OF(STORE_MISSES)), ANY, "Stores that reach L2"},
     {0x2B, "L2_LOCK", NOT_MODELLED, ANY, "Locked accesses that reach L2"},
     {0x412E, "LLC_MISSES", MODELLED(L2_MISSES), ANY, "Demand requests that miss L2"},
-    {0x4E2E, "L2_RQSTS.MES", MODELLED(L2_REQUESTS), ANY, "Demand requests that hit L2"},
+    {0x4E2E, "L2_RQSTS.MES",
+     MODELLED_WITH(L2_REQUESTS, PMU_MINUS, PMUSIM_L2_FETCH_MISSES, PMUSIM_L2_LOAD_MISSES,
+                   PMUSIM_L2_STORE_MISSES),
+     ANY, "Demand requests that hit L2"},
     {0x4F2E, "LLC_REFERENCES", MODELLED(L2_REQUESTS), ANY, "Demand requests that reach L2"},
     {0x712E, "L2_RQSTS.ANY.I_STATE", MODELLED(L2_FILLS), ANY,
      "Requests and prefetches that miss L2"},
@@ -76,7 +85,7 @@ static const struct pmu_event events[] = {
     {0xF40, "L1D_CACHE_LD.MESI", EXACT(OF(LOADS)), ANY, "Loads"},
     {0x141, "L1D_CACHE_ST.I_STATE", MODELLED(OF(STORE_MISSES)), ANY, "Stores that miss L1"},
     {0xF41, "L1D_CACHE_ST.MESI", EXACT(OF(STORES)), ANY, "Stores"},
-    {0x42, "L1D_CACHE_LOCK", NOT_MODELLED, ANY, "Locked reads"},
+    {0xF42, "L1D_CACHE_LOCK.MESI", EXACT_WITH(0, PMUSIM_LOCKED_INSTRUCTIONS), ANY, "Locked reads"},
     {0x43, "L1D_ALL_REF", EXACT(OF(LOADS) | OF(STORES)), ANY, "Loads and stores"},
     {0x45, "L1D_REPL", MODELLED(DATA_MISSES), ANY, "Lines brought into the L1 data cache"},
     {0x46, "L1D_M_REPL", MODELLED(OF(STORE_MISSES)), ANY,
@@ -135,10 +144,11 @@ static const struct pmu_event events[] = {
     {0xB1, "SIMD_SAT_UOP_EXEC", NOT_MODELLED, ANY, "SIMD micro-operations that use saturation"},
     {0xB3, "SIMD_UOP_TYPE_EXEC", NOT_MODELLED, ANY, "SIMD micro-operations of the chosen kinds"},
     {0xC0, "INST_RETIRED.ANY_P", EXACT(OF(INSTRUCTIONS)), ANY, "Instructions"},
-    {0x1C0, "INST_RETIRED.LOADS", EXACT(OF(LOADS)), ANY,
-     "Loads, of which an instruction may have several"},
-    {0x2C0, "INST_RETIRED.STORES", EXACT(OF(STORES)), ANY,
-     "Stores, of which an instruction may have several"},
+    {0x1C0, "INST_RETIRED.LOADS", EXACT_WITH(0, PMUSIM_LOAD_INSTRUCTIONS), ANY,
+     "Instructions that load"},
+    {0x2C0, "INST_RETIRED.STORES", EXACT_WITH(0, PMUSIM_STORE_INSTRUCTIONS), ANY,
+     "Instructions that store"},
+    {0x4C0, "INST_RETIRED.OTHER", NOT_MODELLED, ANY, "Instructions that do neither"},
     {0xFEC1, "X87_OPS_RETIRED.ANY", EXACT(OF(FLOAT_OPERATIONS)), ANY,
      "x87 arithmetic instructions"},
     {0xC2, "UOPS_RETIRED", NOT_MODELLED, ANY, "Micro-operations"},
@@ -149,6 +159,18 @@ static const struct pmu_event events[] = {
     {0x1C6, "CYCLES_INT_MASKED", EXACT(OF(MASKED_CYCLES)), ANY, "Cycles with interrupts disabled"},
     {0x2C6, "CYCLES_INT_PENDING_AND_MASKED", EXACT(OF(MASKED_PENDING_CYCLES)), ANY,
      "Cycles with interrupts disabled and one waiting"},
+    {0x1C7, "SIMD_INST_RETIRED.PACKED_SINGLE", EXACT_WITH(0, PMUSIM_PACKED_SINGLE_INSTRUCTIONS),
+     ANY, "SSE instructions on four singles"},
+    {0x2C7, "SIMD_INST_RETIRED.SCALAR_SINGLE", EXACT_WITH(0, PMUSIM_SCALAR_SINGLE_INSTRUCTIONS),
+     ANY, "SSE instructions on one single"},
+    {0x4C7, "SIMD_INST_RETIRED.PACKED_DOUBLE", EXACT_WITH(0, PMUSIM_PACKED_DOUBLE_INSTRUCTIONS),
+     ANY, "SSE instructions on two doubles"},
+    {0x8C7, "SIMD_INST_RETIRED.SCALAR_DOUBLE", EXACT_WITH(0, PMUSIM_SCALAR_DOUBLE_INSTRUCTIONS),
+     ANY, "SSE instructions on one double"},
+    {0x10C7, "SIMD_INST_RETIRED.VECTOR",
+     EXACT_WITH(OF(SSE_PACKED_INSTRUCTIONS), PMU_MINUS, PMUSIM_PACKED_SINGLE_INSTRUCTIONS,
+                PMUSIM_PACKED_DOUBLE_INSTRUCTIONS),
+     ANY, "SSE instructions on integers"},
     {0xAC7, "SIMD_INST_RETIRED.SCALAR", EXACT(OF(SSE_SCALAR_INSTRUCTIONS)), ANY,
      "Scalar SSE instructions"},
     {0x15C7, "SIMD_INST_RETIRED.PACKED", EXACT(OF(SSE_PACKED_INSTRUCTIONS)), ANY,
@@ -158,8 +180,15 @@ static const struct pmu_event events[] = {
     {0xC8, "HW_INT_RCV", EXACT(OF(INTERRUPTS)), ANY, "Hardware interrupts taken"},
     {0xC9, "ITLB_MISS_RETIRED", MODELLED(OF(ITLB_MISSES)), ONLY(0),
      "Instructions that miss the TLB (counter 0 only)"},
-    {0xCA, "SIMD_COMP_INST_RETIRED", NOT_MODELLED, ANY, "SSE arithmetic instructions"},
-    {0x1CB, "MEM_LOAD_RETIRED.L1D_MISS", MODELLED(OF(LOAD_MISSES)), ONLY(0),
+    {0x1CA, "SIMD_COMP_INST_RETIRED.PACKED_SINGLE", EXACT_WITH(0, PMUSIM_SINGLE_128_ARITHMETIC),
+     ANY, "SSE arithmetic on four singles"},
+    {0x2CA, "SIMD_COMP_INST_RETIRED.SCALAR_SINGLE", EXACT_WITH(0, PMUSIM_SCALAR_SINGLE_ARITHMETIC),
+     ANY, "SSE arithmetic on one single"},
+    {0x4CA, "SIMD_COMP_INST_RETIRED.PACKED_DOUBLE", EXACT_WITH(0, PMUSIM_DOUBLE_128_ARITHMETIC),
+     ANY, "SSE arithmetic on two doubles"},
+    {0x8CA, "SIMD_COMP_INST_RETIRED.SCALAR_DOUBLE", EXACT_WITH(0, PMUSIM_SCALAR_DOUBLE_ARITHMETIC),
+     ANY, "SSE arithmetic on one double"},
+    {0x1CB, "MEM_LOAD_RETIRED.L1D_MISS", MODELLED_WITH(0, PMUSIM_MISSED_LOADS), ONLY(0),
      "Loads that miss L1 (counter 0 only)"},
     {0x2CB, "MEM_LOAD_RETIRED.L1D_LINE_MISS", MODELLED(OF(LOAD_MISSES)), ONLY(0),
      "Loads that bring a line into L1 (counter 0 only)"},
@@ -186,35 +215,15 @@ static const struct pmu_event events[] = {
     {0xF8, "PREF_RQSTS_DN", NOT_MODELLED, ANY, "Prefetches toward lower addresses"},
 };
 
-static const struct exclusion exclusions[] = {
-    {0x4E2E, L2_MISSES},
-    BRANCH_OUTCOME_EXCLUSIONS(BRANCH_CODE),
-    {0, 0},
-};
-
 const struct pmu_model core2_events = {.events = events, .event_count = PMU_LENGTH(events)};
 
-enum { NUMBER = 0xFF, FIRST_L2_EVENT = 0x21, LAST_L2_EVENT = 0x32 };
-enum { THIS_CORE = 0x4000, BOTH_CORES = 0xC000 };
-
-void core2_choose_event(struct pmu_setup *setup)
+void core2_choose_event(struct pmu_setup *setup, struct event_sum *sum)
 {
+    enum { FIRST_L2_EVENT = 0x21, LAST_L2_EVENT = 0x32, THIS_CORE = 0x4000, BOTH_CORES = 0xC000 };
+    static const uint32_t additive[] = {0xC4, 0xC7, 0xCA, 0};
     uint32_t code = setup->settings.event_code;
-    uint32_t number = code & NUMBER;
-    if (setup->settings.idle == PMUSIM_IDLE_UNPROGRAMMED || number == 0) {
-        return;
+    if (event_number(code) >= FIRST_L2_EVENT && event_number(code) <= LAST_L2_EVENT) {
+        code = (code & ~(uint32_t)BOTH_CORES) | THIS_CORE; /* a CPU counts only its own requests */
     }
-    if (number >= FIRST_L2_EVENT && number <= LAST_L2_EVENT) {
-        code = (code & ~(uint32_t)BOTH_CORES) | THIS_CORE; /* there is no other */
-    }
-    for (size_t i = 0; i < PMU_LENGTH(events); i++) {
-        if (events[i].code == code) {
-            setup->event = &events[i];
-            setup->settings.excluded = exclusion_of(exclusions, setup->event);
-            return;
-        }
-        if ((events[i].code & NUMBER) == number) {
-            setup->event = events[i].code == number ? &events[i] : &pmu_unmodelled_mask;
-        }
-    }
+    setup->event = masks_find(&core2_events, code, additive, sum);
 }

@@ -1,7 +1,6 @@
-/* DEBUGCTL, the last branch records and MISC_ENABLE.
+/* DEBUGCTL and MISC_ENABLE.
  *
- * Chosen: the ring filters go by where a branch arrives, and the last branch records are writable
- * on every chip that has a stack of them. */
+ * Chosen: the ring filters go by where a branch arrives. */
 #include "pmu/x86/debug.h"
 
 #include "pmu/x86/select.h"
@@ -23,19 +22,35 @@ void debug_reset(struct pmu *pmu)
 {
     const struct debug_chip *chip = pmu_variant(pmu);
     *debug_of(pmu) = (struct debug){
-        .top_mask = chip->stack_depth - 1,
+        .lbr = {.top_mask = chip->stack_depth - 1, .has_info = chip->has_branch_info},
         .misc_enable =
             MISC_FAST_STRINGS | MISC_HAS_COUNTERS | (chip->has_pebs ? 0 : MISC_LACKS_PEBS),
         .store = {.field_size = chip->field_size, .marks_predicted = chip->marks_predicted},
     };
 }
 
-static void record_levels(struct pmu *pmu, enum pmusim_recorder recorder, pmusim_level_set levels)
+static void update_lbr(struct pmu *pmu)
 {
-    pmu_record(pmu, &(struct pmusim_pmu_record){
-                        .action = PMUSIM_PMU_RECORDER_SET_UP,
-                        .capture = &(struct pmusim_capture){.recorder = recorder, .levels = levels},
-                    });
+    const struct debug *debug = debug_of(pmu);
+    lbr_enable(pmu, ((debug->control & DEBUGCTL_LBR) != 0 || debug->has_extension_on) &&
+                        !debug->is_frozen);
+}
+
+void debug_freeze_lbr(struct pmu *pmu, bool is_frozen)
+{
+    debug_of(pmu)->is_frozen = is_frozen;
+    update_lbr(pmu);
+}
+
+uint64_t debug_read_extension(struct pmu *pmu, uint32_t enable_bit)
+{
+    return debug_of(pmu)->has_extension_on ? enable_bit : 0;
+}
+
+void debug_write_extension(struct pmu *pmu, uint32_t enable_bit, uint64_t value)
+{
+    debug_of(pmu)->has_extension_on = (value & enable_bit) != 0;
+    update_lbr(pmu);
 }
 
 uint64_t debug_read_control(struct pmu *pmu, uint32_t index)
@@ -49,11 +64,8 @@ void debug_write_control(struct pmu *pmu, uint32_t index, uint64_t value)
     (void)index;
     const struct debug_chip *chip = pmu_variant(pmu);
     struct debug *debug = debug_of(pmu);
-    if (((value ^ debug->control) & DEBUGCTL_LBR) != 0) {
-        record_levels(pmu, PMUSIM_RECORDER_REGISTERS,
-                      (value & DEBUGCTL_LBR) != 0 ? PMUSIM_ALL_LEVELS : 0);
-    }
     debug->control = (uint32_t)value;
+    update_lbr(pmu);
     debug->store.buffers[STORE_BTS].is_ring = (value & chip->stop_bit) == 0;
 
     bool stores = chip->store_bits != 0 && (value & chip->store_bits) == chip->store_bits;
@@ -63,47 +75,34 @@ void debug_write_control(struct pmu *pmu, uint32_t index, uint64_t value)
         debug->stored_levels = levels;
         store_begin(&debug->store, STORE_BTS);
         store_offer_window(pmu, &debug->store, false);
-        record_levels(pmu, PMUSIM_RECORDER_MEMORY, levels);
+        struct pmusim_capture filter = {.recorder = PMUSIM_RECORDER_MEMORY, .levels = levels};
+        pmu_record(pmu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_RECORDER_SET_UP,
+                                                    .capture = &filter});
     }
 }
 
 void debug_budget(const void *model_state, struct pmusim_budget *budget)
 {
     const struct debug *debug = model_state;
-    budget->reports_branches = (debug->control & DEBUGCTL_LBR) != 0 || debug->stored_levels != 0;
+    budget->reports_branches = (debug->lbr.levels | debug->stored_levels) != 0;
     budget->steps_by_branches = (debug->control & DEBUGCTL_BTF) != 0;
-    if (debug->stored_levels != 0 && debug->store.marks_predicted) {
+    if ((debug->stored_levels != 0 && debug->store.marks_predicted) ||
+        (debug->lbr.levels != 0 && debug->lbr.has_info)) {
         budget->wanted |= PMUSIM_EVENT_BIT(PMUSIM_MISPREDICTS);
-    }
-}
-
-static void push(struct pmu *pmu, struct debug *debug, const struct pmusim_branch *branch)
-{
-    if (branch->is_trap) {
-        debug->before_trap = debug->stack[debug->top];
-    }
-    debug->top = (debug->top + 1) & debug->top_mask;
-    struct last_branch *slot = &debug->stack[debug->top];
-    *slot = (struct last_branch){branch->from, branch->to};
-    if (pmu_host(pmu)->follows_branches) {
-        struct pmusim_capture capture = {
-            .recorder = PMUSIM_RECORDER_REGISTERS, .from = slot->from, .to = slot->to};
-        pmu_record(pmu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_BRANCH_CAPTURED,
-                                                    .capture = &capture});
     }
 }
 
 bool debug_branch(struct pmu *pmu, void *model_state, const struct pmusim_branch *branch)
 {
     struct debug *debug = model_state;
-    if ((debug->control & DEBUGCTL_LBR) != 0) {
-        push(pmu, debug, branch);
+    if ((debug->lbr.levels & PMUSIM_LEVEL_BIT(branch->to_level)) != 0) {
+        lbr_branch(pmu, &debug->lbr, branch);
     }
     if ((debug->stored_levels & PMUSIM_LEVEL_BIT(branch->to_level)) == 0) {
         return false;
     }
     bool is_due = store_branch(pmu, &debug->store, branch);
-    store_offer_window(pmu, &debug->store, !is_due && (debug->control & DEBUGCTL_LBR) == 0);
+    store_offer_window(pmu, &debug->store, !is_due && debug->lbr.levels == 0);
     return is_due;
 }
 
@@ -120,55 +119,6 @@ void debug_advance(struct pmu *pmu)
 void debug_trap(struct pmu *pmu)
 {
     debug_write_control(pmu, 0, debug_of(pmu)->control & ~(uint32_t)(DEBUGCTL_LBR | DEBUGCTL_BTF));
-}
-
-uint64_t debug_read_from(struct pmu *pmu, uint32_t slot)
-{
-    return debug_of(pmu)->stack[slot].from;
-}
-
-void debug_write_from(struct pmu *pmu, uint32_t slot, uint64_t value)
-{
-    debug_of(pmu)->stack[slot].from = value;
-}
-
-uint64_t debug_read_to(struct pmu *pmu, uint32_t slot)
-{
-    return debug_of(pmu)->stack[slot].to;
-}
-
-void debug_write_to(struct pmu *pmu, uint32_t slot, uint64_t value)
-{
-    debug_of(pmu)->stack[slot].to = value;
-}
-
-uint64_t debug_read_packed(struct pmu *pmu, uint32_t slot)
-{
-    return debug_read_to(pmu, slot) << 32 | debug_read_from(pmu, slot);
-}
-
-void debug_write_packed(struct pmu *pmu, uint32_t slot, uint64_t value)
-{
-    debug_of(pmu)->stack[slot] = (struct last_branch){(uint32_t)value, value >> 32};
-}
-
-uint64_t debug_read_top(struct pmu *pmu, uint32_t index)
-{
-    (void)index;
-    return debug_of(pmu)->top;
-}
-
-void debug_write_top(struct pmu *pmu, uint32_t index, uint64_t value)
-{
-    (void)index;
-    struct debug *debug = debug_of(pmu);
-    debug->top = (uint32_t)value & debug->top_mask;
-}
-
-uint64_t debug_read_before_trap(struct pmu *pmu, uint32_t is_target)
-{
-    const struct last_branch *branch = &debug_of(pmu)->before_trap;
-    return is_target ? branch->to : branch->from;
 }
 
 uint64_t debug_read_misc_enable(struct pmu *pmu, uint32_t index)

@@ -19,31 +19,28 @@ enum {
     DESCRIPTION_FIELDS,
 };
 
-enum { BRANCH_FIELDS = 3, BRANCH_PREDICTED = 1 << 4, MAX_FIELDS = 18, ALIGNMENT = 4 };
+enum { BRANCH_FIELDS = 3, BRANCH_PREDICTED = 1 << 4, SAMPLE_FIELDS = 18, ALIGNMENT = 4 };
 
 /* The fields of a sample. The narrow layout ends with SP. */
-static const uint8_t sampled_registers[MAX_FIELDS] = {X86_REGISTER_FLAGS,
-                                                      X86_REGISTER_IP,
-                                                      RAX,
-                                                      RBX,
-                                                      RCX,
-                                                      RDX,
-                                                      RSI,
-                                                      RDI,
-                                                      RBP,
-                                                      RSP,
-                                                      R8,
-                                                      R9,
-                                                      R10,
-                                                      R11,
-                                                      R12,
-                                                      R13,
-                                                      R14,
-                                                      R15};
+static const uint8_t sampled_registers[SAMPLE_FIELDS] = {X86_REGISTER_FLAGS,
+                                                         X86_REGISTER_IP,
+                                                         RAX,
+                                                         RBX,
+                                                         RCX,
+                                                         RDX,
+                                                         RSI,
+                                                         RDI,
+                                                         RBP,
+                                                         RSP,
+                                                         R8,
+                                                         R9,
+                                                         R10,
+                                                         R11,
+                                                         R12,
+                                                         R13,
+                                                         R14,
+                                                         R15};
 enum { NARROW_SAMPLE_FIELDS = 10 };
-
-/* A sample has its IP where a branch record has the target. */
-enum { FIELD_FROM, FIELD_TO };
 
 enum fault {
     FAULT_NONE,
@@ -72,9 +69,10 @@ static const struct {
                                "must map"},
     [FAULT_AREA_MISALIGNED] = {false, "its save area is misaligned", "align it to 4 bytes"},
     [FAULT_BASE_MISALIGNED] = {false, "its buffer's base is misaligned", "align it to 4 bytes"},
-    [FAULT_NO_ROOM] = {true, "its absolute maximum leaves no room for a record after the base",
-                       "set it to the buffer's end; fields have 8 bytes on Core 2, even in 32-bit "
-                       "mode, and 4 on earlier chips"},
+    [FAULT_NO_ROOM] =
+        {true, "its absolute maximum leaves no room for a record after the base",
+         "set it to the buffer's end; fields have 8 bytes since Core 2, even in 32-bit "
+         "mode, and 4 on earlier chips"},
     [FAULT_INDEX_OUTSIDE] = {false, "its index is outside the buffer",
                              "the index is an address, and starts equal to the base"},
     [FAULT_INDEX_BETWEEN] = {false, "its index is not a whole number of records from the base",
@@ -92,8 +90,8 @@ struct entry {
     enum store_buffer buffer;
     uint32_t field_size;
     uint32_t field_count;
-    uint32_t counter; /* of a sample */
     const uint64_t *fields;
+    const struct store_sample *sample; /* or NULL */
 };
 
 /* The functions that every branch goes through are inlined once for each size of field. */
@@ -135,7 +133,7 @@ SPECIALISED bool read_fields(const struct pmu_host *host, struct span span, size
 SPECIALISED bool write_fields(const struct pmu_host *host, struct span span, size_t field_size,
                               const uint64_t *fields, size_t count)
 {
-    uint8_t copy[MAX_FIELDS * sizeof(uint64_t)];
+    uint8_t copy[STORE_MAX_FIELDS * sizeof(uint64_t)];
     uint8_t *bytes = span.bytes != NULL ? span.bytes : copy;
 #pragma GCC unroll 3
     for (size_t i = 0; i < count; i++) {
@@ -161,7 +159,7 @@ static bool fits(uint64_t address, uint64_t size, uint64_t maximum)
 }
 
 static void check_description(struct store_status *status, uint64_t area,
-                              const uint64_t *description, uint64_t record_size)
+                              const uint64_t *description, uint64_t record_size, bool varies)
 {
     uint64_t base = description[BASE];
     uint64_t index = description[INDEX];
@@ -174,7 +172,7 @@ static void check_description(struct store_status *status, uint64_t area,
         note_fault(status, FAULT_BASE_MISALIGNED, base);
     } else if (index < base || index > description[MAXIMUM]) {
         note_fault(status, FAULT_INDEX_OUTSIDE, index);
-    } else if ((index - base) % record_size != 0) {
+    } else if (!varies && (index - base) % record_size != 0) {
         note_fault(status, FAULT_INDEX_BETWEEN, index);
     } else if (description[THRESHOLD] < base) {
         note_fault(status, FAULT_EARLY_THRESHOLD, description[THRESHOLD]);
@@ -195,22 +193,32 @@ static bool check_threshold(struct store_status *status, uint64_t index, uint64_
 /* `address` is NULL for a record that is dropped. */
 static void record_capture(struct pmu *pmu, struct entry entry, const uint64_t *address)
 {
-    bool is_branch = entry.buffer == STORE_BTS;
-    struct pmusim_capture capture = {.recorder = PMUSIM_RECORDER_MEMORY, .lost = true};
-    if (address != NULL) {
-        capture.lost = false;
-        capture.from = is_branch ? entry.fields[FIELD_FROM] : 0;
-        capture.to = entry.fields[FIELD_TO];
+    const struct store_sample *sample = entry.sample;
+    struct pmusim_capture capture = {.recorder = PMUSIM_RECORDER_MEMORY, .lost = address == NULL};
+    struct pmusim_pmu_record record = {.action = PMUSIM_PMU_BRANCH_CAPTURED, .capture = &capture};
+    if (address != NULL && sample == NULL) {
         capture.field_size = entry.field_size;
-        capture.from_address = is_branch ? *address : 0;
+        capture.from = entry.fields[0];
+        capture.from_address = *address;
+        capture.to = entry.fields[1];
         capture.to_address = *address + entry.field_size;
+    } else if (address != NULL) {
+        uint64_t size = capture.field_size = entry.field_size;
+        capture.from = sample->origin_field != 0 ? entry.fields[sample->origin_field] : 0;
+        capture.from_address =
+            sample->origin_field != 0 ? *address + size * sample->origin_field : 0;
+        capture.to = pmu_host(pmu)->pc(pmu_host(pmu)->context);
+        capture.to_address = sample->next_field != 0 ? *address + size * sample->next_field : 0;
     }
-    pmu_record(pmu,
-               &(struct pmusim_pmu_record){
-                   .action = is_branch ? PMUSIM_PMU_BRANCH_CAPTURED : PMUSIM_PMU_SAMPLE_CAPTURED,
-                   .counter = entry.counter,
-                   .capture = &capture,
-               });
+    if (sample == NULL) {
+        pmu_record(pmu, &record);
+        return;
+    }
+    record.action = PMUSIM_PMU_SAMPLE_CAPTURED;
+    for (uint32_t rest = sample->counters; rest != 0; rest &= rest - 1) {
+        record.counter = (uint32_t)__builtin_ctz(rest);
+        pmu_record(pmu, &record);
+    }
 }
 
 /* Reads the buffer's description, and leaves its index at the place for the record, if any. */
@@ -227,7 +235,8 @@ SPECIALISED bool find_room(const struct pmu_host *host, struct debug_store *stor
     uint64_t maximum = description[MAXIMUM];
     if (!status->checked || description[INDEX] < description[BASE] ||
         description[INDEX] > maximum) {
-        check_description(status, store->area, description, size);
+        check_description(status, store->area, description, size,
+                          entry.sample != NULL && entry.sample->is_adaptive);
     }
     if (status->is_ring && !fits(description[INDEX], size, maximum)) {
         description[INDEX] = description[BASE];
@@ -282,9 +291,10 @@ bool store_branch(struct pmu *pmu, struct debug_store *store, const struct pmusi
 {
     bool predicted = store->marks_predicted && !branch->mispredicted && !branch->is_trap;
     const uint64_t fields[] = {branch->from, branch->to, predicted ? BRANCH_PREDICTED : 0};
-    bool is_due = store->field_size == 8
-                      ? append(pmu, store, (struct entry){STORE_BTS, 8, BRANCH_FIELDS, 0, fields})
-                      : append(pmu, store, (struct entry){STORE_BTS, 4, BRANCH_FIELDS, 0, fields});
+    bool is_due =
+        store->field_size == 8
+            ? append(pmu, store, (struct entry){STORE_BTS, 8, BRANCH_FIELDS, fields, NULL})
+            : append(pmu, store, (struct entry){STORE_BTS, 4, BRANCH_FIELDS, fields, NULL});
     return is_due || store->buffers[STORE_BTS].fault != FAULT_NONE;
 }
 
@@ -306,24 +316,43 @@ void store_offer_window(struct pmu *pmu, const struct debug_store *store, bool m
     }
 }
 
-void store_sample(struct pmu *pmu, struct debug_store *store, uint32_t counter)
+void store_write_sample(struct pmu *pmu, struct debug_store *store,
+                        const struct store_sample *sample)
 {
-    const struct pmu_host *host = pmu_host(pmu);
-    uint64_t field_size = store->field_size;
-    uint32_t count = field_size == 8 ? MAX_FIELDS : NARROW_SAMPLE_FIELDS;
-    uint64_t fields[MAX_FIELDS];
-    for (uint32_t i = 0; i < count; i++) {
-        fields[i] = i == FIELD_TO ? host->pc(host->context)
-                                  : host->read_register(host->context, sampled_registers[i]);
-    }
-    append(pmu, store, (struct entry){STORE_PEBS, store->field_size, count, counter, fields});
+    append(
+        pmu, store,
+        (struct entry){STORE_PEBS, store->field_size, sample->field_count, sample->fields, sample});
+}
 
+void store_reload(struct pmu *pmu, const struct debug_store *store, uint32_t counter, uint32_t slot)
+{
     uint64_t reset = 0;
-    uint64_t reset_address = store->area + field_size * DESCRIPTION_FIELDS * STORE_BUFFER_COUNT;
+    uint64_t address = store->area +
+                       (uint64_t)store->field_size * DESCRIPTION_FIELDS * STORE_BUFFER_COUNT +
+                       slot * sizeof reset;
     if (store->area != 0 &&
-        read_fields(host, (struct span){reset_address, NULL}, sizeof reset, &reset, 1)) {
+        read_fields(pmu_host(pmu), (struct span){address, NULL}, sizeof reset, &reset, 1)) {
         pmu_write_counter(pmu, counter, reset);
     }
+}
+
+void store_sample_registers(struct pmu *pmu, struct debug_store *store, uint32_t counter)
+{
+    const struct pmu_host *host = pmu_host(pmu);
+    uint64_t fields[SAMPLE_FIELDS];
+    const struct store_sample sample = {
+        .counters = 1U << counter,
+        .fields = fields,
+        .field_count = store->field_size == 8 ? SAMPLE_FIELDS : NARROW_SAMPLE_FIELDS,
+        .next_field = 1,
+    };
+    for (uint32_t i = 0; i < sample.field_count; i++) {
+        fields[i] = i == sample.next_field
+                        ? host->pc(host->context)
+                        : host->read_register(host->context, sampled_registers[i]);
+    }
+    store_write_sample(pmu, store, &sample);
+    store_reload(pmu, store, counter, 0);
 }
 
 static void report_fault(struct pmu *pmu, const struct store_status *status, const char *name)

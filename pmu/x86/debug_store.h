@@ -34,8 +34,28 @@ bool store_branch(struct pmu *pmu, struct debug_store *store, const struct pmusi
  */
 void store_offer_window(struct pmu *pmu, const struct debug_store *store, bool may_open);
 
-/* Writes the core's registers down for `counter`, and reloads it. */
-void store_sample(struct pmu *pmu, struct debug_store *store, uint32_t counter);
+enum { STORE_MAX_FIELDS = 154 };
+
+struct store_sample {
+    uint32_t counters; /* a bit for each one that it is for */
+    const uint64_t *fields;
+    uint32_t field_count;
+    bool is_adaptive; /* others in the buffer may have another size */
+
+    /* The fields with the addresses of the counted instruction and of the next one, or 0. */
+    uint32_t origin_field;
+    uint32_t next_field;
+};
+
+void store_write_sample(struct pmu *pmu, struct debug_store *store,
+                        const struct store_sample *sample);
+
+/* Gives a counter one of the reset values in the save area. */
+void store_reload(struct pmu *pmu, const struct debug_store *store, uint32_t counter,
+                  uint32_t slot);
+
+/* Does both for NetBurst and Core 2, whose sample is the core's registers. */
+void store_sample_registers(struct pmu *pmu, struct debug_store *store, uint32_t counter);
 
 /* Reports faults, and requests the interrupts that are due. Returns true if there was one. */
 bool store_settle(struct pmu *pmu, struct debug_store *store);

@@ -109,8 +109,14 @@ static void decode_comparison(uint32_t cccr, struct pmusim_counter_settings *set
 /* Gives 0 if the CCCR selects an ESCR that does not exist. */
 static uint32_t unit_of(const struct netburst *chip, uint32_t counter)
 {
-    return units[wiring[counter].group]
-                [(chip->cccrs[counter] >> CCCR_ESCR_SHIFT) % CCCR_ESCR_CHOICES];
+    const struct wiring *wires = &wiring[counter];
+    uint32_t unit =
+        units[wires->group][(chip->cccrs[counter] >> CCCR_ESCR_SHIFT) % CCCR_ESCR_CHOICES];
+
+    /* The manual puts four bus events in the FSB's ESCRs, and yet gives them the ITLB's number. */
+    const uint64_t bus_events = 1U << 0x04 | 1U << 0x06 | 1U << 0x08 | 1U << 0x16;
+    uint32_t bus_event = chip->escrs[UNIT_FSB - FIRST_ESCR + wires->side] >> ESCR_EVENT_SHIFT;
+    return unit == UNIT_ITLB && (bus_events >> bus_event & 1) != 0 ? UNIT_FSB : unit;
 }
 
 static uint32_t escr_of(const struct netburst *chip, uint32_t counter)
@@ -119,7 +125,7 @@ static uint32_t escr_of(const struct netburst *chip, uint32_t counter)
     return unit != 0 ? chip->escrs[unit - FIRST_ESCR + wiring[counter].side] : 0;
 }
 
-static struct pmu_setup decode(const struct netburst *chip, uint32_t counter)
+static struct pmu_setup decode(const struct netburst *chip, uint32_t counter, struct event_sum *sum)
 {
     uint32_t cccr = chip->cccrs[counter];
     struct pmu_setup setup = {.settings = {.interrupts = (cccr & CCCR_OVF_PMI) != 0,
@@ -142,7 +148,7 @@ static struct pmu_setup decode(const struct netburst *chip, uint32_t counter)
     }
     select_require(&setup, is_started(chip, counter));
     struct netburst_tags tags = tags_of(chip);
-    netburst_choose_event(&setup, &tags);
+    netburst_choose_event(&setup, &tags, sum);
     return setup;
 }
 
@@ -183,7 +189,8 @@ static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
 static void apply(struct pmu *pmu)
 {
     for (uint32_t counter = 0; counter < pmu_counter_count(pmu); counter++) {
-        struct pmu_setup setup = decode(netburst_of(pmu), counter);
+        struct event_sum sum;
+        struct pmu_setup setup = decode(netburst_of(pmu), counter, &sum);
         pmu_set_up(pmu, counter, &setup);
     }
 }
@@ -277,7 +284,7 @@ static void overflow(struct pmu *pmu, uint32_t counter)
 static void take_sample(struct pmu *pmu, uint32_t counter)
 {
     struct netburst *chip = netburst_of(pmu);
-    store_sample(pmu, &chip->debug.store, counter);
+    store_sample_registers(pmu, &chip->debug.store, counter);
     chip->cccrs[counter] &= ~CCCR_OVF;
     pmu_clear_flags(pmu, 1U << counter);
     apply(pmu);

@@ -12,7 +12,9 @@ static const struct pmu_event events[] = {
     {CODE(BSU, 0x06, 0), "BSQ_active_entries", NOT_MODELLED, ANY,
      "Entries in that queue, summed over cycles"},
     {CODE(BSU, 0x0C, 0x7), "BSQ_cache_reference.RD_2ndL_HIT",
-     MODELLED(OF(FETCH_MISSES) | OF(LOAD_MISSES)), ANY, "Reads that hit L2"},
+     MODELLED_WITH(OF(FETCH_MISSES) | OF(LOAD_MISSES), PMU_MINUS, PMUSIM_L2_FETCH_MISSES,
+                   PMUSIM_L2_LOAD_MISSES),
+     ANY, "Reads that hit L2"},
     {CODE(BSU, 0x0C, 0x100), "BSQ_cache_reference.RD_2ndL_MISS",
      MODELLED(OF(L2_FETCH_MISSES) | OF(L2_LOAD_MISSES)), ANY, "Reads that miss L2"},
     {CODE(BSU, 0x0C, 0x107), "BSQ_cache_reference.RD_2ndL",
@@ -25,6 +27,10 @@ static const struct pmu_event events[] = {
      MODELLED(OF(FETCH_MISSES) | OF(LOAD_MISSES) | OF(L2_STORE_MISSES)), ANY,
      "Reads that reach L2, and stores that miss it"},
     {CODE(FSB, 0x03, 0), "IOQ_allocation", NOT_MODELLED, ANY, "Bus transactions"},
+    {CODE(FSB, 0x04, 0), "response", NOT_MODELLED, ANY, "Responses on the bus"},
+    {CODE(FSB, 0x06, 0), "snoop", NOT_MODELLED, ANY, "Snoops that hit a modified line"},
+    {CODE(FSB, 0x08, 0), "bnr", NOT_MODELLED, ANY, "Times that the bus was not ready"},
+    {CODE(FSB, 0x16, 0), "b2b_cycles", NOT_MODELLED, ANY, "Back-to-back bus cycles"},
     {CODE(FSB, 0x13, 0x1), "global_power_events.RUNNING", EXACT(OF(CYCLES)), ANY,
      "Cycles, except while halted"},
     {CODE(FSB, 0x17, 0), "FSB_data_activity", NOT_MODELLED, ANY,
@@ -32,16 +38,19 @@ static const struct pmu_event events[] = {
     {CODE(FSB, 0x1A, 0), "IOQ_active_entries", NOT_MODELLED, ANY,
      "Open bus transactions, summed over cycles"},
     {CODE(FIRM, 0x02, 0), "64bit_MMX_uop", NOT_MODELLED, ANY, "MMX micro-operations"},
-    {CODE(FIRM, 0x04, 0), "x87_FP_uop", NOT_MODELLED, ANY, "x87 micro-operations"},
-    {CODE(FIRM, 0x08, 0), "packed_SP_uop", NOT_MODELLED, ANY,
-     "Packed single-precision micro-operations"},
-    {CODE(FIRM, 0x0A, 0), "scalar_SP_uop", NOT_MODELLED, ANY,
-     "Scalar single-precision micro-operations"},
-    {CODE(FIRM, 0x0C, 0), "packed_DP_uop", NOT_MODELLED, ANY,
-     "Packed double-precision micro-operations"},
-    {CODE(FIRM, 0x0E, 0), "scalar_DP_uop", NOT_MODELLED, ANY,
-     "Scalar double-precision micro-operations"},
+    {CODE(FIRM, 0x04, 0x8000), "x87_FP_uop.ALL", MODELLED(OF(FLOAT_OPERATIONS)), ANY,
+     "x87 arithmetic, one operation to an instruction"},
+    {CODE(FIRM, 0x08, 0x8000), "packed_SP_uop.ALL", MODELLED_WITH(0, PMUSIM_SINGLE_128_ARITHMETIC),
+     ANY, "SSE arithmetic on four singles"},
+    {CODE(FIRM, 0x0A, 0x8000), "scalar_SP_uop.ALL",
+     MODELLED_WITH(0, PMUSIM_SCALAR_SINGLE_ARITHMETIC), ANY, "SSE arithmetic on one single"},
+    {CODE(FIRM, 0x0C, 0x8000), "packed_DP_uop.ALL", MODELLED_WITH(0, PMUSIM_DOUBLE_128_ARITHMETIC),
+     ANY, "SSE arithmetic on two doubles"},
+    {CODE(FIRM, 0x0E, 0x8000), "scalar_DP_uop.ALL",
+     MODELLED_WITH(0, PMUSIM_SCALAR_DOUBLE_ARITHMETIC), ANY, "SSE arithmetic on one double"},
     {CODE(FIRM, 0x1A, 0), "128bit_MMX_uop", NOT_MODELLED, ANY, "Integer SSE2 micro-operations"},
+    {CODE(FIRM, 0x2E, 0), "x87_SIMD_moves_uop", NOT_MODELLED, ANY,
+     "Moves of x87, MMX and SSE registers"},
     {CODE(FIRM, 0x34, 0), "SSE_input_assist", NOT_MODELLED, ANY, "SSE operands left to microcode"},
     {CODE(DAC, 0x02, 0), "memory_cancel", NOT_MODELLED, ANY,
      "Cancelled requests to the L1 data cache"},
@@ -61,7 +70,8 @@ static const struct pmu_event events[] = {
     {CODE(SAAT, 0x08, 0), "memory_complete", NOT_MODELLED, ANY, "Accesses that cross a line"},
     {CODE(BPU, 0x03, 0x1), "BPU_fetch_request.TCMISS", MODELLED(OF(FETCH_MISSES)), ANY,
      "Fetches that miss the trace cache"},
-    {CODE(ITLB, 0x18, 0x1), "ITLB_reference.HIT", MODELLED(OF(FETCHES)), ANY,
+    {CODE(ITLB, 0x18, 0x1), "ITLB_reference.HIT",
+     MODELLED_WITH(OF(FETCHES), PMU_MINUS, PMUSIM_ITLB_MISSES), ANY,
      "Instruction fetches that hit the TLB"},
     {CODE(ITLB, 0x18, 0x2), "ITLB_reference.MISS", MODELLED(OF(ITLB_MISSES)), ANY,
      "Instruction fetches that miss the TLB"},
@@ -76,15 +86,28 @@ static const struct pmu_event events[] = {
      "Tags loads and stores for front_end_event"},
     {CODE(MS, 0x05, 0), "tc_ms_xfer", NOT_MODELLED, ANY, "Switches to microcode"},
     {CODE(MS, 0x09, 0), "uop_queue_writes", NOT_MODELLED, ANY, "Micro-operations queued"},
+    {CODE(TBPU, 0x04, 0x2), "retired_branch_type.CONDITIONAL",
+     EXACT_WITH(0, PMUSIM_CONDITIONAL_BRANCHES), ANY, "Conditional branches"},
     {CODE(TBPU, 0x04, 0x4), "retired_branch_type.CALL", EXACT(OF(CALLS)), ANY, "Calls"},
     {CODE(TBPU, 0x04, 0x8), "retired_branch_type.RETURN", EXACT(OF(RETURNS)), ANY, "Returns"},
-    {CODE(TBPU, 0x04, 0xC), "retired_branch_type.CALL_RETURN", EXACT(OF(CALLS) | OF(RETURNS)), ANY,
-     "Calls and returns"},
-    {CODE(TBPU, 0x04, 0x12), "retired_branch_type.CONDITIONAL_INDIRECT", EXACT(OF(BRANCHES)), ANY,
-     "Other branches"},
-    {CODE(TBPU, 0x04, 0x1E), "retired_branch_type.ALL", EXACT(OF(BRANCHES)), ANY, "Branches"},
+    {CODE(TBPU, 0x04, 0x10), "retired_branch_type.INDIRECT",
+     EXACT_WITH(OF(RETURNS), PMUSIM_INDIRECT_BRANCHES), ANY,
+     "Returns, and indirect jumps and calls"},
+    {CODE(TBPU, 0x04, 0x1E), "retired_branch_type.ALL",
+     EXACT_WITH(OF(CALLS) | OF(RETURNS), PMUSIM_CONDITIONAL_BRANCHES, PMUSIM_INDIRECT_BRANCHES,
+                PMU_MINUS, PMUSIM_INDIRECT_CALLS),
+     ANY, "Branches other than direct jumps, traps and returns from traps"},
+    {CODE(TBPU, 0x05, 0x2), "retired_mispred_branch_type.CONDITIONAL",
+     MODELLED_WITH(OF(MISPREDICTS), PMU_MINUS, PMUSIM_RETURN_MISPREDICTS,
+                   PMUSIM_INDIRECT_MISPREDICTS),
+     ANY, "Mispredicted conditional branches"},
+    {CODE(TBPU, 0x05, 0x4), "retired_mispred_branch_type.CALL",
+     MODELLED_WITH(0, PMUSIM_INDIRECT_CALL_MISPREDICTS), ANY, "Mispredicted calls"},
     {CODE(TBPU, 0x05, 0x8), "retired_mispred_branch_type.RETURN", MODELLED(OF(RETURN_MISPREDICTS)),
      ANY, "Mispredicted returns"},
+    {CODE(TBPU, 0x05, 0x10), "retired_mispred_branch_type.INDIRECT",
+     MODELLED_WITH(OF(RETURN_MISPREDICTS), PMUSIM_INDIRECT_MISPREDICTS), ANY,
+     "Mispredicted returns, and indirect jumps and calls"},
     {CODE(TBPU, 0x05, 0x1E), "retired_mispred_branch_type.ALL", MODELLED(OF(MISPREDICTS)), ANY,
      "Mispredicted branches"},
     {CODE(TC, 0x01, 0), "TC_deliver_mode", NOT_MODELLED, ANY,
@@ -101,14 +124,6 @@ static const struct pmu_event events[] = {
      "Misses or mispredicts, as MSRs 0x3F1 and 0x3F2 tag them"},
     {CODE(CRU_2, 0x0C, 0), "execution_event", NOT_MODELLED, ANY,
      "Micro-operations that were tagged as they executed"},
-};
-
-static const struct exclusion exclusions[] = {
-    {CODE(BSU, 0x0C, 0x7), OF(L2_FETCH_MISSES) | OF(L2_LOAD_MISSES)},
-    {CODE(ITLB, 0x18, 0x1), OF(ITLB_MISSES)},
-    {CODE(TBPU, 0x04, 0x12), OF(CALLS) | OF(RETURNS)},
-    BRANCH_OUTCOME_EXCLUSIONS(BRANCH_CODE),
-    {0, 0},
 };
 
 const struct pmu_model netburst_events = {.events = events, .event_count = PMU_LENGTH(events)};
@@ -148,9 +163,30 @@ static const struct pmu_event *find_tagged(const struct pmu_event *rows, size_t 
     return row != NULL ? row : &pmu_unmodelled_mask;
 }
 
+/* The masks of these events may be any set of their four bits. */
+static const struct pmu_event *add_branch_kinds(uint32_t code, struct event_sum *sum)
+{
+    enum { CALL = 0x4 << 16, RETURN = 0x8 << 16, INDIRECT = 0x10 << 16 };
+    uint32_t event = code & WITHOUT_MASK;
+    bool is_by_type = event == CODE(TBPU, 0x04, 0);
+    bool is_mispredicted = event == CODE(TBPU, 0x05, 0);
+    if (code == event || !(is_by_type || is_mispredicted || event == BRANCH_CODE(0))) {
+        return &pmu_unmodelled_mask;
+    }
+    uint32_t included = (code & INDIRECT) == 0 ? 0 : is_mispredicted ? CALL | RETURN : RETURN;
+    sum_start(sum, &(struct pmu_event){.code = code, .name = "with several masks"});
+    for (uint32_t rest = code & ~(event | included); rest != 0; rest &= rest - 1) {
+        sum_add(sum, pmu_find_event(&netburst_events, event | (rest & -rest)));
+    }
+    if (is_by_type && (code & CALL) != 0 && (code & INDIRECT) != 0) {
+        sum->weights[PMUSIM_INDIRECT_CALLS]--;
+    }
+    return sum_finish(sum);
+}
+
 /* A mask bit that no row of the event has is for something that never happens here, such as a bogus
  * instruction or an access to L3. */
-static const struct pmu_event *find_row(uint32_t code)
+static const struct pmu_event *find_row(uint32_t code, struct event_sum *sum)
 {
     uint32_t meaningful = 0;
     for (size_t i = 0; i < PMU_LENGTH(events); i++) {
@@ -162,12 +198,13 @@ static const struct pmu_event *find_row(uint32_t code)
         return NULL;
     }
     const struct pmu_event *row = pmu_find_event(&netburst_events, code & meaningful);
-    return row != NULL ? row : &pmu_unmodelled_mask;
+    return row != NULL ? row : add_branch_kinds(code & meaningful, sum);
 }
 
-void netburst_choose_event(struct pmu_setup *setup, const struct netburst_tags *tags)
+void netburst_choose_event(struct pmu_setup *setup, const struct netburst_tags *tags,
+                           struct event_sum *sum)
 {
-    const struct pmu_event *row = find_row(setup->settings.event_code);
+    const struct pmu_event *row = find_row(setup->settings.event_code, sum);
     if (row == NULL) {
         return;
     }
@@ -183,5 +220,4 @@ void netburst_choose_event(struct pmu_setup *setup, const struct netburst_tags *
                           (tags->pebs_enable & UOP_TAG) != 0 ? metric : 0);
     }
     setup->event = row;
-    setup->settings.excluded = exclusion_of(exclusions, row);
 }

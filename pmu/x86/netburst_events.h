@@ -2,7 +2,7 @@
 #ifndef PMU_X86_NETBURST_EVENTS_H
 #define PMU_X86_NETBURST_EVENTS_H
 
-#include "pmu/core/model.h"
+#include "pmu/x86/masks.h"
 
 /* A unit goes by the low byte of the MSR of its first ESCR. The second follows. */
 enum netburst_unit {
@@ -47,7 +47,8 @@ struct netburst_tags {
 /* Has only events. */
 extern const struct pmu_model netburst_events;
 
-/* Finds the row for the settings' event code. */
-void netburst_choose_event(struct pmu_setup *setup, const struct netburst_tags *tags);
+/* Finds the row for the settings' event code. It may be made in `sum`. */
+void netburst_choose_event(struct pmu_setup *setup, const struct netburst_tags *tags,
+                           struct event_sum *sum);
 
 #endif

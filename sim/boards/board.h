@@ -21,8 +21,10 @@ struct board_host {
      * of different CPUs. In any other call, a CPU may be ahead of the next to come. */
     uint64_t now;
     uint64_t clock_hz;
-    bool halted;         /* the core is waiting for an interrupt */
-    uint32_t open_lines; /* while it is: the lines that would wake it */
+    bool halted;          /* the core is waiting for an interrupt */
+    uint32_t open_lines;  /* while it is: the lines that would wake it */
+    bool is_extended_pmu; /* a request, or a question about links, is for the second output of the
+                             PMU */
     uint64_t ram_size;
     struct pmusim_console console; /* both callbacks are set */
     struct pmusim_log log;

@@ -34,7 +34,8 @@ static void reset(const struct board *board, const void *config)
 
 static uint32_t links(const struct board *board, struct pmusim_chain *chain)
 {
-    return lapic_links(local_apic(board), chain);
+    return lapic_links(local_apic(board), board->host->is_extended_pmu ? LVT_EXTENDED : LVT_PC,
+                       chain);
 }
 
 static void use_pic(const struct board *board, struct board_access *access)

@@ -176,7 +176,8 @@ struct board_delivery pc_set_pmu_line(const struct board *board, bool raised)
         return board_deliver(false);
     }
     board_catch_up(board);
-    enum lapic_outcome outcome = lapic_signal(local_apic(board), LVT_PC);
+    enum lapic_outcome outcome =
+        lapic_signal(local_apic(board), board->host->is_extended_pmu ? LVT_EXTENDED : LVT_PC);
     return outcome > LAPIC_MERGED ? (struct board_delivery){PMUSIM_PMU_INTERRUPT_DROPPED}
                                   : board_deliver(outcome == LAPIC_MERGED);
 }

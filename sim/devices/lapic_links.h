@@ -11,6 +11,6 @@ extern const struct controller_register x2apic_registers[];
 extern const struct controller_register lapic_base_register[];
 
 /* Returns the core's line that LVTPC asks for. */
-uint32_t lapic_links(const struct lapic *apic, struct pmusim_chain *chain);
+uint32_t lapic_links(const struct lapic *apic, enum lapic_lvt source, struct pmusim_chain *chain);
 
 #endif

@@ -17,6 +17,8 @@ bool pmusim_read_chain(struct pmusim *machine, uint32_t cpu, size_t counter,
     if (cpu >= machine->cpu_count || !pmu_chain(machine->cpus[cpu].pmu, counter, chain)) {
         return false;
     }
+    machine->cpus[cpu].board_host.is_extended_pmu =
+        pmu_is_extended(machine->cpus[cpu].pmu, counter);
     cpu_add_interrupt_links(&machine->cpus[cpu], chain);
     return true;
 }

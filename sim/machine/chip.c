@@ -22,6 +22,11 @@ static void set_line(void *context, bool raised)
     ((struct pmusim_chip *)context)->requests += raised;
 }
 
+static void raise_extended(void *context)
+{
+    set_line(context, true);
+}
+
 static void ignore_record(void *context, const struct pmusim_pmu_record *record)
 {
     (void)context, (void)record;
@@ -75,6 +80,7 @@ struct pmusim_chip *pmusim_chip_create(const char *machine, struct pmusim_log lo
             .totals = &chip->totals,
             .log = {&chip->warnings, warnings_add},
             .set_line = set_line,
+            .raise_extended = raise_extended,
             .record = ignore_record,
             .read_virtual = read_memory,
             .write_virtual = write_memory,

@@ -14,13 +14,14 @@ struct skid {
     uint32_t first;
     uint32_t count;
     uint64_t due[SKID_MAX_IN_FLIGHT]; /* a ring of instruction totals, in ascending order */
+    bool is_extended[SKID_MAX_IN_FLIGHT];
 };
 
 /* Queues a request that is made after `retired` instructions. False if the queue is full. */
-bool skid_add(struct skid *skid, uint64_t retired);
+bool skid_add(struct skid *skid, uint64_t retired, bool is_extended);
 
 /* Removes the oldest request, if it is due. */
-bool skid_take(struct skid *skid, uint64_t retired);
+bool skid_take(struct skid *skid, uint64_t retired, bool *is_extended);
 
 static inline uint64_t skid_next_due(const struct skid *skid)
 {

@@ -170,9 +170,10 @@ static uint64_t bus_now(void *context)
     return cpu_now(context);
 }
 
-static void raise_pmu_line(struct cpu *cpu)
+static void raise_pmu_line(struct cpu *cpu, bool is_extended)
 {
     const struct pmusim *machine = cpu->machine;
+    cpu->board_host.is_extended_pmu = is_extended;
     struct board_delivery delivery =
         board_set_pmu_line(machine->board, machine->board_state, cpu_board_host(cpu), true);
     struct pmusim_pmu_record record = {.action = delivery.action,
@@ -191,8 +192,18 @@ static void raise_pmu_line(struct cpu *cpu)
 
 void cpu_end_skids(struct cpu *cpu, uint64_t retired)
 {
-    while (skid_take(&cpu->state.skid, retired)) {
-        raise_pmu_line(cpu);
+    for (bool is_extended = false; skid_take(&cpu->state.skid, retired, &is_extended);) {
+        raise_pmu_line(cpu, is_extended);
+    }
+}
+
+static void request_interrupt(struct cpu *cpu, bool is_extended)
+{
+    struct skid *skid = &cpu->state.skid;
+    if (skid->most == 0) {
+        raise_pmu_line(cpu, is_extended);
+    } else if (!skid_add(skid, cpu_total(cpu, PMUSIM_INSTRUCTIONS), is_extended)) {
+        machine_tell_pmu(cpu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_INTERRUPT_MERGED});
     }
 }
 
@@ -200,15 +211,17 @@ static void set_pmu_line(void *context, bool raised)
 {
     struct cpu *cpu = context;
     struct pmusim *machine = cpu->machine;
-    struct skid *skid = &cpu->state.skid;
-    if (!raised) {
-        skid->count = 0;
+    if (raised) {
+        request_interrupt(cpu, false);
+    } else {
+        cpu->state.skid.count = 0;
         board_set_pmu_line(machine->board, machine->board_state, cpu_board_host(cpu), false);
-    } else if (skid->most == 0) {
-        raise_pmu_line(cpu);
-    } else if (!skid_add(skid, cpu_total(cpu, PMUSIM_INSTRUCTIONS))) {
-        machine_tell_pmu(cpu, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_INTERRUPT_MERGED});
     }
+}
+
+static void raise_extended(void *context)
+{
+    request_interrupt(context, true);
 }
 
 static void take_pmu_record(void *context, const struct pmusim_pmu_record *record)
@@ -287,6 +300,7 @@ void cpu_wire(struct cpu *cpu)
         .context = cpu,
         .log = machine->log,
         .set_line = set_pmu_line,
+        .raise_extended = raise_extended,
         .record = take_pmu_record,
         .read_virtual = read_for_pmu,
         .write_virtual = write_for_pmu,

@@ -87,6 +87,46 @@ const struct timing_config penryn_timing = {
     .cycles = {.second_level = 12, .memory = 165, .tlb_miss = 10, .mispredict = 15},
 };
 
+/* The thresholds of its load latency event, in pmu/x86/icelake_events.c, follow from `cycles`. */
+const struct timing_config ice_lake_timing = {
+    .fetch_bytes = 16,
+    .instruction_cache = {.bytes = 32 * KIB, .ways = 8, .line_bytes = 64},
+    .data_cache = {.bytes = 48 * KIB, .ways = 12, .line_bytes = 64},
+    .second_level = {.bytes = 1280 * KIB, .ways = 20, .line_bytes = 64},
+    .third_level = {.bytes = 12288 * KIB, .ways = 12, .line_bytes = 64},
+    .prefetch_streams = 16,
+    .instruction_tlb = {.entries = 128, .ways = 8},
+    .data_tlb = {.entries = 64, .ways = 4},
+    .second_level_tlb = {.entries = 2048, .ways = 16},
+    .predictor = {.entries = 4096, .history_bits = 5, .return_entries = 32},
+    .cycles = {.second_level = 9,
+               .third_level = 56,
+               .memory = 180,
+               .tlb_miss = 7,
+               .walk = 25,
+               .mispredict = 17},
+};
+
+/* One second-level TLB stands in for the two that the chip has. */
+const struct timing_config zen_4_timing = {
+    .fetch_bytes = 32,
+    .instruction_cache = {.bytes = 32 * KIB, .ways = 8, .line_bytes = 64},
+    .data_cache = {.bytes = 32 * KIB, .ways = 8, .line_bytes = 64},
+    .second_level = {.bytes = 1024 * KIB, .ways = 8, .line_bytes = 64},
+    .third_level = {.bytes = 32768 * KIB, .ways = 16, .line_bytes = 64},
+    .prefetch_streams = 16,
+    .instruction_tlb = {.entries = 64, .ways = 64},
+    .data_tlb = {.entries = 72, .ways = 72},
+    .second_level_tlb = {.entries = 3072, .ways = 24},
+    .predictor = {.entries = 8192, .history_bits = 5, .return_entries = 32},
+    .cycles = {.second_level = 10,
+               .third_level = 36,
+               .memory = 200,
+               .tlb_miss = 7,
+               .walk = 25,
+               .mispredict = 13},
+};
+
 /* Address bits 13:12 choose a sub-bank, and the bits above the line a set within it. */
 const struct timing_config bf537_timing = {
     .fetch_bytes = 8,

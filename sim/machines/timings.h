@@ -11,6 +11,8 @@ extern const struct timing_config pentium_m_timing;
 extern const struct timing_config pentium_4_timing;
 extern const struct timing_config core_2_timing;
 extern const struct timing_config penryn_timing;
+extern const struct timing_config ice_lake_timing;
+extern const struct timing_config zen_4_timing;
 extern const struct timing_config ap7000_timing;
 extern const struct timing_config bf537_timing;
 extern const struct timing_config rv64_timing;

@@ -125,6 +125,8 @@ static const struct cpuid_leaf ice_lake_leaves[] = {
     {4, 3, CACHE(UNIFIED_CACHE, 3, 12288, 12)},
     {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
     {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
+    /* PMU version 5, with 8 general and 4 fixed counters of 48 bits. */
+    {0xa, ANY_SUBLEAF, 0x08300805, 0, 0xf, 0x8604},
     {0x80000000, ANY_SUBLEAF, 0x80000008, 0, 0, 0},
     {0x80000001, ANY_SUBLEAF, 0, 0, V3_EXTENDED_ECX, V3_EXTENDED_EDX},
     {0x80000006, ANY_SUBLEAF, 0, 0, 0x05007040, 0}, /* the second-level cache again */
@@ -143,22 +145,28 @@ const struct x86_chip x86_ice_lake = {
 #define AMD_FEATURES (SSE2_FEATURES & ~(1U << 21))
 #define AMD_REPEATED_FEATURES (AMD_FEATURES & 0x0183f3ffU)
 
+/* Leaf 0x80000001, ECX: the extended LVT entries, IBS and the six core counters. */
+#define AMD_PMU_FEATURES (1U << 3 | 1U << 10 | 1U << 23)
+
 static const struct cpuid_leaf zen_4_leaves[] = {
     {0, ANY_SUBLEAF, 0xd, AUTHENTIC_AMD},
     {1, ANY_SUBLEAF, 0xa10f11, ONE_PROCESSOR, V3_FEATURES | X2APIC_FEATURES, AMD_FEATURES},
     {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
     {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
     {0x80000000, ANY_SUBLEAF, 0x80000022, AUTHENTIC_AMD},
-    {0x80000001, ANY_SUBLEAF, 0xa10f11, 0, V3_EXTENDED_ECX,
+    {0x80000001, ANY_SUBLEAF, 0xa10f11, 0, V3_EXTENDED_ECX | AMD_PMU_FEATURES,
      V3_EXTENDED_EDX | AMD_REPEATED_FEATURES},
     {0x80000005, ANY_SUBLEAF, 0xff48ff40, 0xff48ff40, 0x20080140, 0x20080140}, /* TLBs and caches */
     {0x80000006, ANY_SUBLEAF, 0x5c002200, 0x6c004200, 0x04006140, 0x01008140},
     {0x80000007, ANY_SUBLEAF, 0, 0, 0, INVARIANT_TSC},
     {0x80000008, ANY_SUBLEAF, 0x3024, 0, 0, 0},
+    {0x8000001b, ANY_SUBLEAF, 0xbff, 0, 0, 0}, /* all of IBS but IbsOpData4 */
     {0x8000001d, 0, CACHE(DATA_CACHE, 1, 32, 8)},
     {0x8000001d, 1, CACHE(INSTRUCTION_CACHE, 1, 32, 8)},
     {0x8000001d, 2, CACHE(UNIFIED_CACHE, 2, 1024, 8)},
     {0x8000001d, 3, CACHE(UNIFIED_CACHE, 3, 32768, 16)},
+    /* PerfMonV2, LbrExtV2 and freezing; 6 counters and 16 last branch records. */
+    {0x80000022, ANY_SUBLEAF, 0x7, 0x106, 0, 0},
 };
 
 const struct x86_chip x86_zen_4 = {

@@ -20,21 +20,32 @@ static const struct plain_range {
     uint32_t count;
     bool constant;
     uint64_t reset_value;
+    const struct x86_chip *chip; /* the only one that has them, or NULL */
 } plain_ranges[] = {
-    {0x000, 2, true, 0},                   /* P5_MC_ADDR, P5_MC_TYPE */
-    {0x017, 1, true, 0},                   /* PLATFORM_ID */
-    {0x02a, 1, false, 0},                  /* EBL_CR_POWERON */
-    {0x079, 1, true, 0},                   /* BIOS_UPDT_TRIG */
-    {0x08b, 1, true, 0},                   /* BIOS_SIGN_ID */
-    {0x0fe, 1, true, 0x508},               /* MTRRCAP */
-    {0x179, 1, true, 0},                   /* MCG_CAP: no banks */
-    {0x17a, 1, false, 0},                  /* MCG_STATUS */
-    {0x200, 16, false, 0},                 /* variable MTRRs */
-    {0x250, 1, false, 0},                  /* fixed MTRRs */
-    {0x258, 2, false, 0},                  /* fixed MTRRs */
-    {0x268, 8, false, 0},                  /* fixed MTRRs */
-    {0x277, 1, false, 0x0007040600070406}, /* PAT */
-    {0x2ff, 1, false, 0x806},              /* MTRR_DEF_TYPE: enabled, write-back */
+    {0x000, 2, true, 0, NULL},                     /* P5_MC_ADDR, P5_MC_TYPE */
+    {0x017, 1, true, 0, NULL},                     /* PLATFORM_ID */
+    {0x02a, 1, false, 0, NULL},                    /* EBL_CR_POWERON */
+    {0x033, 1, false, 0, &x86_ice_lake},           /* TEST_CTRL */
+    {0x034, 1, true, 0, &x86_ice_lake},            /* SMI_COUNT */
+    {0x079, 1, true, 0, NULL},                     /* BIOS_UPDT_TRIG */
+    {0x08b, 1, true, 0, NULL},                     /* BIOS_SIGN_ID */
+    {0x0ce, 1, true, 0xa00, &x86_ice_lake},        /* PLATFORM_INFO: 10 times 100 MHz */
+    {0x0fe, 1, true, 0x508, NULL},                 /* MTRRCAP */
+    {0x179, 1, true, 0, NULL},                     /* MCG_CAP: no banks */
+    {0x17a, 1, false, 0, NULL},                    /* MCG_STATUS */
+    {0x200, 16, false, 0, NULL},                   /* variable MTRRs */
+    {0x250, 1, false, 0, NULL},                    /* fixed MTRRs */
+    {0x258, 2, false, 0, NULL},                    /* fixed MTRRs */
+    {0x268, 8, false, 0, NULL},                    /* fixed MTRRs */
+    {0x277, 1, false, 0x0007040600070406, NULL},   /* PAT */
+    {0x2ff, 1, false, 0x806, NULL},                /* MTRR_DEF_TYPE: enabled, write-back */
+    {0xc0010010, 1, false, 0, &x86_zen_4},         /* SYS_CFG */
+    {0xc0010015, 1, false, 0x1000000, &x86_zen_4}, /* HWCR: the TSC counts at the rate of P0 */
+    {0xc001001f, 1, false, 0, &x86_zen_4},         /* NB_CFG */
+    {0xc0010058, 1, false, 0, &x86_zen_4},         /* MMIO_CFG_BASE */
+    {0xc0011020, 1, false, 0, &x86_zen_4},         /* LS_CFG */
+    {0xc0011029, 1, false, 0x2, &x86_zen_4},       /* DE_CFG: lfence serializes */
+    {0xc001102e, 1, false, 0, &x86_zen_4},         /* BP_CFG */
 };
 
 enum { PLAIN_RANGE_COUNT = sizeof plain_ranges / sizeof plain_ranges[0] };
@@ -74,7 +85,8 @@ static uint64_t *find_slot(struct x86_cpu *cpu, uint32_t number, bool *constant)
     uint64_t *slot = cpu->state.plain_msrs;
     for (size_t i = 0; i < PLAIN_RANGE_COUNT && plain_ranges[i].first <= number; i++) {
         const struct plain_range *range = &plain_ranges[i];
-        if (number - range->first < range->count) {
+        if (number - range->first < range->count &&
+            (range->chip == NULL || range->chip == cpu->chip)) {
             *constant = range->constant;
             return slot + (number - range->first);
         }

@@ -62,7 +62,12 @@ uint64_t x86_read_register(struct core *core, uint32_t number)
     struct x86_cpu *cpu = (struct x86_cpu *)core;
     const struct x86_registers *regs = cpu->regs;
     uint64_t halves[2] = {0};
+    if (number >= X86_REGISTER_XMM_HALVES) {
+        number = UNICORN(XMM0) + number - X86_REGISTER_XMM_HALVES;
+    }
     switch (number) {
+    case X86_REGISTER_TSC:
+        return x86_tsc(cpu);
     case X86_REGISTER_IP:
         return regs->ip;
     case X86_REGISTER_FLAGS:

@@ -74,7 +74,7 @@ static const char *check(const struct bts_config *config, size_t capacity)
     if ((config->levels & COUNT_BOTH) == 0) {
         return "levels must include user mode, kernel mode or both";
     }
-    if (config->levels != COUNT_BOTH && x86_chip() != CHIP_CORE_2) {
+    if (config->levels != COUNT_BOTH && !x86_is_architectural()) {
         return "this chip cannot leave a privilege level out of a trace";
     }
     if (config->buffer == NULL || capacity < (config->on_records != NULL ? 2 * BTS_RESERVE : 1)) {

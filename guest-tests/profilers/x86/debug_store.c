@@ -26,7 +26,7 @@ bool ds_is_present(enum ds_buffer buffer)
 
 size_t ds_field_size(void)
 {
-    return x86_chip() == CHIP_CORE_2 ? 8 : 4;
+    return x86_is_architectural() ? 8 : 4;
 }
 
 static uintptr_t get(enum ds_buffer buffer, enum field field)
@@ -45,7 +45,8 @@ static void set(enum ds_buffer buffer, enum field field, uintptr_t value)
     }
 }
 
-/* Only a Core 2 has a flag for this interrupt, so the indexes tell whether it is meant. */
+/* Only the architectural PMU has a flag for this interrupt, so the indexes tell whether it is
+ * meant. */
 static void drain_full_buffers(struct trap *trap)
 {
     (void)trap;
@@ -94,5 +95,5 @@ void ds_rewind(enum ds_buffer buffer)
 
 void ds_set_counter_reset(int32_t value)
 {
-    area.wide[COUNTER_RESET] = (uint64_t)(int64_t)value & ((1ULL << X86_COUNTER_BITS) - 1);
+    area.wide[COUNTER_RESET] = (uint64_t)(int64_t)value & x86_counter_mask();
 }

@@ -5,19 +5,24 @@
 #include "claims/pmusim-claims.h"
 #include "runtime/x86/x86.h"
 
-enum { LBR_MAX_DEPTH = 8 };
+enum { LBR_MAX_DEPTH = 32 };
 
 /* The entries in this chip's stack; 0 if it has none, and then nothing else here may be called. */
 uint32_t lbr_depth(void);
 
-/* On a Core 2 an overflow's interrupt stops the recording, so that a profiler's `on_sample` finds
- * the branches that led to its sample. Call this again to go on. */
+/* From Core 2 on, an overflow's interrupt stops the recording, so that a profiler's `on_sample`
+ * finds the branches that led to its sample. Call this again to go on. */
 void lbr_start(void);
+
+/* The bit that lbr_start has set. */
+extern struct lbr_switch {
+    uint32_t msr, bit;
+} lbr_switch;
 
 /* Inline, so that stopping records no branch. */
 static inline __attribute__((always_inline)) void lbr_stop(void)
 {
-    write_msr(MSR_DEBUGCTL, read_msr(MSR_DEBUGCTL) & ~(uint64_t)DEBUGCTL_LBR);
+    write_msr(lbr_switch.msr, read_msr(lbr_switch.msr) & ~(uint64_t)lbr_switch.bit);
 }
 
 /* Writes the entries that have been filled, oldest first, and returns how many. */

@@ -1,5 +1,6 @@
-/* Precise sampling on a Core 2. The processor writes each sample itself, so there is no skid,
- * masked code is sampled too, and an interrupt comes only when the buffer is nearly full. */
+/* Precise sampling on a Core 2 or an Ice Lake. The processor writes each sample itself, so there is
+ * no skid, masked code is sampled too, and an interrupt comes only when the buffer is nearly full.
+ */
 #ifndef PROFILERS_X86_PEBS_H
 #define PROFILERS_X86_PEBS_H
 
@@ -22,7 +23,7 @@ struct pebs_config {
     uint32_t period; /* events from one sample to the next */
 
     struct pebs_record *buffer;
-    uint32_t capacity;
+    uint32_t capacity; /* Ice Lake's own records are larger, so it fits fewer */
 
     struct histogram *histogram; /* or NULL */
 

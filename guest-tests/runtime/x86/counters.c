@@ -5,6 +5,7 @@
 
 static const struct x86_pmu *pmu;
 static bool delivery_masks;
+static uint64_t counter_mask;
 static trap_handler *buffer_handler;
 
 static struct {
@@ -15,10 +16,19 @@ static struct {
 void x86_init_counters(void)
 {
     enum x86_chip chip = x86_chip();
-    pmu = chip == CHIP_CORE_2     ? &x86_core_2_pmu
-          : chip == CHIP_NETBURST ? &x86_netburst_pmu
-                                  : &x86_p6_pmu;
-    delivery_masks = chip != CHIP_PENTIUM_3;
+    static const struct x86_pmu *const pmus[] = {
+        [CHIP_PENTIUM_3] = &x86_p6_pmu,      [CHIP_PENTIUM_M] = &x86_p6_pmu,
+        [CHIP_NETBURST] = &x86_netburst_pmu, [CHIP_CORE_2] = &x86_core_2_pmu,
+        [CHIP_ICE_LAKE] = &x86_ice_lake_pmu, [CHIP_ZEN_4] = &x86_zen_4_pmu,
+    };
+    pmu = pmus[chip];
+    delivery_masks = chip != CHIP_PENTIUM_3 && chip != CHIP_ZEN_4;
+    counter_mask = (1ULL << (chip >= CHIP_ICE_LAKE ? X86_WIDE_COUNTER_BITS : X86_COUNTER_BITS)) - 1;
+}
+
+uint64_t x86_counter_mask(void)
+{
+    return counter_mask;
 }
 
 bool counter_has_event(enum counter_event event)
@@ -84,7 +94,7 @@ int64_t counter_read(uint32_t index)
 void counter_write(uint32_t index, int32_t value)
 {
     uint64_t bits = (uint64_t)((int64_t)value + pmu->interrupt_lag);
-    write_msr(x86_counter_msr(index), bits & ((1ULL << X86_COUNTER_BITS) - 1));
+    write_msr(x86_counter_msr(index), bits & counter_mask);
 }
 
 /* The flags go first, since a short period can end before the next instruction. */

@@ -17,6 +17,9 @@ const struct x86_switch *x86_prepare_switch(void);
 /* The MSR of a configured counter's count. rdpmc takes counter_chip_number. */
 uint32_t x86_counter_msr(uint32_t index);
 
+/* The bits that a counter has. */
+uint64_t x86_counter_mask(void);
+
 /* Not on NetBurst: like counter_configure, from the bits of an event select other than EN. */
 void x86_counter_select(uint32_t index, uint32_t select);
 
@@ -41,6 +44,7 @@ struct x86_pmu {
     void (*acknowledge)(uint32_t index); /* clears a counter's overflow flag */
 };
 
-extern const struct x86_pmu x86_p6_pmu, x86_core_2_pmu, x86_netburst_pmu;
+extern const struct x86_pmu x86_p6_pmu, x86_core_2_pmu, x86_netburst_pmu, x86_ice_lake_pmu,
+    x86_zen_4_pmu;
 
 #endif

@@ -45,10 +45,14 @@ enum x86_chip x86_chip(void)
     enum { GENU = 0x756E6547, PMU_LEAF = 0xA };
     struct cpuid first = read_cpuid(0);
     if (first.ebx != GENU) {
-        return CHIP_PENTIUM_3;
+        const uint32_t amd_pmu_leaf = 0x80000022;
+        bool has_perfmon_v2 =
+            read_cpuid(0x80000000).eax >= amd_pmu_leaf && (read_cpuid(amd_pmu_leaf).eax & 1) != 0;
+        return has_perfmon_v2 ? CHIP_ZEN_4 : CHIP_PENTIUM_3;
     }
-    if (first.eax >= PMU_LEAF && (read_cpuid(PMU_LEAF).eax & 0xFF) >= 2) {
-        return CHIP_CORE_2;
+    uint32_t version = first.eax >= PMU_LEAF ? read_cpuid(PMU_LEAF).eax & 0xFF : 0;
+    if (version >= 2) {
+        return version >= 5 ? CHIP_ICE_LAKE : CHIP_CORE_2;
     }
     if (x86_family() == 0xF) {
         return CHIP_NETBURST;

@@ -113,10 +113,23 @@ static inline struct cpuid read_cpuid(uint32_t leaf)
     return result;
 }
 
-enum x86_chip { CHIP_PENTIUM_3, CHIP_PENTIUM_M, CHIP_NETBURST, CHIP_CORE_2 };
+enum x86_chip {
+    CHIP_PENTIUM_3,
+    CHIP_PENTIUM_M,
+    CHIP_NETBURST,
+    CHIP_CORE_2,
+    CHIP_ICE_LAKE,
+    CHIP_ZEN_4
+};
 
 /* By CPUID. A processor that is none of them is taken for a Pentium III. */
 enum x86_chip x86_chip(void);
+
+/* Whether it has Intel's architectural PMU, with its global registers and a 64-bit Debug Store. */
+static inline bool x86_is_architectural(void)
+{
+    return x86_chip() == CHIP_CORE_2 || x86_chip() == CHIP_ICE_LAKE;
+}
 
 uint32_t x86_family(void);
 uint32_t x86_model(void);

@@ -43,12 +43,13 @@ x86_suite(arithmetic x86)
 x86_suite(long_mode x86_64 ALSO_ON core2)
 
 # Each machine's geometry, from docs/reference/timing.md.
-foreach(row "p6 32 16 4 256 8 0 64 4" "pentium-m 64 32 8 2048 8 1 128 4"
-            "netburst 64 8 4 512 8 1 64 4" "core2 64 32 8 4096 16 1 256 5"
-            "penryn 64 32 8 6144 24 1 256 5")
+foreach(row "p6 32 16 4 256 8 0 64 4 16" "pentium-m 64 32 8 2048 8 1 128 4 16"
+            "netburst 64 8 4 512 8 1 64 4 16" "core2 64 32 8 4096 16 1 256 5 16"
+            "penryn 64 32 8 6144 24 1 256 5 16" "icelake 64 48 12 1280 20 1 64 5 32"
+            "zen4 64 32 8 1024 8 1 72 5 32")
     string(REPLACE " " ";" row ${row})
     list(POP_FRONT row machine)
-    set(keys line l1_kib l1_ways l2_kib l2_ways prefetches tlb history)
+    set(keys line l1_kib l1_ways l2_kib l2_ways prefetches tlb history returns)
     set(geometry "")
     foreach(key value IN ZIP_LISTS keys row)
         string(APPEND geometry " ${key}=${value}")

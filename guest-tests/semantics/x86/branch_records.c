@@ -94,7 +94,7 @@ static void test_ring(void)
         tap_check(holds("5634") && index_is(2) && caught_count == 0,
                   "a ring of 4 keeps jumps 5, 6, 3, 4, with the maximum %u past its end", beyond);
     }
-    tap_equal(field_of(0, RECORD_FLAGS), x86_chip() == CHIP_CORE_2 ? 0 : PREDICTED,
+    tap_equal(field_of(0, RECORD_FLAGS), x86_is_architectural() ? 0 : PREDICTED,
               "the narrow layout marks a predicted branch");
 
     prepare(RING, NEVER);
@@ -108,7 +108,7 @@ static void test_threshold(void)
     trace_jumps(tracing_bits(true));
     tap_check(holds("1234") && index_is(RING), "with BTINT, recording stops at the maximum");
     tap_equal(caught_count, 1, "and the threshold interrupts once");
-    if (x86_chip() == CHIP_CORE_2) {
+    if (x86_is_architectural()) {
         tap_equal(read_msr(MSR_GLOBAL_STATUS), GLOBAL_STATUS_BUFFER, "with status bit 62");
     }
 
@@ -151,7 +151,7 @@ static void test_into(void)
 int main(void)
 {
     test_stepping_by_branches();
-    if (x86_chip() == CHIP_PENTIUM_3) {
+    if (x86_chip() == CHIP_PENTIUM_3 || x86_chip() == CHIP_ZEN_4) {
         test_single_last_branch();
         return tap_finish();
     }
@@ -161,7 +161,7 @@ int main(void)
 #ifndef __x86_64__
     test_into();
 #endif
-    if (x86_chip() == CHIP_CORE_2) {
+    if (x86_is_architectural()) {
         test_ring_filters();
     }
     return tap_finish();

@@ -3,16 +3,18 @@
 #include "runtime/arguments.h"
 #include "semantics/x86/probe.h"
 
-enum { KIB = 1024, MEMORY = 16 << 20, RETURN_STACK = 16 };
+enum { KIB = 1024, MEMORY = 16 << 20 };
 
 enum event { L1_MISSES, L2_MISSES, TLB_MISSES, MISPREDICTS };
 
 /* The Pentium III and the Pentium M have no event for the data TLB. */
 static const uint16_t p6_codes[] = {0x45, 0x129, 0, 0xC5};
 static const uint16_t core_2_codes[] = {0x140, 0x4129, 0x208, 0xC5};
+static const uint16_t ice_lake_codes[] = {0x8D1, 0x10D1, 0x2E08, 0xC5};
+static const uint16_t zen_4_codes[] = {0x8060, 0x864, 0xFF45, 0xC3};
 
 static struct {
-    uint32_t line, l1, l1_ways, l2, l2_ways, prefetches, tlb, history;
+    uint32_t line, l1, l1_ways, l2, l2_ways, prefetches, tlb, history, returns;
 } size;
 
 /* NetBurst counts all of them as replays of what two MSRs tag. */
@@ -36,8 +38,12 @@ static void select_event(enum event event)
         select_replays(event);
         return;
     }
-    uint32_t code = (x86_chip() == CHIP_CORE_2 ? core_2_codes : p6_codes)[event];
-    write_msr(MSR_EVNTSEL0, code | EVNTSEL_USR | EVNTSEL_EN);
+    static const uint16_t *const codes[] = {
+        [CHIP_PENTIUM_3] = p6_codes,      [CHIP_PENTIUM_M] = p6_codes, [CHIP_CORE_2] = core_2_codes,
+        [CHIP_ICE_LAKE] = ice_lake_codes, [CHIP_ZEN_4] = zen_4_codes,
+    };
+    write_msr(x86_chip() == CHIP_ZEN_4 ? MSR_AMD_EVNTSEL0 : MSR_EVNTSEL0,
+              codes[x86_chip()][event] | EVNTSEL_USR | EVNTSEL_EN);
 }
 
 struct walk {
@@ -129,7 +135,7 @@ PATTERN(indirect, "xor %edx, %esi; lea 1f(%esi), %eax; jmp *%eax; 1: nop");
 
 /* EDX calls, each of the next, and as many returns, with no other branch. */
 PATTERN(nested, "imul $-6, %edx; add $2f, %edx; jmp *%edx\n"
-                ".rept 32; call .+6; ret; .endr; 2:");
+                ".rept 48; call .+6; ret; .endr; 2:");
 
 static uint32_t count_pattern(guest_function *pattern, uint32_t argument)
 {
@@ -146,8 +152,9 @@ static void test_predictor(void)
     tap_equal(count_pattern(alternating, 0), 0, "an alternating branch is learnt");
     tap_equal(count_pattern(indirect, 0), 0, "an indirect jump goes to its last target");
     tap_equal(count_pattern(indirect, 1), 8, "so two targets in turn are always wrong");
-    tap_equal(count_pattern(nested, RETURN_STACK - 1), 0, "16 nested calls return as predicted");
-    tap_equal(count_pattern(nested, RETURN_STACK + 2), 8 * 3, "and each deeper one does not");
+    tap_equal(count_pattern(nested, size.returns - 1), 0,
+              "calls that fill the stack return as predicted");
+    tap_equal(count_pattern(nested, size.returns + 2), 8 * 3, "and each deeper one does not");
 }
 
 int main(void)
@@ -160,6 +167,7 @@ int main(void)
     size.prefetches = argument_number("prefetches", 0);
     size.tlb = argument_number("tlb", 0);
     size.history = argument_number("history", 0);
+    size.returns = argument_number("returns", 0);
     change_cr4(CR4_PCE, true);
 
     test_first_level();

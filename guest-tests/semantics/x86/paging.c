@@ -170,7 +170,7 @@ static void test_no_execute(void)
     run(COUNT_KERNEL, load, WINDOW);
     tap_check(faulted(load_pc, WINDOW, WAS_PRESENT | WAS_RESERVED),
               "%s: bit 63 is reserved without EFER.NXE", format_name);
-    if (x86_chip() != CHIP_CORE_2) {
+    if (x86_chip() < CHIP_CORE_2) {
         return;
     }
 

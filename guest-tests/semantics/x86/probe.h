@@ -46,7 +46,7 @@ void catch_trap(struct machine_frame *frame);
 /* A Core 2's counters also need their global enable bits, which the runtime uses as its switch. */
 static inline void enable_globally(void)
 {
-    if (x86_chip() == CHIP_CORE_2) {
+    if (x86_is_architectural()) {
         write_msr(MSR_GLOBAL_CTRL, 3);
     }
 }

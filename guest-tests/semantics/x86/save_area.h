@@ -9,7 +9,7 @@ enum { RECORD_FROM, RECORD_TO, RECORD_FLAGS, RECORD_FIELDS };
 
 static inline uint32_t field_size(void)
 {
-    return x86_chip() == CHIP_CORE_2 ? 8 : 4;
+    return x86_is_architectural() ? 8 : 4;
 }
 
 static inline uint64_t get_field(const volatile void *fields, uint32_t index)

@@ -23,7 +23,9 @@ static void test_cpuid(void)
 {
     struct cpuid first = read_cpuid(0);
     const uint32_t vendor[] = {first.ebx, first.edx, first.ecx};
-    tap_check(memcmp(vendor, "GenuineIntel", sizeof vendor) == 0, "the vendor is Intel");
+    tap_check(memcmp(vendor, x86_chip() == CHIP_ZEN_4 ? "AuthenticAMD" : "GenuineIntel",
+                     sizeof vendor) == 0,
+              "the vendor is the chip's");
 
     static const struct {
         uint32_t family, models[2], last_leaf, features;
@@ -32,9 +34,11 @@ static void test_cpuid(void)
         [CHIP_PENTIUM_M] = {6, {0xD, 0xD}, 2, HAS_DEBUG_STORE | HAS_SSE2},
         [CHIP_NETBURST] = {0xF, {0x2, 0x2}, 2, HAS_DEBUG_STORE | HAS_SSE2},
         [CHIP_CORE_2] = {6, {0xF, 0x17}, 0xA, HAS_DEBUG_STORE | HAS_SSE2},
+        [CHIP_ICE_LAKE] = {6, {0x6A, 0x6A}, 0xD, HAS_DEBUG_STORE | HAS_SSE2},
+        [CHIP_ZEN_4] = {0xF, {0x11, 0x11}, 0xD, HAS_SSE2},
     };
     enum x86_chip chip = x86_chip();
-    tap_equal(first.eax, chips[chip].last_leaf, "only a Core 2 has the leaf for its PMU");
+    tap_equal(first.eax, chips[chip].last_leaf, "the last leaf is the chip's");
     tap_equal(x86_family(), chips[chip].family, "the family is the chip's");
     tap_check(x86_model() == chips[chip].models[0] || x86_model() == chips[chip].models[1],
               "and so is the model");

@@ -18,7 +18,7 @@ void tracing_start(void)
     const char *problem = bts_start(&(struct bts_config){
         .buffer = ring,
         .size = sizeof ring,
-        .levels = x86_chip() == CHIP_CORE_2 ? COUNT_USER : COUNT_BOTH,
+        .levels = x86_is_architectural() ? COUNT_USER : COUNT_BOTH,
     });
     if (problem != NULL) {
         panic("bts=1: %s", problem);

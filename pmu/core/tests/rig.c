@@ -11,6 +11,11 @@ static void set_line(void *context, bool raised)
     rig->line = raised;
 }
 
+static void raise_extended(void *context)
+{
+    ((struct rig *)context)->extended_raises++;
+}
+
 static void record(void *context, const struct pmusim_pmu_record *seen)
 {
     struct rig *rig = context;
@@ -46,6 +51,8 @@ struct rig *rig_create(const struct pmu_model *model)
                                   .totals = &rig->totals,
                                   .log = {rig, warn},
                                   .set_line = set_line,
+                                  .raise_extended = raise_extended,
+                                  .details = &rig->details,
                                   .record = record};
     rig->pmu = pmu_create(model, &rig->host);
     assert_non_null(rig->pmu);

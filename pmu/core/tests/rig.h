@@ -18,7 +18,10 @@ struct rig {
     struct pmu_host host;
     struct pmu *pmu;
 
+    struct pmusim_details details;
+
     uint32_t raises;
+    uint32_t extended_raises;
     bool line;
 
     size_t record_count;

@@ -38,7 +38,7 @@ static void linuxs_events_count_on_each_counter_wired_to_their_escrs(void **stat
         {FSB0, EVENT(0x13, 0x1), 6, {0x3, 0xC}, PMUSIM_CYCLES},
         {BSU0, EVENT(0x0C, 0x700), 7, {0x3, 0xC}, PMUSIM_L2_LOAD_MISSES},
         {BSU0, EVENT(0x0C, 0x3F), 7, {0x3, 0xC}, PMUSIM_LOAD_MISSES},
-        {TBPU0, EVENT(0x04, 0x1E), 2, {0x30, 0xC0}, PMUSIM_BRANCHES},
+        {TBPU0, EVENT(0x04, 0x1E), 2, {0x30, 0xC0}, PMUSIM_RETURNS},
         {CRU0, INSTRUCTIONS, 4, {0x13000, 0x2C000}, PMUSIM_INSTRUCTIONS},
         {CRU0, EVENT(0x03, 0x1), 4, {0x13000, 0x2C000}, PMUSIM_MISPREDICTS},
         {CRU2, EVENT(0x06, 0xF), 5, {0x13000, 0x2C000}, PMUSIM_BRANCHES},

@@ -196,7 +196,7 @@ static void take_sample(struct captures *captures, const struct reference_counte
                      : (captures->maybe_armed & bit) == 0;
     uint64_t pc = record->capture->to;
     read_back(captures, record->capture->to_address, record->capture->field_size, &pc);
-    uint64_t origin = at.pc;
+    uint64_t origin = record->capture->from != 0 ? record->capture->from : at.pc;
     read_back(captures, record->capture->from_address, record->capture->field_size, &origin);
     if (early) {
         findings_wrong(findings, subject,

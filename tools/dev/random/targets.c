@@ -30,6 +30,8 @@ static const struct {
 static const struct x86_target *x86_chip_for(const char *driver)
 {
     return strcmp(driver, "core2") == 0       ? &x86_core_2_target
+           : strcmp(driver, "icelake") == 0   ? &x86_ice_lake_target
+           : strcmp(driver, "zen4") == 0      ? &x86_zen_4_target
            : strcmp(driver, "netburst") == 0  ? &x86_netburst_target
            : strcmp(driver, "pentium-m") == 0 ? &x86_pentium_m_target
                                               : &x86_p6_target;

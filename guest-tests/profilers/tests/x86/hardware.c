@@ -51,13 +51,14 @@ static void test_bts(void)
 {
     struct bts_config config = {.buffer = buffer, .size = sizeof buffer, .levels = COUNT_BOTH};
     const char *problem = bts_start(&config);
-    if (!tap_equal(problem == NULL, x86_chip() != CHIP_PENTIUM_3, "BTS starts where it exists") ||
+    if (!tap_equal(problem == NULL, x86_chip() != CHIP_PENTIUM_3 && x86_chip() != CHIP_ZEN_4,
+                   "BTS starts where it exists") ||
         problem != NULL) {
         return;
     }
     caller(CALLS);
     bts_stop();
-    uint32_t capacity = x86_chip() == CHIP_CORE_2 ? CAPACITY : 2 * CAPACITY;
+    uint32_t capacity = x86_is_architectural() ? CAPACITY : 2 * CAPACITY;
     tap_equal(bts_count(), capacity, "a ring that has wrapped is full");
     take_trace(NULL);
     tap_between(calls_seen, capacity / 3 - 2, capacity / 3 + 1, "every third branch is a call");
@@ -113,7 +114,7 @@ static void test_pebs(void)
 {
     static struct pebs_record records[PEBS_RESERVE + 6];
     uint32_t in_user_stack = 0;
-    if (x86_chip() == CHIP_CORE_2) {
+    if (x86_is_architectural()) {
         counter_configure(1, COUNT_INSTRUCTIONS, COUNT_USER, OVERFLOW_SILENT);
     }
     const char *problem = pebs_start(&(struct pebs_config){.levels = COUNT_USER,
@@ -122,7 +123,7 @@ static void test_pebs(void)
                                                            .capacity = LENGTH(records),
                                                            .on_record = check_record,
                                                            .context = &in_user_stack});
-    if (!tap_equal(problem == NULL, x86_chip() == CHIP_CORE_2, "PEBS starts on a Core 2") ||
+    if (!tap_equal(problem == NULL, x86_is_architectural(), "PEBS starts where it is driven") ||
         problem != NULL) {
         return;
     }
@@ -139,7 +140,7 @@ int main(void)
     if (lbr_depth() != 0) {
         test_lbr();
     }
-    if (x86_chip() == CHIP_CORE_2) {
+    if (x86_chip() >= CHIP_CORE_2) {
         test_lbr_in_samples();
     }
     test_pebs();

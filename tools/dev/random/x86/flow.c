@@ -7,6 +7,8 @@ const struct x86_target x86_p6_target = {X86_PMU_P6, false, false};
 const struct x86_target x86_pentium_m_target = {X86_PMU_P6, true, false};
 const struct x86_target x86_netburst_target = {X86_PMU_NETBURST, true, false};
 const struct x86_target x86_core_2_target = {X86_PMU_CORE, true, true};
+const struct x86_target x86_ice_lake_target = {X86_PMU_ICE_LAKE, true, true};
+const struct x86_target x86_zen_4_target = {X86_PMU_ZEN, false, true};
 
 enum function_kind { FUNCTION_BARE, FUNCTION_SAVES, FUNCTION_ENTERS, FUNCTION_KINDS };
 

@@ -4,7 +4,7 @@
 
 #include "tools/dev/random/backends.h"
 
-enum x86_pmu { X86_PMU_P6, X86_PMU_NETBURST, X86_PMU_CORE };
+enum x86_pmu { X86_PMU_P6, X86_PMU_NETBURST, X86_PMU_CORE, X86_PMU_ICE_LAKE, X86_PMU_ZEN };
 
 struct x86_target {
     enum x86_pmu pmu;
