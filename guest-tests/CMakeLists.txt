@@ -12,7 +12,7 @@ if(PMUSIM_AVR32CC)
 endif()
 
 foreach(directory runtime kernel profilers semantics linux-shim workloads demo claims verify replay
-                  cpus agent)
+                  cpus lint agent)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")
         add_subdirectory(${directory})
     endif()

@@ -1,7 +1,7 @@
 add_subdirectory(devices)
 add_subdirectory(boards)
 
-pmusim_sources(sources machine machines snapshot)
+pmusim_sources(sources lint machine machines snapshot)
 add_library(pmusim STATIC ${sources})
 target_link_libraries(pmusim PUBLIC pmusim_cpu pmusim_pmu pmusim_loader pmusim_boards pmusim_common
                       PRIVATE PkgConfig::XxHash)
@@ -9,6 +9,8 @@ target_link_libraries(pmusim PUBLIC pmusim_cpu pmusim_pmu pmusim_loader pmusim_b
 if(NOT BUILD_TESTING)
     return()
 endif()
+
+add_subdirectory(lint)
 
 add_library(sim_test_rig STATIC tests/rig.c)
 target_link_libraries(sim_test_rig PUBLIC pmusim PkgConfig::Cmocka)

@@ -304,6 +304,9 @@ void access_store_slowly(void *context, const struct access *access, uint64_t va
         size = next_part(&pieces, done, &place);
         bool is_reversed = place.bytes == NULL && engine->wiring.is_big_endian;
         uint64_t part = bytes >> 8 * done & UINT64_MAX >> (64 - 8 * size);
+        if (place.bytes == NULL) {
+            engine->core.last_pc = engine_instruction_pc(engine);
+        }
         access_store(engine, place, size, reverse_if(is_reversed, part, size));
     }
 }

@@ -47,6 +47,9 @@ void pmusim_chip_branch(struct pmusim_chip *chip, const struct pmusim_branch *br
 /* How many interrupts it has requested. */
 uint64_t pmusim_chip_requests(const struct pmusim_chip *chip);
 
+/* As pmusim_pmu_line. */
+bool pmusim_chip_line(const struct pmusim_chip *chip);
+
 /* What a Debug Store reads and writes, from address 0. */
 uint8_t *pmusim_chip_memory(struct pmusim_chip *chip);
 

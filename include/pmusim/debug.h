@@ -68,6 +68,10 @@ struct pmusim_counter {
 
 bool pmusim_read_counter(const struct pmusim *machine, size_t index, struct pmusim_counter *found);
 
+/* Whether a counter that interrupts has its overflow flag set. On a chip whose interrupt is a
+ * level, that is the level of its line. */
+bool pmusim_pmu_line(const struct pmusim *machine);
+
 /* The links from a counter's event to its next sample, as they are now. An observer may ask too. */
 bool pmusim_read_chain(struct pmusim *machine, uint32_t cpu, size_t counter,
                        struct pmusim_chain *chain);

@@ -185,7 +185,7 @@ uint64_t pmusim_clock_hz(const struct pmusim *machine);
 /* The address of the next instruction to run. */
 uint64_t pmusim_pc(struct pmusim *machine);
 
-/* The instruction that retired last, or that is now reading a register or a device. Not for use
+/* The instruction that retired last, or that is now using a register or a device. Not for use
  * inside an observer's `instruction` callback. */
 uint64_t pmusim_last_pc(struct pmusim *machine);
 
@@ -222,6 +222,10 @@ bool pmusim_source_line(struct pmusim *machine, uint64_t address, const char **p
 
 /* Writes "hot_loop+0x1c (work.c:31)", or as much of that as the file tells, or the address. */
 void pmusim_describe_address(struct pmusim *machine, uint64_t address, char *text, size_t size);
+
+/* The same, but for an instruction of an inlined helper such as write_msr, the line is the call's.
+ */
+void pmusim_describe_site(struct pmusim *machine, uint64_t address, char *text, size_t size);
 
 enum { PMUSIM_MAX_OBSERVERS = 16 };
 

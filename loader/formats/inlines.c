@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEEPEST_ENTRY = 256 };
 
@@ -126,4 +127,30 @@ void inlined_call_site(const struct inlined_range *range, const char **path, uin
                     dwarf_getsrcfiles(dwarf_diecu(&call, &unit, NULL, NULL), &files, NULL) == 0;
     *path = is_known ? dwarf_filesrc(files, file, NULL, NULL) : NULL;
     *line = (uint32_t)number;
+}
+
+/* It is if it comes from a header. In the caller's own file, it has to take its operands as
+ * parameters, to do its work in its first lines, and to call at most one other helper. */
+bool inlined_is_helper(const struct inlined_range *range, const char *path, uint32_t line)
+{
+    enum { FIRST_LINES = 4 };
+    const char *suffix = strrchr(path, '.');
+    if (suffix != NULL && suffix[1] == 'h') {
+        return true;
+    }
+    Dwarf_Die call = range->call;
+    Dwarf_Die origin;
+    Dwarf_Die child;
+    Dwarf_Attribute attribute;
+    int first_line = 0;
+    if (dwarf_decl_line(&call, &first_line) != 0 || line - (uint32_t)first_line > FIRST_LINES ||
+        dwarf_formref_die(dwarf_attr(&call, DW_AT_abstract_origin, &attribute), &origin) == NULL ||
+        dwarf_child(&origin, &child) != 0 || dwarf_tag(&child) != DW_TAG_formal_parameter) {
+        return false;
+    }
+    uint32_t calls = 0;
+    for (int end = dwarf_child(&call, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+        calls += dwarf_tag(&child) == DW_TAG_inlined_subroutine;
+    }
+    return calls <= 1;
 }

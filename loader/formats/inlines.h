@@ -32,4 +32,8 @@ const struct inlined_range *inlines_at(struct inlines *inlines, Dwarf_Die *unit,
 const char *inlined_name(const struct inlined_range *range);
 void inlined_call_site(const struct inlined_range *range, const char **path, uint32_t *line);
 
+/* Whether the inlined function only wraps the instruction at `line` of `path`, as write_msr does.
+ */
+bool inlined_is_helper(const struct inlined_range *range, const char *path, uint32_t line);
+
 #endif

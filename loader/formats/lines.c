@@ -201,6 +201,28 @@ size_t lines_frames_at(struct image *image, uint64_t address, struct pmusim_sour
     return count + 1;
 }
 
+bool lines_site_at(struct image *image, uint64_t address, const char **path, uint32_t *line)
+{
+    /* A compiler gives no line to code that it has merged, but may still say whose call it is. */
+    bool is_known = lines_at(image, address, path, line);
+    struct unit_range *range = range_at(image, address);
+    for (const struct inlined_range *call =
+             range != NULL ? inlines_at(&image->inlines[range->unit_number], &range->unit, address)
+                           : NULL;
+         call != NULL && (!is_known || inlined_is_helper(call, *path, *line)); call = call->outer) {
+        const char *call_path = NULL;
+        uint32_t call_line = 0;
+        inlined_call_site(call, &call_path, &call_line);
+        if (call_path == NULL || call_line == 0) {
+            break;
+        }
+        *path = join_to_directory(image, &range->unit, call_path);
+        *line = call_line;
+        is_known = true;
+    }
+    return is_known;
+}
+
 void lines_close(struct image *image)
 {
     for (size_t i = 0; image->inlines != NULL && i < image->unit_count; i++) {

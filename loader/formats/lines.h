@@ -12,6 +12,9 @@ bool lines_at(struct image *image, uint64_t address, const char **path, uint32_t
 size_t lines_frames_at(struct image *image, uint64_t address, struct pmusim_source_frame *frames,
                        size_t most);
 
+/* As lines_at, but a line of an inlined helper gives way to the line that called it. */
+bool lines_site_at(struct image *image, uint64_t address, const char **path, uint32_t *line);
+
 /* Frees what was read, and so ends the life of the paths. */
 void lines_close(struct image *image);
 

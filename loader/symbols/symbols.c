@@ -279,12 +279,14 @@ size_t symbols_frames_at(struct image *image, uint64_t address, struct pmusim_so
     return lines_frames_at(image, linked_address(image, address), frames, most);
 }
 
-void symbols_describe(struct image *image, uint64_t address, char *text, size_t size)
+static void describe(struct image *image, uint64_t address, bool skips_helpers, char *text,
+                     size_t size)
 {
     char source[NAME_MAX + 16] = "";
     const char *path = NULL;
     uint32_t line = 0;
-    if (symbols_line_at(image, address, &path, &line)) {
+    if ((skips_helpers ? lines_site_at : lines_at)(image, linked_address(image, address), &path,
+                                                   &line)) {
         snprintf(source, sizeof source, " (%s:%" PRIu32 ")", file_base_name(path), line);
     }
 
@@ -296,4 +298,14 @@ void symbols_describe(struct image *image, uint64_t address, char *text, size_t 
     } else {
         snprintf(text, size, "%s+0x%" PRIx64 "%s", symbol.name, address - symbol.address, source);
     }
+}
+
+void symbols_describe(struct image *image, uint64_t address, char *text, size_t size)
+{
+    describe(image, address, false, text, size);
+}
+
+void symbols_describe_site(struct image *image, uint64_t address, char *text, size_t size)
+{
+    describe(image, address, true, text, size);
 }

@@ -18,7 +18,8 @@ bool symbols_line_at(struct image *image, uint64_t address, const char **path, u
 size_t symbols_frames_at(struct image *image, uint64_t address, struct pmusim_source_frame *frames,
                          size_t most);
 
-/* As pmusim_describe_address. */
+/* As pmusim_describe_address and pmusim_describe_site. */
 void symbols_describe(struct image *image, uint64_t address, char *text, size_t size);
+void symbols_describe_site(struct image *image, uint64_t address, char *text, size_t size);
 
 #endif

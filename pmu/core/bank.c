@@ -151,6 +151,11 @@ void pmu_set_line(struct pmu *pmu, bool is_raised)
     }
 }
 
+bool pmu_wants_service(const struct pmu *pmu)
+{
+    return pmu->state.line || (pmu->state.flags & pmu->state.interrupting) != 0;
+}
+
 void pmu_update_line(struct pmu *pmu)
 {
     if (pmu->model->signal == PMU_SIGNAL_LEVEL) {

@@ -89,6 +89,9 @@ void *pmu_state(struct pmu *pmu, size_t *size);
 /* Whether the counter's requests go to `raise_extended`. */
 bool pmu_is_extended(const struct pmu *pmu, size_t counter);
 
+/* As pmusim_pmu_line. */
+bool pmu_wants_service(const struct pmu *pmu);
+
 /* Whether its interrupt is a level, and not a pulse. */
 bool pmu_holds_line(const struct pmu *pmu);
 

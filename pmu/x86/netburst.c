@@ -167,7 +167,8 @@ static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
         uint32_t address = 0x300 + unit + wiring[counter].side;
         LINK(chain, EVENT,
              NEEDS(escr != 0, escr, ~ESCR_RESERVED >> ESCR_MASK_SHIFT << ESCR_MASK_SHIFT),
-             .address = address, .field = "event", .selector = "its CCCR",
+             .address = address, .field = "event",
+             .selector = pmu_register_name(pmu, 0x360 + counter),
              .remedy = "write it, or check bits 15:13 of the CCCR, and that this counter is wired "
                        "to your ESCR");
         LINK(chain, LEVEL, NEEDS_SET(escr, ESCR_USR | ESCR_OS), .address = address,
@@ -175,7 +176,8 @@ static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
     }
     LINK(chain, ENABLE, NEEDS(is_started(chip, counter), cccr, CCCR_ENABLE),
          .address = 0x360 + counter, .field = "enable",
-         .cause = cascades ? "the counter that it cascades from has not overflowed" : NULL,
+         .cause = cascades ? "the counter that it cascades from has not overflowed"
+                           : "the enable bit of its CCCR is clear",
          .remedy =
              cascades ? "see docs/machines/netburst.md for which counter starts which" : "set it");
     LINK(chain, COUNT, HOLDS(0, 0), .address = 0x300 + counter);

@@ -6,9 +6,18 @@ void cpu_add_interrupt_links(struct cpu *cpu, struct pmusim_chain *chain)
 {
     const struct pmusim *machine = cpu->machine;
     uint32_t line = board_links(machine->board, machine->board_state, &cpu->board_host, chain);
+    size_t first = chain->count;
     if (machine->type->architecture->links != NULL) {
         machine->type->architecture->links(cpu->core, line, chain);
     }
+    for (size_t i = first; i < chain->count; i++) {
+        chain->links[i].is_in_core = true;
+    }
+}
+
+bool pmusim_pmu_line(const struct pmusim *machine)
+{
+    return pmu_wants_service(machine->current->pmu);
 }
 
 bool pmusim_read_chain(struct pmusim *machine, uint32_t cpu, size_t counter,

@@ -1,35 +1,35 @@
-#include "pmusim/chip.h"
+#include "sim/machine/chip.h"
 
-#include "sim/machine/warnings.h"
 #include "sim/machines/machines.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct pmusim_chip {
-    struct pmu *pmu;
-    struct pmu_host host;
-    struct pmusim_totals totals;
-    struct pmusim_known_pages known;
-    struct pmusim_details details;
-    struct warnings warnings;
-    uint64_t requests;
-    uint8_t memory[PMUSIM_CHIP_MEMORY_BYTES];
-};
+static void pass_record(void *context, const struct pmusim_pmu_record *record)
+{
+    const struct pmusim_chip *chip = context;
+    if (chip->observer.pmu != NULL) {
+        chip->observer.pmu(chip->observer.context, record);
+    }
+}
 
 static void set_line(void *context, bool raised)
 {
-    ((struct pmusim_chip *)context)->requests += raised;
+    struct pmusim_chip *chip = context;
+    chip->requests += raised;
+    if (raised && chip->observer.trap != NULL) {
+        pass_record(chip, &(struct pmusim_pmu_record){.action = PMUSIM_PMU_INTERRUPT_RAISED,
+                                                      .value = pmu_holds_line(chip->pmu)});
+        chip->observer.trap(chip->observer.context,
+                            &(struct pmusim_trap){.kind = PMUSIM_TRAP_INTERRUPT,
+                                                  .from_pmu = true,
+                                                  .pc = chip->requests});
+    }
 }
 
 static void raise_extended(void *context)
 {
     set_line(context, true);
-}
-
-static void ignore_record(void *context, const struct pmusim_pmu_record *record)
-{
-    (void)context, (void)record;
 }
 
 static uint8_t *map_memory(void *context, uint64_t address, size_t size)
@@ -81,7 +81,7 @@ struct pmusim_chip *pmusim_chip_create(const char *machine, struct pmusim_log lo
             .log = {&chip->warnings, warnings_add},
             .set_line = set_line,
             .raise_extended = raise_extended,
-            .record = ignore_record,
+            .record = pass_record,
             .read_virtual = read_memory,
             .write_virtual = write_memory,
             .map_virtual = map_memory,
@@ -116,11 +116,13 @@ bool pmusim_chip_register(struct pmusim_chip *chip, size_t index, struct pmusim_
 
 bool pmusim_chip_read(struct pmusim_chip *chip, uint64_t address, uint64_t *value)
 {
+    chip->accesses++;
     return pmu_read(chip->pmu, PMUSIM_SPACE_REGISTER, address, value) == PMUSIM_ACCESS_OK;
 }
 
 bool pmusim_chip_write(struct pmusim_chip *chip, uint64_t address, uint64_t value)
 {
+    chip->accesses++;
     return pmu_probe(chip->pmu, address, value) == PMUSIM_ACCESS_OK &&
            pmu_write(chip->pmu, PMUSIM_SPACE_REGISTER, address, value) == PMUSIM_ACCESS_OK;
 }
@@ -193,6 +195,11 @@ void pmusim_chip_branch(struct pmusim_chip *chip, const struct pmusim_branch *br
 uint64_t pmusim_chip_requests(const struct pmusim_chip *chip)
 {
     return chip->requests;
+}
+
+bool pmusim_chip_line(const struct pmusim_chip *chip)
+{
+    return pmu_wants_service(chip->pmu);
 }
 
 uint8_t *pmusim_chip_memory(struct pmusim_chip *chip)

@@ -144,6 +144,11 @@ void pmusim_describe_address(struct pmusim *machine, uint64_t address, char *tex
     symbols_describe(machine->image, address, text, size);
 }
 
+void pmusim_describe_site(struct pmusim *machine, uint64_t address, char *text, size_t size)
+{
+    symbols_describe_site(machine->image, address, text, size);
+}
+
 bool pmusim_source_line(struct pmusim *machine, uint64_t address, const char **path, uint32_t *line)
 {
     return symbols_line_at(machine->image, address, path, line);

@@ -1,6 +1,6 @@
 #include "tools/run/observers.h"
 
-#include "tools/analysis/lint/lint.h"
+#include "pmusim/lint.h"
 #include "tools/analysis/verify/verify.h"
 #include "tools/run/missing_instructions.h"
 #include "tools/run/profiling.h"
@@ -46,33 +46,56 @@ static void close_findings(struct findings *findings, struct verdict *verdict)
     verdict->findings = all;
 }
 
+struct linting {
+    struct pmusim_lint *lint;
+    bool explains;
+};
+
+/* A handler may end a livelock by itself, as when its buffer is full. Under --strict the run has
+ * failed anyway. */
+enum { LIVELOCK_PATIENCE = 100000 };
+
 static bool attach_lint(void **state, struct pmusim *machine, const struct run_options *options,
                         struct pmusim_error *error)
 {
     if (!options->lint) {
         return true;
     }
-    *state = lint_attach(machine, error);
-    return *state != NULL;
+    struct linting *linting = *state = must(malloc(sizeof *linting));
+    *linting = (struct linting){pmusim_lint_attach(machine, error), options->explain};
+    if (linting->lint != NULL) {
+        pmusim_lint_stop_livelocks(linting->lint, options->strict ? 0 : LIVELOCK_PATIENCE);
+    }
+    return linting->lint != NULL;
 }
 
 static void finish_lint(void *state, struct console *console, const struct pmusim_result *result,
                         struct verdict *verdict)
 {
     (void)result;
-    lint_finish(state);
-    for (size_t i = 0; lint_finding_at(state, i) != NULL; i++) {
-        console_flush_before(console, STDERR_FILENO);
+    const struct linting *linting = state;
+    pmusim_lint_finish(linting->lint);
+    for (size_t i = 0; pmusim_lint_finding(linting->lint, i) != NULL; i++) {
         verdict->warnings++;
     }
+    if (linting->explains || pmusim_lint_finding(linting->lint, 0) != NULL) {
+        console_flush_before(console, STDERR_FILENO);
+    }
+    verdict->check_failed |= pmusim_lint_has_stopped(linting->lint);
     struct findings findings;
-    lint_print(state, open_findings(&findings));
+    FILE *out = open_findings(&findings);
+    if (linting->explains) {
+        pmusim_lint_explain(linting->lint, out);
+    }
+    pmusim_lint_print(linting->lint, out);
     close_findings(&findings, verdict);
 }
 
 static void destroy_lint(void *state)
 {
-    lint_destroy(state);
+    struct linting *linting = state;
+    pmusim_lint_destroy(linting->lint);
+    free(linting);
 }
 
 static bool attach_verifier(void **state, struct pmusim *machine, const struct run_options *options,

@@ -178,6 +178,13 @@ static bool take_lint(void *settings, const char *value, struct pmusim_error *er
     return true;
 }
 
+static bool take_explain(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct run_options *options = settings;
+    options->explain = true;
+    return take_lint(settings, value, error);
+}
+
 static bool take_strict(void *settings, const char *value, struct pmusim_error *error)
 {
     (void)value, (void)error;
@@ -300,6 +307,8 @@ const struct command_option execution_option_table[] = {
 const struct command_option observer_option_table[] = {
     {"verify", NULL, "check the PMU and the guest's claims against ground truth", take_verify, 0},
     {"lint", NULL, "explain how the guest misuses its PMU", take_lint, 0},
+    {"explain", NULL, "as --lint, and print each counter's chain from event to sample",
+     take_explain, 0},
     {"strict", NULL, "fail if there was a warning, lint's included", take_strict, 0},
     {"stats", "FILE", "write the true totals as JSON; - is stdout", take_stats, 0},
     {"profile", "FILE", "write the true profile: .html, .folded, .callgrind, .pprof, .json, or -",

@@ -18,6 +18,7 @@ struct run_options {
     uint64_t limit;
     bool verify;
     bool lint;
+    bool explain;
     bool strict;
     const struct linux_guest *linux_guest; /* for observers; NULL unless the guest has an agent */
 };

@@ -185,11 +185,11 @@ test_verify_says_what_it_checked_or_what_was_wrong() {
 }
 
 test_lint_fails_a_run_only_under_strict() {
-    local wrong=$build/tools/analysis/lint/x86/lint_masked_lvtpc.elf
+    local wrong=$build/sim/lint/x86/lint_masked_lvtpc.elf
     expect_status 0 pmusim run -m p6 --strict "$wrong"
     expect_lines err
     expect_status 0 pmusim run -m p6 --lint "$wrong"
-    expect_lines err 'lint: overflow of counter 0 lost*' '*at *'
+    expect_lines err 'lint: overflow of counter 0 lost*' '*at *' '*LVTPC was last written*'
     expect_status 123 pmusim run -m p6 --lint --strict "$wrong"
     expect_in err 'failing because of 1 warning;'
     expect_status 0 pmusim run -m p6 --lint --strict "$profiled"

@@ -140,7 +140,7 @@ test_shards_split_the_tests_without_overlap() {
 }
 
 test_checks_on_the_command_line_reach_every_run() {
-    cp "$build/tools/analysis/lint/x86/lint_masked_lvtpc.elf" masked.elf
+    cp "$build/sim/lint/x86/lint_masked_lvtpc.elf" masked.elf
     expect_report 0 -m p6 --lint masked.elf
     expect_report 1 -m p6 --lint --strict masked.elf
     expect_in out 'found 123 (a check failed)' 'lint: overflow of counter 0 lost'

@@ -122,7 +122,7 @@ test_skid_is_cured_by_pebs() {
 }
 
 test_lost_samples_and_timer_samples_are_counted() {
-    pmusim run -m pentium-m --profile - "$build/tools/analysis/lint/x86/lint_masked_lvtpc.elf" >out || true
+    pmusim run -m pentium-m --profile - "$build/sim/lint/x86/lint_masked_lvtpc.elf" >out || true
     grep -qE 'samples?, [1-9][0-9,]* lost' out
     printf 'echo code > action\nmsleep 20\nexit\n' >input
     pmusim run --sample-vector 7 --profile - "$build/guest-tests/profilers/avm/arm/router.elf" <input >out

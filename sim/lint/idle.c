@@ -3,7 +3,7 @@
  * Being idle is no mistake: drivers program a counter before they start it, and leave it programmed
  * when they stop it. So a finding is made only when settings are replaced without having counted.
  */
-#include "tools/analysis/lint/rules.h"
+#include "sim/lint/rules.h"
 
 #include <inttypes.h>
 
@@ -11,15 +11,22 @@ static void report(struct lint *lint, uint32_t counter)
 {
     struct idle_counter *idle = &lint->idle[counter];
     uint32_t code = idle->settings.event_code;
-    char name[64] = "";
-    if (idle->name != NULL) {
-        snprintf(name, sizeof name, " (%s)", idle->name);
+    struct lint_blame blame =
+        blame_kept(&idle->kept,
+                   pmusim_chain_broken(&idle->kept.chain, PMUSIM_STAGE_EVENT, PMUSIM_STAGE_ENABLE));
+
+    /* If it was cleared before the guest did any work, that write may be the mistake. */
+    struct wording end = {""};
+    if (idle->clearer != NULL && idle->kept.duration < LINT_DRIVER_CALL) {
+        snprintf(end.text, sizeof end.text, ", and a write to %s then clears its settings",
+                 idle->clearer);
     }
     lint_report(lint,
-                &(struct lint_report){LINT_NEVER_COUNTS, idle->place,
-                                      (uint64_t)counter << 32 | code, idle->remedy},
-                "counter %" PRIu32 " is set to event 0x%02" PRIX32 "%s but never counts: %s",
-                counter, code, name, idle->cause);
+                &(struct lint_report){PMUSIM_LINT_NEVER_COUNTS, counter, idle->place,
+                                      .subject = code, .blame = blame},
+                "counter %" PRIu32 " is set to %s but never counts: %s%s", counter,
+                phrase_of_event(code, idle->name).text, phrase_of_cause(&blame.link).text,
+                end.text);
     idle->waiting = false;
 }
 
@@ -56,11 +63,11 @@ static void start_wait(struct lint *lint, const struct pmusim_pmu_record *record
     idle->read = idle->read && idle->waiting;
     idle->waiting = true;
     idle->cleared = false;
+    idle->clearer = NULL;
     idle->settings = *record->settings;
     idle->place = lint_here(lint);
     idle->name = record->name;
-    idle->cause = record->cause;
-    idle->remedy = record->remedy;
+    idle->kept.moment = MOMENT_NONE;
 }
 
 static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
@@ -72,7 +79,8 @@ static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
         /* A driver may stop by clearing the control register, and only then read the count. */
         idle->has_run = false;
         idle->cleared = true;
-        if (idle->read || idle->settings.interrupts) {
+        idle->clearer = lint->history.last.name;
+        if (idle->read || idle->settings.interrupts || lint_is_preloaded(lint, record->counter)) {
             end_wait(lint, record->counter, true);
         }
         return;
@@ -92,6 +100,7 @@ static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
         /* An unknown event can never count, so it is reported at once. Event 0 is the exception,
          * since the guest may not have filled the field in yet. */
         if (settings->idle == PMUSIM_IDLE_UNKNOWN_EVENT && settings->event_code != 0) {
+            history_keep(lint, record->counter, MOMENT_IDLE, &idle->kept);
             report(lint, record->counter);
             idle->has_run = true;
             idle->last_run = *settings;
@@ -99,9 +108,23 @@ static void set_up(struct lint *lint, const struct pmusim_pmu_record *record)
     }
 }
 
+/* Called before anything changes, to see the state in which each counter has been waiting. */
+static void look(struct lint *lint)
+{
+    FOR_COUNTERS (counter, lint->history.touched & ~lint->history.running) {
+        struct idle_counter *idle = &lint->idle[counter];
+        if (idle->waiting && !idle->cleared) {
+            history_keep(lint, counter, MOMENT_IDLE, &idle->kept);
+        }
+    }
+}
+
 void lint_idle_record(struct lint *lint, const struct pmusim_pmu_record *record)
 {
-    if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
+    if (record->action == PMUSIM_PMU_REGISTER_WRITE ||
+        record->action == PMUSIM_PMU_CONTROLLER_WRITE) {
+        look(lint);
+    } else if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
         set_up(lint, record);
     } else if (record->action == PMUSIM_PMU_COUNTER_READ) {
         lint->idle[record->counter].read = true;
@@ -112,6 +135,7 @@ void lint_idle_record(struct lint *lint, const struct pmusim_pmu_record *record)
 
 void lint_idle_finish(struct lint *lint)
 {
+    look(lint);
     for (uint32_t counter = 0; counter < PMUSIM_MAX_COUNTERS; counter++) {
         end_wait(lint, counter, !lint->idle[counter].cleared || lint->idle[counter].read);
     }

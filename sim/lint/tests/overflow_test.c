@@ -1,5 +1,5 @@
 /* Overflows that are lost, interrupts that are never taken, and wraps that nobody sees. */
-#include "tools/analysis/lint/tests/script.h"
+#include "sim/lint/tests/script.h"
 
 static void sample(struct script *script, uint32_t counter)
 {
@@ -19,7 +19,8 @@ static void overflow_is_lost_when_the_handler_forgets_to_unmask(void **state)
     overflow(script, 1, PMUSIM_PMU_INTERRUPT_DROPPED);
     clear_flag(script, 1);
     write_counter(script, 1, -1000);
-    only_finding(script, LINT_OVERFLOW_LOST, "overflow of counter 1 lost: LVTPC is still masked");
+    only_finding(script, PMUSIM_LINT_OVERFLOW_LOST,
+                 "overflow of counter 1 lost: LVTPC is still masked");
 }
 
 static void a_handler_may_serve_a_dropped_overflow_of_another_counter(void **state)
@@ -51,7 +52,7 @@ static void a_dropped_overflow_that_the_handler_misses_is_lost(void **state)
     write_counter(script, 0, -1000);
     run(script, 50000);
     write_counter(script, 1, -1000);
-    only_finding(script, LINT_OVERFLOW_LOST, "counter 1");
+    only_finding(script, PMUSIM_LINT_OVERFLOW_LOST, "counter 1");
 }
 
 static void two_counters_may_share_one_interrupt(void **state)
@@ -74,16 +75,15 @@ static void two_overflows_of_one_counter_may_not(void **state)
     run(script, 1000);
     overflow(script, 0, PMUSIM_PMU_INTERRUPT_MERGED);
     interrupt(script, SCRIPT_START);
-    only_finding(script, LINT_OVERFLOW_LOST, "has still not been taken");
+    only_finding(script, PMUSIM_LINT_OVERFLOW_LOST, "has still not been taken");
 }
 
 static void a_request_without_an_overflow_names_no_counter(void **state)
 {
     struct script *script = *state;
-    script->observer.pmu(
-        script->observer.context,
-        &(struct pmusim_pmu_record){.action = PMUSIM_PMU_INTERRUPT_DROPPED, .cause = "masked"});
-    only_finding(script, LINT_OVERFLOW_LOST, "an interrupt from the PMU is lost: masked");
+    script->observer.pmu(script->observer.context,
+                         &(struct pmusim_pmu_record){.action = PMUSIM_PMU_INTERRUPT_DROPPED});
+    only_finding(script, PMUSIM_LINT_OVERFLOW_LOST, "an interrupt from the PMU is lost: LVTPC");
 }
 
 static void stopping_by_writing_back_the_flags_loses_the_overflow(void **state)
@@ -100,7 +100,8 @@ static void stopping_by_writing_back_the_flags_loses_the_overflow(void **state)
     write_counter(script, 0, 0);
     set_up(script, 0, 0, PMUSIM_IDLE_UNPROGRAMMED, false);
     assert_string_equal(
-        only_finding(script, LINT_FLAG_UNSERVED, "a write to CONTROL cleared its flag")->where,
+        only_finding(script, PMUSIM_LINT_FLAG_UNSERVED, "a write to CONTROL cleared its flag")
+            ->where,
         "pc+8");
 }
 
@@ -115,7 +116,7 @@ static void a_write_back_between_two_interrupts_loses_the_overflow(void **state)
     run(script, 1000);
     overflow(script, 0, PMUSIM_PMU_INTERRUPT_RAISED);
     clear_flag(script, 0);
-    only_finding(script, LINT_FLAG_UNSERVED, "counter 0");
+    only_finding(script, PMUSIM_LINT_FLAG_UNSERVED, "counter 0");
 }
 
 static void a_handler_may_clear_a_flag_that_was_set_after_it_began(void **state)
@@ -167,7 +168,7 @@ static void interrupt_that_waits_for_a_whole_period_and_for_good_is_reported(voi
     overflow(script, 0, PMUSIM_PMU_INTERRUPT_RAISED);
     run(script, 1000);
     control(script, 0, 1, PMUSIM_IDLE_DISABLED, true);
-    only_finding(script, LINT_NEVER_TAKEN, "interrupt of counter 0 stays pending");
+    only_finding(script, PMUSIM_LINT_NEVER_TAKEN, "interrupt of counter 0 stays pending");
 }
 
 static void a_guest_may_end_within_a_period_of_its_last_overflow(void **state)
@@ -195,10 +196,21 @@ static void a_late_interrupt_is_not_pending_for_ever(void **state)
     struct script *script = *state;
     sample(script, 0);
     overflow(script, 0, PMUSIM_PMU_INTERRUPT_RAISED);
-    run(script, 1000000);
+    run(script, 5000);
     control(script, 0, 1, PMUSIM_IDLE_DISABLED, true);
     interrupt(script, SCRIPT_START);
     expect_silence(script);
+}
+
+static void an_only_interrupt_after_all_the_work_comes_too_late(void **state)
+{
+    struct script *script = *state;
+    sample(script, 0);
+    overflow(script, 0, PMUSIM_PMU_INTERRUPT_RAISED);
+    run(script, 1000000);
+    control(script, 0, 1, PMUSIM_IDLE_DISABLED, true);
+    interrupt(script, SCRIPT_START);
+    only_finding(script, PMUSIM_LINT_NEVER_TAKEN, "counter 0");
 }
 
 static void a_long_period_does_not_hide_a_pending_interrupt(void **state)
@@ -207,7 +219,7 @@ static void a_long_period_does_not_hide_a_pending_interrupt(void **state)
     control(script, 0, 1, PMUSIM_IDLE_NONE, true);
     overflow(script, 0, PMUSIM_PMU_INTERRUPT_RAISED);
     run(script, 100000);
-    only_finding(script, LINT_NEVER_TAKEN, "counter 0");
+    only_finding(script, PMUSIM_LINT_NEVER_TAKEN, "counter 0");
 }
 
 static void halting_for_good_on_a_pending_interrupt_is_reported(void **state)
@@ -217,7 +229,7 @@ static void halting_for_good_on_a_pending_interrupt_is_reported(void **state)
     overflow(script, 0, PMUSIM_PMU_INTERRUPT_RAISED);
     run(script, 1);
     script->observer.halt(script->observer.context);
-    only_finding(script, LINT_NEVER_TAKEN, "counter 0");
+    only_finding(script, PMUSIM_LINT_NEVER_TAKEN, "counter 0");
 }
 
 static void second_unread_wrap_is_reported(void **state)
@@ -226,7 +238,7 @@ static void second_unread_wrap_is_reported(void **state)
     control(script, 2, 1, PMUSIM_IDLE_NONE, false);
     emit(script, PMUSIM_PMU_OVERFLOW, 2, 0);
     emit(script, PMUSIM_PMU_OVERFLOW, 2, 0);
-    assert_int_equal(only_finding(script, LINT_WRAPPED_UNREAD,
+    assert_int_equal(only_finding(script, PMUSIM_LINT_WRAPPED_UNREAD,
                                   "counter 2 wrapped twice without being read, so 2^32")
                          ->count,
                      1);
@@ -275,6 +287,7 @@ int main(void)
         LINT_TEST(a_guest_may_end_within_a_period_of_its_last_overflow),
         LINT_TEST(a_guest_may_stop_sampling_with_an_interrupt_pending),
         LINT_TEST(a_late_interrupt_is_not_pending_for_ever),
+        LINT_TEST(an_only_interrupt_after_all_the_work_comes_too_late),
         LINT_TEST(a_long_period_does_not_hide_a_pending_interrupt),
         LINT_TEST(halting_for_good_on_a_pending_interrupt_is_reported),
         LINT_TEST(second_unread_wrap_is_reported),

@@ -4,29 +4,29 @@
  * counts that were never read are at stake, and a neighbour's programming is what brings it about.
  * A counter that is preloaded to interrupt is left out, since its counts are not meant to be read.
  */
-#include "tools/analysis/lint/rules.h"
+#include "sim/lint/rules.h"
 
 #include <inttypes.h>
 
 static void report_zeroed(struct lint *lint, uint32_t counter)
 {
     lint_report(lint,
-                &(struct lint_report){LINT_NEIGHBOUR_WRITE, lint_here(lint), counter,
-                                      "leave a running counter alone, or read it first"},
+                &(struct lint_report){PMUSIM_LINT_NEIGHBOUR_WRITE, counter, lint_here(lint),
+                                      .remedy = "leave a running counter alone, or read it first"},
                 "running counter %" PRIu32
                 " is zeroed unread by a write to %s, while counter %" PRIu32 " is being programmed",
-                counter, lint->written, lint->neighbours.last_programmed);
+                counter, lint->history.last.name, lint->neighbours.last_programmed);
 }
 
 static void report_redirected(struct lint *lint, uint32_t counter, uint32_t event_code)
 {
     lint_report(lint,
-                &(struct lint_report){LINT_NEIGHBOUR_WRITE, lint_here(lint), counter,
-                                      "keep the other counters' fields as they are"},
+                &(struct lint_report){PMUSIM_LINT_NEIGHBOUR_WRITE, counter, lint_here(lint),
+                                      .remedy = "keep the other counters' fields as they are"},
                 "running counter %" PRIu32 " is changed from event 0x%02" PRIX32 " to 0x%02" PRIX32
                 " by the write to %s that programs counter %" PRIu32,
                 counter, lint->neighbours.counters[counter].old_event_code, event_code,
-                lint->written, lint->neighbours.last_programmed);
+                lint->history.last.name, lint->neighbours.last_programmed);
 }
 
 /* A write's effects come one by one and in no fixed order, so this runs after each. */

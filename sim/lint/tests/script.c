@@ -1,13 +1,43 @@
-#include "tools/analysis/lint/tests/script.h"
+#include "sim/lint/tests/script.h"
+
+#include "common/links.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t total(void *context, enum pmusim_event event, pmusim_level_set levels)
+static const struct pmusim_totals *totals(void *context, uint32_t cpu)
 {
+    (void)cpu;
     const struct script *script = context;
-    return pmusim_event_total(&script->totals, event, levels);
+    return &script->totals;
+}
+
+/* Its counters keep no values. The rules that need them are tested on real chips. */
+static bool no_counter(void *context, uint32_t cpu, size_t index, struct pmusim_counter *found)
+{
+    (void)context, (void)cpu, (void)index, (void)found;
+    return false;
+}
+
+static bool chain(void *context, uint32_t cpu, size_t counter, struct pmusim_chain *chain)
+{
+    static const char *const causes[] = {
+        [PMUSIM_IDLE_DISABLED] = "no enable",        [PMUSIM_IDLE_NO_LEVEL] = "no level",
+        [PMUSIM_IDLE_NO_POWER] = "no power",         [PMUSIM_IDLE_UNKNOWN_EVENT] = "no such event",
+        [PMUSIM_IDLE_UNMODELLED_EVENT] = "no model",
+    };
+    (void)cpu;
+    const struct script *script = context;
+    enum pmusim_idle idle = script->settings[counter].idle;
+    chain->count = 0;
+    LINK(chain, ENABLE, NEEDS(idle == PMUSIM_IDLE_NONE, 0, 0), .name = "CONTROL",
+         .cause = causes[idle], .remedy = "mend it");
+    LINK(chain, COUNT, HOLDS(0, 0), .name = "COUNT");
+    LINK(chain, ACCEPT, NEEDS(false, 0, 0), .name = "LVTPC",
+         .cause = "LVTPC is still masked from the previous interrupt",
+         .remedy = "the handler must clear bit 16");
+    return true;
 }
 
 static uint64_t last_pc(void *context)
@@ -36,8 +66,16 @@ int script_setup(void **state)
     }
     *state = script;
     struct pmusim_error error;
-    script->lint =
-        lint_create(&(struct lint_view){script, total, last_pc, describe, origin}, &error);
+    const struct lint_view view = {.context = script,
+                                   .cpu_count = 1,
+                                   .has_core = true,
+                                   .totals = totals,
+                                   .counter = no_counter,
+                                   .chain = chain,
+                                   .describe = describe,
+                                   .last_pc = last_pc,
+                                   .origin = origin};
+    script->lint = lint_create(&view, &error);
     assert_non_null(script->lint);
     script->observer = lint_observer(script->lint);
     script->pc = SCRIPT_START;
@@ -51,7 +89,7 @@ int script_setup(void **state)
 int script_teardown(void **state)
 {
     struct script *script = *state;
-    lint_destroy(script->lint);
+    pmusim_lint_destroy(script->lint);
     free(script);
     return 0;
 }
@@ -63,6 +101,7 @@ void run(struct script *script, uint64_t instructions)
 
 static void send(struct script *script, struct pmusim_pmu_record record)
 {
+    record.origin = script->origin;
     script->observer.pmu(script->observer.context, &record);
 }
 
@@ -75,11 +114,6 @@ void write_register(struct script *script, const char *name)
 void set_up(struct script *script, uint32_t counter, uint32_t event_code, enum pmusim_idle idle,
             bool interrupts)
 {
-    static const char *const causes[] = {
-        [PMUSIM_IDLE_DISABLED] = "no enable",        [PMUSIM_IDLE_NO_LEVEL] = "no level",
-        [PMUSIM_IDLE_NO_POWER] = "no power",         [PMUSIM_IDLE_UNKNOWN_EVENT] = "no such event",
-        [PMUSIM_IDLE_UNMODELLED_EVENT] = "no model",
-    };
     bool has_levels = idle != PMUSIM_IDLE_NO_LEVEL && idle != PMUSIM_IDLE_UNPROGRAMMED;
     script->settings[counter] = (struct pmusim_counter_settings){
         .events = idle == PMUSIM_IDLE_NONE ? PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) : 0,
@@ -93,8 +127,6 @@ void set_up(struct script *script, uint32_t counter, uint32_t event_code, enum p
                      .action = PMUSIM_PMU_COUNTER_SET_UP,
                      .counter = counter,
                      .settings = &script->settings[counter],
-                     .cause = causes[idle],
-                     .remedy = "mend it",
                  });
 }
 
@@ -137,11 +169,7 @@ void clear_flag(struct script *script, uint32_t counter)
 void overflow(struct script *script, uint32_t counter, enum pmusim_pmu_action delivery)
 {
     emit(script, PMUSIM_PMU_OVERFLOW, counter, 0);
-    send(script, (struct pmusim_pmu_record){
-                     .action = delivery,
-                     .cause = "LVTPC is still masked from the previous interrupt",
-                     .remedy = "the handler must clear bit 16",
-                 });
+    send(script, (struct pmusim_pmu_record){.action = delivery});
 }
 
 void interrupt(struct script *script, uint64_t pc)
@@ -157,19 +185,19 @@ void interrupt(struct script *script, uint64_t pc)
 
 void expect_silence(struct script *script)
 {
-    lint_finish(script->lint);
-    lint_print(script->lint, stderr);
-    assert_null(lint_finding_at(script->lint, 0));
+    pmusim_lint_finish(script->lint);
+    pmusim_lint_print(script->lint, stderr);
+    assert_null(pmusim_lint_finding(script->lint, 0));
 }
 
-const struct lint_finding *only_finding(struct script *script, enum lint_kind kind,
-                                        const char *part_of_text)
+const struct pmusim_finding *only_finding(struct script *script, enum pmusim_finding_kind kind,
+                                          const char *part_of_text)
 {
-    lint_finish(script->lint);
-    const struct lint_finding *finding = lint_finding_at(script->lint, 0);
-    if (finding == NULL || lint_finding_at(script->lint, 1) != NULL || finding->kind != kind ||
+    pmusim_lint_finish(script->lint);
+    const struct pmusim_finding *finding = pmusim_lint_finding(script->lint, 0);
+    if (finding == NULL || pmusim_lint_finding(script->lint, 1) != NULL || finding->kind != kind ||
         strstr(finding->text, part_of_text) == NULL) {
-        lint_print(script->lint, stderr);
+        pmusim_lint_print(script->lint, stderr);
         fail_msg("expected one finding, with \"%s\"", part_of_text);
     }
     return finding;

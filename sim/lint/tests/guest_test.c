@@ -1,5 +1,5 @@
 /* Lint on a live P6, under both engines, with the guests of guests.S. */
-#include "tools/analysis/lint/lint.h"
+#include "pmusim/lint.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -14,7 +14,7 @@ struct outcome {
     uint32_t exit_code;
     uint64_t interrupts;
     size_t finding_count;
-    struct lint_finding finding; /* the first */
+    struct pmusim_finding finding; /* the first */
     char printed[2048];
 };
 
@@ -28,7 +28,7 @@ static struct outcome run_engine(const char *guest, enum pmusim_engine engine)
     if (machine == NULL) {
         fail_msg("%s", error.message);
     }
-    struct lint *lint = lint_attach(machine, &error);
+    struct pmusim_lint *lint = pmusim_lint_attach(machine, &error);
     assert_non_null(lint);
 
     struct pmusim_result result = pmusim_run(machine, LIMIT);
@@ -36,20 +36,20 @@ static struct outcome run_engine(const char *guest, enum pmusim_engine engine)
     pmusim_stats(machine, &stats);
     struct outcome outcome = {
         .stop = result.stop, .exit_code = result.exit_code, .interrupts = stats.pmu_interrupts};
-    lint_finish(lint);
+    pmusim_lint_finish(lint);
     pmusim_destroy(machine);
 
-    while (lint_finding_at(lint, outcome.finding_count) != NULL) {
+    while (pmusim_lint_finding(lint, outcome.finding_count) != NULL) {
         outcome.finding_count++;
     }
     if (outcome.finding_count != 0) {
-        outcome.finding = *lint_finding_at(lint, 0);
+        outcome.finding = *pmusim_lint_finding(lint, 0);
     }
     FILE *out = fmemopen(outcome.printed, sizeof outcome.printed, "w");
     assert_non_null(out);
-    lint_print(lint, out);
+    pmusim_lint_print(lint, out);
     fclose(out);
-    lint_destroy(lint);
+    pmusim_lint_destroy(lint);
     return outcome;
 }
 
@@ -63,8 +63,8 @@ static struct outcome run(const char *guest, enum pmusim_stop stop)
     return fast;
 }
 
-static struct outcome run_wrong(const char *guest, enum pmusim_stop stop, enum lint_kind kind,
-                                const char *part)
+static struct outcome run_wrong(const char *guest, enum pmusim_stop stop,
+                                enum pmusim_finding_kind kind, const char *part)
 {
     struct outcome outcome = run(guest, stop);
     if (outcome.finding_count != 1 || outcome.finding.kind != kind ||
@@ -86,9 +86,9 @@ static void enable_bit_left_clear_gives_no_count_and_lint_says_why(void **state)
 {
     (void)state;
     struct outcome outcome =
-        run_wrong("enable_left_clear", PMUSIM_STOP_GUEST, LINT_NEVER_COUNTS,
+        run_wrong("enable_left_clear", PMUSIM_STOP_GUEST, PMUSIM_LINT_NEVER_COUNTS,
                   "lint: counter 0 is set to event 0xC0 (INST_RETIRED) but never counts: "
-                  "the enable bit is clear\n      at enable_left_clear+0x1a (guests.S:");
+                  "PerfEvtSel0.EN is clear (bit 22)\n      at enable_left_clear+0x1a (guests.S:");
     assert_int_equal(outcome.exit_code, (uint8_t)-100);
     assert_int_equal(outcome.interrupts, 0);
     assert_int_equal(outcome.finding.instruction, 8);
@@ -97,44 +97,46 @@ static void enable_bit_left_clear_gives_no_count_and_lint_says_why(void **state)
 static void other_reasons_for_never_counting_are_named(void **state)
 {
     (void)state;
-    run_wrong("enable_in_the_wrong_select", PMUSIM_STOP_GUEST, LINT_NEVER_COUNTS,
+    run_wrong("enable_in_the_wrong_select", PMUSIM_STOP_GUEST, PMUSIM_LINT_NEVER_COUNTS,
               "bit 22 of PerfEvtSel0");
-    run_wrong("no_level", PMUSIM_STOP_GUEST, LINT_NEVER_COUNTS, "no privilege level");
-    run_wrong("unknown_event", PMUSIM_STOP_GUEST, LINT_NEVER_COUNTS,
+    run_wrong("no_level", PMUSIM_STOP_GUEST, PMUSIM_LINT_NEVER_COUNTS, "no privilege level");
+    run_wrong("unknown_event", PMUSIM_STOP_GUEST, PMUSIM_LINT_NEVER_COUNTS,
               "event 0x3C but never counts: the chip has no such event");
 }
 
 static void reserved_bits_are_reported_once_with_a_count(void **state)
 {
     (void)state;
-    struct outcome outcome = run_wrong("reserved_bits", PMUSIM_STOP_GUEST, LINT_RESERVED_BITS,
-                                       "PerfEvtSel0 sets reserved bits 0x200000");
+    struct outcome outcome =
+        run_wrong("reserved_bits", PMUSIM_STOP_GUEST, PMUSIM_LINT_RESERVED_BITS,
+                  "PerfEvtSel0 sets reserved bits 0x200000");
     assert_int_equal(outcome.finding.count, 3);
 }
 
 static void lost_overflows_are_reported_with_their_cause(void **state)
 {
     (void)state;
-    run_wrong("masked_lvtpc", PMUSIM_STOP_GUEST, LINT_OVERFLOW_LOST, "masked LVTPC");
-    run_wrong("overflows_twice_with_interrupts_off", PMUSIM_STOP_GUEST, LINT_OVERFLOW_LOST,
+    run_wrong("masked_lvtpc", PMUSIM_STOP_GUEST, PMUSIM_LINT_OVERFLOW_LOST, "masked LVTPC");
+    run_wrong("overflows_twice_with_interrupts_off", PMUSIM_STOP_GUEST, PMUSIM_LINT_OVERFLOW_LOST,
               "has still not been taken");
 }
 
 static void interrupts_that_are_never_taken_are_reported(void **state)
 {
     (void)state;
-    run_wrong("interrupts_left_off", PMUSIM_STOP_GUEST, LINT_NEVER_TAKEN, "counter 0");
-    run_wrong("no_eoi", PMUSIM_STOP_GUEST, LINT_NEVER_TAKEN, "counter 0");
-    run_wrong("halts_with_interrupts_off", PMUSIM_STOP_DEADLOCK, LINT_NEVER_TAKEN, "counter 0");
+    run_wrong("interrupts_left_off", PMUSIM_STOP_GUEST, PMUSIM_LINT_NEVER_TAKEN, "counter 0");
+    run_wrong("no_eoi", PMUSIM_STOP_GUEST, PMUSIM_LINT_NEVER_TAKEN, "counter 0");
+    run_wrong("halts_with_interrupts_off", PMUSIM_STOP_DEADLOCK, PMUSIM_LINT_NEVER_TAKEN,
+              "counter 0");
 }
 
 static void periods_that_end_within_the_handler_are_reported(void **state)
 {
     (void)state;
-    run_wrong("period_1", PMUSIM_STOP_LIMIT, LINT_NO_PROGRESS, "period of 1,");
-    run_wrong("period_2", PMUSIM_STOP_LIMIT, LINT_NO_PROGRESS, "period of 2,");
-    run_wrong("nmi_period_1", PMUSIM_STOP_LIMIT, LINT_NO_PROGRESS, "period of 1,");
-    run_wrong("user_period_1", PMUSIM_STOP_LIMIT, LINT_NO_PROGRESS, "period of 1,");
+    run_wrong("period_1", PMUSIM_STOP_LIMIT, PMUSIM_LINT_NO_PROGRESS, "period of 1,");
+    run_wrong("period_2", PMUSIM_STOP_LIMIT, PMUSIM_LINT_NO_PROGRESS, "period of 2,");
+    run_wrong("nmi_period_1", PMUSIM_STOP_LIMIT, PMUSIM_LINT_NO_PROGRESS, "period of 1,");
+    run_wrong("user_period_1", PMUSIM_STOP_LIMIT, PMUSIM_LINT_NO_PROGRESS, "period of 1,");
 }
 
 static void one_instruction_between_interrupts_is_progress(void **state)

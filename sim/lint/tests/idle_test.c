@@ -1,5 +1,5 @@
 /* A counter that is programmed and never counts. */
-#include "tools/analysis/lint/tests/script.h"
+#include "sim/lint/tests/script.h"
 
 static void counter_without_power_is_reported_where_it_was_programmed(void **state)
 {
@@ -9,8 +9,9 @@ static void counter_without_power_is_reported_where_it_was_programmed(void **sta
     control(script, 1, 0x0D, PMUSIM_IDLE_NO_POWER, false);
     script->pc += 4;
     run(script, 1000);
-    const struct lint_finding *finding = only_finding(
-        script, LINT_NEVER_COUNTS, "counter 1 is set to event 0x0D but never counts: no power");
+    const struct pmusim_finding *finding =
+        only_finding(script, PMUSIM_LINT_NEVER_COUNTS,
+                     "counter 1 is set to event 0x0D but never counts: no power");
     assert_string_equal(finding->where, "pc+4");
     assert_int_equal(finding->instruction, 100);
 }
@@ -44,7 +45,7 @@ static void an_earlier_measurement_does_not_excuse_a_new_event(void **state)
     struct script *script = *state;
     control(script, 0, 1, PMUSIM_IDLE_NONE, false);
     control(script, 0, 2, PMUSIM_IDLE_DISABLED, false);
-    only_finding(script, LINT_NEVER_COUNTS, "event 0x02 but never counts: no enable");
+    only_finding(script, PMUSIM_LINT_NEVER_COUNTS, "event 0x02 but never counts: no enable");
 }
 
 static void an_earlier_measurement_does_not_excuse_a_cleared_counter(void **state)
@@ -53,7 +54,7 @@ static void an_earlier_measurement_does_not_excuse_a_cleared_counter(void **stat
     control(script, 0, 1, PMUSIM_IDLE_NONE, false);
     control(script, 0, 0, PMUSIM_IDLE_UNPROGRAMMED, false);
     control(script, 0, 1, PMUSIM_IDLE_DISABLED, false);
-    only_finding(script, LINT_NEVER_COUNTS, "no enable");
+    only_finding(script, PMUSIM_LINT_NEVER_COUNTS, "no enable");
 }
 
 static void a_later_measurement_does_not_excuse_one_that_was_read(void **state)
@@ -62,7 +63,7 @@ static void a_later_measurement_does_not_excuse_one_that_was_read(void **state)
     control(script, 0, 1, PMUSIM_IDLE_NO_LEVEL, false);
     read_counter(script, 0);
     control(script, 0, 2, PMUSIM_IDLE_NONE, false);
-    only_finding(script, LINT_NEVER_COUNTS, "event 0x01 but never counts: no level");
+    only_finding(script, PMUSIM_LINT_NEVER_COUNTS, "event 0x01 but never counts: no level");
 }
 
 static void a_default_event_may_be_replaced_unused(void **state)
@@ -82,7 +83,7 @@ static void a_read_after_clearing_shows_that_counts_were_expected(void **state)
     control(script, 0, 0, PMUSIM_IDLE_UNPROGRAMMED, false);
     read_counter(script, 0);
     control(script, 0, 1, PMUSIM_IDLE_NONE, false);
-    only_finding(script, LINT_NEVER_COUNTS, "no enable");
+    only_finding(script, PMUSIM_LINT_NEVER_COUNTS, "no enable");
 }
 
 static void an_interrupt_enable_shows_that_samples_were_expected(void **state)
@@ -91,7 +92,7 @@ static void an_interrupt_enable_shows_that_samples_were_expected(void **state)
     control(script, 0, 1, PMUSIM_IDLE_DISABLED, true);
     control(script, 0, 1, PMUSIM_IDLE_NO_LEVEL, false);
     control(script, 0, 0, PMUSIM_IDLE_UNPROGRAMMED, false);
-    only_finding(script, LINT_NEVER_COUNTS, "no enable");
+    only_finding(script, PMUSIM_LINT_NEVER_COUNTS, "no enable");
 }
 
 static void probing_a_control_register_is_correct(void **state)
@@ -111,7 +112,7 @@ static void an_unknown_event_is_reported_once_even_if_replaced(void **state)
     control(script, 0, 9, PMUSIM_IDLE_NO_LEVEL, false);
     read_counter(script, 0);
     control(script, 0, 1, PMUSIM_IDLE_NONE, false);
-    assert_int_equal(only_finding(script, LINT_NEVER_COUNTS, "no such event")->count, 1);
+    assert_int_equal(only_finding(script, PMUSIM_LINT_NEVER_COUNTS, "no such event")->count, 1);
 }
 
 static void the_event_field_may_be_filled_in_last(void **state)

@@ -1,5 +1,5 @@
 /* Measurements that are spoilt while another counter is programmed. */
-#include "tools/analysis/lint/tests/script.h"
+#include "sim/lint/tests/script.h"
 
 /* As a driver adds an event on a chip with one control register and a power bit. */
 static void add_counter_1(struct script *script, uint32_t event_left_in_counter_0)
@@ -25,7 +25,7 @@ static void zeroing_a_counter_after_adding_its_neighbour_is_reported(void **stat
     run(script, 50);
     write_counter(script, 0, 0);
     write_counter(script, 1, 0);
-    only_finding(script, LINT_NEIGHBOUR_WRITE,
+    only_finding(script, PMUSIM_LINT_NEIGHBOUR_WRITE,
                  "running counter 0 is zeroed unread by a write to COUNT, while counter 1");
 }
 
@@ -70,7 +70,8 @@ static void a_shared_reset_bit_in_the_write_that_starts_a_neighbour_is_reported(
     emit(script, PMUSIM_PMU_COUNTER_WRITE, 0, 0);
     emit(script, PMUSIM_PMU_COUNTER_WRITE, 1, 0);
     set_up(script, 1, 2, PMUSIM_IDLE_NONE, false);
-    only_finding(script, LINT_NEIGHBOUR_WRITE, "counter 0 is zeroed unread by a write to PCCR");
+    only_finding(script, PMUSIM_LINT_NEIGHBOUR_WRITE,
+                 "counter 0 is zeroed unread by a write to PCCR");
 }
 
 static void a_shared_reset_bit_alone_is_correct(void **state)
@@ -89,7 +90,7 @@ static void event_changed_by_the_write_that_starts_a_neighbour_is_reported(void 
     struct script *script = *state;
     measure_on_counter_0(script, 10);
     add_counter_1(script, 0x0D);
-    only_finding(script, LINT_NEIGHBOUR_WRITE,
+    only_finding(script, PMUSIM_LINT_NEIGHBOUR_WRITE,
                  "counter 0 is changed from event 0x01 to 0x0D by the write to PFCTL that programs "
                  "counter 1");
 }
@@ -102,7 +103,8 @@ static void the_order_of_a_writes_effects_does_not_matter(void **state)
     control(script, 0, 0, PMUSIM_IDLE_UNPROGRAMMED, false);
     control(script, 0, 2, PMUSIM_IDLE_NONE, false);
     set_up(script, 1, 3, PMUSIM_IDLE_NONE, false);
-    only_finding(script, LINT_NEIGHBOUR_WRITE, "counter 1 is changed from event 0x01 to 0x03");
+    only_finding(script, PMUSIM_LINT_NEIGHBOUR_WRITE,
+                 "counter 1 is changed from event 0x01 to 0x03");
 }
 
 static void a_multiplexer_may_go_from_one_event_to_two(void **state)

@@ -1,5 +1,5 @@
 /* Interrupts that leave the guest no time, and loops that only look that way. */
-#include "tools/analysis/lint/tests/script.h"
+#include "sim/lint/tests/script.h"
 
 enum { PC = SCRIPT_START + 0x20, BEFORE_PC = PC - 2, HANDLER_RETURN = SCRIPT_HANDLER + 0x30 };
 
@@ -23,8 +23,8 @@ static void overflow_within_the_handler_is_reported_at_the_stalled_pc(void **sta
     struct script *script = *state;
     interrupts(script, 1, 100, 0, BEFORE_PC);
     interrupts(script, 1000, 100, 5, HANDLER_RETURN);
-    const struct lint_finding *finding =
-        only_finding(script, LINT_NO_PROGRESS, "counter 0, with a period of 100,");
+    const struct pmusim_finding *finding =
+        only_finding(script, PMUSIM_LINT_NO_PROGRESS, "counter 0, with a period of 100,");
     assert_int_equal(finding->pc, PC);
     assert_int_equal(finding->count, 1);
 }
@@ -34,14 +34,14 @@ static void overflow_on_the_handlers_return_is_reported(void **state)
     struct script *script = *state;
     interrupts(script, 1, 100, 0, BEFORE_PC);
     interrupts(script, 16, 100, 0, HANDLER_RETURN);
-    only_finding(script, LINT_NO_PROGRESS, "no progress");
+    only_finding(script, PMUSIM_LINT_NO_PROGRESS, "no progress");
 }
 
 static void a_stall_may_begin_at_another_handlers_return(void **state)
 {
     struct script *script = *state;
     interrupts(script, 17, 2, 5, HANDLER_RETURN);
-    only_finding(script, LINT_NO_PROGRESS, "period of 2,");
+    only_finding(script, PMUSIM_LINT_NO_PROGRESS, "period of 2,");
 }
 
 static void the_last_of_32_counters_of_64_bits_is_named_with_its_period(void **state)
@@ -56,7 +56,7 @@ static void the_last_of_32_counters_of_64_bits_is_named_with_its_period(void **s
         run(script, 5);
         interrupt(script, PC);
     }
-    only_finding(script, LINT_NO_PROGRESS, "counter 31, with a period of 2,");
+    only_finding(script, PMUSIM_LINT_NO_PROGRESS, "counter 31, with a period of 2,");
 }
 
 static void a_few_interrupts_may_come_back_to_back(void **state)
@@ -107,7 +107,7 @@ static void a_level_that_is_never_lowered_is_blamed_on_the_flag(void **state)
         run(script, 20);
         interrupt(script, PC);
     }
-    assert_string_equal(only_finding(script, LINT_NO_PROGRESS, "still requested")->remedy,
+    assert_string_equal(only_finding(script, PMUSIM_LINT_NO_PROGRESS, "still requested")->remedy,
                         "the handler must clear the overflow flag");
 }
 

@@ -2,11 +2,11 @@
  *
  * They all interrupt the same PC, but so do those of a loop whose length divides the period. What
  * tells the two apart is whether the handler's return was the last instruction to run. */
-#include "tools/analysis/lint/rules.h"
+#include "sim/lint/rules.h"
 
 #include <inttypes.h>
 
-enum { STALLS_TO_REPORT = 16, TINY_PERIOD = 32 };
+enum { TINY_PERIOD = 32 };
 
 static uint64_t distance(uint64_t a, uint64_t b)
 {
@@ -15,7 +15,7 @@ static uint64_t distance(uint64_t a, uint64_t b)
 
 static uint64_t instructions_at(const struct lint *lint, enum pmusim_level level)
 {
-    return lint->view.total(lint->view.context, PMUSIM_INSTRUCTIONS, PMUSIM_LEVEL_BIT(level));
+    return lint->totals->count[PMUSIM_INSTRUCTIONS][level];
 }
 
 static bool has_stood_still(const struct lint *lint, const struct pmusim_trap *trap)
@@ -39,7 +39,7 @@ static bool has_stood_still(const struct lint *lint, const struct pmusim_trap *t
      * interrupt had to wait, the last instruction differs from the one before the first interrupt,
      * or it lies nearer to the handler than to the interrupted PC. A healthy loop can show any one
      * of them, so it takes two. */
-    uint64_t predecessor = lint->view.last_pc(lint->view.context);
+    uint64_t predecessor = lint_here(lint).pc;
     bool had_to_wait = lint_now(lint) != progress->raised;
     bool came_from_handler =
         distance(predecessor, trap->handler_pc) < distance(predecessor, trap->pc);
@@ -50,22 +50,57 @@ static bool has_stood_still(const struct lint *lint, const struct pmusim_trap *t
            lint->periods[progress->counter] <= TINY_PERIOD;
 }
 
+/* The handler is entered again and again for one request: it cannot learn of the request, or it
+ * does not clear a flag. */
+static void report_standing_request(struct lint *lint, struct lint_report *report)
+{
+    FOR_COUNTERS (counter, lint->history.touched) {
+        if (report->blame.link.name == NULL && lint->settings[counter].interrupts) {
+            report->blame = blame_broken(lint, counter, PMUSIM_STAGE_VECTOR, PMUSIM_STAGE_FLAG);
+            report->counter = counter;
+        }
+    }
+    const struct pmusim_chain_link *link = &report->blame.link;
+    if (link->name == NULL) {
+        report->counter = LINT_NO_COUNTER;
+        report->remedy = "the handler must clear the overflow flag";
+    }
+    lint_report(lint, report,
+                "the guest makes no progress: the PMU's interrupt is still requested when its "
+                "handler returns: %s%s",
+                link->stage == PMUSIM_STAGE_FLAG ? phrase_of_flag(link).text
+                                                 : phrase_of_cause(link).text,
+                lint->history.last_access < lint->progress.start
+                    ? lint_absent_handler(lint, report->counter).text
+                    : "");
+}
+
 static void report(struct lint *lint, const struct pmusim_trap *trap)
 {
     uint32_t counter = lint->progress.counter;
-    struct lint_report report = {
-        LINT_NO_PROGRESS, {trap->pc, lint_now(lint), trap->origin}, counter, NULL};
+    struct lint_report report = {PMUSIM_LINT_NO_PROGRESS, counter,
+                                 .place = {trap->pc, lint_now(lint), trap->origin}};
     if (counter == LINT_NO_COUNTER) {
-        report.remedy = "the handler must clear the overflow flag";
-        lint_report(lint, &report,
-                    "the guest makes no progress: the PMU's interrupt is still requested when its "
-                    "handler returns");
-    } else {
-        report.remedy = "use a longer period, or stop the counter while the handler runs";
-        lint_report(lint, &report,
-                    "the guest makes no progress: counter %" PRIu32 ", with a period of %" PRIu64
-                    ", overflows again before its handler returns",
-                    counter, lint->periods[counter]);
+        report_standing_request(lint, &report);
+        return;
+    }
+    report.blame = blame_stage(lint, counter, PMUSIM_STAGE_COUNT);
+    report.remedy = "use a longer period, or stop the counter while the handler runs";
+    lint_report(lint, &report,
+                "the guest makes no progress: counter %" PRIu32 ", with a period of %" PRIu64
+                ", overflows again before its handler returns",
+                counter, lint->periods[counter]);
+}
+
+static void stalled(struct lint *lint, const struct pmusim_trap *trap)
+{
+    struct pmusim_lint *all = lint->all;
+    if (++lint->progress.stalls == LINT_STALLS) {
+        report(lint, trap);
+    }
+    if (lint->progress.stalls == all->stalls_to_stop && all->view.stop != NULL) {
+        all->has_stopped = true;
+        all->view.stop(all->view.context);
     }
 }
 
@@ -91,11 +126,12 @@ void lint_progress_trap(struct lint *lint, const struct pmusim_trap *trap)
     if (!has_stood_still(lint, trap)) {
         progress->watching = true;
         progress->first = *trap;
-        progress->first_predecessor = lint->view.last_pc(lint->view.context);
+        progress->first_predecessor = lint_here(lint).pc;
         progress->level_instructions = instructions_at(lint, trap->level);
+        progress->start = lint_now(lint);
         progress->stalls = 0;
-    } else if (++progress->stalls == STALLS_TO_REPORT) {
-        report(lint, trap);
+    } else {
+        stalled(lint, trap);
     }
     progress->requested_anew = false;
     progress->counter = LINT_NO_COUNTER;

@@ -1,8 +1,8 @@
 /* A made-up machine that says whatever a test wants, for rules that no one chip can show. */
-#ifndef TOOLS_ANALYSIS_LINT_TESTS_SCRIPT_H
-#define TOOLS_ANALYSIS_LINT_TESTS_SCRIPT_H
+#ifndef SIM_LINT_TESTS_SCRIPT_H
+#define SIM_LINT_TESTS_SCRIPT_H
 
-#include "tools/analysis/lint/lint.h"
+#include "sim/lint/view.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -12,7 +12,7 @@
 enum { SCRIPT_COUNTERS = 32, SCRIPT_START = 0x1000, SCRIPT_HANDLER = 0x9000 };
 
 struct script {
-    struct lint *lint;
+    struct pmusim_lint *lint;
     struct pmusim_observer observer;
     struct pmusim_totals totals;
     uint64_t pc; /* of the last instruction; "pc+N" describes SCRIPT_START + N */
@@ -51,7 +51,7 @@ void interrupt(struct script *script, uint64_t pc);
 
 /* These end the run. `only_finding` fails the test unless there is exactly one, with that text. */
 void expect_silence(struct script *script);
-const struct lint_finding *only_finding(struct script *script, enum lint_kind kind,
-                                        const char *part_of_text);
+const struct pmusim_finding *only_finding(struct script *script, enum pmusim_finding_kind kind,
+                                          const char *part_of_text);
 
 #endif

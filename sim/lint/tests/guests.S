@@ -213,7 +213,7 @@ GUEST uses_counter_1_alone
     exit
 
 GUEST two_counters_overflow_together
-    prepare
+    prepare handler=reload_both
     write_msr MSR_PERFCTR1, -100
     write_msr MSR_EVNTSEL1, (COUNT | EVNTSEL_INT)
     sti
@@ -235,6 +235,10 @@ critical_section:
     sti
     ret
 
+reload_both:
+    mov $MSR_PERFCTR1, %ecx
+    mov reload, %eax
+    wrmsr
 reload_and_acknowledge:
     mov $MSR_PERFCTR0, %ecx
     mov reload, %eax

@@ -4,18 +4,19 @@
  * A handler often serves overflows besides the one that it was entered for. It shows that by
  * reloading the counter, so the verdict on an overflow without an interrupt waits for the reload.
  */
-#include "tools/analysis/lint/rules.h"
+#include "sim/lint/rules.h"
 
 #include <inttypes.h>
 
-static void report_lost(struct lint *lint, uint32_t counter, struct lint_place place,
-                        const char *cause, const char *remedy)
+static void report_dropped(struct lint *lint, uint32_t counter, struct lint_place place,
+                           const struct lint_blame *blame)
 {
-    struct lint_report report = {LINT_OVERFLOW_LOST, place, counter, remedy};
+    struct lint_report report = {PMUSIM_LINT_OVERFLOW_LOST, counter, place, .blame = *blame};
+    struct wording cause = phrase_of_cause(&blame->link);
     if (counter == LINT_NO_COUNTER) {
-        lint_report(lint, &report, "an interrupt from the PMU is lost: %s", cause);
+        lint_report(lint, &report, "an interrupt from the PMU is lost: %s", cause.text);
     } else {
-        lint_report(lint, &report, "overflow of counter %" PRIu32 " lost: %s", counter, cause);
+        lint_report(lint, &report, "overflow of counter %" PRIu32 " lost: %s", counter, cause.text);
     }
 }
 
@@ -24,14 +25,14 @@ static void settle(struct lint *lint, uint32_t counter)
 {
     struct overflow_counter *state = &lint->overflows.counters[counter];
     if (state->stage == OVERFLOW_DROPPED) {
-        report_lost(lint, counter, state->place, state->cause, state->remedy);
+        report_dropped(lint, counter, state->place, &state->blame);
     } else if (state->stage == OVERFLOW_FLAG_CLEARED) {
         lint_report(lint,
-                    &(struct lint_report){LINT_FLAG_UNSERVED, state->place, counter,
-                                          "keep the flags out of a read-modify-write"},
+                    &(struct lint_report){PMUSIM_LINT_FLAG_UNSERVED, counter, state->place,
+                                          .remedy = "keep the flags out of a read-modify-write"},
                     "overflow of counter %" PRIu32
                     " lost: a write to %s cleared its flag before it was served",
-                    counter, state->cause);
+                    counter, state->clearer);
     }
     state->stage = OVERFLOW_SETTLED;
 }
@@ -46,11 +47,12 @@ static void overflow(struct lint *lint, const struct pmusim_pmu_record *record)
         return;
     }
     if (state->wrapped_unread) {
-        lint_report(lint,
-                    &(struct lint_report){LINT_WRAPPED_UNREAD, state->place, record->counter,
-                                          "read it more often, or count its overflow interrupts"},
-                    "counter %" PRIu32 " wrapped twice without being read, so 2^%u counts are lost",
-                    record->counter, record->settings->width);
+        lint_report(
+            lint,
+            &(struct lint_report){PMUSIM_LINT_WRAPPED_UNREAD, record->counter, state->place,
+                                  .remedy = "read it more often, or count its overflow interrupts"},
+            "counter %" PRIu32 " wrapped twice without being read, so 2^%u counts are lost",
+            record->counter, record->settings->width);
     }
     state->wrapped_unread = true;
 }
@@ -65,14 +67,16 @@ static bool another_is_being_served(const struct lint *lint, uint32_t counter)
 
 static void dropped(struct lint *lint, const struct pmusim_pmu_record *record)
 {
+    struct lint_blame blame =
+        blame_broken(lint, record->counter != LINT_NO_COUNTER ? record->counter : 0,
+                     PMUSIM_STAGE_ACCEPT, PMUSIM_STAGE_ACCEPT);
     if (record->counter == LINT_NO_COUNTER) {
-        report_lost(lint, record->counter, lint_here(lint), record->cause, record->remedy);
+        report_dropped(lint, record->counter, lint_here(lint), &blame);
         return;
     }
     struct overflow_counter *state = &lint->overflows.counters[record->counter];
     state->stage = OVERFLOW_DROPPED;
-    state->cause = record->cause;
-    state->remedy = record->remedy;
+    state->blame = blame;
     if (!another_is_being_served(lint, record->counter)) {
         settle(lint, record->counter);
     }
@@ -87,9 +91,17 @@ static void requested(struct lint *lint, const struct pmusim_pmu_record *record)
     }
     if (record->action == PMUSIM_PMU_INTERRUPT_MERGED &&
         (overflows->requesting & lint_bit(record->counter)) != 0) {
-        report_lost(lint, record->counter, overflows->counters[record->counter].place,
-                    "the interrupt for its previous overflow has still not been taken",
-                    "keep interrupts enabled, or use a longer period");
+        struct lint_blame blame = lint_pending_blocker(lint);
+        bool is_masked = blame.link.stage == PMUSIM_STAGE_CPU || blame.link.name == NULL;
+        lint_report(
+            lint,
+            &(struct lint_report){
+                PMUSIM_LINT_OVERFLOW_LOST, record->counter,
+                overflows->counters[record->counter].place, .blame = blame,
+                .remedy = is_masked ? "keep interrupts enabled, or use a longer period" : NULL},
+            "overflow of counter %" PRIu32
+            " lost: the interrupt for its previous overflow has still not been taken: %s",
+            record->counter, phrase_of_cause(&blame.link).text);
     }
     overflows->requesting |= lint_bit(record->counter);
 }
@@ -110,12 +122,17 @@ static void flag_cleared(struct lint *lint, const struct pmusim_pmu_record *reco
     struct overflow_counter *state = &lint->overflows.counters[record->counter];
     state->wrapped_unread = false;
     lint->overflows.requesting &= ~lint_bit(record->counter);
-    if (is_acknowledgement(lint)) {
+    /* If the interrupt had no chance to be taken, that is the finding. */
+    const struct pending *pending = &lint->pending;
+    bool was_stuck = pending->suspicion.is_held &&
+                     (pending->is_long_overdue ||
+                      pending->suspicion.report.blame.link.stage != PMUSIM_STAGE_CPU);
+    if (is_acknowledgement(lint) || was_stuck) {
         state->stage = OVERFLOW_SETTLED;
     } else if (state->stage == OVERFLOW_UNSERVED) {
         state->stage = record->settings->interrupts ? OVERFLOW_FLAG_CLEARED : OVERFLOW_SETTLED;
         state->place = lint_here(lint);
-        state->cause = lint->written;
+        state->clearer = lint->history.last.name;
         state->write = lint->writes;
     }
 }
