@@ -21,6 +21,7 @@ struct core_wiring {
     const atomic_bool *stop_requested;  /* polled often enough for Ctrl-C */
     const struct timing_config *timing; /* the chip's caches, TLBs and predictor */
     bool detailed_timing;               /* their penalties are added to the cycles */
+    uint64_t seed;                      /* for instructions that give random numbers */
     bool step_engine;
     bool is_big_endian; /* the guest is; for a chip that can be either */
     uint32_t cpu;

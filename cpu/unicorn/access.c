@@ -190,7 +190,7 @@ static bool modifies_in_block(struct engine *engine, const struct access *access
 
 /* Translates both pages of an access before any of it is made. */
 static struct pieces resolve(struct engine *engine, const struct access *access,
-                             enum access_type type, uint64_t value)
+                             enum access_type type)
 {
     if ((access->address & (access->alignment - 1)) != 0) {
         engine->misaligned_address = access->address;
@@ -220,10 +220,19 @@ static struct pieces resolve(struct engine *engine, const struct access *access,
         if (pieces.places[0].bytes == NULL && !engine->has_used_bus && engine_is_early(engine)) {
             give_up(engine, access, STOP_PAUSED);
         }
-        access_note(engine, access->address, pieces.places[0], access->size, type == ACCESS_WRITE,
-                    value);
     } else if (needs_step(engine, access, type, &pieces)) {
         give_up(engine, access, STOP_NONE);
+    }
+    return pieces;
+}
+
+static struct pieces resolve_and_note(struct engine *engine, const struct access *access,
+                                      enum access_type type, uint64_t value)
+{
+    const struct pieces pieces = resolve(engine, access, type);
+    if (!engine->is_in_blocks) {
+        access_note(engine, access->address, pieces.places[0], access->size, type == ACCESS_WRITE,
+                    value);
     }
     return pieces;
 }
@@ -279,7 +288,7 @@ uint64_t access_load_slowly(void *context, const struct access *access)
         access_copy(&bytes, ram, access->size);
         return reverse_if(access->is_big_endian, bytes, access->size);
     }
-    const struct pieces pieces = resolve(engine, access, ACCESS_READ, 0);
+    const struct pieces pieces = resolve_and_note(engine, access, ACCESS_READ, 0);
     for (uint32_t done = 0, size = 0; done < access->size; done += size) {
         struct place place;
         size = next_part(&pieces, done, &place);
@@ -298,7 +307,7 @@ void access_store_slowly(void *context, const struct access *access, uint64_t va
         access_copy(ram, &bytes, access->size);
         return;
     }
-    const struct pieces pieces = resolve(engine, access, ACCESS_WRITE, value);
+    const struct pieces pieces = resolve_and_note(engine, access, ACCESS_WRITE, value);
     for (uint32_t done = 0, size = 0; done < access->size; done += size) {
         struct place place;
         size = next_part(&pieces, done, &place);
@@ -308,5 +317,53 @@ void access_store_slowly(void *context, const struct access *access, uint64_t va
             engine->core.last_pc = engine_instruction_pc(engine);
         }
         access_store(engine, place, size, reverse_if(is_reversed, part, size));
+    }
+}
+
+void access_load_bytes(struct engine *engine, const struct access *access, void *bytes)
+{
+    const uint8_t *ram = find_quickly(engine, access, false, 0);
+    if (ram != NULL) {
+        access_copy(bytes, ram, access->size);
+        return;
+    }
+    const struct pieces pieces = resolve_and_note(engine, access, ACCESS_READ, 0);
+    for (uint32_t done = 0, size = 0; done < access->size; done += size) {
+        struct place place;
+        size = next_part(&pieces, done, &place);
+        uint64_t value = place.bytes == NULL ? access_load(engine, place, size) : 0;
+        memcpy((uint8_t *)bytes + done, place.bytes != NULL ? place.bytes : (uint8_t *)&value,
+               size);
+    }
+}
+
+void access_store_bytes(struct engine *engine, const struct access *access, const void *bytes)
+{
+    uint64_t value = 0;
+    access_copy(&value, bytes, access->size < sizeof value ? access->size : sizeof value);
+    uint8_t *ram = find_quickly(engine, access, true, value);
+    if (ram != NULL) {
+        access_copy(ram, bytes, access->size);
+        return;
+    }
+    const struct pieces pieces = resolve_and_note(engine, access, ACCESS_WRITE, value);
+    for (uint32_t done = 0, size = 0; done < access->size; done += size) {
+        struct place place;
+        size = next_part(&pieces, done, &place);
+        value = 0;
+        memcpy(place.bytes != NULL ? place.bytes : (uint8_t *)&value, (const uint8_t *)bytes + done,
+               size);
+        if (place.bytes != NULL) {
+            memory_note_store(&engine->memory, place.bytes, size);
+        } else {
+            access_store(engine, place, size, value);
+        }
+    }
+}
+
+void access_probe_store(struct engine *engine, const struct access *access)
+{
+    if (access_quickly(engine, access->address, access->size, true, access->is_user) == NULL) {
+        resolve(engine, access, ACCESS_WRITE);
     }
 }

@@ -31,7 +31,7 @@ static inline uint8_t *access_quickly(struct engine *engine, uint64_t address, u
                                                            : NULL;
 }
 
-/* Copies up to 8 bytes. The sizes that matter need no call. */
+/* The sizes that matter need no call. */
 static inline void access_copy(void *to, const void *from, uint32_t size)
 {
     if (size == 4) {
@@ -69,6 +69,12 @@ void access_note(struct engine *engine, uint64_t address, struct place place, ui
  * and has to be stepped: it reaches a device, or overwrites code or a page table. */
 uint64_t access_load_slowly(void *context, const struct access *access);
 void access_store_slowly(void *context, const struct access *access, uint64_t value);
+
+/* The same for up to a page of bytes, of which none is stored if any faults. A probe gives the
+ * instruction up if the store would, and has no other effect than to mark the pages as dirty. */
+void access_load_bytes(struct engine *engine, const struct access *access, void *bytes);
+void access_store_bytes(struct engine *engine, const struct access *access, const void *bytes);
+void access_probe_store(struct engine *engine, const struct access *access);
 
 /* Sets the guest's state, and the engine's `block` and `instruction`, to the start of the
  * instruction that is running at `host_pc`. If that is 0, it is the last to have called a helper.

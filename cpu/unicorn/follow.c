@@ -1,6 +1,7 @@
 #include "cpu/unicorn/follow.h"
 
 #include "cpu/unicorn/follower.h"
+#include "cpu/unicorn/host_float.h"
 #include "cpu/unicorn/models.h"
 
 /* Keeps what the models have just met, if it was slower than what `kept` has. */
@@ -125,6 +126,9 @@ follow_block(const struct block *block, uint64_t next_pc, uint64_t is_untaken, u
         .to = next_pc, .from_level = block->key.level, .to_level = block->key.level};
     bool has_mistakes =
         (mode & MODE_PREDICTS) && engine->target->tables->mistakes >= MISTAKES_USED_UP;
+    if (mode & (MODE_REPORTS_BRANCHES | MODE_FOLLOWED | MODE_OBSERVED)) {
+        host_float_return(engine->target);
+    }
     if (branch != NULL && (mode & (MODE_PREDICTS | MODE_REPORTS_BRANCHES))) {
         report.from = block_pc_of(block, branch);
         report.mispredicted =

@@ -17,7 +17,7 @@ enum instruction_trait {
     TRAIT_DELAYED = 1U << 9,     /* a branch that takes effect after the next instruction */
     TRAIT_RESUMES = 1U << 10,    /* returns from a trap */
     TRAIT_BULK = 1U << 11,       /* it repeats, and the core can do many iterations at once */
-    TRAIT_EXCLUSIVE = 1U << 12,  /* it makes its accesses only if it still holds the monitor */
+    TRAIT_EXCLUSIVE = 1U << 12,  /* which accesses it makes depends on a monitor or a mask */
     TRAIT_ORDERED = 1U << 13, /* it reads the time, or reaches a device other than by an address */
     TRAIT_YIELDS = 1U << 14,  /* a hint that the guest is spinning */
     TRAIT_HOST_IF_STEPPED = 1U << 15, /* only a longer block has code for it, for the usual case */

@@ -93,6 +93,9 @@ struct isa {
 
     /* An instruction with TRAIT_STEPPED has retired, or one that repeats has been broken off. */
     void (*end_step)(struct engine *engine, bool has_retired);
+
+    /* What the target's part of tcg/ needs of the core, if anything. registers/ has its type. */
+    const void *frontend;
 };
 
 #endif

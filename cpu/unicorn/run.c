@@ -3,6 +3,7 @@
 #include "cpu/unicorn/access.h"
 #include "cpu/unicorn/follow.h"
 #include "cpu/unicorn/follower.h"
+#include "cpu/unicorn/host_float.h"
 #include "cpu/unicorn/models.h"
 #include "cpu/unicorn/retire.h"
 #include "cpu/unicorn/translate.h"
@@ -35,7 +36,9 @@ static void bind_tlbs(struct engine *engine, bool sees_accesses)
 static uintptr_t enter(const struct engine *engine, const struct block *block)
 {
     engine->target->state->stack_page = TLB_NO_PAGE;
-    return engine->target->enter(engine->target->registers, block->entry);
+    uintptr_t result = engine->target->enter(engine->target->registers, block->entry);
+    host_float_return(engine->target);
+    return result;
 }
 
 /* Stepping. */
@@ -420,6 +423,7 @@ static enum engine_stop run_some(struct engine *engine)
 static enum engine_stop recover(struct engine *engine)
 {
     struct target *target = engine->target;
+    host_float_return(target);
     if (engine->stop == STOP_EXCEPTION) {
         engine->exception = target->ops->take_exception(target);
     }

@@ -16,6 +16,7 @@ bool engine_open(struct engine *engine, const struct target_ops *target, int32_t
         .follower_for = follow_function_for,
         .model = models_run,
         .follow_condition = follow_condition,
+        .frontend = engine->isa->frontend,
         .timing = &engine->timing,
         .following = &engine->core.following,
         .trace = &engine->core.known.trace,

@@ -60,6 +60,8 @@ struct target_client {
     const struct following *following;
     const struct pmusim_trace_window *trace;
     const struct pmusim_observer *const *observer;
+
+    const void *frontend; /* as in struct isa */
 };
 
 /* What generated code shares with the engine. */
@@ -94,7 +96,7 @@ static inline uint64_t mistake_of(uint32_t branch_kind, bool is_taken)
                                                     : MISTAKE_INDIRECT);
 }
 
-/* What generated code shares with models.c. */
+/* What generated code shares with models.c and host_float.h. */
 struct target_tables {
     uint64_t mistakes;
     uint64_t fetches;
@@ -102,6 +104,11 @@ struct target_tables {
 
     /* The virtual lines to which a load, or a store, would change nothing in the cache model. */
     uint64_t recent_lines[2][RECENT_LINES];
+
+    struct float_loan {
+        uint32_t *guests; /* where the guest's MXCSR belongs while the host has it; else NULL */
+        uint32_t hosts;
+    } float_loan;
 };
 
 struct target {

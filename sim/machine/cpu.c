@@ -21,6 +21,7 @@ bool cpu_open(struct cpu *cpu, const struct pmusim_options *options, struct pmus
         .stop_requested = &machine->stop_requested,
         .timing = type->timing,
         .detailed_timing = options->detailed_timing,
+        .seed = options->seed,
         .step_engine = options->engine == PMUSIM_ENGINE_STEP,
         .is_big_endian = pmusim_is_big_endian(machine),
         .cpu = cpu->number,

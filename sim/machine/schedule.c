@@ -1,5 +1,5 @@
+#include "common/splitmix.h"
 #include "sim/machine/machine.h"
-#include "sim/machine/splitmix.h"
 
 enum {
     /* The architectures promise progress only to pairs that are no further apart than this. */

@@ -1,6 +1,6 @@
 #include "sim/machine/skid.h"
 
-#include "sim/machine/splitmix.h"
+#include "common/splitmix.h"
 
 bool skid_add(struct skid *skid, uint64_t retired, bool is_extended)
 {

@@ -34,6 +34,13 @@ static void add_row(struct gdb_registers *registers, struct pmusim *machine,
     }
 }
 
+/* GDB shows YMM registers if it is told of their upper halves, which older chips lack. */
+static bool is_absent(struct pmusim *machine, const struct pmusim_gdb_row *feature)
+{
+    return strstr(feature->names, "i386.avx") != NULL &&
+           find_register(machine, "ymm0h") == SIZE_MAX;
+}
+
 static void describe(struct gdb_registers *registers, struct pmusim *machine,
                      const struct pmusim_gdb_layout *layout, FILE *xml)
 {
@@ -43,6 +50,8 @@ static void describe(struct gdb_registers *registers, struct pmusim *machine,
     for (const struct pmusim_gdb_row *row = layout->rows; row->names != NULL; row++) {
         if (row->bits != 0) {
             add_row(registers, machine, row, xml);
+        } else if (is_absent(machine, row)) {
+            row++;
         } else { /* a type is known only inside the feature that defines it */
             fprintf(xml, "%s<feature name='%s'>%s", row == layout->rows ? "" : "</feature>",
                     row->names, layout->types);

@@ -11,10 +11,13 @@
     GDB_NAMED("eflags", 32, "flags"), GDB_NAMED("cs ss ds es fs gs", 32, "int32"), \
     GDB_NUMBERED("st", 8, 80, "i387_ext"), GDB_NAMED("fctrl fstat ftag fiseg fioff foseg fooff fop", 32, "int")
 
+#define LOW_YMM "ymm0h ymm1h ymm2h ymm3h ymm4h ymm5h ymm6h ymm7h"
+
 static const struct pmusim_gdb_row i386_rows[] = {
     GDB_FEATURE("i386.core"), GDB_NAMED("eax ecx edx ebx", 32, "int32"), GDB_NAMED("esp ebp", 32, "data_ptr"),
     GDB_NAMED("esi edi", 32, "int32"), GDB_NAMED("eip", 32, "code_ptr"), X86_REST,
     GDB_FEATURE("i386.sse"), GDB_NUMBERED("xmm", 8, 128, "vec128"), GDB_NAMED("mxcsr", 32, "mxcsr"),
+    GDB_FEATURE("i386.avx"), GDB_NAMED(LOW_YMM, 128, "uint128"),
     GDB_FEATURE("i386.system"), GDB_NAMED("cr0 cr2 cr3 cr4 efer gdt_base idt_base", 32, "uint32"),
     {0},
 };
@@ -23,6 +26,7 @@ static const struct pmusim_gdb_row x86_64_rows[] = {
     GDB_FEATURE("i386.core"), GDB_NAMED("rax rbx rcx rdx rsi rdi", 64, "int64"),
     GDB_NAMED("rbp rsp", 64, "data_ptr"), {"r", 64, "int64", 8, 8}, GDB_NAMED("rip", 64, "code_ptr"), X86_REST,
     GDB_FEATURE("i386.sse"), GDB_NUMBERED("xmm", 16, 128, "vec128"), GDB_NAMED("mxcsr", 32, "mxcsr"),
+    GDB_FEATURE("i386.avx"), GDB_NAMED(LOW_YMM " ymm8h ymm9h ymm10h ymm11h ymm12h ymm13h ymm14h ymm15h", 128, "uint128"),
     GDB_FEATURE("i386.segments"), GDB_NAMED("fs_base gs_base", 64, "int"),
     GDB_FEATURE("i386.system"), GDB_NAMED("cr0 cr2 cr3 cr4 efer gdt_base idt_base", 64, "uint64"),
     {0},

@@ -15,6 +15,7 @@ enum x86_vector {
     VECTOR_BP = 3,
     VECTOR_OF = 4,
     VECTOR_UD = 6,
+    VECTOR_NM = 7,
     VECTOR_DF = 8,
     VECTOR_TS = 10,
     VECTOR_NP = 11,
@@ -23,6 +24,7 @@ enum x86_vector {
     VECTOR_PF = 14,
     VECTOR_MF = 16,
     VECTOR_AC = 17,
+    VECTOR_XM = 19,
 };
 
 #define FLAG_CF (1ULL << 0)
@@ -42,6 +44,7 @@ enum x86_vector {
 #define FLAG_AC (1ULL << 18)
 
 #define CR0_PE (1ULL << 0)
+#define CR0_EM (1ULL << 2)
 #define CR0_TS (1ULL << 3)
 #define CR0_ET (1ULL << 4)
 #define CR0_WP (1ULL << 16)
@@ -62,10 +65,17 @@ enum x86_vector {
 #define CR4_PAE (1ULL << 5)
 #define CR4_PGE (1ULL << 7)
 #define CR4_PCE (1ULL << 8)
+#define CR4_OSFXSR (1ULL << 9)
+#define CR4_OSXMMEXCPT (1ULL << 10)
 #define CR4_UMIP (1ULL << 11)
 #define CR4_PCIDE (1ULL << 17)
+#define CR4_OSXSAVE (1ULL << 18)
 #define CR4_SMEP (1ULL << 20)
 #define CR4_SMAP (1ULL << 21)
+
+/* The components of the state that XSAVE manages, and the area that it takes. */
+enum { XCR0_X87 = 1, XCR0_SSE = 2, XCR0_AVX = 4, XCR0_ALL = 7 };
+enum { XSAVE_AVX_OFFSET = 576, XSAVE_BYTES = 832 };
 
 #define EFER_SCE (1ULL << 0)
 #define EFER_LME (1ULL << 8)

@@ -1,5 +1,6 @@
 #include "cpu/isa/x86/chips.h"
 
+#include "cpu/isa/x86/architecture.h"
 #include "cpu/unicorn/registers/x86.h"
 
 #include <string.h>
@@ -98,11 +99,24 @@ const struct x86_chip x86_penryn = {
 };
 
 /* What Ice Lake and Zen 4 share, in leaf 1's ECX, leaf 7's EBX and leaf 0x80000001. */
-#define V3_FEATURES \
-    (FEATURE_BIT(SSE3) | FEATURE_BIT(SSSE3) | FEATURE_BIT(CX16) | FEATURE_BIT(SSE4_1))
-#define V3_LEAF_7_FEATURES 0
-#define V3_EXTENDED_ECX FEATURE_BIT(LAHF)
+#define V3_FEATURES                                                                       \
+    (FEATURE_BIT(SSE3) | FEATURE_BIT(PCLMUL) | FEATURE_BIT(SSSE3) | FEATURE_BIT(FMA) |    \
+     FEATURE_BIT(CX16) | FEATURE_BIT(SSE4_1) | FEATURE_BIT(SSE4_2) | FEATURE_BIT(MOVBE) | \
+     FEATURE_BIT(POPCNT) | FEATURE_BIT(AES) | FEATURE_BIT(XSAVE) | FEATURE_BIT(AVX) |     \
+     FEATURE_BIT(F16C) | FEATURE_BIT(RDRAND))
+#define V3_LEAF_7_FEATURES                                                             \
+    (FEATURE_BIT(BMI1) | FEATURE_BIT(AVX2) | FEATURE_BIT(BMI2) | FEATURE_BIT(RDSEED) | \
+     FEATURE_BIT(ADX) | FEATURE_BIT(CLFLUSHOPT) | FEATURE_BIT(SHA))
+#define V3_EXTENDED_ECX (FEATURE_BIT(LAHF) | FEATURE_BIT(LZCNT) | FEATURE_BIT(PREFETCHW))
 #define V3_EXTENDED_EDX 0x20100800U /* SYSCALL, NX, long mode */
+
+/* The core fills in EBX of the first two, which is the size for the present XCR0. */
+/* clang-format off */
+#define XSAVE_LEAVES \
+    {0xd, 0, XCR0_ALL, 0, XSAVE_BYTES, 0}, \
+    {0xd, 1, FEATURE_BIT(XSAVEOPT) | FEATURE_BIT(XSAVEC) | FEATURE_BIT(XGETBV1) | FEATURE_BIT(XSAVES), 0, 0, 0}, \
+    {0xd, 2, XSAVE_BYTES - XSAVE_AVX_OFFSET, XSAVE_AVX_OFFSET, 0, 0}
+/* clang-format on */
 
 #define APIC_TIMER_ALWAYS_RUNS (1U << 2)
 #define INVARIANT_TSC (1U << 8)
@@ -127,6 +141,7 @@ static const struct cpuid_leaf ice_lake_leaves[] = {
     {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
     /* PMU version 5, with 8 general and 4 fixed counters of 48 bits. */
     {0xa, ANY_SUBLEAF, 0x08300805, 0, 0xf, 0x8604},
+    XSAVE_LEAVES,
     {0x80000000, ANY_SUBLEAF, 0x80000008, 0, 0, 0},
     {0x80000001, ANY_SUBLEAF, 0, 0, V3_EXTENDED_ECX, V3_EXTENDED_EDX},
     {0x80000006, ANY_SUBLEAF, 0, 0, 0x05007040, 0}, /* the second-level cache again */
@@ -135,7 +150,7 @@ static const struct cpuid_leaf ice_lake_leaves[] = {
 };
 
 const struct x86_chip x86_ice_lake = {
-    .unicorn_model = UC_CPU_X86_PENRYN,
+    .unicorn_model = UC_CPU_X86_ICELAKE_SERVER,
     .has_long_mode = true,
     .brand = "Intel(R) Xeon(R) CPU (Ice Lake) @ 1.00GHz",
     LEAVES(ice_lake_leaves),
@@ -153,6 +168,7 @@ static const struct cpuid_leaf zen_4_leaves[] = {
     {1, ANY_SUBLEAF, 0xa10f11, ONE_PROCESSOR, V3_FEATURES | X2APIC_FEATURES, AMD_FEATURES},
     {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
     {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
+    XSAVE_LEAVES,
     {0x80000000, ANY_SUBLEAF, 0x80000022, AUTHENTIC_AMD},
     {0x80000001, ANY_SUBLEAF, 0xa10f11, 0, V3_EXTENDED_ECX | AMD_PMU_FEATURES,
      V3_EXTENDED_EDX | AMD_REPEATED_FEATURES},
@@ -170,7 +186,7 @@ static const struct cpuid_leaf zen_4_leaves[] = {
 };
 
 const struct x86_chip x86_zen_4 = {
-    .unicorn_model = UC_CPU_X86_PENRYN,
+    .unicorn_model = UC_CPU_X86_ICELAKE_SERVER,
     .has_long_mode = true,
     .brand = "AMD EPYC Processor (Zen 4)",
     LEAVES(zen_4_leaves),

@@ -135,7 +135,6 @@ static const struct core_ops x86_ops = {
     .map_virtual = x86_map,
     .read_register = x86_read_register,
     .write_register = x86_write_register,
-    .registers = x86_register_table,
     .disassemble = disassemble,
     .dump = x86_dump,
     .save = engine_save,
@@ -151,10 +150,13 @@ struct core *x86_create(const void *model, const struct core_wiring *wiring,
         return NULL;
     }
     struct core *core = &cpu->engine.core;
-    core->ops = &x86_ops;
     cpu->chip = model;
     cpu->defined_cr4 = x86_defined_cr4(model);
     cpu->has_gigabyte_pages = x86_has(model, FEATURE_GIGABYTE_PAGES);
+    cpu->ops = x86_ops;
+    cpu->ops.registers =
+        x86_has(cpu->chip, FEATURE_AVX) ? x86_avx_register_table : x86_register_table;
+    core->ops = &cpu->ops;
     cpu->engine.isa = &x86_isa;
     cpu->engine.state = &cpu->state;
     cpu->engine.state_size = sizeof cpu->state;
@@ -168,5 +170,8 @@ struct core *x86_create(const void *model, const struct core_wiring *wiring,
     cpu->regs = view->registers;
     cpu->calls = view->calls;
     x86_connect_x87(cpu, view);
+    cpu->ymm = view->ymm;
+    cpu->mxcsr = view->mxcsr;
+    cpu->xcr0 = view->xcr0;
     return core;
 }

@@ -35,6 +35,8 @@ struct x86_state {
     uint64_t
         into_pc; /* if `into` made that entry, which is no branch to record by itself; else 0 */
     uint64_t tsc_offset;
+    uint64_t xss;    /* always 0, since no component is the supervisor's */
+    uint64_t random; /* the state of rdrand's generator */
     uint64_t debug[8];
     uint32_t debug_traps; /* the bits that the next #DB will set in DR6 */
 
@@ -51,11 +53,15 @@ struct x86_disassembler;
 
 struct x86_cpu {
     struct engine engine;
+    struct core_ops ops;
     const struct x86_chip *chip;
     struct x86_registers *regs;
     struct x86_call_registers *calls;
     struct x87_registers *x87;
     struct x87_run x87_run; /* the instruction that is between its two halves */
+    union vector *ymm;
+    uint32_t *mxcsr;
+    uint64_t *xcr0;
     struct x86_state state;
     struct x86_disassembler *disassembler;
     uint64_t defined_cr4;
@@ -299,6 +305,18 @@ bool x86_read_msr(struct x86_cpu *cpu, uint32_t number, uint64_t *value);
 bool x86_probe_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value);
 void x86_write_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value);
 
+/* vector/system.c */
+
+void x86_reset_vectors(struct x86_cpu *cpu, bool is_64_bit);
+bool x86_execute_xcr(struct x86_cpu *cpu, const struct x86_decoded *decoded);
+bool x86_execute_random(struct x86_cpu *cpu, const struct x86_decoded *decoded);
+
+/* Adds to a leaf of CPUID what depends on CR4 and XCR0. */
+void x86_add_vector_state(const struct x86_cpu *cpu, uint32_t subleaf, struct cpuid_leaf *leaf);
+
+/* Warns if the instruction at the PC raises #UD only because AVX-512 is not modelled. */
+void x86_explain_undefined(struct x86_cpu *cpu, const struct x86_decoded *decoded);
+
 /* disassembler.c */
 
 struct x86_disassembler *x86_disassembler_open(void);
@@ -312,6 +330,7 @@ uint32_t x86_disassemble(struct x86_cpu *cpu, uint64_t pc, char *text, size_t si
 /* registers.c */
 
 extern const struct core_register x86_register_table[];
+extern const struct core_register x86_avx_register_table[];
 uint64_t x86_read_register(struct core *core, uint32_t number);
 bool x86_write_register(struct core *core, uint32_t number, uint64_t value);
 

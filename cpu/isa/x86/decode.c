@@ -6,7 +6,8 @@
 
 /* The opcode maps, laid out as in the manual. An entry is an enum x86_operand_use, and then the
  * immediate: b byte, w word, z word or dword, v any operand size, a address, p far pointer,
- * e the three bytes of enter, t as z or b but only for test. */
+ * e the three bytes of enter, t as z or b but only for test. What a vector instruction does with
+ * its operand is not here, but in vector/table.c. */
 /* clang-format off */
 static const char one_byte_map[16][49] = {
     /*       0  1  2  3  4  5  6  7  8  9  A  B  C  D  E  F */
@@ -35,17 +36,17 @@ static const char two_byte_map[16][49] = {
     /* 2 */ "c  c  c  c  x  x  x  x  r  w  r  w  r  r  r  r  ",
     /* 3 */ ".  .  .  .  .  .  x  x  .  x  .  x  x  x  x  x  ",
     /* 4 */ "r  r  r  r  r  r  r  r  r  r  r  r  r  r  r  r  ",
-    /* 5 */ "c  r  r  r  r  r  r  r  r  r  r  r  r  r  r  r  ",
+    /* 5 */ "r  r  r  r  r  r  r  r  r  r  r  r  r  r  r  r  ",
     /* 6 */ "r  r  r  r  r  r  r  r  r  r  r  r  r  r  r  r  ",
-    /* 7 */ "rb cb cb cb r  r  r  .  x  x  x  x  r  r  g  w  ",
+    /* 7 */ "rb rb rb rb r  r  r  .  x  x  x  x  r  r  r  w  ",
     /* 8 */ ".z .z .z .z .z .z .z .z .z .z .z .z .z .z .z .z ",
     /* 9 */ "w  w  w  w  w  w  w  w  w  w  w  w  w  w  w  w  ",
     /* A */ ".  .  .  r  mb m  x  x  .  .  x  m  mb m  g  r  ",
     /* B */ "m  m  r  m  r  r  r  r  r  x  gb m  r  r  r  r  ",
-    /* C */ "m  m  rb w  rb cb rb m  .  .  .  .  .  .  .  .  ",
-    /* D */ "r  r  r  r  r  r  w  c  r  r  r  r  r  r  r  r  ",
+    /* C */ "m  m  rb w  rb rb rb m  .  .  .  .  .  .  .  .  ",
+    /* D */ "r  r  r  r  r  r  w  r  r  r  r  r  r  r  r  r  ",
     /* E */ "r  r  r  r  r  r  r  w  r  r  r  r  r  r  r  r  ",
-    /* F */ "r  r  r  r  r  r  r  c  r  r  r  r  r  r  r  x  ",
+    /* F */ "r  r  r  r  r  r  r  r  r  r  r  r  r  r  r  x  ",
 };
 /* clang-format on */
 
@@ -82,6 +83,7 @@ static bool apply_prefix(struct x86_decoded *decoded, uint8_t byte, uint8_t code
         return true;
     case 0x66:
         decoded->has_size_prefix = true;
+        decoded->selector = decoded->repeat != 0 ? decoded->selector : byte;
         decoded->operand_size = code_size == 2 ? 4 : 2;
         return true;
     case 0x67:
@@ -93,10 +95,40 @@ static bool apply_prefix(struct x86_decoded *decoded, uint8_t byte, uint8_t code
     case PREFIX_REPNE:
     case PREFIX_REP:
         decoded->repeat = decoded->repeat == PREFIX_REP ? PREFIX_REP : byte;
+        decoded->selector = byte;
         return true;
     default:
         return false;
     }
+}
+
+/* Outside 64-bit code, these bytes are les, lds and bound unless a register would follow. */
+static bool begins_vex(struct reader reader, uint8_t byte, uint8_t code_size)
+{
+    return (byte == 0xc4 || byte == 0xc5 || byte == 0x62) &&
+           (code_size == 8 || take(&reader, 1) >= 0xc0);
+}
+
+/* Reads the rest of a VEX or EVEX prefix and the opcode, and returns the REX bits that it has. */
+static uint8_t read_vex(struct reader *reader, uint8_t first, bool has_rex,
+                        struct x86_decoded *decoded)
+{
+    static const uint8_t selectors[] = {0, 0x66, PREFIX_REP, PREFIX_REPNE};
+    uint32_t high = (uint32_t)take(reader, 1);
+    uint32_t low = first == 0xc5 ? high & 0x7f : (uint32_t)take(reader, 1);
+    high = first == 0xc5 ? (high & 0x80) | 0x61 : high;
+    take(reader, first == 0x62);
+    uint32_t map = high & 31;
+    bool has_map = map >= 1 && map <= 3;
+    decoded->escape = has_rex || decoded->selector != 0 || decoded->locked ? ESCAPE_INVALID
+                      : first == 0x62                                      ? ESCAPE_EVEX
+                      : has_map                                            ? ESCAPE_VEX
+                                                                           : ESCAPE_INVALID;
+    decoded->opcode = (uint16_t)((has_map ? map << 8 : MAP_0F38) | take(reader, 1));
+    decoded->selector = selectors[low & 3];
+    decoded->is_256_bits = (low & 4) != 0;
+    decoded->vvvv = ~low >> 3 & 15;
+    return (uint8_t)((low >> 4 & REX_W) | (~high >> 5 & 7));
 }
 
 /* Reads the prefixes and the opcode, and returns the REX prefix in force. */
@@ -112,6 +144,9 @@ static uint8_t read_opcode(struct reader *reader, uint8_t code_size, struct x86_
         } else {
             break;
         }
+    }
+    if (begins_vex(*reader, byte, code_size)) {
+        return read_vex(reader, byte, rex != 0, decoded) & (code_size == 8 ? 15 : REX_W);
     }
     decoded->opcode = byte;
     if (byte == 0x0f) {
@@ -132,12 +167,23 @@ static const char *map_entry(uint16_t opcode)
     case MAP_0F:
         return &two_byte_map[row][column];
     case MAP_0F38:
-        return row == 0xf ? "x " : "r ";
+        return "r ";
     case MAP_0F3A:
-        return opcode >= (MAP_0F3A | 0x14) && opcode <= (MAP_0F3A | 0x17) ? "wb" : "rb";
+        return "rb";
     default:
         return &one_byte_map[row][column];
     }
+}
+
+static void read_address_of_16_bits(struct reader *reader, uint8_t mod, struct x86_decoded *decoded)
+{
+    static const uint8_t bases[] = {RBX, RBX, RBP, RBP, RSI, RDI, RBP, RBX};
+    uint8_t form = decoded->rm;
+    bool has_base = mod != 0 || form != 6;
+    uint64_t displacement = take(reader, has_base ? mod : 2);
+    decoded->base = has_base ? bases[form] : X86_NO_REGISTER;
+    decoded->index = form >= 4 ? X86_NO_REGISTER : (form & 1) ? RDI : RSI;
+    decoded->displacement = mod == 1 ? (int8_t)displacement : (int16_t)displacement;
 }
 
 static void read_modrm(struct reader *reader, uint8_t rex, uint8_t code_size,
@@ -153,13 +199,15 @@ static void read_modrm(struct reader *reader, uint8_t rex, uint8_t code_size,
     if (!decoded->in_memory) {
         return;
     }
+    decoded->scale = 1;
     if (decoded->address_size == 2) {
-        take(reader, mod == 0 && base == 6 ? 2 : mod);
+        read_address_of_16_bits(reader, mod, decoded);
         return;
     }
     uint8_t in_place_of_base = code_size == 8 ? X86_NEXT_IP : X86_NO_REGISTER;
     decoded->index = X86_NO_REGISTER;
-    if (base == 4) {
+    decoded->has_sib = base == 4;
+    if (decoded->has_sib) {
         uint8_t sib = (uint8_t)take(reader, 1);
         uint8_t index = (uint8_t)(((sib >> 3) & 7) | ((rex & REX_X) ? 8 : 0));
         decoded->index = index == RSP ? X86_NO_REGISTER : index;
@@ -205,11 +253,12 @@ bool x86_decode(const uint8_t *bytes, size_t available, uint8_t code_size,
     *decoded = (struct x86_decoded){
         .operand_size = code_size == 2 ? 2 : 4,
         .address_size = code_size,
-        .segment = DS,
+        .segment = X86_SEGMENT_COUNT,
     };
     uint8_t rex = read_opcode(&reader, code_size, decoded);
     decoded->has_rex = rex != 0;
-    if (rex & REX_W) {
+    decoded->has_w = (rex & REX_W) != 0;
+    if (decoded->has_w && code_size == 8) {
         decoded->operand_size = 8;
     }
 
@@ -217,6 +266,10 @@ bool x86_decode(const uint8_t *bytes, size_t available, uint8_t code_size,
     decoded->use = (enum x86_operand_use)entry[0];
     if (decoded->use != USE_NO_MODRM && decoded->use != USE_UNDEFINED) {
         read_modrm(&reader, rex, code_size, decoded);
+    }
+    if (decoded->segment == X86_SEGMENT_COUNT) {
+        decoded->segment =
+            decoded->in_memory && (decoded->base == RSP || decoded->base == RBP) ? SS : DS;
     }
     decoded->immediate_size = immediate_size(entry[1], decoded);
     decoded->immediate = take(&reader, decoded->immediate_size);

@@ -13,6 +13,9 @@ enum { X86_NO_REGISTER = 16, X86_NEXT_IP };
 
 enum { PREFIX_REPNE = 0xf2, PREFIX_REP = 0xf3 };
 
+/* What leads to the opcode's map. After some prefixes, or with an unknown map, VEX is invalid. */
+enum x86_escape { ESCAPE_LEGACY, ESCAPE_VEX, ESCAPE_EVEX, ESCAPE_INVALID };
+
 /* What an opcode does with its ModRM operand when that is in memory. */
 enum x86_operand_use {
     USE_NO_MODRM = '.',
@@ -35,10 +38,18 @@ struct x86_decoded {
     uint8_t rm;     /* with REX.B */
     uint8_t operand_size;
     uint8_t address_size;
-    uint8_t segment; /* enum x86_segment_register; DS unless overridden */
+    uint8_t segment; /* enum x86_segment_register; that of its memory operand */
     uint8_t repeat;  /* PREFIX_REP, PREFIX_REPNE or 0 */
 
-    /* The memory operand, if its address has 32 or 64 bits. */
+    /* What selects among the instructions of one opcode. A VEX prefix has all of these. */
+    uint8_t escape;   /* enum x86_escape */
+    uint8_t selector; /* the last of the prefixes F2 and F3, else 66, else 0 */
+    uint8_t vvvv;
+    bool has_w;
+    bool is_256_bits;
+
+    /* The memory operand. */
+    bool has_sib;
     uint8_t base;  /* a register, X86_NO_REGISTER or X86_NEXT_IP */
     uint8_t index; /* a register or X86_NO_REGISTER */
     uint8_t scale;

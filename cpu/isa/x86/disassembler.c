@@ -80,9 +80,9 @@ static const struct {
     {" sysexit sysexitq sysret sysretq ", {.flow = PMUSIM_FLOW_TRAP_RETURN}},
     {" pushaw pushal popaw popal enter cmpsb cmpsw cmpsd cmpsq ", {.rule = ACCESSES_SEPARATE}},
     {" lar lsl verr verw lldt ltr ", {.rule = ACCESSES_STATED}},
-    {" maskmovq maskmovdqu ", {.rule = ACCESSES_STATED, .stated_stores = 1}},
+    {" maskmovq maskmovdqu vmaskmovdqu ", {.rule = ACCESSES_STATED, .stated_stores = 1}},
     {" lds les lfs lgs lss ", {.events = EVENT(SEGMENT_LOADS), .rule = ACCESSES_STATED}},
-    {" mul imul fmul fmulp fimul ", {.events = EVENT(MULTIPLIES)}},
+    {" mul mulx imul fmul fmulp fimul ", {.events = EVENT(MULTIPLIES)}},
     {" div idiv fdiv fdivp fdivr fdivrp fidiv fidivr ", {.events = EVENT(DIVIDES)}},
     {" fadd faddp fiadd fsub fsubp fsubr fsubrp fisub fisubr fmul fmulp fimul "
      "fdiv fdivp fdivr fdivrp fidiv fidivr f2xm1 fyl2x fptan fpatan fprem1 fprem fyl2xp1 "
@@ -108,16 +108,81 @@ static void apply_classes(const char *name, struct classification *classificatio
     }
 }
 
-static uint32_t vector_events(const char *name, const char *operands)
+static bool is_among(const char *names, const char *name, size_t length)
 {
+    char word[32];
+    snprintf(word, sizeof word, " %.*s ", (int)length, name);
+    return strstr(names, word) != NULL;
+}
+
+/* `name` has `length` characters before its type, such as "ps". */
+static pmusim_attributes arithmetic_of(const char *name, size_t length)
+{
+    return name[0] == 'f' || is_among(" dp ", name, length)               ? PMUSIM_IS_FLOAT_FUSED
+           : is_among(" mul ", name, length)                              ? PMUSIM_IS_FLOAT_MULTIPLY
+           : is_among(" div sqrt rcp rsqrt ", name, length)               ? PMUSIM_IS_FLOAT_DIVIDE
+           : is_among(" add sub addsub hadd hsub min max ", name, length) ? PMUSIM_IS_FLOAT_ADD
+                                                                          : 0;
+}
+
+static bool has_256_bits(const cs_insn *instruction)
+{
+    const cs_x86 *detail = &instruction->detail->x86;
+    for (uint8_t i = 0; i < detail->op_count; i++) {
+        if (detail->operands[i].size == 32) {
+            return true;
+        }
+    }
+    return strstr(instruction->op_str, "%ymm") != NULL;
+}
+
+/* Returns false unless it is an MMX, SSE or AVX instruction. */
+static bool classify_vector(const char *name, const cs_insn *instruction,
+                            struct classification *classification)
+{
+    const char *operands = instruction->op_str;
+    name += name[0] == 'v';
     size_t length = strlen(name);
     bool converts = strncmp(name, "cvt", 3) == 0;
-    if (!converts && strstr(operands, "%xmm") == NULL) {
-        return strstr(operands, "%mm") != NULL ? EVENT(MMX_INSTRUCTIONS) : 0;
+    if (!converts && strstr(operands, "%xmm") == NULL && strstr(operands, "%ymm") == NULL) {
+        classification->events |= strstr(operands, "%mm") != NULL ? EVENT(MMX_INSTRUCTIONS) : 0;
+        return false;
     }
     const char *type = converts ? name : name + length - 2;
-    bool scalar = name[0] != 'p' && (strstr(type, "ss") != NULL || strstr(type, "sd") != NULL);
-    return scalar ? EVENT(SSE_SCALAR_INSTRUCTIONS) : EVENT(SSE_PACKED_INSTRUCTIONS);
+    bool is_float = name[0] != 'p' && !converts && is_among(" ss ps sd pd ", type, 2);
+    bool is_scalar = name[0] != 'p' && strncmp(name, "broadcast", 9) != 0 &&
+                     (strstr(type, "ss") != NULL || strstr(type, "sd") != NULL);
+    classification->events |=
+        is_scalar ? EVENT(SSE_SCALAR_INSTRUCTIONS) : EVENT(SSE_PACKED_INSTRUCTIONS);
+    classification->attributes |= is_scalar                   ? PMUSIM_IS_SCALAR
+                                  : has_256_bits(instruction) ? PMUSIM_IS_256_BITS
+                                                              : PMUSIM_IS_128_BITS;
+    if (is_float) {
+        classification->attributes |= arithmetic_of(name, length - 2) |
+                                      (type[1] == 's' ? PMUSIM_IS_SINGLE : PMUSIM_IS_DOUBLE);
+    }
+    if (classification->rule == ACCESSES_SEPARATE) { /* the other cmpsd */
+        classification->rule = ACCESSES_MERGED;
+    }
+
+    /* These count once whatever their mask, and the last operand is the destination. */
+    if (strstr(instruction->mnemonic, "gather") != NULL ||
+        (strstr(name, "maskmov") != NULL && classification->rule != ACCESSES_STATED)) {
+        bool stores = strstr(name, "maskmov") != NULL &&
+                      instruction->detail->x86.operands[2].type == X86_OP_MEM;
+        classification->rule = ACCESSES_STATED;
+        classification->stated_loads = !stores;
+        classification->stated_stores = stores;
+    }
+    return true;
+}
+
+static pmusim_attributes x87_arithmetic_of(const char *name, pmusim_event_set events)
+{
+    return !(events & EVENT(FLOAT_OPERATIONS))                       ? 0
+           : (events & EVENT(MULTIPLIES))                            ? PMUSIM_IS_FLOAT_MULTIPLY
+           : (events & EVENT(DIVIDES)) || strcmp(name, "fsqrt") == 0 ? PMUSIM_IS_FLOAT_DIVIDE
+                                                                     : PMUSIM_IS_FLOAT_ADD;
 }
 
 /* In AT&T syntax the destination comes last. */
@@ -184,10 +249,10 @@ void x86_classify(struct engine *engine, uint64_t pc, const struct classificatio
         classification->attributes |= PMUSIM_IS_FAR;
     }
 
-    uint32_t vector = vector_events(name, instruction->op_str);
-    classification->events |= flow_events[classification->flow] | vector;
-    if (vector != 0 && classification->rule == ACCESSES_SEPARATE) { /* the other cmpsd */
-        classification->rule = ACCESSES_MERGED;
+    classification->events |= flow_events[classification->flow];
+    classification->attributes |= x87_arithmetic_of(name, classification->events);
+    if (classify_vector(name, instruction, classification)) {
+        return;
     }
     if (loads_segment_register(name, instruction->op_str)) {
         classification->events |= EVENT(SEGMENT_LOADS);

@@ -49,6 +49,7 @@ static bool execute_cpuid(struct x86_cpu *cpu, const struct x86_decoded *decoded
 {
     struct cpuid_leaf leaf =
         x86_cpuid(cpu->chip, (uint32_t)cpu->regs->general[RAX], (uint32_t)cpu->regs->general[RCX]);
+    x86_add_vector_state(cpu, (uint32_t)cpu->regs->general[RCX], &leaf);
     x86_add_topology(cpu, (uint32_t)cpu->regs->general[RCX], &leaf);
     x86_set_register(cpu, RBX, 4, leaf.ebx);
     x86_set_register(cpu, RCX, 4, leaf.ecx);
@@ -234,6 +235,8 @@ static bool explain_unfetchable(struct x86_cpu *cpu)
 static bool execute(struct x86_cpu *cpu)
 {
     static bool (*const functions[])(struct x86_cpu *, const struct x86_decoded *) = {
+        [OPERATION_XCR] = x86_execute_xcr,
+        [OPERATION_RANDOM] = x86_execute_random,
         [OPERATION_CPUID] = execute_cpuid,
         [OPERATION_RDTSC] = execute_rdtsc,
         [OPERATION_RDPMC] = execute_rdpmc,
@@ -255,6 +258,7 @@ static bool execute(struct x86_cpu *cpu)
         return x86_check_breakpoints(cpu) && explain_unfetchable(cpu);
     }
     if (operation == OPERATION_UNDEFINED) {
+        x86_explain_undefined(cpu, &decoded);
         return x86_fault(cpu, VECTOR_UD, 0);
     }
     cpu->engine.core.last_pc = x86_pc(cpu);

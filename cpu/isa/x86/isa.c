@@ -1,5 +1,6 @@
 /* x86's answers to the Unicorn engine. */
 #include "cpu/isa/x86/cpu.h"
+#include "cpu/isa/x86/vector/vector.h"
 
 static uint64_t pc(struct engine *engine)
 {
@@ -27,7 +28,7 @@ static bool decode(struct engine *engine, const uint8_t *bytes, size_t available
     if (!x86_decode(bytes, available, code_size, &decoded)) {
         return false;
     }
-    *instruction = x86_summarize(&decoded, code_size == 8);
+    *instruction = x86_summarize(cpu->chip, &decoded, code_size == 8);
     if (decoded.address_size != code_size || code_size == 2) {
         instruction->traits &= ~(uint32_t)TRAIT_BULK;
     }
@@ -97,7 +98,7 @@ static void maintain(struct engine *engine, uint64_t address)
     x86_decode_at(cpu, address, &decoded);
     if (decoded.opcode != (MAP_0F | 0xae)) {
         timing_empty_caches(&engine->timing, TIMING_ALL_CACHES);
-    } else if (decoded.in_memory && decoded.address_size != 2 &&
+    } else if (decoded.in_memory &&
                access_translate(&cpu->engine, x86_operand_address(cpu, address, &decoded),
                                 ACCESS_READ, AS_OBSERVER, &place)) {
         timing_drop_line(&engine->timing, TIMING_ALL_CACHES, place.physical);
@@ -146,4 +147,5 @@ const struct isa x86_isa = {
     .check_access = x86_check_access,
     .refuses_target = x86_refuses_target,
     .end_step = end_step,
+    .frontend = &x86_vector_unit,
 };

@@ -8,6 +8,7 @@
 #define MSR_MTRR_DEF_TYPE 0x2ffU
 #define MSR_DS_AREA 0x600U
 #define MSR_TSC_DEADLINE 0x6e0U
+#define MSR_XSS 0xda0U
 #define MSR_EFER 0xc0000080U
 #define MSR_CSTAR 0xc0000083U
 #define MSR_FS_BASE 0xc0000100U
@@ -82,6 +83,9 @@ static uint64_t *find_slot(struct x86_cpu *cpu, uint32_t number, bool *constant)
     if (cpu->chip->has_long_mode && number == MSR_KERNEL_GS_BASE) {
         return &calls->kernel_gs_base;
     }
+    if (number == MSR_XSS && x86_has(cpu->chip, FEATURE_XSAVES)) {
+        return &cpu->state.xss;
+    }
     uint64_t *slot = cpu->state.plain_msrs;
     for (size_t i = 0; i < PLAIN_RANGE_COUNT && plain_ranges[i].first <= number; i++) {
         const struct plain_range *range = &plain_ranges[i];
@@ -151,6 +155,8 @@ static bool accepts(const struct x86_cpu *cpu, uint32_t number, uint64_t value)
 {
     enum { MTRR_TYPES = 0x73, PAT_TYPES = 0xf3 };
     switch (number) {
+    case MSR_XSS:
+        return value == 0;
     case MSR_EFER:
         return accepts_efer(cpu->regs, value);
     case MSR_SYSENTER_ESP:

@@ -41,7 +41,7 @@ bool x86_needs_checks(const struct x86_cpu *cpu, const struct x86_decoded *decod
                       bool has_accesses)
 {
     uint32_t mode = cpu->regs->mode;
-    if ((mode & MODE_CHECKS_CS) || decoded->opcode == (MAP_0F | 0x22) ||
+    if ((mode & MODE_CHECKS_CS) || decoded->opcode == (MAP_0F | 0x22) || decoded->opcode == 0xc8 ||
         reads_system_register(decoded)) {
         return true;
     }
@@ -120,12 +120,21 @@ static enum x86_segment_register segment_of(const struct x86_decoded *decoded, b
     }
 }
 
+/* vmaskmov and the gathers are exempt, and maskmovq is taken to be. */
+static bool is_masked(const struct x86_decoded *decoded)
+{
+    return decoded->opcode == (MAP_0F | 0xf7) || (decoded->opcode & ~3) == (MAP_0F38 | 0x2c) ||
+           (decoded->opcode >= (MAP_0F38 | 0x8c) && decoded->opcode <= (MAP_0F38 | 0x93));
+}
+
 /* Vectors of 16 bytes or more are exempt, and the x87's images need only their fields' alignment.
  */
 static uint32_t alignment_of(const struct x86_decoded *decoded, uint32_t size)
 {
     bool is_image = (decoded->opcode | 4) == 0xdd && (decoded->group | 2) == 6;
-    return is_image ? (decoded->operand_size == 2 ? 2 : 4) : size <= 8 ? size : 1;
+    return is_image                           ? (decoded->operand_size == 2 ? 2 : 4)
+           : size <= 8 && !is_masked(decoded) ? size
+                                              : 1;
 }
 
 bool x86_check_access(struct engine *engine, const struct access *access, bool is_store)
@@ -155,6 +164,22 @@ bool x86_check_access(struct engine *engine, const struct access *access, bool i
     return true;
 }
 
+/* enter faults if a store at its final stack pointer would. */
+static bool can_enter(struct x86_cpu *cpu, const struct x86_decoded *decoded)
+{
+    const struct x86_registers *regs = cpu->regs;
+    bool is_64_bit = (regs->mode & MODE_CODE_64) != 0;
+    uint32_t slot = is_64_bit && decoded->operand_size != 2 ? 8 : decoded->operand_size;
+    uint64_t frame =
+        (decoded->immediate & UINT16_MAX) + slot * (1 + (decoded->immediate >> 16) % 32);
+    uint64_t mask = x86_size_mask(is_64_bit ? 8 : (regs->mode & MODE_STACK_32) ? 4 : 2);
+    uint64_t linear = x86_linear(cpu, SS, (regs->general[RSP] - frame) & mask);
+    struct place place;
+    return x86_check_operand(cpu, SS, linear, 1, 1, true) &&
+           access_translate(&cpu->engine, linear, ACCESS_WRITE, x86_accessor_for(x86_cpl(cpu)),
+                            &place);
+}
+
 bool x86_check_instruction(struct engine *engine)
 {
     struct x86_cpu *cpu = x86_of(engine);
@@ -170,6 +195,9 @@ bool x86_check_instruction(struct engine *engine)
         ((regs->cr[4] & CR4_UMIP) && x86_cpl(cpu) != 0 && reads_system_register(decoded) &&
          !(decoded->opcode == MAP_0F && x86_has_real_addresses(cpu)))) {
         return x86_fault(cpu, VECTOR_GP, 0);
+    }
+    if (decoded->opcode == 0xc8) {
+        return can_enter(cpu, decoded);
     }
     return decoded->opcode != (MAP_0F | 0x22) || x86_cpl(cpu) != 0 ||
            x86_accepts_control(cpu, decoded->reg,

@@ -10,8 +10,6 @@ enum { CODE_SELECTOR = 0x08, DATA_SELECTOR = 0x10 };
 #define DIRECTORIES (X86_BOOT_BANK + 3ULL * PAGE_BYTES)
 #define STACK_TOP ((uint64_t)X86_BOOT_BANK + X86_BOOT_BANK_SIZE - 16)
 
-#define CR4_OSFXSR (1ULL << 9)
-
 static void set_entry(struct x86_cpu *cpu, uint64_t table, uint64_t index, uint64_t entry)
 {
     access_store(&cpu->engine, access_place(&cpu->engine, table + 8 * index), 8, entry);
@@ -55,10 +53,8 @@ static void reset_fpu(struct target *target)
 {
     const uint16_t control = 0x37f;
     const uint16_t all_empty = 0xffff;
-    const uint32_t mxcsr = 0x1f80;
     target->ops->write_register(target, UC_X86_REG_FPCW, &control);
     target->ops->write_register(target, UC_X86_REG_FPTAG, &all_empty);
-    target->ops->write_register(target, UC_X86_REG_MXCSR, &mxcsr);
 }
 
 /* INIT and a start-up IPI leave the FPU and the MSRs as they were. */
@@ -113,5 +109,6 @@ void x86_start(struct core *core, const struct core_start *boot)
     load_flat_segments(cpu, boot->is_64_bit ? DESCRIPTOR_LONG : DESCRIPTOR_BIG);
     reset_fpu(cpu->engine.target);
     cpu->state = (struct x86_state){.debug = {[6] = DR6_RESET, [7] = DR7_RESET}};
+    x86_reset_vectors(cpu, boot->is_64_bit);
     x86_reset_msrs(cpu);
 }

@@ -4,6 +4,7 @@
 #include "cpu/isa/x86/summary.h"
 
 #include "cpu/isa/x86/architecture.h"
+#include "cpu/isa/x86/vector/vector.h"
 #include "cpu/timing/timing.h"
 
 #define EVENT(name) ((uint32_t)PMUSIM_EVENT_BIT(PMUSIM_##name))
@@ -109,7 +110,6 @@ static const struct row {
     {0x1af, 0x1af, ANY, 0, 0, 0, 0, EVENT(MULTIPLIES)},                   /* imul */
     {0x1b2, 0x1b2, ANY, 0, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
     {0x1b4, 0x1b5, ANY, 0, 0, TRAIT_STEPPED, 0, EVENT(SEGMENT_LOADS)},
-    {0x1f7, 0x1f7, ANY, 0, 1, 0, 0, 0},                                   /* maskmovq */
     /* clang-format on */
 };
 
@@ -126,8 +126,6 @@ static enum x86_operand_use operand_use(const struct x86_decoded *decoded, bool 
         return decoded->use;
     case 0x63:
         return is_64_bit ? USE_READ : USE_MODIFY; /* movsxd, arpl */
-    case MAP_0F | 0x7e:
-        return decoded->repeat == PREFIX_REP && !decoded->has_size_prefix ? USE_READ : USE_WRITE;
     case 0xd9:
         by_group = "rnwwrrww";
         break;
@@ -153,9 +151,8 @@ static enum x86_operand_use operand_use(const struct x86_decoded *decoded, bool 
     case MAP_0F | 0x01:
         by_group = "wwrrwnrn";
         break;
-    case MAP_0F | 0xae:
-        by_group = "wrrwwrwn";
-        break;
+    case MAP_0F | 0xae: /* clflush */
+        return USE_NOTHING;
     case MAP_0F | 0xba:
         by_group = "nnnnrmmm";
         break;
@@ -202,15 +199,24 @@ static bool can_be_locked(const struct x86_decoded *decoded)
 
 /* Instructions of later chips and other vendors that Unicorn might run, and encodings that no
  * chip has. */
-static bool is_undefined(const struct x86_decoded *decoded, bool is_64_bit)
+static bool is_undefined(const struct x86_chip *chip, const struct x86_decoded *decoded)
 {
     if (decoded->locked && !(decoded->in_memory && can_be_locked(decoded))) {
         return true;
     }
     switch (decoded->opcode) {
-    case 0xc4: /* VEX */
-    case 0xc5:
-        return is_64_bit || !decoded->in_memory;
+    case 0xdb: /* fisttp */
+    case 0xdd:
+    case 0xdf:
+        return decoded->in_memory && decoded->group == 1 && !x86_has(chip, FEATURE_SSE3);
+    case MAP_0F | 0x0d: /* prefetchw does nothing on Intel's 64-bit chips that lack it */
+        return !chip->has_long_mode;
+    case MAP_0F | 0xae: /* all but clflush and the fences, of which sfence is the oldest */
+        return decoded->in_memory ? decoded->group != 7
+                                  : decoded->group < 7 && !x86_has(chip, FEATURE_SSE2);
+    case MAP_0F | 0xc7: /* all but cmpxchg8b and rdpid */
+        return decoded->in_memory ? decoded->group != 1
+                                  : decoded->group != 7 || decoded->selector != PREFIX_REP;
     case MAP_0F | 0x01: /* all but smsw, lmsw and swapgs */
         return !decoded->in_memory && decoded->group != 4 && decoded->group != 6 &&
                !(decoded->group == 7 && (decoded->rm & 7) == 0);
@@ -237,25 +243,42 @@ static uint32_t x87_events(const struct x86_decoded *decoded)
            (decoded->group >= 6 ? EVENT(DIVIDES) : 0);
 }
 
-static uint32_t vector_events(const struct x86_decoded *decoded)
+static pmusim_attributes x87_attributes(const struct x86_decoded *decoded, pmusim_event_set events)
 {
-    uint16_t opcode = decoded->opcode;
-    bool repeat_counts = decoded->repeat != 0 && !decoded->has_size_prefix;
-    bool has_scalar_form = within(opcode, 0x110, 0x111) || within(opcode, 0x12a, 0x12d) ||
-                           (within(opcode, 0x151, 0x15f) && opcode != 0x15b) || opcode == 0x1c2;
-    if ((has_scalar_form && repeat_counts) || within(opcode, 0x12e, 0x12f) ||
-        within(opcode, 0x30a, 0x30b)) {
-        return EVENT(SSE_SCALAR_INSTRUCTIONS);
+    bool is_root = decoded->opcode == 0xd9 && decoded->group == 7 && (decoded->rm & 7) == 2;
+    return !(events & EVENT(FLOAT_OPERATIONS))    ? 0
+           : (events & EVENT(MULTIPLIES))         ? PMUSIM_IS_FLOAT_MULTIPLY
+           : (events & EVENT(DIVIDES)) || is_root ? PMUSIM_IS_FLOAT_DIVIDE
+                                                  : PMUSIM_IS_FLOAT_ADD;
+}
+
+/* The vector unit's instructions, the gaps among them, and those that the core executes for it.
+ * Returns false for any other instruction. */
+static bool summarize_vector(const struct x86_chip *chip, const struct x86_decoded *decoded,
+                             bool is_64_bit, struct instruction *instruction)
+{
+    struct vector_instruction vector;
+    bool is_plain = !decoded->in_memory && decoded->repeat == 0;
+    if (decoded->opcode < MAP_0F || (decoded->locked && !vector_owns_opcode(decoded))) {
+        return false;
     }
-    if (within(opcode, 0x110, 0x117) || within(opcode, 0x128, 0x12d) ||
-        within(opcode, 0x150, 0x15f) || opcode == 0x1c2 || opcode == 0x1c6) {
-        return EVENT(SSE_PACKED_INSTRUCTIONS);
+    if (!decoded->locked && vector_decode(chip, decoded, is_64_bit, &vector) != NULL) {
+        vector_summarize(&vector, instruction);
+        return true;
     }
-    if (within(opcode, 0x160, 0x17f) || within(opcode, 0x1c4, 0x1c5) || opcode >= 0x1d0) {
-        bool uses_xmm = decoded->has_size_prefix || decoded->repeat != 0;
-        return uses_xmm ? EVENT(SSE_PACKED_INSTRUCTIONS) : EVENT(MMX_INSTRUCTIONS);
+    if (vector_owns_opcode(decoded)) {
+        instruction->operation = OPERATION_UNDEFINED;
+    } else if (decoded->opcode == (MAP_0F | 0x01) && is_plain && decoded->group == 2 &&
+               (decoded->rm & 7) < 2 && decoded->selector == 0 && x86_has(chip, FEATURE_XSAVE)) {
+        instruction->operation = OPERATION_XCR;
+    } else if (decoded->opcode == (MAP_0F | 0xc7) && is_plain && decoded->group >= 6 &&
+               x86_has(chip, decoded->group == 6 ? FEATURE_RDRAND : FEATURE_RDSEED)) {
+        instruction->operation = OPERATION_RANDOM;
+    } else {
+        return false;
     }
-    return 0;
+    instruction->traits = TRAIT_HOST;
+    return true;
 }
 
 static bool is_string(uint16_t opcode)
@@ -319,9 +342,13 @@ static uint32_t scheduling_traits(const struct x86_decoded *decoded, uint8_t ope
     return is_ordered ? TRAIT_ORDERED : 0;
 }
 
-struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_bit)
+struct instruction x86_summarize(const struct x86_chip *chip, const struct x86_decoded *decoded,
+                                 bool is_64_bit)
 {
     struct instruction instruction = {.events = EVENT(INSTRUCTIONS), .size = decoded->size};
+    if (summarize_vector(chip, decoded, is_64_bit, &instruction)) {
+        return instruction;
+    }
     if (decoded->in_memory) {
         enum x86_operand_use use = operand_use(decoded, is_64_bit);
         instruction.loads = use == USE_READ || use == USE_MODIFY;
@@ -329,8 +356,10 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
         instruction.traits = use == USE_MODIFY ? TRAIT_MODIFIES : 0;
     }
     apply_rows(decoded, &instruction);
-    instruction.events |=
-        within(decoded->opcode, 0xd8, 0xdf) ? x87_events(decoded) : vector_events(decoded);
+    if (within(decoded->opcode, 0xd8, 0xdf)) {
+        instruction.events |= x87_events(decoded);
+        instruction.attributes = x87_attributes(decoded, instruction.events);
+    }
 
     uint8_t nesting = (decoded->immediate >> 16) & 31;
     if (decoded->opcode == 0xc8 && nesting != 0) { /* enter copies the outer frame pointers */
@@ -364,7 +393,7 @@ struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_b
         instruction.operation = OPERATION_MOVE_PRIORITY;
         instruction.traits = 0;
     }
-    if (is_undefined(decoded, is_64_bit)) {
+    if (is_undefined(chip, decoded)) {
         instruction.operation = OPERATION_UNDEFINED;
         instruction.traits &= (uint16_t) ~(TRAIT_REPEATS | TRAIT_BULK);
     }

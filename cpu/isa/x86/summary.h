@@ -2,14 +2,19 @@
 #ifndef CPU_ISA_X86_SUMMARY_H
 #define CPU_ISA_X86_SUMMARY_H
 
+#include "cpu/isa/x86/chips.h"
 #include "cpu/isa/x86/decode.h"
 #include "cpu/unicorn/instruction.h"
+#include "cpu/unicorn/registers/x86_vector.h"
 
 enum x86_operation {
     OPERATION_PLAIN,
+    OPERATION_VECTOR = X86_VECTOR_OPERATION,
 
     /* Executed by the core. */
     OPERATION_UNDEFINED,
+    OPERATION_XCR,
+    OPERATION_RANDOM,
     OPERATION_CPUID,
     OPERATION_RDTSC,
     OPERATION_RDPMC,
@@ -27,6 +32,7 @@ enum x86_operation {
 
 /* Leaves the offset zero. The `condition` of an instruction with TRAIT_REPEATS is 16 times the size
  * of an address, plus the size of an element. */
-struct instruction x86_summarize(const struct x86_decoded *decoded, bool is_64_bit);
+struct instruction x86_summarize(const struct x86_chip *chip, const struct x86_decoded *decoded,
+                                 bool is_64_bit);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef CPU_UNICORN_REGISTERS_X86_H
 #define CPU_UNICORN_REGISTERS_X86_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "cpu/unicorn/registers/x86_vector.h"
+
 #include <uc_x86_runtime.h>
 #include <unicorn/x86.h> /* the numbers of its models and registers */
 
@@ -92,6 +92,9 @@ struct x86_view {
     struct x86_call_registers *calls;
     struct x87_registers *x87;
     struct uc_x86_runtime *runtime;
+    union vector *ymm;
+    uint32_t *mxcsr;
+    uint64_t *xcr0;
 };
 
 #endif

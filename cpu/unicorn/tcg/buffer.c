@@ -23,12 +23,17 @@ static void *take(struct buffer *buffer, size_t size)
     return buffer->data - size;
 }
 
+const void *buffer_keep(struct buffer *buffer, const void *bytes, size_t size)
+{
+    return memcpy(take(buffer, ROUND_UP(size, sizeof(struct lanes))), bytes, size);
+}
+
 const struct lanes *buffer_cost(struct buffer *buffer, struct lanes cost)
 {
     uint64_t hash = (cost.words[0] + 5 * cost.words[1]) * 0x9e3779b97f4a7c15;
     const struct lanes **known = &buffer->costs[(hash >> 48) % KNOWN_COSTS];
     if (*known == NULL || memcmp(*known, &cost, sizeof cost) != 0) {
-        *known = memcpy(take(buffer, sizeof cost), &cost, sizeof cost);
+        *known = buffer_keep(buffer, &cost, sizeof cost);
     }
     return *known;
 }

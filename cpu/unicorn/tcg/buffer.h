@@ -35,12 +35,16 @@ struct buffer {
 
 #define buffer_empty PER_TARGET(buffer_empty)
 #define buffer_has_room PER_TARGET(buffer_has_room)
+#define buffer_keep PER_TARGET(buffer_keep)
 #define buffer_cost PER_TARGET(buffer_cost)
 #define buffer_jump_table PER_TARGET(buffer_jump_table)
 
 /* Discards all code and tables. The caller must have set `tcg` and `start`. */
 void buffer_empty(struct buffer *buffer);
 bool buffer_has_room(const struct buffer *buffer);
+
+/* Returns a copy that lasts as long as the code, and is aligned for a vector load. */
+const void *buffer_keep(struct buffer *buffer, const void *bytes, size_t size);
 
 const struct lanes *buffer_cost(struct buffer *buffer, struct lanes cost);
 const void **buffer_jump_table(struct buffer *buffer, const struct block_key *key);

@@ -175,26 +175,32 @@ static bool is_on_stack(TCGContext *tcg, TCGTemp *address)
             general[FRONTEND_FP(env)] - general[FRONTEND_SP] < PAGE_BYTES / 4);
 }
 
+bool emit_access(struct emitter *self, TCGv address, uint32_t size, bool is_store)
+{
+    TCGContext *tcg = tcg_of(self);
+    if (block_of(self)->kind == BLOCK_STEP) {
+        return false;
+    }
+    bool is_stack = is_on_stack(tcg, tcgv_i32_temp(tcg, (TCGv_i32)address));
+    if (block_of(self)->key.mode & (MODE_MODELS_MEMORY | MODE_OBSERVED)) {
+        observe_emit_access(&self->observation, self->count - 1, address, size, is_store);
+    }
+    return is_stack;
+}
+
 static bool on_access(struct uc_runtime *runtime, TCGTemp *address, TCGTemp *value,
                       uint32_t operation)
 {
     struct emitter *self = (struct emitter *)runtime;
-    TCGContext *tcg = tcg_of(self);
     const struct block *block = block_of(self);
     uint32_t size = memop_size(get_memop(operation));
-    if (block->kind == BLOCK_STEP) {
-        return false;
-    }
     bool is_stack =
-        frontend_is_user(get_mmuidx(operation)) == block->key.is_user && is_on_stack(tcg, address);
-    if (block->key.mode & (MODE_MODELS_MEMORY | MODE_OBSERVED)) {
-        observe_emit_access(&self->observation, self->count - 1, (TCGv)temp_tcgv_i32(tcg, address),
-                            size, value != NULL);
-    }
-    if ((block->key.mode & MODE_OBSERVED) && value != NULL && size == 4) {
+        emit_access(self, (TCGv)temp_tcgv_i32(tcg_of(self), address), size, value != NULL);
+    if ((block->key.mode & MODE_OBSERVED) && block->kind != BLOCK_STEP && value != NULL &&
+        size == 4) {
         emit_signal_check(self, value);
     }
-    return is_stack;
+    return is_stack && frontend_is_user(get_mmuidx(operation)) == block->key.is_user;
 }
 
 /* The block's cost has all that the instruction does if its condition holds. */
@@ -327,6 +333,9 @@ void emit_open(struct emitter *self)
     self->runtime.gen_goto = on_goto;
     self->runtime.gen_goto_pc = on_goto_pc;
     self->runtime.gen_exit = on_leave;
+#ifdef FRONTEND_EMITTER_STATE
+    frontend_open_emitter(self);
+#endif
 }
 
 /* The start and the end of a block. */

@@ -12,6 +12,9 @@ struct emitter {
     struct uc_runtime runtime; /* first, since Unicorn hands it to every callback */
     struct buffer buffer;
     struct observation observation;
+#ifdef FRONTEND_EMITTER_STATE
+    FRONTEND_EMITTER_STATE frontend; /* which frontend_open_emitter sets up */
+#endif
 
     /* Of the block being translated. */
     const uint8_t *bytes;
@@ -31,10 +34,15 @@ struct emitter {
 
 #define emit_open PER_TARGET(emit_open)
 #define emit_step_label PER_TARGET(emit_step_label)
+#define emit_access PER_TARGET(emit_access)
 #define emit_block PER_TARGET(emit_block)
 
 /* Sets the callbacks with which Unicorn translates. */
 void emit_open(struct emitter *self);
+
+/* The current instruction makes an access that is no op of TCG's. Returns true if the address is
+ * likely to be on the stack. */
+bool emit_access(struct emitter *self, TCGv address, uint32_t size, bool is_store);
 
 /* As `translate` in struct target_ops. */
 uint32_t emit_block(struct emitter *self, struct block *block, const uint8_t *bytes, bool is_far);

@@ -36,6 +36,27 @@ SAME_X87_PLACE(data_pointer, fpdp);
 #define FRONTEND_JUMP_FLAGS 0
 #define FRONTEND_ADDRESS_BITS 48
 
+/* The YMM registers take the place of Unicorn's wider ones, aligned so that none splits a line. */
+#define FRONTEND_YMM \
+    ((intptr_t)(ROUND_UP(offsetof(X86CPU, env.xmm_regs), YMM_BYTES) - offsetof(X86CPU, env)))
+
+/* For x86/host.c: what the host can run, and the state of the run that is being assembled. */
+struct host_vectors {
+    uint32_t features;
+    struct host_copy {
+        uint8_t number; /* of the guest's register */
+        uint8_t size;   /* how much of it the host's has */
+    } copies[VECTOR_REGISTERS];
+    uint32_t last_replaced;
+    bool uses_upper;
+    bool has_mxcsr;
+};
+
+#define FRONTEND_EMITTER_STATE struct host_vectors
+
+struct emitter;
+void frontend_open_emitter(struct emitter *emitter);
+
 typedef struct x86_view frontend_view;
 
 static inline frontend_view frontend_open(CPUX86State *env)
@@ -43,7 +64,11 @@ static inline frontend_view frontend_open(CPUX86State *env)
     env->features[FEAT_7_0_EBX] |= CPUID_7_0_EBX_SMAP; /* the core decides what the chip lacks */
     return (frontend_view){(struct x86_registers *)env,
                            (struct x86_call_registers *)&env->sysenter_cs,
-                           (struct x87_registers *)&env->start_init_save, &env->runtime};
+                           (struct x87_registers *)&env->start_init_save,
+                           &env->runtime,
+                           (union vector *)((uint8_t *)env + FRONTEND_YMM),
+                           &env->mxcsr,
+                           &env->xcr0};
 }
 
 static inline bool frontend_is_user(uint32_t mmu_index)

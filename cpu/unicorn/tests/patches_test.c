@@ -59,13 +59,6 @@ static void rig_close(struct rig *rig)
     free(rig);
 }
 
-static void rig_step(struct rig *rig)
-{
-    struct pmusim_budget budget = {0};
-    pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS, 1);
-    rig->core->ops->run(rig->core, &budget, 0);
-}
-
 static const char *rig_translate(struct rig *rig)
 {
     rig->engine->level = PMUSIM_KERNEL;
@@ -154,92 +147,17 @@ static void common_conditions_call_no_helper(void **state)
     rig_close(rig);
 }
 
-static void sse_arithmetic_calls_no_helper(void **state)
+/* The first borrows MXCSR, and the second finds both its operands in the host's registers. */
+static void vector_arithmetic_is_the_hosts_own(void **state)
 {
     (void)state;
-    EXPECT_X86("\xf2\x0f\x58\xc1", " movq movq addsd ucomisd jp movq");
-}
-
-/* With FZ set, Unicorn's helpers run. No result here is tiny, so FZ changes nothing else. */
-static void run_sse(struct rig *rig, uint32_t mxcsr, const uint64_t *operands, uint64_t *results)
-{
-    uc_engine *uc = rig->engine->target->uc;
-    const struct core_ops *ops = rig->core->ops;
-    uc_reg_write(uc, UC_X86_REG_MXCSR, &mxcsr);
-    uc_reg_write(uc, UC_X86_REG_XMM0, operands);
-    uc_reg_write(uc, UC_X86_REG_XMM1, operands + 2);
-    ops->write_register(rig->core, 0, 0);
-    ops->write_register(rig->core, 1, operands[2]);
-    ops->write_register(rig->core, X86_REGISTER_IP, CODE);
-    rig_step(rig);
-    uc_reg_read(uc, UC_X86_REG_XMM0, results);
-    uc_reg_read(uc, UC_X86_REG_XMM1, results + 2);
-    results[4] = ops->read_register(rig->core, 0);
-    results[5] = ops->read_register(rig->core, X86_REGISTER_FLAGS);
-}
-
-static bool agrees(const uint8_t *code, size_t size, uint64_t *seed)
-{
-    static const uint64_t values[] = {0,
-                                      0x8000000080000000,
-                                      0x3ff000003f800000,
-                                      0xc00921fb40490fdb,
-                                      0x3fb999993dcccccd,
-                                      0x43e0000053000001,
-                                      0x7ff0000000000000,
-                                      0x7ff800017f800000,
-                                      0xfff400027fa00003,
-                                      0x41dfffffffc00000,
-                                      UINT64_MAX};
-    struct rig *rig = rig_open(x86_create, code, size);
-    bool is_defined = true;
-    for (uint32_t round = 0; round < 64 && is_defined; round++) {
-        uint64_t operands[4];
-        uint64_t results[2][6];
-        for (size_t i = 0; i < 4; i++) {
-            *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-            operands[i] = values[(*seed >> 32) % (sizeof values / sizeof values[0])];
-        }
-        run_sse(rig, 0x1f80, operands, results[0]);
-        is_defined = rig->core->ops->pc(rig->core) != CODE;
-        if (is_defined) {
-            run_sse(rig, 0x9f80, operands, results[1]);
-        }
-        if (is_defined && memcmp(results[0], results[1], sizeof results[0]) != 0) {
-            fail_msg("prefix %02x, opcode %02x, ModRM %02x differs", code[0], code[3], code[4]);
-        }
+    if (!__builtin_cpu_supports("avx2")) {
+        print_message("this host lacks AVX2\n");
+        skip();
     }
-    rig_close(rig);
-    return is_defined;
-}
-
-static void the_hosts_sse_gives_what_the_helpers_give(void **state)
-{
-    (void)state;
-    static const uint8_t prefixes[] = {0x3e, 0x66, 0xf3, 0xf2};
-    static const uint8_t ranges[][2] = {{0x14, 0x15}, {0x2a, 0x2f}, {0x51, 0x76},
-                                        {0xc2, 0xc6}, {0xd1, 0xf6}, {0xf8, 0xfe}};
-    uint64_t seed = 1;
-    uint32_t defined = 0;
-    for (size_t i = 0; i < sizeof prefixes; i++) {
-        for (size_t j = 0; j < sizeof ranges / sizeof ranges[0]; j++) {
-            for (uint8_t opcode = ranges[j][0]; opcode <= ranges[j][1]; opcode++) {
-                bool is_shift = opcode >= 0x71 && opcode <= 0x73;
-                uint8_t forms = is_shift || opcode == 0xc2 ? 8 : 2;
-                for (uint8_t form = 0; form < forms; form++) {
-                    const uint8_t code[] = {prefixes[i],
-                                            form % 2 != 0 ? 0x48 : 0x40,
-                                            0x0f,
-                                            opcode,
-                                            (uint8_t)(0xc1 | (is_shift ? form << 3 : 0)),
-                                            (uint8_t)(opcode == 0xc2 ? form : 3 + 24 * (form % 2))};
-                    bool is_mmx = i == 0 && opcode >= 0x60 && opcode != 0xc2 && opcode != 0xc6;
-                    defined += !is_mmx && agrees(code, sizeof code, &seed);
-                }
-            }
-        }
-    }
-    assert_true(defined > 250);
+    static const char code[] = "\xf2\x0f\x58\xc1\xf2\x0f\x59\xc1\xeb\xfe";
+    expect_code(x86_create, code, sizeof code,
+                BUDGET " cmp je vmovups vmovups vaddsd vmovups mov vmulsd vmovups jmp");
 }
 
 int main(void)
@@ -253,8 +171,7 @@ int main(void)
         cmocka_unit_test(a_conditional_branch_is_its_own_link),
         cmocka_unit_test(a_branch_tests_its_operands),
         cmocka_unit_test(common_conditions_call_no_helper),
-        cmocka_unit_test(sse_arithmetic_calls_no_helper),
-        cmocka_unit_test(the_hosts_sse_gives_what_the_helpers_give),
+        cmocka_unit_test(vector_arithmetic_is_the_hosts_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

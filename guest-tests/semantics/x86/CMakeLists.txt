@@ -40,6 +40,11 @@ foreach(arch x86 x86_64)
                    "leaves no room for a record" "its index is outside the buffer")
 endforeach()
 x86_suite(arithmetic x86)
+x86_suite(vector x86 MACHINES p6 ALSO_ON pentium-m core2)
+x86_suite(vector x86_64 MACHINES penryn)
+foreach(arch x86 x86_64)
+    x86_suite(vector ${arch} MACHINES icelake zen4 MISUSE SAYS "ran vaddps of AVX-512" "ran kmovw of AVX-512")
+endforeach()
 x86_suite(long_mode x86_64 ALSO_ON core2)
 
 # Each machine's geometry, from docs/reference/timing.md.

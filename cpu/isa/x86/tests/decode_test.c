@@ -84,7 +84,7 @@ static bool compare(struct subject *subject)
     uint64_t address = 0;
     struct x86_decoded ours;
     assert_true(x86_decode(code, size, subject->code_size, &ours));
-    struct instruction summary = x86_summarize(&ours, subject->code_size == 8);
+    struct instruction summary = x86_summarize(&x86_ice_lake, &ours, subject->code_size == 8);
     const cs_insn *theirs = subject->theirs;
     if (summary.operation == OPERATION_UNDEFINED ||
         !cs_disasm_iter(subject->handle, &code, &size, &address, subject->theirs)) {
@@ -121,8 +121,9 @@ static bool compare(struct subject *subject)
     if (ours.use != USE_NO_MODRM) {
         expect(subject, "being in memory", ours.in_memory, memory != NULL);
     }
-    if (ours.in_memory && memory != NULL && ours.address_size != 2) {
-        expect(subject, "the displacement", ours.displacement, (int32_t)memory->disp);
+    if (ours.in_memory && memory != NULL) {
+        expect(subject, "the displacement", ours.displacement,
+               ours.address_size == 2 ? (int16_t)memory->disp : (int32_t)memory->disp);
         expect(subject, "having a base", ours.base != X86_NO_REGISTER, memory->base != 0);
     }
     assert_false(x86_decode(subject->bytes, ours.size - 1U, subject->code_size, &ours));

@@ -1,6 +1,6 @@
 /* SplitMix64. Changing it would change the results of every seeded run. */
-#ifndef SIM_MACHINE_SPLITMIX_H
-#define SIM_MACHINE_SPLITMIX_H
+#ifndef COMMON_SPLITMIX_H
+#define COMMON_SPLITMIX_H
 
 #include <stdint.h>
 
