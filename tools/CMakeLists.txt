@@ -1,5 +1,5 @@
 foreach(tool support avr32cc analysis/verify analysis/report analysis/sweep
         linux files trace gdb run exec test cli
-        dev/testing dev/random dev/fuzz dev/bench dev/checks dev/setup dev/package)
+        dev/testing dev/random dev/differential dev/fuzz dev/bench dev/checks dev/setup dev/package)
     add_subdirectory(${tool})
 endforeach()
