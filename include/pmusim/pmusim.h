@@ -18,7 +18,7 @@ extern "C" {
 #define PMUSIM_VERSION "0.2.0"
 
 /* Raised whenever a change makes some guest give other results. Traces carry it. */
-#define PMUSIM_MODEL_REVISION 2
+#define PMUSIM_MODEL_REVISION 3
 
 /* The catalogue. Each look-up returns false past the last row. */
 

@@ -5,6 +5,7 @@
 #include "tools/run/guest_run.h"
 #include "tools/support/message.h"
 #include "tools/support/output.h"
+#include "tools/trace/corrections.h"
 #include "tools/trace/print.h"
 #include "tools/trace/replay.h"
 
@@ -113,6 +114,7 @@ static void finish(struct guest_source *source, struct console *console,
     if (self->replay.has_diverged) {
         console_flush_before(console, STDERR_FILENO);
         print_divergence(&self->replay);
+        print_corrections(self->trace, source->machine, stderr);
         verdict->check_failed = true;
         result->stop = PMUSIM_STOP_REQUESTED;
         return;

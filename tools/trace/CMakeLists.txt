@@ -1,7 +1,7 @@
 add_library(pmusim_trace STATIC format.c history.c reader.c recorder.c replay.c trace.c writer.c)
 target_link_libraries(pmusim_trace PUBLIC pmusim PRIVATE pmusim_linux PkgConfig::Zstd PkgConfig::XxHash)
 
-add_library(pmusim_trace_commands STATIC diff.c dump.c print.c)
+add_library(pmusim_trace_commands STATIC corrections.c diff.c dump.c print.c)
 target_link_libraries(pmusim_trace_commands PRIVATE pmusim_trace pmusim_support PkgConfig::Jansson)
 
 if(NOT BUILD_TESTING)

@@ -169,6 +169,12 @@ test_a_trace_of_format_1_dumps_and_equals_its_run_in_format_2() {
     expect_json records 'length > 0 and all(.cpu == 0 and (has("address_space") | not))'
 }
 
+test_a_replay_that_differs_names_the_corrections_since() {
+    expect_status 123 pmusim replay "$here/corrected/inexact.trace"
+    expect_in err 'revision 2: fprem and fprem1 are exact' 'revision 3: the x87'
+    expect_status 1 grep -e ldrd -e 'long rep' -e INST_RETIRED err
+}
+
 test_records_have_their_address_space() {
     expect_status 0 pmusim run --record t "$replay/mips/spaces.elf"
     pmusim trace dump --json --kind write t | jq -r .address_space | uniq | tail -n 3 >spaces
