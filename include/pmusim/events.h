@@ -167,6 +167,12 @@ typedef uint32_t pmusim_level_set;
 
 #define PMUSIM_EVENT_BIT(event) ((pmusim_event_set)1 << (event))
 #define PMUSIM_LEVEL_BIT(level) ((pmusim_level_set)1 << (level))
+/* What pmusim_run's limit counts. Traps and pauses are in it so that a loop of faults, or an
+ * endless string instruction, ends. */
+#define PMUSIM_STEP_EVENTS                                                         \
+    (PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) | \
+     PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS) | PMUSIM_EVENT_BIT(PMUSIM_REP_PAUSES))
+
 #define PMUSIM_EVENTS_FROM(event) (PMUSIM_EVENT_BIT(PMUSIM_EVENT_COUNT) - PMUSIM_EVENT_BIT(event))
 #define PMUSIM_MODELLED_EVENTS PMUSIM_EVENTS_FROM(PMUSIM_FIRST_MODELLED_EVENT)
 #define PMUSIM_ON_DEMAND_EVENTS \

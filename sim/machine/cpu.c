@@ -2,12 +2,6 @@
  * and then lets them act. */
 #include "sim/machine/machine.h"
 
-/* What pmusim_run's limit counts. Traps and pauses are in it so that a loop of faults, or an
- * endless string instruction, ends. */
-#define STEPS                                                                      \
-    (PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) | PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) | \
-     PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS) | PMUSIM_EVENT_BIT(PMUSIM_REP_PAUSES))
-
 /* A timer that is set beyond this, over a century on, wakes nothing, so that time cannot wrap. */
 #define END_OF_TIME ((uint64_t)1 << 62)
 
@@ -103,7 +97,7 @@ enum core_status cpu_run(struct cpu *cpu, uint64_t steps, uint64_t end)
     budget.limit_count = 0;
     pmu_budget(cpu->pmu, &budget);
     if (steps != PMUSIM_NO_LIMIT) {
-        pmusim_budget_add(&budget, STEPS, PMUSIM_ALL_LEVELS, steps);
+        pmusim_budget_add(&budget, PMUSIM_STEP_EVENTS, PMUSIM_ALL_LEVELS, steps);
     }
     if (cpu->state.skid.count != 0) {
         pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS,

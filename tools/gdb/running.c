@@ -95,11 +95,7 @@ static uint64_t steps_of(const struct gdb_server *server, uint32_t cpu)
 {
     struct pmusim_stats stats;
     pmusim_cpu_stats(machine_of(server), cpu, &stats);
-    return pmusim_total(&stats.totals,
-                        PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS) |
-                            PMUSIM_EVENT_BIT(PMUSIM_EXCEPTIONS) |
-                            PMUSIM_EVENT_BIT(PMUSIM_INTERRUPTS),
-                        PMUSIM_ALL_LEVELS);
+    return pmusim_total(&stats.totals, PMUSIM_STEP_EVENTS, PMUSIM_ALL_LEVELS);
 }
 
 /* Whether a move has stopped for a thread that GDB believes to be standing still. */
