@@ -11,7 +11,7 @@ enum {
     SOURCE_L2 = 0x3,
     SOURCE_L3 = 0x4,
     SOURCE_OTHER_CORE = 0x7,
-    SOURCE_MEMORY = 0xC,
+    SOURCE_MEMORY = 0xA,
     SOURCE_UNCACHED = 0xF,
     STORE_HIT_L1 = 1 << 0,
     MISSED_STLB = 1 << 4,
