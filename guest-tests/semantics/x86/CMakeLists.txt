@@ -46,6 +46,9 @@ foreach(arch x86 x86_64)
     x86_suite(vector ${arch} MACHINES icelake zen4 MISUSE SAYS "ran vaddps of AVX-512" "ran kmovw of AVX-512")
 endforeach()
 x86_suite(long_mode x86_64 ALSO_ON core2)
+x86_suite(icelake x86_64 MACHINES icelake)
+x86_suite(zen4 x86_64 MACHINES zen4)
+x86_suite(kinds x86_64 MACHINES icelake zen4)
 
 # Each machine's geometry, from docs/reference/timing.md.
 foreach(row "p6 32 16 4 256 8 0 64 4 16" "pentium-m 64 32 8 2048 8 1 128 4 16"
