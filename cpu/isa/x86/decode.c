@@ -257,6 +257,7 @@ bool x86_decode(const uint8_t *bytes, size_t available, uint8_t code_size,
     };
     uint8_t rex = read_opcode(&reader, code_size, decoded);
     decoded->has_rex = rex != 0;
+    decoded->rm = (rex & REX_B) ? 8 : 0;
     decoded->has_w = (rex & REX_W) != 0;
     if (decoded->has_w && code_size == 8) {
         decoded->operand_size = 8;

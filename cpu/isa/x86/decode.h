@@ -35,7 +35,7 @@ struct x86_decoded {
     bool in_memory; /* it has a ModRM operand, and that is in memory */
     uint8_t group;  /* ModRM's reg field */
     uint8_t reg;    /* the same, with REX.R */
-    uint8_t rm;     /* with REX.B */
+    uint8_t rm;     /* with REX.B, which is all that it has if there is no ModRM */
     uint8_t operand_size;
     uint8_t address_size;
     uint8_t segment; /* enum x86_segment_register; that of its memory operand */

@@ -89,6 +89,15 @@ static const struct {
      "fsqrt fsincos frndint fscale fsin fcos ",
      {.events = EVENT(FLOAT_OPERATIONS)}},
     {" emms ", {.events = EVENT(MMX_INSTRUCTIONS)}},
+    {" endbr32 endbr64 ", {.events = EVENT(NO_OPERATIONS)}},
+    {" prefetch prefetcht0 ", {.events = EVENT(PREFETCHES)}},
+    {" prefetchnta ", {.events = EVENT(PREFETCHES), .attributes = PMUSIM_IS_NON_TEMPORAL}},
+    {" prefetcht1 prefetcht2 ",
+     {.events = EVENT(PREFETCHES), .attributes = PMUSIM_IS_FOR_OUTER_LEVEL}},
+    {" prefetchw ", {.events = EVENT(PREFETCHES), .attributes = PMUSIM_IS_FOR_WRITING}},
+    {" cpuid ", {.attributes = PMUSIM_IS_CPUID}},
+    {" clflush clflushopt ", {.attributes = PMUSIM_IS_LINE_FLUSH}},
+    {" pause ", {.attributes = PMUSIM_IS_PAUSE}},
 };
 
 static void apply_classes(const char *name, struct classification *classification)
@@ -99,6 +108,7 @@ static void apply_classes(const char *name, struct classification *classificatio
         const struct classification *class = &classes[i].classification;
         if (strstr(classes[i].names, word) != NULL) {
             classification->events |= class->events;
+            classification->attributes |= class->attributes;
             classification->flow |= class->flow;
             classification->rule |= class->rule;
             classification->stated_loads |= class->stated_loads;
@@ -148,10 +158,14 @@ static bool classify_vector(const char *name, const cs_insn *instruction,
         classification->events |= strstr(operands, "%mm") != NULL ? EVENT(MMX_INSTRUCTIONS) : 0;
         return false;
     }
-    const char *type = converts ? name : name + length - 2;
-    bool is_float = name[0] != 'p' && !converts && is_among(" ss ps sd pd ", type, 2);
-    bool is_scalar = name[0] != 'p' && strncmp(name, "broadcast", 9) != 0 &&
-                     (strstr(type, "ss") != NULL || strstr(type, "sd") != NULL);
+    /* A conversion has the type of its source, unless that is neither of the two. */
+    const char *const floats = " ss ps sd pd ";
+    const char *type = name + length - 2;
+    if (converts && is_among(floats, type - 3, 2)) {
+        type -= 3;
+    }
+    bool is_float = name[0] != 'p' && is_among(floats, type, 2);
+    bool is_scalar = is_float && type[0] == 's' && strncmp(name, "broadcast", 9) != 0;
     classification->events |=
         is_scalar ? EVENT(SSE_SCALAR_INSTRUCTIONS) : EVENT(SSE_PACKED_INSTRUCTIONS);
     classification->attributes |= is_scalar                   ? PMUSIM_IS_SCALAR
@@ -203,6 +217,14 @@ static bool has_memory_operand(const cs_x86 *detail)
     return false;
 }
 
+/* Capstone keeps only the last of the lock and repeat prefixes. */
+static bool has_lock_prefix(const cs_insn *instruction)
+{
+    const char *bytes = (const char *)instruction->bytes;
+    return instruction->bytes[strspn(bytes, "\xf2\xf3\x66\x67\x26\x2e\x36\x3e\x64\x65")] ==
+           X86_PREFIX_LOCK;
+}
+
 /* Capstone 5 gives a far call or jump through memory the identity of a near one. */
 static const char *name_of(csh handle, const cs_insn *instruction)
 {
@@ -243,7 +265,13 @@ void x86_classify(struct engine *engine, uint64_t pc, const struct classificatio
     const char *name = name_of(cpu->disassembler->handles[x86_code_size(cpu) / 4], instruction);
     classification->size = (uint8_t)instruction->size;
     apply_classes(name, classification);
-    classification->attributes = attributes_of(detail, classification);
+    classification->attributes |= attributes_of(detail, classification);
+    if (has_lock_prefix(instruction) || (strcmp(name, "xchg") == 0 && has_memory_operand(detail))) {
+        classification->attributes |= PMUSIM_IS_LOCKED;
+    }
+    if (strcmp(name, "nop") == 0 && (detail->opcode[0] == 0x90 || detail->opcode[1] == 0x1f)) {
+        classification->events |= EVENT(NO_OPERATIONS); /* the others are reserved hints */
+    }
     if (classification->flow >= PMUSIM_FLOW_TRAP ||
         (classification->flow != PMUSIM_FLOW_NONE && classification->rule == ACCESSES_STATED)) {
         classification->attributes |= PMUSIM_IS_FAR;

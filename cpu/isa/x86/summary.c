@@ -328,10 +328,49 @@ static pmusim_attributes branch_attributes(const struct x86_decoded *decoded,
     return decoded->opcode == 0xff ? PMUSIM_IS_INDIRECT : 0;
 }
 
+static bool is_pause(const struct x86_decoded *decoded)
+{
+    return decoded->opcode == 0x90 && decoded->repeat == PREFIX_REP;
+}
+
+/* The reserved hints, such as 0F 19, do nothing either, but are not counted as these. */
+static bool is_no_operation(const struct x86_decoded *decoded)
+{
+    bool is_end_branch = decoded->opcode == (MAP_0F | 0x1e) && decoded->repeat == PREFIX_REP &&
+                         !decoded->in_memory && decoded->group == 7 && (decoded->rm & 6) == 2;
+    return (decoded->opcode == 0x90 && decoded->rm == RAX && !is_pause(decoded)) ||
+           decoded->opcode == (MAP_0F | 0x1f) || is_end_branch;
+}
+
+/* The kinds of instruction for which only some PMUs have an event. */
+static void add_kind(const struct x86_decoded *decoded, struct instruction *instruction)
+{
+    static const pmusim_attributes hints[] = {PMUSIM_IS_NON_TEMPORAL, 0, PMUSIM_IS_FOR_OUTER_LEVEL,
+                                              PMUSIM_IS_FOR_OUTER_LEVEL};
+    uint16_t memory_opcode = decoded->in_memory ? decoded->opcode : 0;
+    if (is_no_operation(decoded)) {
+        instruction->events |= EVENT(NO_OPERATIONS);
+    } else if (memory_opcode == (MAP_0F | 0x18) && decoded->group < 4) {
+        instruction->events |= EVENT(PREFETCHES);
+        instruction->attributes = hints[decoded->group];
+    } else if (memory_opcode == (MAP_0F | 0x0d) && decoded->group < 2) {
+        instruction->events |= EVENT(PREFETCHES);
+        instruction->attributes = decoded->group == 1 ? PMUSIM_IS_FOR_WRITING : 0;
+    } else if (memory_opcode == (MAP_0F | 0xae) && decoded->group == 7) {
+        instruction->attributes = PMUSIM_IS_LINE_FLUSH;
+    } else if (decoded->locked || within(memory_opcode, 0x86, 0x87)) { /* xchg locks by itself */
+        instruction->attributes = PMUSIM_IS_LOCKED;
+    } else if (instruction->operation == OPERATION_CPUID) {
+        instruction->attributes = PMUSIM_IS_CPUID;
+    } else if (is_pause(decoded)) {
+        instruction->attributes = PMUSIM_IS_PAUSE;
+    }
+}
+
 /* What only matters beside other CPUs. */
 static uint32_t scheduling_traits(const struct x86_decoded *decoded, uint8_t operation)
 {
-    if (decoded->opcode == 0x90 && decoded->repeat == PREFIX_REP) { /* pause */
+    if (is_pause(decoded)) {
         return TRAIT_YIELDS;
     }
     bool is_rdtscp = decoded->opcode == (MAP_0F | 0x01) && !decoded->in_memory &&
@@ -356,6 +395,7 @@ struct instruction x86_summarize(const struct x86_chip *chip, const struct x86_d
         instruction.traits = use == USE_MODIFY ? TRAIT_MODIFIES : 0;
     }
     apply_rows(decoded, &instruction);
+    add_kind(decoded, &instruction);
     if (within(decoded->opcode, 0xd8, 0xdf)) {
         instruction.events |= x87_events(decoded);
         instruction.attributes = x87_attributes(decoded, instruction.events);

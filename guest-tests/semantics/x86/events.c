@@ -22,6 +22,9 @@ ASSEMBLE(arithmetic, "mov $7, %ecx; mov %ecx, %eax\n"
                      "fld1; fld1; fmul %st(1), %st; fdiv %st(1), %st; fadd %st(1), %st\n"
                      "fsub %st(1), %st; fsqrt; fxch; fmulp; fstp %st(0)");
 
+ASSEMBLE(dividing, "mov $7, %ecx; xor %edx, %edx; div %ecx; cltd; idiv %ecx\n"
+                   "fld1; fdiv %st(0), %st; fstp %st(0)");
+
 /* 5 MMX instructions; 3 packed and 2 scalar ones of SSE. */
 ASSEMBLE(vectors, "movd %eax, %mm0; movq %mm0, %mm1; paddw %mm0, %mm1; psllq $3, %mm1; emms\n"
                   "xorps %xmm0, %xmm0; movaps %xmm0, %xmm1; addps %xmm0, %xmm1\n"
@@ -60,7 +63,7 @@ struct row {
 static const struct row unprivileged[] = {
     {"MUL", 1, MUL, arithmetic, 6},
     {"MUL in a loop", 1, MUL, multiplying_loop, 10},
-    {"DIV", 1, DIV, arithmetic, 3},
+    {"DIV", 1, DIV, dividing, 3},
     {"FLOPS", 0, FLOPS, arithmetic, 6},
     {"FLOPS leaves out MMX and SSE", 0, FLOPS, vectors, 0},
     {"MMX_INSTR_RET", 0, MMX_INSTR_RET, vectors, 5},
@@ -89,6 +92,32 @@ static const struct row privileged[] = {
      trapping, 2},
 };
 
+/* One instruction that loads 100 times, and one that stores 8 times. */
+ASSEMBLE(copying, "xchg %esi, %eax; xchg %edi, %edx; mov %esp, %esi; mov %esp, %edi\n"
+                  "mov $100, %ecx; rep movsb; xchg %esi, %eax; xchg %edi, %edx");
+ASSEMBLE(saving, "pusha; add $32, %esp");
+ASSEMBLE(nothing, "");
+
+/* 5 SSE instructions on singles, of which 2 are scalar, and 3 on doubles, of which 1 is. */
+ASSEMBLE(types, "xorps %xmm0, %xmm0; addps %xmm0, %xmm0; cvtdq2ps %xmm0, %xmm0\n"
+                "mulss %xmm0, %xmm0; cvtss2sd %xmm0, %xmm0; pxor %xmm0, %xmm0\n"
+                "addpd %xmm0, %xmm0; cvtpd2dq %xmm0, %xmm0; movsd %xmm0, %xmm1");
+
+/* These counts are beyond those of an empty function. */
+static const struct row core_2[] = {
+    {"INST_RETIRED.LOADS", 0, 0x01C0, copying, 1},
+    {"INST_RETIRED.STORES", 0, 0x02C0, saving, 1},
+    {"DIV, with a square root", 1, DIV, arithmetic, 4},
+    {"BR_CND_EXEC", 0, 0x008B, multiplying_loop, 10},
+    {"FP_COMP_OPS_EXE", 0, 0x0010, types, 3},
+    {"SIMD_INST_RETIRED.PACKED_SINGLE", 0, 0x01C7, types, 3},
+    {"SIMD_INST_RETIRED.SCALAR_SINGLE", 0, 0x02C7, types, 2},
+    {"SIMD_INST_RETIRED.PACKED_DOUBLE", 0, 0x04C7, types, 2},
+    {"SIMD_INST_RETIRED.SCALAR_DOUBLE", 0, 0x08C7, types, 1},
+    {"SIMD_INST_RETIRED.VECTOR", 0, 0x10C7, types, 1},
+    {"SIMD_COMP_INST_RETIRED.PACKED_DOUBLE", 0, 0x04CA, types, 1},
+};
+
 static uint32_t for_this_chip(uint32_t select)
 {
     static const uint16_t core_2_codes[][2] = {
@@ -103,13 +132,20 @@ static uint32_t for_this_chip(uint32_t select)
     return select;
 }
 
-static void test_row(const struct row *row, enum counter_levels level)
+static int64_t count_of(const struct row *row, guest_function *code, enum counter_levels level)
 {
     x86_counter_select(row->counter, for_this_chip(row->select) |
                                          (level == COUNT_USER ? EVNTSEL_USR : EVNTSEL_OS));
-    run_sequence(level, row->code, 0);
-    tap_equal(counter_read(row->counter), row->count, "%s mode: %s", level_name(level), row->name);
+    run_sequence(level, code, 0);
+    int64_t count = counter_read(row->counter);
     counter_release(row->counter);
+    return count;
+}
+
+static void test_row(const struct row *row, enum counter_levels level)
+{
+    tap_equal(count_of(row, row->code, level), row->count, "%s mode: %s", level_name(level),
+              row->name);
 }
 
 static void test_overflow_on_a_rare_event(void)
@@ -137,6 +173,11 @@ int main(void)
     }
     for (size_t i = 0; i < LENGTH(privileged); i++) {
         test_row(&privileged[i], COUNT_KERNEL);
+    }
+    for (size_t i = 0; x86_chip() == CHIP_CORE_2 && i < LENGTH(core_2); i++) {
+        const struct row *row = &core_2[i];
+        tap_equal(count_of(row, row->code, COUNT_USER) - count_of(row, nothing, COUNT_USER),
+                  row->count, "%s", row->name);
     }
     test_overflow_on_a_rare_event();
     return tap_finish();

@@ -72,7 +72,7 @@ static void test_status(void)
     tap_equal(read_msr(MSR_GLOBAL_STATUS), COUNTERS_FROZEN | BIT(6), "that freezes the counters");
     tap_equal(read_msr(MSR_FIXED_CTR0 + 1), 4, "so the others stop with it");
     write_msr(MSR_GLOBAL_OVF_CTRL, COUNTERS_FROZEN | BIT(6));
-    run_switched(sled, MSR_GLOBAL_CTRL, FIXED_BIT(1), NULL);
+    run_switched(sled, MSR_GLOBAL_CTRL, FIXED_BIT(1) | BIT(6), NULL);
     tap_equal(read_msr(MSR_FIXED_CTR0 + 1), 4 + 10 + SWITCH_INSTRUCTIONS, "until the reset");
     write_msr(MSR_DEBUGCTL, 0);
     write_msr(MSR_EVNTSEL0 + 6, 0);

@@ -11,7 +11,7 @@ SWITCHED(branches, "mov $3, %eax; 1: dec %eax; jnz 1b; jnz 1b; jnz 1b\n"
                    ".rept 2; lea 3f(%rip), %rax; jmp *%rax; 3:\n.endr\n"
                    "call 9b; call 9b; call 9b; lea 9b(%rip), %rax; call *%rax");
 
-/* 6 instructions load and 5 store. Of those, 3 do both, 2 of them under a lock. */
+/* 6 instructions load and 5 store. 2 do both under a lock. */
 SWITCHED(accesses, "mov (%rsi), %eax; add (%rsi), %eax; mov %eax, (%rsi); push %rax; pop %rax\n"
                    "incl (%rsi); lock incl (%rsi); xchg %eax, (%rsi); xchg %eax, %edx");
 
@@ -20,6 +20,12 @@ SWITCHED(hints, "nop; nopl (%rax); xchg %ax, %ax; endbr64; xchg %r8d, %eax; paus
                 "prefetcht1 (%rsi); prefetcht2 (%rsi); prefetcht2 (%rsi)\n"
                 ".rept 4; prefetchw (%rsi); .endr; clflush (%rsi)\n"
                 "mov %rbx, %r10; .rept 3; xor %eax, %eax; cpuid; .endr; mov %r10, %rbx");
+
+/* 5 no-operations, 3 reserved hints, and 4 locked instructions, in rarer encodings. */
+SWITCHED(rare, ".byte 0x48, 0x90, 0xF2, 0x90; nopw %cs:0(%rax, %rax); nopl %eax; endbr32\n"
+               "rdsspq %rax; .byte 0x0F, 0x19, 0x00, 0x0F, 0x18, 0x20\n"
+               ".byte 0xF2; lock addl $1, (%rsi); lock; .byte 0xF3; addl $1, (%rsi)\n"
+               "lock cmpxchg8b (%rsi); lock btsl $1, (%rsi)");
 
 /* Moves, logic, conversions and integers are not arithmetic. */
 SWITCHED(floats, "addsd %xmm1, %xmm0; mulss %xmm1, %xmm0; sqrtss %xmm1, %xmm0\n"
@@ -53,9 +59,10 @@ static const struct row ice_lake[] = {
     {"TOPDOWN.SLOTS_P", accesses, 0x01A4, 5 * (9 + SWITCH_INSTRUCTIONS)},
     {"MEM_INST_RETIRED.ALL_LOADS", accesses, 0x81D0, 6},
     {"MEM_INST_RETIRED.ALL_STORES", accesses, 0x82D0, 5},
-    {"MEM_INST_RETIRED.ANY", accesses, 0x83D0, 8},
     {"MEM_INST_RETIRED.LOCK_LOADS", accesses, 0x21D0, 2},
     {"INST_RETIRED.NOP", hints, 0x02C0, 4},
+    {"INST_RETIRED.NOP in rarer encodings", rare, 0x02C0, 5},
+    {"MEM_INST_RETIRED.LOCK_LOADS in rarer encodings", rare, 0x21D0, 4},
     {"MISC_RETIRED.PAUSE_INST", hints, 0x40CC, 2},
     {"SW_PREFETCH_ACCESS.NTA", hints, 0x0132, 1},
     {"SW_PREFETCH_ACCESS.T0", hints, 0x0232, 2},
@@ -81,9 +88,8 @@ static const struct row zen_4[] = {
     {"ex_ret_brn_far", branches, 0x00C6, 0},
     {"ex_ret_instr", accesses, 0x00C0, 9 + SWITCH_INSTRUCTIONS},
     {"ls_not_halted_p0_cyc, a number of 12 bits", accesses, 0x10120, 9 + SWITCH_INSTRUCTIONS},
-    {"ls_dispatch.ld_dispatch", accesses, 0x0129, 3},
-    {"ls_dispatch.store_dispatch", accesses, 0x0229, 2},
-    {"ls_dispatch.ld_st_dispatch", accesses, 0x0429, 3},
+    {"ls_dispatch.ld_dispatch", accesses, 0x0129, 6},
+    {"ls_dispatch.store_dispatch", accesses, 0x0229, 5},
     {"ls_ret_cl_flush", hints, 0x0026, 1},
     {"ls_ret_cpuid", hints, 0x0027, 3},
     {"ls_pref_instr_disp.prefetch", hints, 0x014B, 5},

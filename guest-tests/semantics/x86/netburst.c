@@ -60,8 +60,25 @@ static void test_registers(void)
     change_cr4(CR4_PCE, false);
 }
 
+/* The unit mask of conditional and indirect branches, over 100 branches of one kind. */
+ASSEMBLE(direct_jumps, "wrmsr; .rept 100; jmp 1f; 1:\n.endr; xor %eax, %eax; wrmsr");
+ASSEMBLE(returns, "wrmsr; .rept 100; push $1f; ret; 1:\n.endr; xor %eax, %eax; wrmsr");
+ASSEMBLE(indirect_calls, "wrmsr; .rept 100; mov $1f, %eax; call *%eax; 1: pop %eax; .endr\n"
+                         "xor %eax, %eax; wrmsr");
+
+static uint64_t count_branch_types(guest_function *code)
+{
+    program(4, TBPU_ESCR0, ESCR_EVENT(0x04, 0x12) | ESCR_OS, 0);
+    attempt(COUNT_KERNEL, code, MSR_P4_CCCR0 + 4, CCCR_ESCR(2) | CCCR_ANY_THREAD | CCCR_ENABLE);
+    return read_pmc(4);
+}
+
 static void test_events(void)
 {
+    tap_equal(count_branch_types(direct_jumps), 0, "a direct jump is not of type INDIRECT");
+    tap_equal(count_branch_types(returns), 100, "a return is");
+    tap_equal(count_branch_types(indirect_calls), 100, "and so is an indirect call");
+
     static const struct {
         const char *name;
         uint32_t counter, escr, event, cccr, count;

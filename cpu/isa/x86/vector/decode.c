@@ -304,8 +304,11 @@ void vector_summarize(const struct vector_instruction *vector, struct instructio
             arithmetic_of(vector->operation) | (is_scalar                    ? PMUSIM_IS_SCALAR
                                                 : vector->width == XMM_BYTES ? PMUSIM_IS_128_BITS
                                                                              : PMUSIM_IS_256_BITS);
-        if ((vector->type & TYPE_FLOAT) && !converts) {
-            instruction->attributes |= vector->type == F32 ? PMUSIM_IS_SINGLE : PMUSIM_IS_DOUBLE;
+        uint32_t type = vector->operation == FROM_SINGLE   ? F32
+                        : vector->operation == FROM_DOUBLE ? F64
+                                                           : vector->type;
+        if (type & TYPE_FLOAT) {
+            instruction->attributes |= type == F32 ? PMUSIM_IS_SINGLE : PMUSIM_IS_DOUBLE;
         }
     } else if (vector->operation == BITS_MULTIPLY) {
         instruction->events |= EVENT(MULTIPLIES);
