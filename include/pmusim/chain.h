@@ -40,7 +40,9 @@ struct pmusim_chain_link {
     const char *alias;    /* another register that reads or writes the same bits */
     const char *selector; /* a register that chooses which counter `name` reaches */
 
-    bool is_in_core; /* the machine sets it: no observer hears of a write to this register */
+    /* The machine fills these two in. */
+    const char *mirror; /* the same register at another address */
+    bool is_in_core;    /* no observer hears of a write to it */
 
     /* For a link that does not hold. Without them, lint says that the bits are clear and have to be
      * set, or the reverse. A cause names the register. */

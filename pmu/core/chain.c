@@ -50,15 +50,34 @@ void pmu_explain_idle(struct pmu *pmu, struct pmusim_pmu_record *record)
     record->remedy = link != NULL ? link->remedy : NULL;
 }
 
-const char *pmu_register_name(const struct pmu *pmu, uint64_t address)
+static const struct pmu_register *find_row(const struct pmu *pmu, uint64_t address)
 {
     for (size_t i = 0; i < pmu->model->register_count; i++) {
         const struct pmu_register *row = &pmu->model->registers[i];
         if (row->address == address && row->space != PMUSIM_SPACE_COUNTER) {
-            return row->name;
+            return row;
         }
     }
     return NULL;
+}
+
+const char *pmu_register_name(const struct pmu *pmu, uint64_t address)
+{
+    const struct pmu_register *row = find_row(pmu, address);
+    return row != NULL ? row->name : NULL;
+}
+
+static void name_link(const struct pmu *pmu, struct pmusim_chain_link *link)
+{
+    const struct pmu_register *own = find_row(pmu, link->address);
+    for (size_t i = 0; own != NULL && i < pmu->model->register_count; i++) {
+        const struct pmu_register *row = &pmu->model->registers[i];
+        if (row == own) {
+            link->name = row->name;
+        } else if (row->index == own->index && row->read == own->read && row->write == own->write) {
+            link->mirror = row->name;
+        }
+    }
 }
 
 bool pmu_chain(struct pmu *pmu, size_t counter, struct pmusim_chain *chain)
@@ -69,7 +88,9 @@ bool pmu_chain(struct pmu *pmu, size_t counter, struct pmusim_chain *chain)
     state_links(pmu, (uint32_t)counter, chain);
     for (struct pmusim_chain_link *link = chain->links; link < chain->links + chain->count;
          link++) {
-        link->name = link->name != NULL ? link->name : pmu_register_name(pmu, link->address);
+        if (link->name == NULL) {
+            name_link(pmu, link);
+        }
         if (link->stage == PMUSIM_STAGE_COUNT) {
             link->value = pmu->state.counters[counter].value;
         }

@@ -62,10 +62,11 @@ static struct lint_write find_write(const struct history *history,
     for (size_t i = 0; i < history->register_count; i++) {
         const struct lint_write *write = &history->registers[i];
         bool is_alias = is_named(write->name, link->alias);
-        if (!is_alias && !is_named(write->name, link->name)) {
+        bool is_mirror = is_named(write->name, link->mirror);
+        if (!is_alias && !is_mirror && !is_named(write->name, link->name)) {
             continue;
         }
-        bool is_own = link->address == 0 || write->address - link->address < WORD ||
+        bool is_own = link->address == 0 || is_mirror || write->address - link->address < WORD ||
                       (is_alias && (write->value & link->mask) != 0);
         if (is_own != found_own ? is_own : write->place.instruction >= found.place.instruction) {
             found = *write;
@@ -107,10 +108,22 @@ static void read_chain(const struct lint *lint, uint32_t counter, struct pmusim_
     }
 }
 
+/* A register goes by the name under which the guest has written it. */
+static struct lint_blame as_written(const struct pmusim_chain_link *link, struct lint_write write)
+{
+    struct lint_blame blame = {*link, write};
+    if (is_named(write.name, link->mirror) ||
+        (write.is_load && !is_named(write.name, link->name))) {
+        blame.link.name = write.name;
+        blame.link.mirror = link->name;
+    }
+    return blame;
+}
+
 static struct lint_blame blame(const struct lint *lint, uint32_t counter,
                                const struct pmusim_chain_link *link)
 {
-    return link != NULL ? (struct lint_blame){*link, history_last_write(lint, counter, link)}
+    return link != NULL ? as_written(link, history_last_write(lint, counter, link))
                         : (struct lint_blame){0};
 }
 
@@ -131,14 +144,15 @@ struct lint_blame blame_stage(const struct lint *lint, uint32_t counter, enum pm
 
 struct lint_blame blame_kept(const struct kept_chain *kept, const struct pmusim_chain_link *link)
 {
-    return link != NULL ? (struct lint_blame){*link, kept->writes[link - kept->chain.links]}
+    return link != NULL ? as_written(link, kept->writes[link - kept->chain.links])
                         : (struct lint_blame){0};
 }
 
 bool is_same_link(const struct pmusim_chain_link *one, const struct pmusim_chain_link *other)
 {
     return one->stage == other->stage && one->mask == other->mask &&
-           is_named(one->name, other->name);
+           (is_named(one->name, other->name) || is_named(one->name, other->mirror) ||
+            is_named(one->mirror, other->name));
 }
 
 /* A driver passes through many states as it sets a counter up and takes it down. The one that it
@@ -193,7 +207,8 @@ void history_write(struct lint *lint, const struct pmusim_pmu_record *record)
 {
     struct history *history = &lint->history;
     keep_chains(lint);
-    const struct lint_write write = {record->name, record->address, record->value, lint_here(lint)};
+    const struct lint_write write = {record->name, record->address, record->value, lint_here(lint),
+                                     false};
     note_write(history, &write);
     history->last_change = write.place.instruction;
     if (record->action == PMUSIM_PMU_REGISTER_WRITE) {
@@ -242,6 +257,8 @@ static void loaded(struct lint *lint, const struct pmusim_pmu_record *record)
     history->counters[counter].loads++;
     if (history->last.name != NULL) {
         history->counters[counter].load = history->last;
+        history->counters[counter].load.is_load =
+            (uint32_t)history->last.value == (uint32_t)record->value;
     }
     if (lint_is_near(record->settings, record->value)) {
         bool is_new = !lint_is_preloaded(lint, counter) || period != lint->periods[counter];

@@ -18,6 +18,7 @@ struct lint_write {
     uint64_t address;
     uint64_t value;
     struct lint_place place;
+    bool is_load; /* it gave a counter its own value, and did not just reset it */
 };
 
 /* A link, and the write that had last touched its register when the link was looked at. */

@@ -134,15 +134,16 @@ static void suspect_no_result(struct lint *lint, uint32_t counter)
                     : is_rare   ? "check the event and its modifiers, or use a shorter period"
                                 : "use a shorter period";
     const char *count_name = name_of(&report);
+    struct lint_blame choice = blame_kept(kept, link);
     if (link != NULL && (is_filtered || is_rare)) {
-        report.blame = blame_kept(kept, link);
-        report.place = lint_site(&report.blame, state->place);
+        report.blame = choice;
+        report.place = lint_site(&choice, state->place);
     }
     lint_suspect(&state->no_result, &report,
                  "counter %" PRIu32 " never overflows: %s is loaded for a period of %s, but %s "
                  "selects %s, which counts %s in %s instructions",
                  counter, count_name, grouped(period->length).text,
-                 link != NULL ? link->name : "it",
+                 link != NULL ? choice.link.name : "it",
                  is_filtered ? phrase_of_levels(kept->settings.levels).text
                              : phrase_of_event(kept->settings.event_code, kept->event_name).text,
                  grouped(period->counted).text, grouped(period->ran).text);

@@ -138,6 +138,8 @@ void describe_write(const struct lint_view *view, const struct lint_blame *blame
         snprintf(text, size, "%s%s%s was last written with 0x%" PRIX64 " at %s", write->name,
                  needs_address(link) ? phrase(" at 0x%" PRIX64, write->address).text : "",
                  strcmp(write->name, link->name) == 0 ? chosen.text : "", write->value, place);
+    } else if (view->starts_at_reset && link->mirror != NULL) {
+        snprintf(text, size, "neither %s nor %s has been written", link->name, link->mirror);
     } else if (view->starts_at_reset) {
         snprintf(text, size, "%s%s has never been written%s", link->name, chosen.text,
                  link->selector != NULL ? " for this counter" : "");
