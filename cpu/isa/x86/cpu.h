@@ -5,6 +5,7 @@
 #include "cpu/isa/x86/architecture.h"
 #include "cpu/isa/x86/chips.h"
 #include "cpu/isa/x86/summary.h"
+#include "cpu/isa/x86/vector/ieee.h"
 #include "cpu/isa/x86/x87/x87.h"
 #include "cpu/unicorn/access.h"
 #include "cpu/unicorn/follow.h"
@@ -62,6 +63,7 @@ struct x86_cpu {
     union vector *ymm;
     uint32_t *mxcsr;
     uint64_t *xcr0;
+    uint16_t reciprocals[2][IEEE_INTERVALS]; /* as ieee_reciprocal has found them */
     struct x86_state state;
     struct x86_disassembler *disassembler;
     uint64_t defined_cr4;

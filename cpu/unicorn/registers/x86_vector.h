@@ -11,7 +11,7 @@
 /* The `operation` that such an instruction has in its struct instruction. */
 enum { X86_VECTOR_OPERATION = 1 };
 
-enum { VECTOR_REGISTERS = 16, XMM_BYTES = 16, YMM_BYTES = 32 };
+enum { VECTOR_REGISTERS = 16, MMX_BYTES = 8, XMM_BYTES = 16, YMM_BYTES = 32 };
 
 union vector {
     uint64_t u64[4];
@@ -85,7 +85,8 @@ enum vector_trait {
     VECTOR_NEEDS_AES = 1 << 5,  /* of a host, beyond x86-64-v3; with PCLMUL */
     VECTOR_NEEDS_SHA = 1 << 6,  /* the same; these have no VEX encoding */
     VECTOR_ZEROES_UPPER = 1 << 7,
-    VECTOR_FIRST_CORE_TRAIT = 1 << 8,
+    VECTOR_IS_DOT_PRODUCT = 1 << 8,
+    VECTOR_FIRST_CORE_TRAIT = 1 << 9,
 };
 
 /* result = operation(a, b, c). An operation with one source has it in `b`. */

@@ -49,6 +49,7 @@ struct host_vectors {
     } copies[VECTOR_REGISTERS];
     uint32_t last_replaced;
     bool uses_upper;
+    bool uses_mmx;
     bool has_mxcsr;
 };
 

@@ -118,7 +118,7 @@ static struct vector_operand operand_of(const struct encoding *self, char letter
     case 'V':
         return register_operand(vector, FIELD_REG, decoded->reg, self->width);
     case 'P':
-        return register_operand(PLACE_MMX, FIELD_REG, decoded->reg, 8);
+        return register_operand(PLACE_MMX, FIELD_REG, decoded->reg, MMX_BYTES);
     case 'G':
         return register_operand(PLACE_GENERAL, FIELD_REG, decoded->reg,
                                 self->row->operation == BITS_SWAP ? decoded->operand_size
@@ -224,12 +224,9 @@ static void set_encoding(const struct encoding *self, struct vector_instruction 
     }
 }
 
-static uint32_t traits_of(const struct vector_row *row,
-                          const struct vector_instruction *instruction)
+static uint32_t traits_of(const struct vector_row *row)
 {
-    bool uses_mmx = instruction->result.place == PLACE_MMX || instruction->b.place == PLACE_MMX ||
-                    has_letter(row, "Q");
-    return row->traits | (uses_mmx ? VECTOR_BY_CORE : 0) |
+    return row->traits | (has_letter(row, "PQN") ? VECTOR_BY_CORE : 0) | /* they mix MMX and XMM */
            (within(row->operation, FLOAT_ADD, FROM_DOUBLE) ? VECTOR_USES_MXCSR : 0) |
            (within(row->operation, AES_ENCRYPT, MULTIPLY_CARRYLESS) ? VECTOR_NEEDS_AES : 0) |
            (row->feature == FEATURE_SHA ? VECTOR_NEEDS_SHA : 0);
@@ -250,7 +247,7 @@ const struct vector_row *vector_decode(const struct x86_chip *chip,
         .row = row,
         .decoded = decoded,
         .form = form,
-        .width = form == FORM_MMX ? 8
+        .width = form == FORM_MMX ? MMX_BYTES
                  : is_256_bits    ? YMM_BYTES
                                   : XMM_BYTES,
         .general_size = decoded->has_w && is_64_bit ? 8 : 4,
@@ -270,7 +267,7 @@ const struct vector_row *vector_decode(const struct x86_chip *chip,
     if (row->operation == BITS_CRC && row->size == 1 && !decoded->has_rex && decoded->rm >= 4) {
         instruction->b.number += VECTOR_HIGH_BYTE - 4;
     }
-    instruction->traits = traits_of(row, instruction);
+    instruction->traits = traits_of(row);
     return set_address(decoded, instruction) ? row : NULL;
 }
 
@@ -294,7 +291,7 @@ void vector_summarize(const struct vector_instruction *vector, struct instructio
     instruction->stores = vector->stores;
     instruction->traits = ((vector->traits & VECTOR_SCATTERED) ? TRAIT_EXCLUSIVE : 0) |
                           ((vector->traits & MODIFIES) ? TRAIT_MODIFIES : 0);
-    if (vector->width == 8) {
+    if (vector->width == MMX_BYTES) {
         instruction->events |= EVENT(MMX_INSTRUCTIONS);
     } else if (converts || vector->result.place == PLACE_XMM || vector->a.place == PLACE_XMM ||
                vector->b.place == PLACE_XMM) {

@@ -39,7 +39,7 @@ void work_probe(const struct work *work, uint64_t address, uint32_t size)
 
 static bool uses_mmx(const struct vector_instruction *instruction)
 {
-    return instruction->width == 8 || instruction->result.place == PLACE_MMX ||
+    return instruction->width == MMX_BYTES || instruction->result.place == PLACE_MMX ||
            instruction->b.place == PLACE_MMX;
 }
 
@@ -61,7 +61,7 @@ static bool is_enabled(struct x86_cpu *cpu, const struct vector_instruction *ins
     } else if (operation >= XSAVE) {
         is_known = has_xsave;
     } else if (operation < FXSAVE) {
-        is_known = !is_emulated && (instruction->width == 8 || (regs->cr[4] & CR4_OSFXSR));
+        is_known = !is_emulated && (instruction->width == MMX_BYTES || (regs->cr[4] & CR4_OSFXSR));
     } else if (is_emulated) {
         return x86_fault(cpu, VECTOR_NM, 0);
     }

@@ -77,9 +77,6 @@ static uint64_t compute(const struct work *work, struct ieee *ieee, uint32_t i)
         return ieee_divide(ieee, a, b);
     case SQUARE_ROOT:
         return ieee_square_root(ieee, b);
-    case RECIPROCAL:
-    case RECIPROCAL_ROOT:
-        return ieee_reciprocal((uint32_t)b, instruction->operation == RECIPROCAL_ROOT);
     case ROUND:
         return ieee_round_to_integral(ieee, b);
     case COMPARE:
@@ -157,12 +154,18 @@ void vector_floating(struct work *work)
     /* While the host holds MXCSR, this copy lacks at most some flags. */
     uint32_t mxcsr = *work->cpu->mxcsr;
     struct ieee ieee = {element_size(work), mxcsr, rounding_of(instruction, mxcsr), 0};
-    if (instruction->operation >= FROM_INTEGER) {
+    uint32_t count = (instruction->traits & SCALAR) ? 1 : instruction->width / ieee.size;
+    bool of_root = instruction->operation == RECIPROCAL_ROOT;
+    if (of_root || instruction->operation == RECIPROCAL) {
+        for (uint32_t i = 0; i < count; i++) {
+            work->result.u32[i] =
+                ieee_reciprocal(work->b.u32[i], of_root, work->cpu->reciprocals[of_root]);
+        }
+    } else if (instruction->operation >= FROM_INTEGER) {
         convert(work, &ieee);
     } else if (instruction->operation == DOT_PRODUCT) {
         dot_product(work, &ieee);
     } else {
-        uint32_t count = (instruction->traits & SCALAR) ? 1 : instruction->width / ieee.size;
         for (uint32_t i = 0; i < count; i++) {
             set_element(&work->result, i, ieee.size, compute(work, &ieee, i));
         }

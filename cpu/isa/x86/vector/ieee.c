@@ -418,15 +418,35 @@ uint64_t ieee_convert(struct ieee *self, uint64_t a, uint32_t size)
 /* The manuals only bound the error, at 1.5 * 2^-12, and chips differ. This divides each power of
  * two into 2,048 intervals, or 1,024 for the root, and gives the value at an interval's middle
  * rounded to 12 bits of fraction. */
-uint32_t ieee_reciprocal(uint32_t a, bool of_root)
+static uint16_t approximate(uint32_t interval, bool of_root)
 {
-    enum { ONE = 0x3f800000, LAST_KEPT = 1 << 11 };
-    struct ieee single = {4, MXCSR_FLAGS << MXCSR_MASK_SHIFT | MXCSR_DAZ | MXCSR_FTZ, TOWARDS_ZERO,
-                          0};
-    uint32_t interval = of_root ? 1U << 13 : 1U << 12;
-    uint64_t value = unpack(&single, a).kind == FINITE ? (a & -interval) + interval / 2 : a;
-    value = ieee_divide(&single, ONE, of_root ? ieee_square_root(&single, value) : value);
-    return (uint32_t)(unpack(&single, value).kind == FINITE
-                          ? (value + LAST_KEPT / 2) & -(uint64_t)LAST_KEPT
-                          : value);
+    uint64_t doubled = of_root ? 0 : (1U << 26) / (4097 + 2 * interval);
+    uint64_t middle = (2049 + 2 * (interval % 1024)) << (interval < 1024);
+    for (uint64_t bit = 1 << 13; of_root && bit != 0; bit >>= 1) {
+        doubled |= (doubled | bit) * (doubled | bit) * middle <= 1ULL << 39 ? bit : 0;
+    }
+    return (uint16_t)((doubled + 1) / 2);
+}
+
+uint32_t ieee_reciprocal(uint32_t a, bool of_root, uint16_t known[IEEE_INTERVALS])
+{
+    const uint32_t sign = 1U << 31;
+    const uint32_t infinite = 0x7f800000;
+    const uint32_t quiet = 1U << 22;
+    uint32_t exponent = (a & infinite) >> 23;
+    if (exponent == 0 || (a & ~sign) > infinite) {
+        return exponent == 0 ? (a & sign) | infinite : a | quiet;
+    }
+    if (of_root && (a & sign)) {
+        return sign | infinite | quiet;
+    }
+    if (exponent > (of_root ? 254 : 252)) {
+        return a & sign;
+    }
+    uint32_t interval = (a >> (of_root ? 13 : 12)) % IEEE_INTERVALS;
+    if (known[interval] == 0) {
+        known[interval] = approximate(interval, of_root);
+    }
+    exponent = of_root ? (380 - exponent) / 2 : 253 - exponent;
+    return (a & sign) + ((exponent - 1) << 23) + ((uint32_t)known[interval] << 11);
 }

@@ -57,7 +57,9 @@ uint64_t ieee_convert(struct ieee *self, uint64_t a, uint32_t size);
 uint64_t ieee_to_integer(struct ieee *self, uint64_t a, uint32_t size);
 uint64_t ieee_from_integer(struct ieee *self, int64_t a, uint32_t size);
 
-/* The approximations of rcpps and rsqrtps, which ignore MXCSR. */
-uint32_t ieee_reciprocal(uint32_t a, bool of_root);
+/* The approximations of rcpps and rsqrtps, which ignore MXCSR. `known` starts as zeros, and
+ * remembers the significands. */
+enum { IEEE_INTERVALS = 2048 };
+uint32_t ieee_reciprocal(uint32_t a, bool of_root, uint16_t known[IEEE_INTERVALS]);
 
 #endif

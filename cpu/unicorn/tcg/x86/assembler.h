@@ -22,6 +22,7 @@ enum {
     OP_0F = 1 << OP_MAP_SHIFT,
     OP_0F3A = 3 << OP_MAP_SHIFT,
     OP_PREFIX_SHIFT = 10,
+    OP_66 = 1 << OP_PREFIX_SHIFT,
     OP_F2 = 3 << OP_PREFIX_SHIFT,
     OP_W = 1 << 12,
     OP_L = 1 << 13,

@@ -28,17 +28,27 @@ enum {
     OP_STORE = 0x89 | OP_W,
     OP_LOAD = 0x8b | OP_W,
     OP_LEA = 0x8d | OP_W,
+    OP_STORE_CONSTANT = 0xc7,
+    OP_TEST_BYTE = 0xf6,
     OP_CALL = 0xff, /* with 2 */
     OP_VECTOR_LOAD = OP_0F | 0x10,
     OP_VECTOR_STORE = OP_0F | 0x11,
     OP_VECTOR_XOR = OP_0F | 0x57,
+    OP_MULTIPLY = OP_0F | 0x59,
+    OP_MMX_LOAD = OP_0F | 0x6f,
+    OP_ADD_PAIRS = OP_0F | 0x7c,
+    OP_MMX_STORE = OP_0F | 0x7f,
+    OP_BLEND = OP_66 | OP_0F3A | 0x0c,
     OP_MXCSR = OP_0F | 0xae, /* with 2 to load it, and 3 to store it */
     OP_RORX = OP_F2 | OP_0F3A | 0xf0,
 };
 
 /* Whole instructions, with their first byte lowest. */
-enum { VZEROUPPER = 0x77f8c5, LAHF_AND_MOVZX_AH = 0xc4b60f9f };
+enum { VZEROUPPER = 0x77f8c5, EMMS = 0x770f, LAHF_AND_MOVZX_AH = 0xc4b60f9f };
+enum { PUSHF_AND_POP_RAX = 0x589c, SHL_RCX_32 = 0x20e1c148 };
 enum { PUSH_RAX_RCX_RDX_RDX = 0x52525150, POP_RDX_RDX_RCX_RAX = 0x58595a5a };
+
+enum { X87_IS_PENDING = 0x80 }; /* in the status word */
 
 /* XMM0 is kept for scratch and for sha256rnds2, and XMM15 holds the budget. */
 enum { FIRST_COPY = 1, LAST_COPY = 14 };
@@ -101,6 +111,7 @@ static void end_run(struct coder *self)
 {
     struct host_vectors *host = self->host;
     put(self->hot, VZEROUPPER, host->uses_upper ? 3 : 0);
+    put(self->hot, EMMS, host->uses_mmx ? 2 : 0);
     *host = (struct host_vectors){.features = host->features};
 }
 
@@ -189,6 +200,7 @@ static void put_miss(const struct coder *self)
     const struct vector_job *job = self->job;
     uint8_t **code = self->cold;
     put(code, VZEROUPPER, 3);
+    put(code, EMMS, 2);
     put(code, PUSH_RAX_RCX_RDX_RDX, 4);
     put_jump(code, JUMP_CALL, job->tcg->store_pins[1]);
     put_legacy(code, OP_LOAD, HOST_RDX, in_register(self->input));
@@ -227,6 +239,112 @@ static void put_zero_upper(struct coder *self)
     end_run(self);
 }
 
+static struct rm rm_of(const struct coder *self, uint32_t reg)
+{
+    return self->job->instruction.memory_size != 0 ? (struct rm){true, HOST_RSI, self->input, 0}
+                                                   : in_register(reg);
+}
+
+static intptr_t mmx_offset(const struct vector_operand *operand)
+{
+    return (intptr_t)(offsetof(CPUX86State, fpregs) + operand->number * sizeof(FPReg));
+}
+
+/* It runs on MM0 and MM1, which keep no copies. A pending exception of the x87 goes to the core. */
+static void put_mmx(struct coder *self)
+{
+    const struct vector_instruction *instruction = &self->job->instruction;
+    const struct vector_operand *const sources[] = {&instruction->a, &instruction->b};
+    const struct vector_operand *result = &instruction->result;
+    uint8_t **code = self->hot;
+    put_legacy(code, OP_TEST_BYTE, 0, in_env(offsetof(CPUX86State, fpus)));
+    put(code, X87_IS_PENDING, 1);
+    put_jump(code, JUMP_UNLESS_EQUAL, *self->cold);
+    for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+        if (sources[i]->place == PLACE_MMX) {
+            put_legacy(code, OP_MMX_LOAD, sources[i]->field == FIELD_RM,
+                       in_env(mmx_offset(sources[i])));
+        }
+    }
+    put_legacy(code, instruction->opcode | (instruction->is_wide ? OP_W : 0),
+               result->field == FIELD_VVVV ? instruction->group : 0,
+               rm_of(self, instruction->b.place == PLACE_GENERAL ? self->input
+                           : result->place == PLACE_GENERAL && result->field == FIELD_RM ? HOST_RAX
+                                                                                         : 1));
+    put(code, instruction->immediate, instruction->has_immediate);
+    if (result->place == PLACE_MMX) {
+        put_legacy(code, OP_MMX_STORE, result->field != FIELD_REG, in_env(mmx_offset(result)));
+        put_legacy(code, OP_STORE_CONSTANT, 0, in_env(mmx_offset(result) + MMX_BYTES));
+        put(code, UINT16_MAX, 4); /* the exponent */
+    }
+    if (!self->host->uses_mmx) {
+        put_legacy(code, OP_STORE_CONSTANT, 0, in_env(offsetof(CPUX86State, fpstt)));
+        put(code, 0, 4);
+        put_legacy(code, OP_STORE_CONSTANT | OP_W, 0, in_env(offsetof(CPUX86State, fptags)));
+        put(code, 0, 4);
+    }
+    self->host->uses_mmx = true;
+}
+
+/* Leaves the chosen elements of `rm` in `reg`, and zeros in the others and in XMM0. */
+static void put_choice(const struct coder *self, uint32_t reg, struct rm rm, uint32_t chosen)
+{
+    const struct vector_instruction *instruction = &self->job->instruction;
+    chosen = (instruction->opcode & 1) ? (chosen & 1) * 3 + (chosen & 2) * 6 : chosen % 16;
+    put_vex(self->hot, OP_VECTOR_XOR, 0, 0, in_register(0));
+    put_vex(self->hot, OP_BLEND | (instruction->width == YMM_BYTES ? OP_L : 0), reg, 0, rm);
+    put(self->hot, chosen * 0x11, 1);
+}
+
+/* Chips differ in which NaN their own gives, so it is made of products and sums of pairs. */
+static void put_dot_product(struct coder *self, const uint32_t *fields)
+{
+    const struct vector_instruction *instruction = &self->job->instruction;
+    bool is_double = (instruction->opcode & 1) != 0;
+    uint32_t length = instruction->width == YMM_BYTES ? OP_L : 0;
+    uint32_t sum = register_for(self, VECTOR_NO_REGISTER);
+    put_choice(self, sum, rm_of(self, fields[FIELD_RM]), instruction->immediate >> 4);
+    put_choice(self, 0, in_register(fields[FIELD_VVVV]), instruction->immediate >> 4);
+    put_vex(self->hot, OP_MULTIPLY | (is_double ? OP_66 : 0) | length, sum, 0, in_register(sum));
+    for (uint32_t i = 0; i < (is_double ? 1U : 2U); i++) {
+        put_vex(self->hot, OP_ADD_PAIRS | (is_double ? OP_66 : OP_F2) | length, sum, sum,
+                in_register(sum));
+    }
+    put_choice(self, fields[FIELD_REG], in_register(sum), instruction->immediate);
+}
+
+/* `fields` has the host's registers for the fields of the encoding. */
+static void put_operation(struct coder *self, const uint32_t *fields)
+{
+    const struct vector_instruction *instruction = &self->job->instruction;
+    struct rm rm = rm_of(self, fields[FIELD_RM]);
+    uint32_t immediate = instruction->immediate;
+    if (instruction->traits & VECTOR_NEEDS_SHA) {
+        put_vex(self->hot, OP_VECTOR_LOAD, 0, 0, in_register(fields[FIELD_IMMEDIATE]));
+        put_legacy(self->hot, instruction->opcode, fields[FIELD_REG], rm);
+    } else {
+        put_vex(self->hot,
+                instruction->opcode | instruction->prefix << OP_PREFIX_SHIFT |
+                    (instruction->is_wide ? OP_W : 0) |
+                    (instruction->width == YMM_BYTES ? OP_L : 0),
+                fields[FIELD_REG], fields[FIELD_VVVV], rm);
+        immediate = fields[FIELD_IMMEDIATE] != 0 ? fields[FIELD_IMMEDIATE] << 4 : immediate;
+    }
+    put(self->hot, immediate, instruction->has_immediate);
+}
+
+/* pcmpistri. RCX may hold one of TCG's temps. */
+static void put_string_search(struct coder *self, const uint32_t *fields)
+{
+    put_legacy(self->hot, OP_LOAD, HOST_RDI, in_register(HOST_RCX));
+    put_operation(self, fields);
+    put(self->hot, PUSHF_AND_POP_RAX, 2);
+    put_and(self->hot, 0, HOST_RAX, CC_O | CC_S | CC_Z | CC_C);
+    put(self->hot, SHL_RCX_32, 4);
+    put_legacy(self->hot, OP_ADD, HOST_RAX, in_register(HOST_RCX));
+    put_legacy(self->hot, OP_LOAD, HOST_RCX, in_register(HOST_RDI));
+}
+
 static void put_instruction(struct coder *self)
 {
     const struct vector_instruction *instruction = &self->job->instruction;
@@ -244,29 +362,22 @@ static void put_instruction(struct coder *self)
         fields[result->field] =
             result->place == PLACE_XMM ? register_for(self, result->number) : HOST_RAX;
     }
-    struct rm rm = instruction->memory_size != 0 ? (struct rm){true, HOST_RSI, self->input, 0}
-                                                 : in_register(fields[FIELD_RM]);
-    uint32_t immediate = instruction->immediate;
-    if (instruction->traits & VECTOR_NEEDS_SHA) {
-        put_vex(self->hot, OP_VECTOR_LOAD, 0, 0, in_register(fields[FIELD_IMMEDIATE]));
-        put_legacy(self->hot, instruction->opcode, fields[FIELD_REG], rm);
-    } else {
-        put_vex(self->hot,
-                instruction->opcode | instruction->prefix << OP_PREFIX_SHIFT |
-                    (instruction->is_wide ? OP_W : 0) |
-                    (instruction->width == YMM_BYTES ? OP_L : 0),
-                fields[FIELD_REG], fields[FIELD_VVVV], rm);
-        immediate = fields[FIELD_IMMEDIATE] != 0 ? fields[FIELD_IMMEDIATE] << 4 : immediate;
-    }
-    put(self->hot, immediate, instruction->has_immediate);
+    ((instruction->traits & VECTOR_IS_DOT_PRODUCT) ? put_dot_product
+     : (instruction->traits & VECTOR_SETS_RCX)     ? put_string_search
+                                                   : put_operation)(self, fields);
     if (result->place == PLACE_XMM) {
         struct host_copy *copy = &self->host->copies[fields[result->field]];
         copy->size = instruction->is_vex ? YMM_BYTES : XMM_BYTES;
         put_copy(self->hot, OP_VECTOR_STORE, fields[result->field], *copy);
-    } else if (result->place == PLACE_FLAGS) {
+    } else if (result->place == PLACE_FLAGS && !(instruction->traits & VECTOR_SETS_RCX)) {
         put(self->hot, LAHF_AND_MOVZX_AH, 4);
         put_and(self->hot, 0, HOST_RAX, CC_Z | CC_P | CC_C);
     }
+}
+
+static bool may_miss(const struct vector_instruction *instruction)
+{
+    return instruction->memory_size != 0 || instruction->width == MMX_BYTES;
 }
 
 static void assemble(struct uc_runtime *runtime, const void *data, int input)
@@ -293,11 +404,11 @@ static void assemble(struct uc_runtime *runtime, const void *data, int input)
         look_up(&self);
     }
     self.host->uses_upper |= instruction->width == YMM_BYTES;
-    put_instruction(&self);
+    (instruction->width == MMX_BYTES ? put_mmx : put_instruction)(&self);
     if (!continues_run(job->tcg, job->op)) {
         end_run(&self);
     }
-    if (instruction->memory_size != 0) {
+    if (may_miss(instruction)) {
         put_miss(&self);
     }
 }
@@ -307,7 +418,7 @@ void host_translate(const struct vector_job *job, TCGv input, TCGv result)
     TCGContext *tcg = job->tcg;
     struct vector_job *kept = memcpy(tcg_malloc(tcg, sizeof *job), job, sizeof *job);
     enum vector_place place = job->instruction.result.place;
-    if (job->instruction.memory_size != 0 || place == PLACE_GENERAL || place == PLACE_FLAGS) {
+    if (may_miss(&job->instruction) || place == PLACE_GENERAL || place == PLACE_FLAGS) {
         tcg_gen_op3(tcg, INDEX_op_host_value, tcgv_i64_arg(tcg, result), tcgv_i64_arg(tcg, input),
                     (TCGArg)kept);
     } else {
