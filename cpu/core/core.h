@@ -125,6 +125,9 @@ struct core_ops {
 struct core {
     const struct core_ops *ops;
     uint32_t cpu; /* the number of the CPU that it belongs to */
+
+    /* The engine sets it. Translates as `read_virtual` does, whether or not that leads to RAM. */
+    bool (*translate)(struct core *core, uint64_t address, uint64_t *physical);
     size_t state_size;
     struct pmusim_totals totals;
     uint64_t last_pc;                /* see pmusim_last_pc */

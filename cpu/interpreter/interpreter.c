@@ -1,11 +1,23 @@
 /* The life of an interpreted core, its traps and its changes of mode. */
 #include "cpu/interpreter/step.h"
 
+static bool translate(struct core *core, uint64_t address, uint64_t *physical)
+{
+    struct interpreter *interpreter = (struct interpreter *)core;
+    struct interpreter_mapping mapping = {0};
+    bool is_mapped =
+        address <= UINT32_MAX &&
+        interpreter->isa->translate(interpreter, (uint32_t)address, INTERPRETER_PEEK, &mapping);
+    *physical = mapping.physical;
+    return is_mapped;
+}
+
 bool interpreter_open(struct interpreter *interpreter, const struct interpreter_isa *isa,
                       const struct core_wiring *wiring, void *core_state, size_t core_state_size,
                       struct pmusim_error *error)
 {
     interpreter->isa = isa;
+    interpreter->core.translate = translate;
     interpreter->wiring = *wiring;
     interpreter->core_state = core_state;
     interpreter->core_state_size = core_state_size;

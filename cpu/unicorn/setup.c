@@ -5,6 +5,15 @@
 #include "cpu/unicorn/models.h"
 #include "cpu/unicorn/translate.h"
 
+static bool translate(struct core *core, uint64_t address, uint64_t *physical)
+{
+    struct place place = {0};
+    bool is_mapped =
+        access_translate((struct engine *)core, address, ACCESS_READ, AS_OBSERVER, &place);
+    *physical = place.physical;
+    return is_mapped;
+}
+
 bool engine_open(struct engine *engine, const struct target_ops *target, int32_t model,
                  const struct core_wiring *wiring, struct pmusim_error *error)
 {
@@ -23,6 +32,7 @@ bool engine_open(struct engine *engine, const struct target_ops *target, int32_t
         .observer = &engine->reporter.observer,
     };
     engine->wiring = *wiring;
+    engine->core.translate = translate;
     engine->core.cpu = wiring->cpu;
     engine->counting.totals = &engine->core.totals;
     engine->core.known.epoch = 1;

@@ -20,7 +20,7 @@ static void on_overflow(uint32_t index, uint32_t excess, struct trap *trap)
     counter_arm(index, PERIOD);
 }
 
-static uintptr_t work(uintptr_t turns)
+__attribute__((noinline)) static uintptr_t work(uintptr_t turns)
 {
     for (volatile uint32_t turn = 0; turn < turns; turn++) {
     }

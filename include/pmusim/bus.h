@@ -203,6 +203,10 @@ struct pmusim_bus {
      * cycles it may as well stall, since nothing that it could be waiting for will happen. */
     uint64_t (*yield)(void *context);
 
+    /* The core itself has refused a write to a system register, for this static reason. May be
+     * NULL. */
+    void (*refuse)(void *context, uint64_t address, uint64_t value, const char *cause);
+
     /* The core returns to the machine after this, without a step. */
     void (*switch_thread)(void *context, struct pmusim_thread thread);
 };

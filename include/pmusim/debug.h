@@ -85,6 +85,24 @@ struct pmusim_pmu_register {
 bool pmusim_read_pmu_register(struct pmusim *machine, size_t index,
                               struct pmusim_pmu_register *found);
 
+/* What the architecture calls a system register, such as "MSR". */
+const char *pmusim_register_kind(const struct pmusim *machine);
+
+struct pmusim_controller_register {
+    const char *name;
+    uint64_t address; /* physical, or the number of a system register */
+    bool is_readable; /* in the controller's present mode */
+    uint64_t value;
+};
+
+/* The registers of the interrupt controller, as the current CPU sees them. */
+bool pmusim_read_controller_register(struct pmusim *machine, size_t index,
+                                     struct pmusim_controller_register *found);
+
+/* What an aligned load of 1, 2 or 4 bytes from a device at this virtual address would give. It has
+ * none of the load's side effects. False for RAM, and where nothing answers. */
+bool pmusim_read_device(struct pmusim *machine, uint64_t address, uint32_t size, uint64_t *value);
+
 enum {
     PMUSIM_MAX_BREAKPOINTS = 256,
     PMUSIM_MAX_WATCHPOINTS = 16,

@@ -175,7 +175,8 @@ enum pmusim_pmu_action {
     PMUSIM_PMU_BUFFER_FAULT,     /* name, address, cause, remedy: what is wrong with its set-up */
 
     PMUSIM_PMU_CONTROLLER_WRITE, /* name, address, value: of the interrupt controller's register */
-    PMUSIM_PMU_WRITE_FAULT,      /* address, value, cause, and the name if it is the PMU's */
+    PMUSIM_PMU_READ_FAULT,       /* of a system register: address, cause, and any name */
+    PMUSIM_PMU_WRITE_FAULT,      /* the same, and the value */
 };
 
 enum pmusim_recorder {

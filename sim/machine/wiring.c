@@ -17,6 +17,28 @@ static void warn_of_absence(struct pmusim *machine, enum pmusim_space space, uin
     }
 }
 
+static void tell_fault(struct cpu *cpu, enum pmusim_pmu_action action, uint64_t address,
+                       uint64_t value, const char *cause)
+{
+    const struct pmusim *machine = cpu->machine;
+    const char *name = pmu_register_name(cpu->pmu, address);
+    if (name == NULL) {
+        name = board_register_name(machine->board, machine->board_state, &cpu->board_host,
+                                   PMUSIM_SPACE_REGISTER, address);
+    }
+    machine_tell_pmu(
+        cpu,
+        &(struct pmusim_pmu_record){
+            .action = action, .address = address, .value = value, .name = name, .cause = cause});
+}
+
+static void bus_refuse(void *context, uint64_t address, uint64_t value, const char *cause)
+{
+    tell_fault(context, PMUSIM_PMU_WRITE_FAULT, address, value, cause);
+}
+
+static const char no_register[] = "this machine has no such register";
+
 static enum pmusim_access bus_read(void *context, enum pmusim_space space, uint64_t address,
                                    uint32_t size, uint64_t *value)
 {
@@ -27,13 +49,17 @@ static enum pmusim_access bus_read(void *context, enum pmusim_space space, uint6
         access = board_read(machine->board, machine->board_state, cpu_board_host(cpu), space,
                             address, size, value);
     }
-    if (access != PMUSIM_ACCESS_ABSENT) {
-        return access;
-    }
-    warn_of_absence(machine, space, address);
     bool is_register = space == PMUSIM_SPACE_REGISTER;
-    *value = is_register ? 0 : UINT64_MAX >> (64 - 8 * size);
-    return is_register && machine->ignore_msrs ? PMUSIM_ACCESS_OK : PMUSIM_ACCESS_ABSENT;
+    if (access == PMUSIM_ACCESS_ABSENT) {
+        warn_of_absence(machine, space, address);
+        *value = is_register ? 0 : UINT64_MAX >> (64 - 8 * size);
+        access = is_register && machine->ignore_msrs ? PMUSIM_ACCESS_OK : PMUSIM_ACCESS_ABSENT;
+    }
+    if (is_register && access != PMUSIM_ACCESS_OK) {
+        tell_fault(cpu, PMUSIM_PMU_READ_FAULT, address, 0,
+                   access == PMUSIM_ACCESS_ABSENT ? no_register : "it cannot be read");
+    }
+    return access;
 }
 
 static enum pmusim_access bus_probe(void *context, uint64_t address, uint64_t value)
@@ -48,15 +74,9 @@ static enum pmusim_access bus_probe(void *context, uint64_t address, uint64_t va
     if (access == PMUSIM_ACCESS_OK || (access == PMUSIM_ACCESS_ABSENT && machine->ignore_msrs)) {
         return PMUSIM_ACCESS_OK;
     }
-    machine_tell_pmu(cpu, &(struct pmusim_pmu_record){
-                              .action = PMUSIM_PMU_WRITE_FAULT,
-                              .address = address,
-                              .value = value,
-                              .name = pmu_register_name(cpu->pmu, address),
-                              .cause = access == PMUSIM_ACCESS_ABSENT
-                                           ? "this machine has no such register"
-                                           : "the register is read-only, or refuses that value",
-                          });
+    bus_refuse(cpu, address, value,
+               access == PMUSIM_ACCESS_ABSENT ? no_register
+                                              : "it is read-only, or refuses that value");
     return access;
 }
 
@@ -294,6 +314,7 @@ void cpu_wire(struct cpu *cpu)
         .debug_trap = bus_debug_trap,
         .now = bus_now,
         .switch_thread = bus_switch_thread,
+        .refuse = bus_refuse,
         .yield = schedule_yield,
     };
     cpu->pmu_host = (struct pmu_host){

@@ -7,7 +7,8 @@
 #include <string.h>
 
 static const char help[] =
-    "monitor pmu                    the counters and the PMU's registers\n"
+    "monitor pmu                    the counters, their chains and the PMU's registers\n"
+    "monitor controller             the interrupt controller's registers\n"
     "monitor when                   the step, the time and the true totals\n"
     "monitor break overflow         stop after each overflow, in either direction\n"
     "monitor delete overflow        no longer\n"
@@ -47,16 +48,34 @@ static void print_counter(size_t index, const struct pmusim_counter *counter, FI
             counter->has_overflowed ? ", has overflowed" : "");
 }
 
-static void print_pmu(struct pmusim *machine, FILE *out)
+static void print_pmu(struct pmusim *machine, const struct pmusim_lint *lint, FILE *out)
 {
     struct pmusim_counter counter;
     for (size_t i = 0; pmusim_read_counter(machine, i, &counter); i++) {
         print_counter(i, &counter, out);
+        if (counter.settings.idle != PMUSIM_IDLE_UNPROGRAMMED || counter.value != 0) {
+            pmusim_print_chain(machine, i, lint, out);
+        }
     }
     struct pmusim_pmu_register found;
     for (size_t i = 0; pmusim_read_pmu_register(machine, i, &found); i++) {
         fprintf(out, "%-24s (0x%" PRIx64 ") = 0x%" PRIx64 "\n", found.name, found.address,
                 found.value);
+    }
+}
+
+static void print_controller(struct pmusim *machine, FILE *out)
+{
+    struct pmusim_controller_register found;
+    size_t count = 0;
+    for (; pmusim_read_controller_register(machine, count, &found); count++) {
+        if (found.is_readable) {
+            fprintf(out, "%-24s (0x%" PRIx64 ") = 0x%" PRIx64 "\n", found.name, found.address,
+                    found.value);
+        }
+    }
+    if (count == 0) {
+        fputs("On this machine, the PMU's interrupt goes straight to the core.\n", out);
     }
 }
 
@@ -75,7 +94,8 @@ static void print_when(const struct pmusim *machine, FILE *out)
     fprintf(out, "%20s overflows\n", grouped(stats.overflows).text);
 }
 
-uint64_t monitor_run(const char *line, struct pmusim *machine, struct stops *stops, FILE *out)
+uint64_t monitor_run(const char *line, struct pmusim *machine, const struct pmusim_lint *lint,
+                     struct stops *stops, FILE *out)
 {
     char verb[16] = "";
     char object[32] = "";
@@ -89,7 +109,9 @@ uint64_t monitor_run(const char *line, struct pmusim *machine, struct stops *sto
         return steps;
     }
     if (strcmp(verb, "pmu") == 0) {
-        print_pmu(machine, out);
+        print_pmu(machine, lint, out);
+    } else if (strcmp(verb, "controller") == 0) {
+        print_controller(machine, out);
     } else if (strcmp(verb, "when") == 0) {
         print_when(machine, out);
     } else if (strcmp(object, "overflow") == 0 &&

@@ -90,15 +90,31 @@ static void write_register(struct gdb_server *server, const char *text)
                               set_register(server, number, &text));
 }
 
+/* Devices mind the width of an access, so this takes the widest that one answers. Returns it. */
+static size_t read_device(struct pmusim *machine, uint64_t address, size_t most, uint8_t *bytes)
+{
+    uint64_t value = 0;
+    uint32_t size = sizeof(uint32_t);
+    while (size != 0 && (size > most || !pmusim_read_device(machine, address, size, &value))) {
+        size /= 2;
+    }
+    for (uint32_t i = 0; i < size; i++) {
+        bytes[pmusim_is_big_endian(machine) ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+    }
+    return size;
+}
+
 static void read_memory(struct gdb_server *server, const char *text)
 {
     uint8_t bytes[PACKET_BYTES / 2];
     uint64_t address = take_address(server, &text);
     uint64_t wanted = take_number(&text);
     size_t size = 0;
-    while (size < wanted && size < sizeof bytes &&
-           pmusim_read_virtual(machine_of(server), address + size, &bytes[size], 1)) {
-        size++;
+    wanted = wanted < sizeof bytes ? wanted : sizeof bytes;
+    for (size_t part = 1; size < wanted && part != 0; size += part) {
+        part = pmusim_read_virtual(machine_of(server), address + size, &bytes[size], 1)
+                   ? 1
+                   : read_device(machine_of(server), address + size, wanted - size, &bytes[size]);
     }
     hex_encode(server->reply, bytes, size);
     if (size == 0) {
@@ -220,7 +236,7 @@ static void run_monitor(struct gdb_server *server, const char *text)
     size_t size = 0;
     FILE *out = hex_decode(line, text, strlen(text) / 2) ? open_memstream(&output, &size) : NULL;
     if (out != NULL) {
-        uint64_t steps = monitor_run(line, machine_of(server), &server->stops, out);
+        uint64_t steps = monitor_run(line, machine_of(server), server->lint, &server->stops, out);
         if (steps != PMUSIM_NO_LIMIT) {
             move(server, steps, NULL);
             fprintf(out, "At step %" PRIu64 ".\n", pmusim_steps(machine_of(server)));
@@ -345,7 +361,8 @@ struct gdb_server *gdb_create(struct pmusim *machine, const struct gdb_options *
     struct gdb_server *server = calloc(1, sizeof *server);
     if (server == NULL || !gdb_registers_init(&server->registers, machine)) {
         pmusim_fail(error, "out of memory");
-    } else if ((server->timeline = timeline_create(machine, options->limit, error)) != NULL) {
+    } else if ((server->lint = pmusim_lint_attach(machine, error)) != NULL &&
+               (server->timeline = timeline_create(machine, options->limit, error)) != NULL) {
         server->options = *options;
         return server;
     }
@@ -357,6 +374,7 @@ void gdb_destroy(struct gdb_server *server)
 {
     if (server != NULL) {
         timeline_destroy(server->timeline);
+        pmusim_lint_destroy(server->lint);
         gdb_registers_free(&server->registers);
         free(server);
     }

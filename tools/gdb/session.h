@@ -12,6 +12,7 @@ enum state { SERVING, DETACHED, ENDED };
 struct gdb_server {
     struct gdb_options options;
     struct timeline *timeline;
+    struct pmusim_lint *lint; /* only to know where the present machine's registers were written */
     struct gdb_registers registers;
     struct connection connection;
     struct stops stops;

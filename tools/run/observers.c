@@ -5,6 +5,7 @@
 #include "tools/run/missing_instructions.h"
 #include "tools/run/profiling.h"
 #include "tools/run/recording.h"
+#include "tools/run/register_faults.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -129,6 +130,7 @@ static void destroy_verifier(void *state)
 /* In the order of their reports. */
 static const struct observer_type types[] = {
     {missing_instructions_attach, NULL, free},
+    {register_faults_attach, register_faults_finish, free},
     {attach_lint, finish_lint, destroy_lint},
     {attach_verifier, finish_verifier, destroy_verifier},
     {profiling_attach, profiling_finish, profiling_destroy},

@@ -3,6 +3,7 @@
 #include "common/number.h"
 #include "tools/support/message.h"
 #include "tools/support/status.h"
+#include "tools/test/cause.h"
 #include "tools/test/diff.h"
 
 #include <stdlib.h>
@@ -300,10 +301,16 @@ void evaluate_run(struct test *test, const struct capture *capture, bool update,
 {
     struct pmusim_error error;
     result->seconds = capture->seconds;
+    bool ends_wrongly = capture->abnormal_end != NULL ||
+                        capture->status != json_integer_value(test_get(test, "exit"));
     if (!try_test(&(struct evaluation){test, capture, result, false}, update, &error)) {
         result_set_error(result, error.message);
     } else if (result->state == RESULT_FAILED) {
         keep_last_lines(&result->output, capture->output);
         keep_last_lines(&result->messages, capture->messages);
+        if (ends_wrongly) {
+            result->cause = find_cause(capture->messages, capture->abnormal_end == NULL &&
+                                                              *status_meaning(capture) != '\0');
+        }
     }
 }

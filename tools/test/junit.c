@@ -100,7 +100,9 @@ static void print_suite(const char *name, const struct result *result, FILE *out
     open_group(false, name, result, 1, out);
     open_case(name, "run", result->seconds, out);
     if (run_element(result) != NULL) {
-        print_element(run_element(result), result->problems.items[0], &result->problems, out);
+        print_element(run_element(result),
+                      result->cause != NULL ? result->cause : result->problems.items[0],
+                      &result->problems, out);
     }
     if (result->state == RESULT_FAILED) {
         print_element("system-out", "", &result->output, out);

@@ -112,6 +112,7 @@ void results_print_summary(const struct result *results, size_t count, FILE *out
 void result_free(struct result *result)
 {
     strings_free(&result->problems);
+    free(result->cause);
     tap_free(&result->tap);
     strings_free(&result->output);
     strings_free(&result->messages);

@@ -18,6 +18,7 @@ enum result_state {
 struct result {
     enum result_state state;
     struct strings problems; /* what differs, failed checks apart; or what was updated */
+    char *cause; /* of a failed run, in the words of lint, the verifier or the machine; or NULL */
     struct tap tap;
     double seconds;
     bool is_explained; /* by a diff or a failed check, so the output need not be shown */

@@ -35,6 +35,7 @@ const struct trace_layout trace_layouts[TRACE_KIND_COUNT] = {
     [TRACE_CHECKPOINT] = {"checkpoint", NULL, {STATE}},
     [TRACE_END] = {"end", NULL, {STATE, {"reason", STYLE_WORD, endings}, NUMBER("code")}},
     [TRACE_EXCHANGE] = {"exchange", NULL, {NUMBER("request_size"), HASH("request"), NUMBER("answer_size")}},
+    [TRACE_CONTROLLER] = {"controller", "name", {PC, HEX("register"), HEX("value")}},
 };
 /* clang-format on */
 
@@ -52,7 +53,7 @@ bool trace_address_spaces_agree(const struct trace_record *one, const struct tra
 
 bool trace_records_agree(const struct trace_record *one, const struct trace_record *other)
 {
-    bool data_is_comment = one->kind == TRACE_READ || one->kind == TRACE_WRITE;
+    bool data_is_comment = trace_is_access(one->kind);
     return one->kind == other->kind && one->steps == other->steps && one->time == other->time &&
            one->origin.cpu == other->origin.cpu && trace_address_spaces_agree(one, other) &&
            memcmp(one->values, other->values, sizeof one->values) == 0 &&

@@ -52,6 +52,7 @@ enum trace_kind {
     TRACE_CHECKPOINT,
     TRACE_END,
     TRACE_EXCHANGE,
+    TRACE_CONTROLLER,
     TRACE_KIND_COUNT,
 };
 
@@ -117,6 +118,12 @@ struct trace_layout {
 };
 
 extern const struct trace_layout trace_layouts[TRACE_KIND_COUNT];
+
+/* Whether it tells of an access to a register, whose name is its data. */
+static inline bool trace_is_access(enum trace_kind kind)
+{
+    return kind == TRACE_READ || kind == TRACE_WRITE || kind == TRACE_CONTROLLER;
+}
 
 /* A record that has no address space agrees with any. */
 bool trace_address_spaces_agree(const struct trace_record *one, const struct trace_record *other);

@@ -28,21 +28,30 @@ static void tell(struct history *history, struct trace_record record)
 
 #define RECORD(type, ...) ((struct trace_record){.kind = (type), .values = {__VA_ARGS__}})
 
+static void tell_access(struct history *history, enum trace_kind kind, uint64_t pc,
+                        const struct pmusim_pmu_record *event)
+{
+    struct trace_record record = RECORD(kind, pc, event->address, event->value);
+    record.is_optional = kind == TRACE_CONTROLLER;
+    record.data = event->name;
+    record.size = event->name != NULL ? strlen(event->name) : 0;
+    tell(history, record);
+}
+
 static void on_pmu(void *context, const struct pmusim_pmu_record *event)
 {
     struct history *history = context;
     uint64_t pc = pmusim_last_pc(history->machine);
     switch (event->action) {
     case PMUSIM_PMU_REGISTER_READ:
-    case PMUSIM_PMU_REGISTER_WRITE: {
-        struct trace_record record =
-            RECORD(event->action == PMUSIM_PMU_REGISTER_READ ? TRACE_READ : TRACE_WRITE, pc,
-                   event->address, event->value);
-        record.data = event->name;
-        record.size = event->name != NULL ? strlen(event->name) : 0;
-        tell(history, record);
+        tell_access(history, TRACE_READ, pc, event);
         break;
-    }
+    case PMUSIM_PMU_REGISTER_WRITE:
+        tell_access(history, TRACE_WRITE, pc, event);
+        break;
+    case PMUSIM_PMU_CONTROLLER_WRITE:
+        tell_access(history, TRACE_CONTROLLER, pc, event);
+        break;
     case PMUSIM_PMU_COUNTER_READ:
         tell(history, RECORD(TRACE_COUNTER, pc, event->counter, event->value));
         break;

@@ -44,7 +44,7 @@ static bool is_shown(const struct trace_field *field, uint64_t value)
 static char *place_of(struct pmusim *machine, uint64_t pc)
 {
     char place[512];
-    pmusim_describe_address(machine, pc, place, sizeof place);
+    pmusim_describe_site(machine, pc, place, sizeof place);
     return text_printable(place, strlen(place));
 }
 

@@ -87,7 +87,7 @@ static bool execute_wrmsr(struct x86_cpu *cpu, const struct x86_decoded *decoded
 {
     uint32_t number = (uint32_t)cpu->regs->general[RCX];
     uint64_t value = cpu->regs->general[RDX] << 32 | (uint32_t)cpu->regs->general[RAX];
-    if (x86_cpl(cpu) != 0 || !x86_probe_msr(cpu, number, value)) {
+    if (!x86_probe_msr(cpu, number, value)) {
         return x86_fault(cpu, VECTOR_GP, 0);
     }
     x86_retire(cpu, decoded);

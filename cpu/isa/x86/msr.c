@@ -188,11 +188,17 @@ bool x86_probe_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)
 {
     const struct pmusim_bus *bus = cpu->engine.wiring.bus;
     bool constant = false;
-    if (find_slot(cpu, number, &constant) != NULL) {
-        return accepts(cpu, number, value);
+    bool is_own = find_slot(cpu, number, &constant) != NULL;
+    if (x86_cpl(cpu) != 0 || ((is_own || number == MSR_DS_AREA) && !accepts(cpu, number, value))) {
+        if (bus->refuse != NULL) {
+            bus->refuse(bus->context, number, value,
+                        x86_cpl(cpu) != 0 ? "only ring 0 may write an MSR"
+                                          : "it refuses that value");
+        }
+        return false;
     }
-    return number == MSR_TSC || ((number != MSR_DS_AREA || accepts(cpu, number, value)) &&
-                                 bus->probe(bus->context, number, value) == PMUSIM_ACCESS_OK);
+    return is_own || number == MSR_TSC ||
+           bus->probe(bus->context, number, value) == PMUSIM_ACCESS_OK;
 }
 
 void x86_write_msr(struct x86_cpu *cpu, uint32_t number, uint64_t value)

@@ -69,6 +69,28 @@ test_a_livelock_ends_the_run() {
     expect_status 123 pmusim run --lint --append mistake=flag "$arm"
 }
 
+test_a_fault_from_wrmsr_names_the_register_and_the_line() {
+    pmusim run --append mistake=fault "$x86" >out 2>err || true
+    expect_lines err "pmusim: fault: a write of 0x1 to MSR 0x38E (PERF_GLOBAL_STATUS) at *$(line_of FAULT): it is read-only*"
+    pmusim run -m p6 --append mistake=fault "$x86" >out 2>err || true
+    expect_lines err "pmusim: fault: a write of 0x1 to MSR 0x38E at *: this machine has no such register"
+}
+
+test_junit_gives_the_finding_as_its_message() {
+    cp "$arm" arm.elf
+    echo '{"options": ["--append", "mistake=flag"]}' >arm.test.json
+    expect_status 1 pmusim test --lint --strict --junit report.xml arm.elf
+    expect_in report.xml '<failure message="lint: the guest makes no progress: ' 'PMOVSR is set, at main'
+}
+
+test_a_trace_has_the_writes_to_the_controller() {
+    expect_status 0 pmusim run --record t "$x86"
+    expect_status 0 pmusim trace dump --kind controller t
+    grep -q "controller  LVTPC .* register=0xfee00340 value=0xf0  at .*$(line_of LVTPC)" out
+    expect_in out 'controller  EOI '
+    expect_status 0 pmusim replay --engine step t
+}
+
 test_a_counter_that_is_read_on_another_cpu() {
     expect_status 0 pmusim run --lint --cpus 2 --append mistake=stray "$x86"
     expect_lines err 'lint: counter 0 is read on CPU 1, but was set up on CPU 0' \

@@ -1,7 +1,14 @@
 /* Start-up, the handlers' entries, and the way into user mode and back. */
 #include "runtime/arm/asm.h"
 
+/* DWARF expressions, which start with the CFA. This one tests the saved mode, and is: dup, lit4,
+ * minus, deref, lit15, and, bra. Then 0x08, N, 0x1c subtracts N, and 0x06 loads. */
+#define UNLESS_USER_SKIP(bytes) 0x12, 0x34, 0x1c, 0x06, 0x3f, 0x1a, 0x28, bytes, 0
+#define CFI_EXPRESSION 0x10
+#define CFI_VAL_EXPRESSION 0x16
+
         .syntax unified
+        .cfi_sections .eh_frame
         .text
 FUNCTION(_start)
         ldr r0, =arm_kernel_stack + STACK_SIZE
@@ -58,8 +65,21 @@ handle: sub sp, sp, #8
         mov r4, r0
         bic r2, r0, #7
         mov sp, r2
+        /* This leads a debugger's backtrace on into the interrupted code. The CFA is the end of the
+         * frame. Code in user mode has its SP and LR at the start of it. */
+        .cfi_startproc simple
+        .cfi_signal_frame
+        .cfi_return_column 15
+        .cfi_def_cfa r4, 72
+        .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
+        .cfi_offset \n, 4 * \n - 64
+        .endr
+        .cfi_offset 15, -8
+        .cfi_escape CFI_VAL_EXPRESSION, 13, 13, UNLESS_USER_SKIP(4), 0x08, 72, 0x1c, 0x06
+        .cfi_escape CFI_EXPRESSION, 14, 15, UNLESS_USER_SKIP(3), 0x08, 56, 0x1c, 0x08, 12, 0x1c
         bl arm_trap
         mov sp, r4
+        .cfi_endproc
         add sp, sp, #8
         pop {r0-r12, lr}
         clrex

@@ -7,6 +7,7 @@
 
         .set noreorder
         .set noat
+        .cfi_sections .eh_frame
 
 .macro map_memory
         mtc0 $zero, CP0_INDEX
@@ -88,9 +89,19 @@ FUNCTION(mips_exception)
         andi $t0, $t0, 0x7c
         bnez $t0, leave_user_mode
         nop
+        /* This leads a debugger's backtrace on into the interrupted code. Column 66 is the PC's. */
+        .cfi_startproc simple
+        .cfi_signal_frame
+        .cfi_return_column 66
+        .cfi_def_cfa 29, FRAME_SIZE
+        .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,28,29,30,31
+        .cfi_offset \n, FRAME_REGISTERS + 4 * \n - FRAME_SIZE
+        .endr
+        .cfi_offset 66, FRAME_EPC - FRAME_SIZE
 2:      jal mips_trap
         move $a0, $sp
         lw $t0, FRAME_HI($sp)
+        .cfi_endproc
         lw $t1, FRAME_LO($sp)
         lw $t2, FRAME_EPC($sp)
         lw $t3, FRAME_STATUS($sp)

@@ -14,13 +14,30 @@ FUNCTION(_start)
 END(_start)
 
 /* Both modes keep USER_DS in the data segment registers, so there are none to save. */
+        .cfi_sections .eh_frame
 FUNCTION(x86_trap_entry)
         pusha
         xor %ebp, %ebp
         cld
         push %esp
+        /* This leads a debugger's backtrace on into the interrupted code. The CFA is just above the
+         * saved EFLAGS. That is the old ESP, unless the saved CS is user mode's: then it holds it. */
+        .cfi_startproc simple
+        .cfi_signal_frame
+        .cfi_def_cfa %esp, 56
+        .cfi_offset %eip, -12
+        .set slot, -24
+        .irp name, eax, ecx, edx, ebx, esp, ebp, esi, edi
+        .ifnc \name, esp
+        .cfi_offset %\name, slot
+        .endif
+        .set slot, slot - 4
+        .endr
+        /* DW_CFA_val_expression for ESP: dup, lit8, minus, deref, lit3, and, lit0, eq, bra +1, deref */
+        .cfi_escape 0x16, 4, 12, 0x12, 0x38, 0x1c, 0x06, 0x33, 0x1a, 0x30, 0x29, 0x28, 1, 0, 0x06
         call x86_trap
         add $4, %esp
+        .cfi_endproc
         popa
         add $8, %esp
         iret

@@ -15,5 +15,7 @@ SECTIONS
     .data ALIGN(4096) : { *(.data .data.*) }
     .bss : { *(.bss .bss.* COMMON) }
     image_end = .;
-    /DISCARD/ : { *(.eh_frame .comment .note.*) }
+    /* Only for debuggers. In .debug_frame, clang cannot mark the entry of a handler as such. */
+    .eh_frame 0 (INFO) : { *(.eh_frame) }
+    /DISCARD/ : { *(.comment .note.*) }
 }

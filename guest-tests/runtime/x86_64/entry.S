@@ -49,6 +49,7 @@ FUNCTION(_start)
 END(_start)
 
 /* The processor has aligned the stack, and 7 slots and these 16 leave it one short. */
+        .cfi_sections .eh_frame
 FUNCTION(x86_trap_entry)
         .irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
         push %\name
@@ -57,8 +58,20 @@ FUNCTION(x86_trap_entry)
         cld
         mov %rsp, %rdi
         push %rdi
+        /* This leads a debugger's backtrace on into the interrupted code. */
+        .cfi_startproc simple
+        .cfi_signal_frame
+        .cfi_def_cfa %rsp, 8
+        .set slot, 0
+        .irp name, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp, rsp, rbx, rdx, rcx, rax
+        .cfi_offset %\name, slot
+        .set slot, slot + 8
+        .endr
+        .cfi_offset %rip, slot + 16
+        .cfi_offset %rsp, slot + 40
         call x86_trap
         pop %rdi
+        .cfi_endproc
         .irp name, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp, rbx, rbx, rdx, rcx, rax
         pop %\name
         .endr
