@@ -43,11 +43,15 @@
 #define BOOTED "reboot: Power down"
 
 #define PROGRAMS "gzip sqlite3 python3"
+#define MORE_PROGRAMS PROGRAMS " xz cc1"
 #define WORKING_SETS "matrix-int matrix-double hash-table"
 #define PROGRAM(how) "\"$SOURCE/tools/dev/bench/programs.sh\" \"$BUILD\" " how
 #define WHOLE(how, shown) {PROGRAM(how), .proof = shown "the right result", .prepare = PROGRAM("prepare")}
+#define COUNTING(options) WHOLE("exec --stats /dev/stderr " options, "\"instructions\": [1-9].*")
+#define CACHEGRIND(options) WHOLE("valgrind --tool=cachegrind --cachegrind-out-file=out " options, "I +refs: +[1-9].*")
+#define MODELLED "fetch_misses,load_misses,store_misses,l2_fetch_misses,l2_load_misses,l2_store_misses,mispredicts"
 #define AFTER_BOOT(how) \
-    {PROGRAM(how), .proof = "microseconds=.*the right result", .prepare = PROGRAM("prepare"), .times_itself = true}
+    {PROGRAM(how), .proof = "microseconds=.*the right result", .prepare = PROGRAM("prepare qemu"), .times_itself = true}
 
 const char *const bench_versions[] = {"qemu-system-i386 --version", "/usr/bin/valgrind --version", NULL};
 
@@ -157,7 +161,22 @@ const struct bench_case bench_cases[] = {
      .subject = {LINUX("warm"), .proof = "^$", .prepare = LINUX("warm")},
      .baseline = {LINUX("cold"), .proof = "^$", .prepare = LINUX("prepare")},
      .target = {.time = 0.166, .peak_mb = 400}},
+    {"exec-qemu", "a warm `pmusim exec -- true`, with a boot in plain QEMU", "true",
+     .subject = {LINUX("warm"), .proof = "^$", .prepare = LINUX("warm")},
+     .baseline = {LINUX("qemu"), .proof = BOOTED, .prepare = LINUX("prepare")},
+     .target = {.time = 0.15}},
+    {"exec-cachegrind", "the same, with Cachegrind's start-up", "true",
+     .subject = COUNTING(""), .baseline = CACHEGRIND("--cache-sim=no"), .target = {.time = 0.5}},
 
+    {"gate", "counting real programs, with Cachegrind without its caches", MORE_PROGRAMS,
+     .subject = COUNTING(""), .baseline = CACHEGRIND("--cache-sim=no"), .target = {.speed = 2}},
+    {"gate-caches", "the same with cache and branch events on both sides", MORE_PROGRAMS,
+     .subject = COUNTING("--stats-events " MODELLED),
+     .baseline = CACHEGRIND("--cache-sim=yes --branch-sim=yes"), .target = {.speed = 2}},
+    {"gate-profile", "a true profile of them, with Callgrind", MORE_PROGRAMS,
+     .subject = COUNTING("--profile profile.callgrind"),
+     .baseline = WHOLE("valgrind --tool=callgrind --callgrind-out-file=out", "I +refs: +[1-9].*"),
+     .target = {.speed = 4}},
     {"programs", "real programs under `exec`, with QEMU's `-icount shift=0,sleep=off`", PROGRAMS,
      .subject = AFTER_BOOT("pmusim"),
      .baseline = AFTER_BOOT("qemu -icount shift=0,sleep=off"),
@@ -168,7 +187,7 @@ const struct bench_case bench_cases[] = {
      .target = {.speed = 1.3, .memory = 1}},
     {"working-sets", "large working sets under `exec`, with Cachegrind", WORKING_SETS,
      .subject = WHOLE("exec", ""),
-     .baseline = WHOLE("cachegrind", "I +refs: +[1-9].*"),
+     .baseline = CACHEGRIND(""),
      .target = {.speed = 1.5}},
     {"working-sets-plain", "the same, with plain QEMU", WORKING_SETS,
      .subject = AFTER_BOOT("pmusim"),

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Usage: programs.sh BUILD_DIRECTORY prepare|pmusim|qemu|exec|cachegrind [QEMU_OPTION...]
+# Usage: programs.sh BUILD_DIRECTORY prepare|pmusim|qemu|exec|valgrind [OPTION...]
 #
 # Runs the Linux program $WORKLOAD, and compares its output with that of a run on the host.
 # `pmusim` and `qemu` time it from a line that the guest prints before it to one after it, which
-# leaves out the boot and the loading of files. `exec` and `cachegrind` run the program alone.
+# leaves out the boot. `exec` and `valgrind` run the program alone.
 set -euo pipefail
 build=$1
 here=$(realpath "$(dirname "$0")")
@@ -13,32 +13,47 @@ PATH=/usr/bin:/bin # the distribution's own programs
 mkdir -p "$SCRATCH/$WORKLOAD"
 cd "$SCRATCH/$WORKLOAD"
 
+# Each has the file `input` as its standard input too.
 case $WORKLOAD in
-gzip) input=/usr/bin/python3 command='gzip -nc input input >packed && gzip -d <packed | cksum - packed' ;;
-sqlite3) input=$here/programs/orders.sql command='sqlite3 -bail <input' ;;
-python3) input=$here/programs/words.py command='PYTHONHASHSEED=0 python3 input' ;;
-*) input=$build/tools/dev/bench/working_sets command="./input $WORKLOAD" ;;
+true) input=/dev/null words=(true) ;;
+gzip) input=/usr/bin/python3 words=(gzip -nc input input) ;;
+xz) input=/usr/bin/python3 words=(xz -1 -T1) ;;
+sqlite3) input=$here/programs/orders.sql words=(sqlite3 -bail) ;;
+python3) input=$here/programs/words.py words=(python3 input) ;;
+cc1) input=$here/../../avr32cc/compiler/homes.c words=("$(gcc -print-prog-name=cc1)" -quiet -O2 -fpreprocessed -o -) ;;
+*) input=$build/tools/dev/bench/working_sets words=(./input "$WORKLOAD") ;;
 esac
-read -ra words <<<"$command"
 
 in_pmusim() {
-    XDG_CACHE_HOME=$SCRATCH/warm "$build/pmusim" exec --kernel "$kernel" --directory /work "$@"
+    XDG_CACHE_HOME=$SCRATCH/warm "$build/pmusim" exec --kernel "$kernel" --discard "$@"
 }
 
-# QEMU's initrd is the root that `pmusim exec` gives the script, packed from the inside. It is
-# compressed, since QEMU holds it in memory beside the files.
 prepare() {
-    [[ ! -f initrd.gz ]] || return 0
+    [[ ! -f expected ]] || return 0
     fetch_kernel "$build"
-    cp "$input" input
-    sh -c "$command" >expected
-    [[ -s expected ]]
-    rm -f packed
-    printf '#!/bin/sh\necho begin\n%s\necho end\n' "$command" >run
+    if [[ $WORKLOAD == cc1 ]]; then
+        gcc -E -P -I"$here/../../.." -I"$here/../../../include" -I"$(llvm-config --includedir)" "$input" >input
+    else
+        cp "$input" input
+    fi
+    printf '#!/bin/sh\necho begin\n%s <input | cksum\necho end\n' "${words[*]}" >run
     chmod +x run
-    cp "$build/tools/dev/bench/linux_workloads" init
-    in_pmusim --copy init sh -c ': ./run; find / -xdev ! -name initrd | cpio -o -H newc --quiet >initrd'
-    gzip initrd
+    in_pmusim true
+    "${words[@]}" <input | cksum >expected
+}
+
+# QEMU's initrd is compressed, since QEMU holds it in memory beside the files.
+prepare_initrd() {
+    [[ ! -f initrd.gz ]] || return 0
+    local programs=(/bin/sh /usr/bin/cksum)
+    [[ ${words[0]} == ./* ]] || programs+=("$(type -P "${words[0]}")")
+    mkdir -p root/{dev,proc,work}
+    cp input run "$build/tools/dev/bench/linux_workloads" root/work
+    if [[ $WORKLOAD == python3 ]]; then
+        cp -a --parents "$(python3 -c 'import os; print(os.path.dirname(os.__file__))')" root
+    fi
+    { printf '%s\n' "${programs[@]}" && ldd "${programs[@]}"; } | grep -o '/[^ :]*' | sort -u | xargs cp --parents -L -t root
+    (cd root && find . | cpio --create --format=newc --quiet) | gzip -1 >initrd.gz
 }
 
 # Passes on the lines between the two marks, and prints the time between them to stderr.
@@ -54,11 +69,11 @@ time_between_marks() {
 }
 
 case $2 in
-prepare) prepare; exit ;;
-pmusim) in_pmusim --discard ./run | time_between_marks ;;
-qemu) "${qemu[@]}" "${@:3}" -initrd initrd.gz -append "$kernel_arguments rdinit=/work/init -- script" | time_between_marks ;;
-exec) in_pmusim --discard "${words[@]}" ;;
-cachegrind) valgrind --tool=cachegrind --cachegrind-out-file=cachegrind.out "${words[@]}" ;;
+prepare) prepare; [[ ${3:-} != qemu ]] || prepare_initrd; exit ;;
+pmusim) in_pmusim ./run | time_between_marks ;;
+qemu) "${qemu[@]}" "${@:3}" -initrd initrd.gz -append "$kernel_arguments rdinit=/work/linux_workloads -- script" | time_between_marks ;;
+exec) in_pmusim "${@:3}" "${words[@]}" <input | cksum ;;
+valgrind) valgrind "${@:3}" "${words[@]}" <input | cksum ;;
 esac >found
 diff expected found
 echo 'the right result'

@@ -118,6 +118,7 @@ bench)
     present /usr/bin/sqlite3 sqlite3
     present /usr/bin/python3 python3
     present /usr/bin/valgrind valgrind
+    present /usr/bin/xz xz-utils
     program qemu-system-i386 qemu-system-x86
     program qemu-system-mips qemu-system-mips
     program qemu-system-arm qemu-system-arm
