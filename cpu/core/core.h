@@ -136,6 +136,7 @@ struct core {
     struct pmusim_details details;
     struct probes probes;
     struct following following;
+    pmusim_event_set kept_events;           /* to count, whatever the guest selects */
     struct pmusim_subevents kept_subevents; /* every budget is to want these */
 
     /* CPUs read the time and use devices in the order of virtual time. Once a core is past

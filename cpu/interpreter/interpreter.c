@@ -92,7 +92,8 @@ static void count_trap(struct interpreter *interpreter, struct pmusim_trap *trap
 bool interpreter_begin(struct interpreter *interpreter, const struct pmusim_budget *budget)
 {
     counting_start(&interpreter->counting, budget, PMUSIM_EVENT_BIT(PMUSIM_CYCLES));
-    timing_want(&interpreter->timing, budget->wanted, interpreter->core.following.events);
+    timing_want(&interpreter->timing, budget->wanted,
+                interpreter->core.following.events | interpreter->core.kept_events);
     struct blocks *blocks = &interpreter->blocks;
     pmusim_event_set stepped = interpreter->counting.budget.wanted & PMUSIM_ON_DEMAND_EVENTS;
     if (stepped != blocks->stepped_events ||

@@ -78,7 +78,8 @@ void engine_set_budget(struct engine *engine, const struct pmusim_budget *budget
     }
     engine_update_origin(engine);
     counting_start(&engine->counting, budget, cycle_events);
-    timing_want(&engine->timing, budget->wanted, engine->core.following.events);
+    timing_want(&engine->timing, budget->wanted,
+                engine->core.following.events | engine->core.kept_events);
     pmusim_event_set stepped = engine->counting.budget.wanted & PMUSIM_ON_DEMAND_EVENTS;
     pmusim_attributes attributes = engine->counting.wanted_attributes;
     bool is_in_vain = engine_has_stepped_in_vain(engine);

@@ -170,6 +170,11 @@ void pmusim_stats(const struct pmusim *machine, struct pmusim_stats *stats);
 /* One CPU's share of them. Returns false if there is no such CPU. */
 bool pmusim_cpu_stats(const struct pmusim *machine, uint32_t cpu, struct pmusim_stats *stats);
 
+/* Between runs: has these events counted in the totals from now on, even if no counter of the guest
+ * selects them. A timing model that starts for this is made cold again when the guest first selects
+ * it, so the guest counts what it would have. */
+void pmusim_count_events(struct pmusim *machine, pmusim_event_set events);
+
 /* Between runs: has these subevents counted in the totals from now on, even if no counter of the
  * guest selects them. One of a modelled event counts only while its model runs. */
 void pmusim_count_subevents(struct pmusim *machine, const struct pmusim_subevents *subevents);

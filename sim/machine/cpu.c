@@ -89,7 +89,8 @@ enum core_status cpu_run(struct cpu *cpu, uint64_t steps, uint64_t end)
 {
     const struct pmusim *machine = cpu->machine;
     struct pmusim_budget budget; /* large, and filled only as far as it is used */
-    budget.wanted = cpu->core->following.events & PMUSIM_ON_DEMAND_EVENTS;
+    budget.wanted =
+        (cpu->core->following.events | cpu->core->kept_events) & PMUSIM_ON_DEMAND_EVENTS;
     budget.wanted_subevents = cpu->core->kept_subevents;
     budget.reports_branches = false;
     budget.describes_last = false;

@@ -130,6 +130,13 @@ void pmusim_follow_events(struct pmusim *machine, pmusim_event_set events)
     }
 }
 
+void pmusim_count_events(struct pmusim *machine, pmusim_event_set events)
+{
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        machine->cpus[i].core->kept_events |= events;
+    }
+}
+
 void pmusim_count_subevents(struct pmusim *machine, const struct pmusim_subevents *subevents)
 {
     for (uint32_t i = 0; i < machine->cpu_count; i++) {

@@ -12,7 +12,7 @@ struct visit {
     struct region_counts *region;
     const struct process_counts *process;
     uint64_t depth;
-    struct counts start;
+    struct count start[];
 };
 
 /* The regions that a thread is in, with the innermost last. */
@@ -25,19 +25,32 @@ struct counter {
     struct command_counts shown;
     struct pmusim *machine;
     struct tasks *tasks;
-    struct counts settled[PMUSIM_MAX_CPUS]; /* each CPU's totals, as far as they are shared out */
+    const struct event_list *events;
+    size_t counts_size; /* in bytes */
+    struct count settled[PMUSIM_MAX_CPUS]
+                        [PMUSIM_EVENT_END]; /* each CPU's totals, as far as they are shared out */
     struct map by_process;
     struct map by_name;
     struct map visits; /* by region and process */
     struct map stacks; /* by task */
 };
 
-static void add_difference(struct counts *sum, const struct counts *end, const struct counts *start)
+void counts_from_totals(struct count *counts, const struct event_list *events,
+                        const struct pmusim_totals *totals)
 {
-    for (size_t event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
-        for (size_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-            sum->count[event][level] += end->count[event][level] - start->count[event][level];
-        }
+    for (uint32_t i = 0; i < events->count; i++) {
+        uint64_t user = totals->count[events->items[i]][PMUSIM_USER];
+        counts[i] = (struct count){
+            user, pmusim_event_total(totals, events->items[i], PMUSIM_ALL_LEVELS) - user};
+    }
+}
+
+static void add_difference(const struct counter *counter, struct count *sum,
+                           const struct count *end, const struct count *start)
+{
+    for (uint32_t i = 0; i < counter->events->count; i++) {
+        sum[i].user += end[i].user - start[i].user;
+        sum[i].kernel += end[i].kernel - start[i].kernel;
     }
 }
 
@@ -50,15 +63,15 @@ static struct process_counts *counts_of(const struct counter *counter,
 static void settle(struct counter *counter, uint32_t cpu)
 {
     struct pmusim_stats stats;
-    struct counts now;
+    struct count now[PMUSIM_EVENT_END];
     pmusim_cpu_stats(counter->machine, cpu, &stats);
-    memcpy(&now, &stats.totals, sizeof now);
+    counts_from_totals(now, counter->events, &stats.totals);
     struct process_counts *owner = counts_of(counter, tasks_running(counter->tasks, cpu)->process);
     if (owner != NULL) {
-        add_difference(&owner->counts, &now, &counter->settled[cpu]);
-        add_difference(&counter->shown.total, &now, &counter->settled[cpu]);
+        add_difference(counter, owner->counts, now, counter->settled[cpu]);
+        add_difference(counter, counter->shown.total, now, counter->settled[cpu]);
     }
-    counter->settled[cpu] = now;
+    memcpy(counter->settled[cpu], now, counter->counts_size);
 }
 
 static void settle_all(struct counter *counter)
@@ -82,7 +95,7 @@ static void add_process(void *context, struct linux_task *task)
         return;
     }
     settle_all(counter);
-    struct process_counts *added = must(calloc(1, sizeof *added));
+    struct process_counts *added = must(calloc(1, sizeof *added + counter->counts_size));
     added->process = task->process;
     *(void **)must(map_place(&counter->by_process, (uintptr_t)task->process, 0)) = added;
     shown->processes = grown(shown->processes, shown->process_count, sizeof(void *));
@@ -115,7 +128,7 @@ static struct region_counts *region_named(struct counter *counter, uint64_t addr
     struct region_counts *region = map_get_named(&counter->by_name, name);
     if (region == NULL) {
         struct command_counts *shown = &counter->shown;
-        region = must(calloc(1, sizeof *region));
+        region = must(calloc(1, sizeof *region + counter->counts_size));
         region->name = must(strdup(name));
         *(void **)must(map_place_named(&counter->by_name, region->name)) = region;
         shown->regions = grown(shown->regions, shown->region_count, sizeof(void *));
@@ -127,18 +140,20 @@ static struct region_counts *region_named(struct counter *counter, uint64_t addr
 static struct visit *begin_visit(struct counter *counter, struct region_counts *region,
                                  const struct process_counts *process)
 {
-    struct visit *visit = value_or_zeros(&counter->visits, region, process, sizeof *visit);
+    struct visit *visit =
+        value_or_zeros(&counter->visits, region, process, sizeof *visit + counter->counts_size);
     if (visit->depth == 0) {
-        *visit = (struct visit){region, process, 0, process->counts};
+        *visit = (struct visit){region, process, 0};
+        memcpy(visit->start, process->counts, counter->counts_size);
     }
     visit->depth++;
     region->entries++;
     return visit;
 }
 
-static void end_visit(const struct visit *visit)
+static void end_visit(const struct counter *counter, const struct visit *visit)
 {
-    add_difference(&visit->region->counts, &visit->process->counts, &visit->start);
+    add_difference(counter, visit->region->counts, visit->process->counts, visit->start);
 }
 
 static void on_prctl(void *context)
@@ -157,15 +172,18 @@ static void on_prctl(void *context)
         stack->items = grown(stack->items, stack->count, sizeof(void *));
         stack->items[stack->count++] = begin_visit(counter, region_named(counter, name), process);
     } else if (stack->count != 0 && --stack->items[--stack->count]->depth == 0) {
-        end_visit(stack->items[stack->count]);
+        end_visit(counter, stack->items[stack->count]);
     }
 }
 
-struct command_counts *command_counts_attach(struct pmusim *machine, struct tasks *tasks)
+struct command_counts *command_counts_attach(struct pmusim *machine, struct tasks *tasks,
+                                             const struct event_list *events)
 {
     struct counter *counter = must(calloc(1, sizeof *counter));
     counter->machine = machine;
     counter->tasks = tasks;
+    counter->events = events;
+    counter->counts_size = events->count * sizeof(struct count);
     tasks_listen(tasks, &(struct task_listener){.context = counter,
                                                 .switched = on_switch,
                                                 .forked = on_fork,
@@ -181,7 +199,7 @@ void command_counts_finish(struct command_counts *counts)
     for (size_t i = 0; i < counter->visits.size; i++) {
         const struct visit *visit = counter->visits.slots[i].value;
         if (visit != NULL && visit->depth != 0) {
-            end_visit(visit);
+            end_visit(counter, visit);
         }
     }
 }

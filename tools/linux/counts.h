@@ -5,32 +5,44 @@
 
 #include "tools/linux/tasks.h"
 
-/* The first rows of a struct pmusim_totals, which are always counted. */
-struct counts {
-    uint64_t count[PMUSIM_FIRST_ON_DEMAND_EVENT][PMUSIM_LEVEL_COUNT];
+struct event_list {
+    uint32_t count;
+    enum pmusim_event items[PMUSIM_EVENT_END];
 };
+
+/* An event's count in user mode, and in all other modes. Counts are arrays of these, with one for
+ * each event of a list. */
+struct count {
+    uint64_t user;
+    uint64_t kernel;
+};
+
+void counts_from_totals(struct count *counts, const struct event_list *events,
+                        const struct pmusim_totals *totals);
 
 struct process_counts {
     const struct linux_process *process;
-    struct counts counts;
+    struct count counts[];
 };
 
 struct region_counts {
     char *name;
     uint64_t entries;
-    struct counts counts;
+    struct count counts[];
 };
 
 /* Both lists are in the order of first appearance. */
 struct command_counts {
-    struct counts total;
+    struct count total[PMUSIM_EVENT_END];
     size_t process_count;
     struct process_counts **processes;
     size_t region_count;
     struct region_counts **regions;
 };
 
-struct command_counts *command_counts_attach(struct pmusim *machine, struct tasks *tasks);
+/* The list is borrowed. */
+struct command_counts *command_counts_attach(struct pmusim *machine, struct tasks *tasks,
+                                             const struct event_list *events);
 
 /* Call this once, after the run. Regions that are still open end there. */
 void command_counts_finish(struct command_counts *counts);

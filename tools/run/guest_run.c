@@ -53,7 +53,7 @@ static bool create_machine(struct guest_run *run, struct pmusim_error *error)
     }
     run->machine = run->console.machine = run->source->machine;
     run->options->linux_guest = run->source->linux_guest;
-    stats_start(&run->stats, run->machine,
+    stats_start(&run->stats, run->machine, &run->options->stats_events,
                 run->options->stats_path != NULL ? run->source->linux_guest : NULL);
     uint64_t steps = pmusim_steps(run->machine);
     uint64_t limit = run->options->limit < PMUSIM_NO_LIMIT - steps ? steps + run->options->limit

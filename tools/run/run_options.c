@@ -228,17 +228,17 @@ static bool take_profile(void *settings, const char *value, struct pmusim_error 
     return writer != NULL;
 }
 
-static bool add_profile_event(struct collector_options *options, const char *name,
-                              struct pmusim_error *error)
+static bool add_event(enum pmusim_event *events, uint32_t *count, const char *name,
+                      struct pmusim_error *error)
 {
     for (enum pmusim_event event = 0; event < PMUSIM_EVENT_END; event++) {
         if (pmusim_event_name(event) != NULL && strcmp(name, pmusim_event_name(event)) == 0) {
-            for (uint32_t i = 0; i < options->event_count; i++) {
-                if (options->events[i] == event) {
+            for (uint32_t i = 0; i < *count; i++) {
+                if (events[i] == event) {
                     return pmusim_fail(error, "'%s' is named twice", name);
                 }
             }
-            options->events[options->event_count++] = event;
+            events[(*count)++] = event;
             return true;
         }
     }
@@ -246,17 +246,29 @@ static bool add_profile_event(struct collector_options *options, const char *nam
                        name);
 }
 
-static bool take_profile_events(void *settings, const char *value, struct pmusim_error *error)
+static bool take_events(enum pmusim_event events[PMUSIM_EVENT_END], uint32_t *count,
+                        const char *value, struct pmusim_error *error)
 {
-    struct collector_options *options = &((struct run_options *)settings)->collector;
     char *names = must(strdup(value));
     bool is_valid = true;
-    options->event_count = 0;
+    *count = 0;
     for (char *rest = names; is_valid && rest != NULL;) {
-        is_valid = add_profile_event(options, strsep(&rest, ","), error);
+        is_valid = add_event(events, count, strsep(&rest, ","), error);
     }
     free(names);
     return is_valid;
+}
+
+static bool take_profile_events(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct collector_options *options = &((struct run_options *)settings)->collector;
+    return take_events(options->events, &options->event_count, value, error);
+}
+
+static bool take_stats_events(void *settings, const char *value, struct pmusim_error *error)
+{
+    struct event_list *list = &((struct run_options *)settings)->stats_events;
+    return take_events(list->items, &list->count, value, error);
 }
 
 static bool take_sample_vector(void *settings, const char *value, struct pmusim_error *error)
@@ -311,6 +323,7 @@ const struct command_option observer_option_table[] = {
      take_explain, 0},
     {"strict", NULL, "fail if there was a warning, lint's included", take_strict, 0},
     {"stats", "FILE", "write the true totals as JSON; - is stdout", take_stats, 0},
+    {"stats-events", "LIST", "count these events there too, with commas", take_stats_events, 0},
     {"profile", "FILE", "write the true profile: .html, .folded, .callgrind, .pprof, .json, or -",
      take_profile, 0},
     {"profile-events", "LIST", "its events, with commas (default: those of --stats)",

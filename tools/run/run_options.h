@@ -4,6 +4,7 @@
 
 #include "pmusim/pmusim.h"
 #include "tools/analysis/report/collector.h"
+#include "tools/linux/counts.h"
 #include "tools/linux/guest.h"
 #include "tools/support/command.h"
 
@@ -11,7 +12,8 @@ struct run_options {
     struct pmusim_options machine; /* all but the console and the log */
     char **modules;                /* owned; `machine.modules` is a view of them */
     const char *stats_path;        /* or NULL */
-    const char *record_path;       /* or NULL */
+    struct event_list stats_events;
+    const char *record_path; /* or NULL */
     struct strings profile_paths;
     struct collector_options collector;
     int32_t gdb_port; /* or -1 */

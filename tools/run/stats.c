@@ -14,8 +14,32 @@ static const char *const reasons[] = {
     [PMUSIM_STOP_DEADLOCK] = "deadlock",
 };
 
-void stats_start(struct run_stats *stats, struct pmusim *machine, const struct linux_guest *guest)
+static void choose_events(struct event_list *events, struct pmusim *machine,
+                          const struct event_list *more)
 {
+    for (enum pmusim_event event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
+        events->items[events->count++] = event;
+    }
+    pmusim_event_set basic = 0;
+    struct pmusim_subevents subevents = {{0}};
+    for (const enum pmusim_event *event = more->items; event < more->items + more->count; event++) {
+        if (*event >= PMUSIM_FIRST_SUBEVENT) {
+            pmusim_subevents_add(&subevents, *event);
+        } else {
+            basic |= PMUSIM_EVENT_BIT(*event);
+        }
+        if (*event >= PMUSIM_FIRST_ON_DEMAND_EVENT) {
+            events->items[events->count++] = *event;
+        }
+    }
+    pmusim_count_events(machine, basic | pmusim_subevents_parents(&subevents));
+    pmusim_count_subevents(machine, &subevents);
+}
+
+void stats_start(struct run_stats *stats, struct pmusim *machine,
+                 const struct event_list *more_events, const struct linux_guest *guest)
+{
+    choose_events(&stats->events, machine, more_events);
     pmusim_stats(machine, &stats->machine);
     stats->cpu_count = pmusim_cpu_count(machine);
     stats->cpus = must(calloc(stats->cpu_count, sizeof stats->cpus[0]));
@@ -23,7 +47,7 @@ void stats_start(struct run_stats *stats, struct pmusim *machine, const struct l
         pmusim_cpu_stats(machine, i, &stats->cpus[i]);
     }
     if (guest != NULL && guest->tasks != NULL) {
-        stats->command = command_counts_attach(machine, guest->tasks);
+        stats->command = command_counts_attach(machine, guest->tasks, &stats->events);
     }
 }
 
@@ -67,36 +91,32 @@ static json_int_t saturated(uint64_t count)
     return count < INT64_MAX ? (json_int_t)count : INT64_MAX;
 }
 
-static json_t *events_at(const struct counts *counts, pmusim_level_set levels)
-{
-    json_t *events = must(json_object());
-    for (enum pmusim_event event = 0; event < PMUSIM_FIRST_ON_DEMAND_EVENT; event++) {
-        uint64_t count = 0;
-        for (enum pmusim_level level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
-            count += levels & PMUSIM_LEVEL_BIT(level) ? counts->count[event][level] : 0;
-        }
-        json_object_set_new(events, pmusim_event_name(event), must(json_integer(saturated(count))));
-    }
-    return events;
-}
-
 /* Adds to an object, or to a new one for NULL, and returns that. */
-static json_t *with_counts(json_t *object, const struct counts *counts)
+static json_t *with_counts(json_t *object, const struct event_list *events,
+                           const struct count *counts)
 {
-    const pmusim_level_set user = PMUSIM_LEVEL_BIT(PMUSIM_USER);
+    json_t *all = must(json_object());
+    json_t *user = must(json_object());
+    json_t *kernel = must(json_object());
+    for (uint32_t i = 0; i < events->count; i++) {
+        const char *name = pmusim_event_name(events->items[i]);
+        json_object_set_new(all, name, json_integer(saturated(counts[i].user + counts[i].kernel)));
+        json_object_set_new(user, name, json_integer(saturated(counts[i].user)));
+        json_object_set_new(kernel, name, json_integer(saturated(counts[i].kernel)));
+    }
     object = object != NULL ? object : must(json_object());
-    json_object_set_new(object, "events", events_at(counts, PMUSIM_ALL_LEVELS));
+    json_object_set_new(object, "events", all);
     json_object_set_new(object, "levels",
-                        must(json_pack("{s:o, s:o}", "user", events_at(counts, user), "kernel",
-                                       events_at(counts, PMUSIM_ALL_LEVELS & ~user))));
+                        must(json_pack("{s:o, s:o}", "user", user, "kernel", kernel)));
     return object;
 }
 
-static json_t *with_totals(json_t *object, const struct pmusim_stats *stats)
+static json_t *with_totals(json_t *object, const struct event_list *events,
+                           const struct pmusim_stats *stats)
 {
-    struct counts counts;
-    memcpy(&counts, &stats->totals, sizeof counts);
-    return with_counts(object, &counts);
+    struct count counts[PMUSIM_EVENT_END];
+    counts_from_totals(counts, events, &stats->totals);
+    return with_counts(object, events, counts);
 }
 
 static json_t *with_time_and_pmu(json_t *object, const struct pmusim_stats *stats)
@@ -108,21 +128,22 @@ static json_t *with_time_and_pmu(json_t *object, const struct pmusim_stats *stat
     return object;
 }
 
-static json_t *process_as_json(const struct process_counts *counts)
+static json_t *process_as_json(const struct event_list *events, const struct process_counts *counts)
 {
     const struct linux_process *process = counts->process;
     char *name = text_of_output(process->name, strlen(process->name));
     json_t *object = must(json_pack("{s:I, s:I, s:s}", "pid", (json_int_t)process->pid, "parent",
                                     (json_int_t)process->parent->pid, "name", name));
     free(name);
-    return with_counts(object, &counts->counts);
+    return with_counts(object, events, counts->counts);
 }
 
-static void add_command(json_t *json, const struct command_counts *command)
+static void add_command(json_t *json, const struct event_list *events,
+                        const struct command_counts *command)
 {
     json_t *processes = must(json_array());
     for (size_t i = 0; i < command->process_count; i++) {
-        json_array_append_new(processes, process_as_json(command->processes[i]));
+        json_array_append_new(processes, process_as_json(events, command->processes[i]));
     }
     json_t *regions = must(json_object());
     for (size_t i = 0; i < command->region_count; i++) {
@@ -130,8 +151,8 @@ static void add_command(json_t *json, const struct command_counts *command)
         char *name = text_of_output(region->name, strlen(region->name));
         json_object_set_new(
             regions, name,
-            with_counts(must(json_pack("{s:I}", "entries", saturated(region->entries))),
-                        &region->counts));
+            with_counts(must(json_pack("{s:I}", "entries", saturated(region->entries))), events,
+                        region->counts));
         free(name);
     }
     json_object_set_new(json, "processes", processes);
@@ -140,22 +161,23 @@ static void add_command(json_t *json, const struct command_counts *command)
 
 static json_t *stats_as_json(const struct run_stats *stats, struct stats_exit end)
 {
+    const struct event_list *events = &stats->events;
     json_t *json = must(json_pack("{s:i, s:s, s:{s:s, s:I}}", "format", STATS_FORMAT, "machine",
                                   stats->machine.machine, "exit", "reason",
                                   end.stopped_by_check ? "check" : reasons[end.stop], "code",
                                   (json_int_t)end.code));
     if (stats->command != NULL) {
-        with_time_and_pmu(with_counts(json, &stats->command->total), &stats->machine);
-        add_command(json, stats->command);
-        json_object_set_new(json, "system", with_totals(NULL, &stats->machine));
+        with_time_and_pmu(with_counts(json, events, stats->command->total), &stats->machine);
+        add_command(json, events, stats->command);
+        json_object_set_new(json, "system", with_totals(NULL, events, &stats->machine));
     } else {
-        with_time_and_pmu(with_totals(json, &stats->machine), &stats->machine);
+        with_time_and_pmu(with_totals(json, events, &stats->machine), &stats->machine);
     }
     if (stats->cpu_count > 1) {
         json_t *cpus = must(json_array());
         for (const struct pmusim_stats *cpu = stats->cpus; cpu < stats->cpus + stats->cpu_count;
              cpu++) {
-            json_array_append_new(cpus, with_time_and_pmu(with_totals(NULL, cpu), cpu));
+            json_array_append_new(cpus, with_time_and_pmu(with_totals(NULL, events, cpu), cpu));
         }
         json_object_set_new(json, "cpus", cpus);
     }

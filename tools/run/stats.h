@@ -9,6 +9,7 @@
 
 /* What has happened between stats_start and stats_end. It starts as {0}. */
 struct run_stats {
+    struct event_list events;
     struct pmusim_stats machine;
     uint32_t cpu_count;
     struct pmusim_stats *cpus;
@@ -16,7 +17,8 @@ struct run_stats {
 };
 
 /* With a `guest`, its command's processes are counted too. */
-void stats_start(struct run_stats *stats, struct pmusim *machine, const struct linux_guest *guest);
+void stats_start(struct run_stats *stats, struct pmusim *machine,
+                 const struct event_list *more_events, const struct linux_guest *guest);
 void stats_end(struct run_stats *stats, const struct pmusim *machine);
 void stats_free(struct run_stats *stats);
 

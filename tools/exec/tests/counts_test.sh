@@ -34,6 +34,15 @@ test_regions_have_their_own_counts() {
     expect_json growth.json '. == [32000, 8000, 4000]'
 }
 
+# Each round has one branch that is as good as random, and one that closes the loop.
+test_more_events_can_be_counted() {
+    pmusim exec --stats plain.json "$subject" guessing 100000
+    pmusim exec --stats more.json --stats-events mispredicts,load_misses,conditional_branches,loads "$subject" guessing 100000
+    expect_json more.json '.levels.user | .mispredicts > 45000 and .mispredicts < 60000 and .load_misses > 0'
+    expect_json more.json '.processes[0].levels.user.conditional_branches | . > 200000 and . < 240000'
+    jq 'del(.. | objects | .mispredicts, .load_misses, .conditional_branches)' more.json | cmp - <(jq . plain.json)
+}
+
 test_the_host_does_not_show() {
     printf '#!/bin/sh\nenv; date; od -An -N16 -x /dev/urandom; stat -c "%%i %%h %%b %%u" . "$1"\n' >script
     chmod +x script
