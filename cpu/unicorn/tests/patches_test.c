@@ -121,7 +121,7 @@ static void an_access_takes_nine_host_instructions(void **state)
 static void a_stack_access_takes_six_host_instructions(void **state)
 {
     (void)state;
-    EXPECT_X86("\x48\x8b\x04\x24", LOOKUP " mov"); /* mov (%rsp), %rax */
+    EXPECT_X86("\x48\x8b\x04\x24", " mov and cmp jne mov mov"); /* mov (%rsp), %rax */
 }
 
 static void a_conditional_branch_is_its_own_link(void **state)

@@ -144,6 +144,31 @@ static void peek_and_repair(struct machine_frame *frame)
     repair(frame);
 }
 
+/* With its stack at the address, this uses that page and then stores across the edge below. */
+#define ACROSS_STACK(name, access)                                                      \
+    ASSEMBLE(name, AT_ARGUMENT                                                          \
+             "xchg " BY_WORD_SIZE("%edx", "%rdx") ", " STACK "\n"                       \
+                                                  "movl $0, 8(" STACK "); " access "\n" \
+                                                  "xchg " BY_WORD_SIZE("%edx", "%rdx") ", " STACK)
+ACROSS_STACK(store_word_across, "movl $-1, -2(" STACK ")");
+ACROSS_STACK(store_vector_across, "pcmpeqb %mm0, %mm0; movq %mm0, -2(" STACK "); emms");
+
+static void test_stack_between_pages(void)
+{
+    static _Alignas(PAGE_SIZE)
+        uint8_t pages[3][PAGE_SIZE]; /* unlike `frames`, they never hold code */
+    static guest_function *const stores[] = {store_word_across, store_vector_across};
+    space_map(space, WINDOW, pages[2], PAGE_OPEN | PAGE_ACCESSED | PAGE_DIRTY);
+    space_map(space, WINDOW + PAGE_SIZE, pages[1], PAGE_OPEN | PAGE_ACCESSED | PAGE_DIRTY);
+    for (size_t i = 0; i < LENGTH(stores); i++) {
+        store(WINDOW + PAGE_SIZE);
+        memset(pages, 0, sizeof pages);
+        stores[i](WINDOW + PAGE_SIZE);
+        tap_check(pages[2][PAGE_SIZE - 1] == 0xff && pages[1][0] == 0xff,
+                  "%s: a store to the stack reaches both of its pages", format_name);
+    }
+}
+
 static void test_faults_between_pages(void)
 {
     map_window(PAGE_OPEN, 0);
@@ -316,6 +341,7 @@ static void test_format(enum paging_format format, const char *name)
     }
     test_faults();
     test_faults_between_pages();
+    test_stack_between_pages();
     if (format >= PAGING_PAE) {
         test_no_execute();
     }

@@ -145,13 +145,14 @@ static void borrow_mxcsr(const struct coder *self)
 
 /* Memory. These are the back end's own look-ups, for larger sizes. */
 
-/* Compares the operand's page with a tag. The caller adds the jump for a miss. */
-static void put_page_test(const struct coder *self, uint8_t **code, struct rm tag)
+/* Compares the page of the operand's last byte with a tag, and fails unless it has the alignment.
+ * The caller adds the jump for a miss. */
+static void put_page_test(const struct coder *self, uint8_t **code, struct rm tag,
+                          int32_t alignment)
 {
-    const struct vector_instruction *instruction = &self->job->instruction;
     put_legacy(code, OP_LEA, HOST_RSI,
-               in_memory(self->input, instruction->memory_size - instruction->alignment));
-    put_and(code, OP_W, HOST_RSI, -PAGE_BYTES | (instruction->alignment - 1));
+               in_memory(self->input, self->job->instruction.memory_size - alignment));
+    put_and(code, OP_W, HOST_RSI, -PAGE_BYTES | (alignment - 1));
     put_legacy(code, OP_COMPARE, HOST_RSI, tag);
 }
 
@@ -167,14 +168,18 @@ static void put_entry_test(const struct coder *self, uint8_t **code)
                       (intptr_t)offsetof(CPUTLBDescFast, table)));
     put_page_test(self, code,
                   in_memory(HOST_RDI, job->instruction.stores ? offsetof(struct tlb_entry, write)
-                                                              : offsetof(struct tlb_entry, read)));
+                                                              : offsetof(struct tlb_entry, read)),
+                  job->instruction.alignment);
 }
 
 /* Leaves the page's addend in RSI. A miss goes on at the end of the cold code. */
 static void look_up(const struct coder *self)
 {
     const struct rm addend = in_memory(HOST_RDI, offsetof(struct tlb_entry, addend));
-    if (!self->job->is_on_stack) {
+    const struct vector_instruction *instruction = &self->job->instruction;
+
+    /* The stack's own entry serves only aligned operands, which cannot begin in another page. */
+    if (!self->job->is_on_stack || instruction->memory_size > MAX(instruction->alignment, 8)) {
         put_entry_test(self, self->hot);
         put_jump(self->hot, JUMP_UNLESS_EQUAL, *self->cold);
         put_legacy(self->hot, OP_LOAD, HOST_RSI, addend);
@@ -186,7 +191,7 @@ static void look_up(const struct coder *self)
     put_legacy(self->cold, OP_STORE, HOST_RSI, in_env(STATE(stack_page)));
     put_legacy(self->cold, OP_LOAD, HOST_RSI, addend);
     put_legacy(self->cold, OP_STORE, HOST_RSI, in_env(STATE(stack_addend)));
-    put_page_test(self, self->hot, in_env(STATE(stack_page)));
+    put_page_test(self, self->hot, in_env(STATE(stack_page)), instruction->memory_size);
     put_jump(self->hot, JUMP_UNLESS_EQUAL, *self->cold + 5); /* past the next jump */
     put_jump(self->cold, JUMP_ALWAYS, *self->hot);
     put_legacy(self->hot, OP_LOAD, HOST_RSI, in_env(STATE(stack_addend)));
