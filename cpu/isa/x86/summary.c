@@ -209,6 +209,12 @@ static bool is_undefined(const struct x86_chip *chip, const struct x86_decoded *
     case 0xdd:
     case 0xdf:
         return decoded->in_memory && decoded->group == 1 && !x86_has(chip, FEATURE_SSE3);
+    case 0xfe: /* Unicorn would load the operand of these first */
+        return decoded->group > 1;
+    case 0xff:
+        return decoded->group == 7;
+    case MAP_0F | 0xba:
+        return decoded->group < 4;
     case MAP_0F | 0x0d: /* prefetchw does nothing on Intel's 64-bit chips that lack it */
         return !chip->has_long_mode;
     case MAP_0F | 0xae: /* all but clflush and the fences, of which sfence is the oldest */

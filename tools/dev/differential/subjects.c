@@ -66,6 +66,8 @@ static void encode(struct subject *subject, const struct form *form, bool is_in_
     } else if (is_in_sequence || below(seed, 4) == 0) {
         *next = (*next & (is_in_sequence ? 0x38 : 0xf8)) | 4;
         next[1] = is_in_sequence ? 0x25 : next[1];
+    } else if (below(seed, 4) == 0) { /* relative to RIP, or absolute */
+        *next = (*next & 0x38) | 5;
     }
     x86_decode(subject->bytes, X86_MAX_INSTRUCTION_BYTES, subject->code_size, &subject->decoded);
     subject->size = subject->decoded.size;

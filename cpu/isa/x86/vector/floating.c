@@ -173,5 +173,8 @@ void vector_floating(struct work *work)
     if (instruction->operation == ROUND && (instruction->immediate & HIDES_INEXACT)) {
         ieee.flags &= ~(uint32_t)MXCSR_INEXACT;
     }
+    if (instruction->stores) { /* vcvtps2ph sets no flag if its store faults */
+        work_probe(work, work->input, instruction->memory_size);
+    }
     raise_flags(work, &ieee);
 }
