@@ -280,9 +280,9 @@ static uint64_t read_newest(struct pmu *pmu, uint32_t is_target)
     {MSR, MSR_SELECT0 + 2 * (n), "PERF_CTL" #n, n, read_select, write_select, ~SELECT_DEFINED, 0}, \
     {MSR, MSR_SELECT0 + 2 * (n) + 1, "PERF_CTR" #n, n, pmu_read_counter, write_counter, 0, 0}
 #define LEGACY(n)                                                                                  \
-    {MSR, 0xC0010000 + (n), "PERF_LEGACY_CTL" #n, n, read_select, write_select, ~SELECT_DEFINED,   \
+    {MSR, 0xC0010000 + (n), "PERF_CTL" #n, n, read_select, write_select, ~SELECT_DEFINED,   \
      0},                                                                                           \
-    {MSR, 0xC0010004 + (n), "PERF_LEGACY_CTR" #n, n, pmu_read_counter, write_counter, 0, 0}
+    {MSR, 0xC0010004 + (n), "PERF_CTR" #n, n, pmu_read_counter, write_counter, 0, 0}
 #define BRANCH(age)                                                                                \
     {MSR, 0xC0010300 + 2 * (age), "LastBranchStackFromIp" #age, age, read_from, write_from, 0, 0}, \
     {MSR, 0xC0010301 + 2 * (age), "LastBranchStackToIp" #age, age, read_to, write_to, 0, 0}

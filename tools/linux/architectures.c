@@ -17,6 +17,7 @@ static const struct linux_architecture architectures[] = {
         .name = "amd64",
         .elf_machine = EM_X86_64,
         .compatible_elf_machine = EM_386,
+        .machine = "icelake",
         .pointer_size = 8,
         .kernel_packages = {"linux-image-cloud-amd64", "linux-image-virtual"},
         .built_kernel = "arch/x86/boot/bzImage",

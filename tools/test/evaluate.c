@@ -237,6 +237,16 @@ static void add_first_baselines(struct evaluation *evaluation)
     }
 }
 
+/* So that a command's baselines outlast a change of exec's default. */
+static void name_machine(struct evaluation *evaluation)
+{
+    struct test *test = evaluation->test;
+    if (test_get(test, "exec") != NULL && test_get(test, "machine") == NULL) {
+        document_set(&test->document, KEYS("machine"),
+                     json_incref(json_object_get(evaluation->capture->stats, "machine")));
+    }
+}
+
 static void keep_last_lines(struct strings *kept, const char *text)
 {
     const char *start = strchr(text, '\0');
@@ -291,6 +301,7 @@ static bool try_test(struct evaluation *evaluation, bool update, struct pmusim_e
             return false;
         }
         add_first_baselines(evaluation);
+        name_machine(evaluation);
     }
     result->state = result->problems.count == 0 ? RESULT_PASSED : RESULT_UPDATED;
     return result->state == RESULT_PASSED || document_save(&evaluation->test->document, error);

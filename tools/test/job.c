@@ -32,6 +32,9 @@ static struct strings command_line(const struct job *job, const struct test *tes
     strings_add_copy(&words, "pmusim");
     const json_t *command = test_get(test, "exec");
     strings_add_copy(&words, command != NULL ? "exec" : test->replays ? "replay" : "run");
+    if (test_implied_machine(test) != NULL) {
+        strings_add(&words, text_format("--machine=%s", test_implied_machine(test)));
+    }
     /* With a fixed directory, a command's counts do not depend on where its test lies. */
     strings_add(&words, command != NULL
                             ? must(strdup("--directory=/workdir"))

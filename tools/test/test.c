@@ -239,6 +239,20 @@ static char *default_guest(const char *test_file)
     return name;
 }
 
+const char *test_implied_machine(const struct test *test)
+{
+    json_t *output = test_get(test, "output");
+    bool has_baseline = output != NULL && !json_is_null(test_baseline(output).value);
+    const char *name = NULL;
+    json_t *count = NULL;
+    json_object_foreach (test_get(test, "counts"), name, count) {
+        has_baseline |= !json_is_null(test_baseline(count).value);
+    }
+    return has_baseline && test_get(test, "exec") != NULL && test_get(test, "machine") == NULL
+               ? "penryn"
+               : NULL;
+}
+
 char *test_guest_path(const struct test *test)
 {
     return text_format("%s%s", test->guest[0] == '/' ? "" : test->directory, test->guest);

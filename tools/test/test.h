@@ -48,6 +48,9 @@ json_t *test_get(const struct test *test, const char *key);
 
 struct baseline test_baseline(const json_t *json);
 
+/* The machine of a command's test that has baselines and names no machine; otherwise NULL. */
+const char *test_implied_machine(const struct test *test);
+
 /* A string as it is, or an array of strings with a newline after each. */
 char *test_text(const json_t *json);
 

@@ -25,7 +25,7 @@ cc1) input=$here/../../avr32cc/compiler/homes.c words=("$(gcc -print-prog-name=c
 esac
 
 in_pmusim() {
-    XDG_CACHE_HOME=$SCRATCH/warm "$build/pmusim" exec --kernel "$kernel" --discard "$@"
+    XDG_CACHE_HOME=$SCRATCH/warm "$build/pmusim" exec -m penryn --kernel "$kernel" --discard "$@"
 }
 
 prepare() {

@@ -86,4 +86,13 @@ test_a_gate_holds_wherever_it_lies() {
     pmusim test --keep-traces . >../out || { cat ../out && exit 1; }
 }
 
+test_a_gate_keeps_its_machine() {
+    echo '{"exec": ["true"], "counts": {"instructions": null}}' >new.test.json
+    echo '{"exec": ["true"], "counts": {"instructions": 1}}' >stored.test.json
+    pmusim test --update . >/dev/null
+    expect_json new.test.json '.machine == "icelake"'
+    expect_json stored.test.json '.machine == "penryn"'
+    pmusim test . >out || { cat out && exit 1; }
+}
+
 run_cases

@@ -80,13 +80,18 @@ test_a_thread_can_exit() {
 
 test_a_missing_instruction_is_named() {
     local names=(popcnt crc32 pcmpgtq pcmpistri aesenc pclmulqdq movbe vaddps vpxor vzeroupper andn shlx adcx rdrand rdtscp xgetbv) name
-    expect_status 132 pmusim exec "$subject" lacks_vaddps
+    expect_status 132 pmusim exec -m penryn "$subject" lacks_vaddps
     expect_lines err "pmusim: SIGILL at 0x*: penryn lacks the instruction 'vaddps %ymm0, %ymm1, %ymm2' (c5 f4 58 d0 *"
-    pmusim exec sh -c 'for name; do "$0" "lacks_$name"; echo "$name $?"; done' "$subject" "${names[@]}" >out 2>err
+    pmusim exec -m penryn sh -c 'for name; do "$0" "lacks_$name"; echo "$name $?"; done' "$subject" "${names[@]}" >out 2>err
     expect_lines out "${names[@]/%/ 132}"
     for name in "${names[@]}"; do
         expect_in err "lacks the instruction '$name"
     done
+}
+
+test_the_default_machine_has_those_instructions() {
+    expect_status 0 pmusim exec --stats stats.json sh -ec 'for name; do "$0" "lacks_$name"; done' "$subject" popcnt aesenc vaddps shlx
+    expect_json stats.json '.machine == "icelake"'
 }
 
 test_a_panic_shows_the_kernels_last_words() {

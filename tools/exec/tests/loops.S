@@ -41,6 +41,35 @@ bystander:
     jnz 1b
 END bystander
 
+    /* Eight operations a round, in one instruction. */
+FUNCTION fusing
+1:  vfmadd231pd %ymm1, %ymm2, %ymm0
+    dec %rdi
+    jnz 1b
+END fusing
+
+    /* One load a round, in `loader`. Its lines are too many for their sets in L2, but not in L3. */
+    .set PAGES, 1024
+    .comm pages, PAGES << 12, 1 << 12
+FUNCTION striding
+    lea pages(%rip), %rsi
+    mov $PAGES << 12, %eax
+1:  movb $1, -1 << 12(%rsi, %rax)
+    sub $1 << 12, %eax
+    jnz 1b
+    .size striding, . - striding
+    .type loader, @function
+loader:
+    mov (%rsi, %rax), %edx
+    .size loader, . - loader
+    .type stepping, @function
+stepping:
+    add $1 << 12, %eax
+    and $(PAGES << 12) - 1, %eax
+    dec %rdi
+    jnz loader
+END stepping
+
     .macro LACKED name, instruction:vararg
 FUNCTION lacks_\name
     \instruction

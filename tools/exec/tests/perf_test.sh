@@ -1,34 +1,12 @@
 #!/usr/bin/env bash
-# Debian's perf, under pmusim exec.
+# Debian's perf, under pmusim exec on a Core 2.
 set -euo pipefail
-# shellcheck source=tools/exec/tests/common.sh
-source "$(dirname "$0")/common.sh"
-# Ubuntu's perf in PATH is a script that looks for one of the running kernel's version.
-for directory in /usr/lib/linux-tools/*; do
-    PATH=$directory:$PATH
-done
-command -v perf >/dev/null || skip 'perf is not installed'
-
-# count FILE EVENT [FIELD], from the output of perf stat -x,
-count() {
-    awk -F, -v event="$2" -v field="${3:-1}" '$3 == event { print $field; exit }' "$1"
-}
-
-# samples FILE SYMBOL FIELDS gives the number of lines of perf script that name it.
-samples() {
-    perf script -i "$1" -F "${3:-ip,sym}" 2>/dev/null | grep -c "$2"
-}
-
-expect_three_to_one() {
-    expect_between 2.9 3.1 "$(samples "$1" three_parts "${2:-}") / $(samples "$1" one_part "${2:-}")"
-}
-
-# Reading the kernel's symbols is most of a short `perf record`.
-readonly QUICK='echo 2 >/proc/sys/kernel/kptr_restrict'
+# shellcheck source=tools/exec/tests/perf.sh
+source "$(dirname "$0")/perf.sh"
 
 test_stat() {
     cp "$subject" .
-    pmusim exec --lint --strict sh -c '
+    pmusim exec -m penryn --lint --strict sh -c '
         perf stat -x, -o short -e instructions:u,instructions:k,cycles:u,branches:u ./subject one_part 1000000
         perf stat -x, -o long -e instructions:u,instructions:k,cycles:u,branches:u ./subject one_part 5000000
         perf stat -x, -o group -e "{branches:u,branch-misses:u}" ./subject guessing 100000
@@ -49,9 +27,9 @@ test_stat() {
 
 test_record_repeats() {
     cp "$subject" .
-    pmusim exec perf record -o first.data ./subject split 3000000 2>err
+    pmusim exec -m penryn perf record -o first.data ./subject split 3000000 2>err
     mv first.data perf.data
-    pmusim exec perf record -o first.data ./subject split 3000000 2>err
+    pmusim exec -m penryn perf record -o first.data ./subject split 3000000 2>err
     cmp first.data perf.data
     perf report --stdio --sort sym 2>/dev/null | grep -v '^#' >shares
     expect_between 72 76 "$(awk '/three_parts/ { print $1 + 0 }' shares)"
@@ -60,7 +38,7 @@ test_record_repeats() {
 
 test_record_with_each_facility() {
     cp "$subject" .
-    pmusim exec sh -c "$QUICK"'
+    pmusim exec -m penryn sh -c "$QUICK"'
         perf record -q -o calls -g -e cycles:u -c 10007 ./subject split 500000
         perf record -q -o lbr -b -e cycles:u -c 10007 ./subject split 500000
         perf record -q -o bts -e branches:u -c 1 -d ./subject split 1000
@@ -76,13 +54,13 @@ test_record_with_each_facility() {
 }
 
 test_a_program_reads_its_own_counter() {
-    expect_status 0 pmusim exec --verify --lint --strict "$subject" self 1000
+    expect_status 0 pmusim exec -m penryn --verify --lint --strict "$subject" self 1000
     expect_lines out '1002 10[01]?' # the loop, a call and a return; and then the way through read()
     expect_in err 'verify: passed'
 }
 
 test_detailed_timing_adds_cycles() {
-    pmusim exec --timing detailed --stats stats.json true
+    pmusim exec -m penryn --timing detailed --stats stats.json true
     expect_json stats.json '.events.cycles > 1.2 * .events.instructions'
 }
 
