@@ -51,6 +51,14 @@ pmusim_guest_architecture(arm FLAGS --target=armv7a-unknown-linux-gnueabi ${flag
 pmusim_guest_architecture(thumb FAMILY arm FLAGS --target=armv7a-unknown-linux-gnueabi -mthumb
                           -Wa,-mthumb ${flags})
 
+# Compilers use RISC-V's floating-point registers only for floating point. lld 14 cannot relax,
+# and clang calls mcount only for Linux.
+set(flags -mcmodel=medany -mno-relax)
+pmusim_guest_architecture(riscv64 FAMILY riscv
+                          FLAGS --target=riscv64-unknown-linux-gnu -march=rv64gc -mabi=lp64d ${flags})
+pmusim_guest_architecture(riscv32 FAMILY riscv
+                          FLAGS --target=riscv32-unknown-linux-gnu -march=rv32imafc -mabi=ilp32f ${flags})
+
 include(${CMAKE_CURRENT_LIST_DIR}/Avr32.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Blackfin.cmake)
 

@@ -121,6 +121,7 @@ static void model_access(struct engine *engine, const struct block *block,
     uint32_t shift = engine->timing.data_cache.line_shift;
     uint32_t last = size_in_page(address, site->size) - 1;
     const uint64_t *recent = engine->target->tables->recent_lines[site->is_store];
+    engine->access_size = last + 1;
     if (recent[(address >> shift) % RECENT_LINES] == (address + last) >> shift ||
         !access_translate(engine, address, ACCESS_READ, block->key.is_user, &place)) {
         return;

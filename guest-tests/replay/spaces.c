@@ -50,6 +50,20 @@ static void enter_space(uint32_t space)
     write_cp15(CP15_SCTLR, read_cp15(CP15_SCTLR) | SCTLR_M);
 }
 
+#elif defined(__riscv)
+#include "runtime/riscv/riscv.h"
+
+/* M mode goes by no table, but satp names the address space all the same. */
+static uint64_t create_space(uint32_t space)
+{
+    return TOP_BIT | (0x80100 + space);
+}
+
+static void enter_space(uint32_t space)
+{
+    write_csr(satp, spaces[space]);
+}
+
 #else
 #ifdef __mips__
 #include "runtime/mips/mips.h"

@@ -59,6 +59,8 @@ void interrupts_wait(void);
 /* Nanoseconds since reset. It advances while the processor is halted, in steps of at most this. */
 #if defined(__mips__) || defined(__arm__)
 #define MACHINE_TIME_STEP 10
+#elif defined(__riscv)
+#define MACHINE_TIME_STEP 100
 #else
 #define MACHINE_TIME_STEP 1
 #endif
@@ -75,6 +77,13 @@ typedef uintptr_t guest_function(uintptr_t argument);
 /* Calls `function` in user mode with interrupts unmasked, and returns its result with the mask as
  * it was. Not for use in a trap handler. */
 uintptr_t run_in_user_mode(guest_function *function, uintptr_t argument);
+
+/* Whether the instruction that makes a system call counts as one. */
+#ifdef __riscv
+#define SYSTEM_CALLS_RETIRE false
+#else
+#define SYSTEM_CALLS_RETIRE true
+#endif
 
 /* Raises TRAP_SYSTEM_CALL from either mode, and returns what the handler left in `value`. */
 uintptr_t system_call(uintptr_t value);

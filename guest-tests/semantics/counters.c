@@ -105,7 +105,7 @@ static void test_last_event(enum counter_levels level)
     arm(0, level, OVERFLOW_MASKABLE, length);
     run_sequence(level, spin, 100);
     interrupts_poll();
-    tap_check(overflows[0] == 1 && !last_trap.user,
+    tap_check(overflows[0] == 1 && last_trap.user == (level == COUNT_USER && !SYSTEM_CALLS_RETIRE),
               "%s mode: the last instruction that a counter counts can overflow it",
               level_name(level));
 }

@@ -1,4 +1,4 @@
-/* How the back ends with 32-bit addresses state costs, in the tables of sequences.h. Each defines a
+/* How the back ends state costs, in the tables of sequences.h. Each defines a
  * macro `leave`, which returns in LEAVE_INSTRUCTIONS instructions. */
 
 #define USER 1
@@ -8,19 +8,28 @@
 #define ALL_EVENTS 0x1F
 #define WITHOUT_REFERENCES 0x0F
 
+#if __SIZEOF_POINTER__ == 8
+#define POINTER .quad
+#define ALIGN_POINTER .balign 8
+#else
+#define POINTER .long
+#define ALIGN_POINTER .balign 4
+#endif
+
 .macro text_pointer text
         .pushsection .rodata.names, "a"
 .Ltext\@: .asciz "\text"
         .popsection
-        .long .Ltext\@
+        POINTER .Ltext\@
 .endm
 
 /* Begins a sequence. The counts leave out the return that `done` adds. */
 .macro sequence name, instructions, branches=0, taken=0, references=0, levels=USER|KERNEL
         .pushsection sequences, "a"
-        .balign 4
+        ALIGN_POINTER
         text_pointer "\name"
-        .long .Lsequence\@ + CODE_BIT, \levels
+        POINTER .Lsequence\@ + CODE_BIT
+        .long \levels
         .long \instructions + LEAVE_INSTRUCTIONS, \branches + 1, \taken + 1, \references
         .popsection
 .Lsequence\@:
@@ -32,6 +41,7 @@
         .pushsection sequences, "a"
         .long \traps
         .long \traps * \instructions, \traps * \branches, \traps * \taken, \traps * \references, 0
+        ALIGN_POINTER
         .popsection
 .endm
 
@@ -42,7 +52,9 @@
 /* Describes the next instruction of a loop. */
 .macro step branches=0, taken=0, references=0
         .pushsection .rodata.steps, "a"
-        .long .Lstep\@, \branches, \taken, \references
+        POINTER .Lstep\@
+        .long \branches, \taken, \references
+        ALIGN_POINTER
         .popsection
 .Lstep\@:
 .endm
@@ -50,18 +62,20 @@
 /* Adds the place of the next step to the loop's row: at its entry, its body and its end. */
 .macro mark
         .pushsection .rodata.steps, "a"
-        .balign 4
+        ALIGN_POINTER
 .Lmark\@:
         .section loops, "a"
-        .long .Lmark\@
+        POINTER .Lmark\@
         .popsection
 .endm
 
 .macro loop_row name, events
         .pushsection loops, "a"
-        .balign 4
+        ALIGN_POINTER
         text_pointer "\name"
-        .long .Lloop\@ + CODE_BIT, \events
+        POINTER .Lloop\@ + CODE_BIT
+        .long \events
+        ALIGN_POINTER
         .popsection
         mark
 .Lloop\@:

@@ -6,7 +6,7 @@ endif()
 foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest(profiled ARCH ${arch} SOURCES profiled.c LIBRARIES profiler OPTIONS -pg)
 endforeach()
-foreach(arch mips mipsel arm thumb)
+foreach(arch mips mipsel arm thumb riscv64 riscv32)
     pmusim_guest_test(profiled ARCH ${arch})
     foreach(style O0 O2 Oz)
         pmusim_guest(unwinding-${style} ARCH ${arch} SOURCES unwinding.c ../profilers/tests/compiled.c
@@ -27,4 +27,5 @@ if(TARGET guest_x86_libkernprof)
     pmusim_guest(kernprof-claims ARCH x86
                  SOURCES x86/kernprof.c ../linux-shim/kernprof/tests/subjects.S LIBRARIES kernprof)
 endif()
-pmusim_thorough(unwinding-O0 unwinding-Oz /mipsel/ /arm/ /mips/unwinding /thumb/unwinding)
+pmusim_thorough(unwinding-O0 unwinding-Oz /mipsel/ /arm/ /mips/unwinding /thumb/unwinding /riscv32/
+                /riscv64/unwinding)

@@ -104,6 +104,10 @@ struct pmusim_options {
     const char *firmware; /* RISC-V only: the path of what runs before the guest, such as OpenSBI */
     uint32_t cpus;        /* up to PMUSIM_MAX_CPUS, on a machine that can have several */
     uint32_t quantum;     /* the cycles that a CPU may run while another falls behind */
+
+    /* Asked for a path if Linux needs firmware and none is named. It may be NULL, or return that.
+     */
+    const char *(*find_firmware)(struct pmusim_error *error);
 };
 
 enum { PMUSIM_DEFAULT_QUANTUM = 20000 };

@@ -35,6 +35,7 @@ enum {
 struct hpm {
     uint64_t selectors[COUNTER_COUNT];
     uint32_t inhibits;
+    uint32_t unextended; /* for lint: counters last loaded with a negative low half alone */
 };
 
 static bool is_64_bit(const struct pmu *pmu)
@@ -116,7 +117,11 @@ static void write_counter(struct pmu *pmu, uint32_t index, uint64_t value)
     bool has_counted = (settings->events & (OF(INSTRUCTIONS) | OF(CYCLES))) != 0 &&
                        (settings->levels & PMUSIM_LEVEL_BIT(PMUSIM_KERNEL)) != 0;
     uint64_t before = pmu_counter_value(pmu, counter) - has_counted;
-    pmu_write_counter(pmu, counter, with_part(pmu, index, before, value));
+    uint64_t after = with_part(pmu, index, before, value);
+    struct hpm *hpm = pmu_model_state(pmu);
+    bool lacks_sign = !is_64_bit(pmu) && (int32_t)after < 0 && after >> 32 != UINT32_MAX;
+    hpm->unextended = (hpm->unextended & ~(1U << counter)) | (uint32_t)lacks_sign << counter;
+    pmu_write_counter(pmu, counter, after);
 }
 
 static uint64_t read_selector(struct pmu *pmu, uint32_t index)
@@ -194,7 +199,10 @@ static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
     uint32_t low = counter == COUNTER_CYCLE ? CSR_MCYCLECFG : CSR_MHPMEVENT + counter;
     uint32_t high = low + (is_64_bit(pmu) ? 0 : SELECTOR_HIGH);
     uint64_t selector = hpm->selectors[counter];
-    if (counter >= FIRST_PROGRAMMABLE) {
+    if (!is_64_bit(pmu) && (selector & SELECTOR_EVENT) > UINT32_MAX) {
+        LINK(chain, EVENT, HOLDS(selector >> shift, SELECTOR_EVENT >> shift), .address = high,
+             .field = "EVENT", .remedy = "clear them: every event fits the low half");
+    } else if (counter >= FIRST_PROGRAMMABLE) {
         LINK(chain, EVENT,
              NEEDS((selector & SELECTOR_EVENT) != 0, part_of(pmu, 0, selector),
                    part_of(pmu, 0, SELECTOR_EVENT)),
@@ -206,7 +214,9 @@ static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
          .address = high, .cause = "MINH, SINH and UINH are all set, and each inhibits a mode",
          .remedy = "clear the bit of each mode that is to count");
     LINK(chain, ENABLE, NEEDS_CLEAR(hpm->inhibits, 1U << counter), .address = CSR_MCOUNTINHIBIT);
-    LINK(chain, COUNT, HOLDS(0, 0), .address = CSR_MCOUNTER + counter);
+    bool lacks_sign = (hpm->unextended >> counter & 1) != 0;
+    LINK(chain, COUNT, HOLDS(0, 0),
+         .address = CSR_MCOUNTER + counter + (lacks_sign ? COUNTER_HIGH : 0));
     if (counter < FIRST_PROGRAMMABLE) {
         LINK(chain, INTERRUPT, NEEDS(false, selector >> shift, 0), .address = high,
              .cause = "mcycle and minstret have no overflow interrupt",

@@ -128,7 +128,9 @@ void lint_idle_record(struct lint *lint, const struct pmusim_pmu_record *record)
         set_up(lint, record);
     } else if (record->action == PMUSIM_PMU_COUNTER_READ) {
         lint->idle[record->counter].read = true;
-    } else if (record->action == PMUSIM_PMU_COUNTER_WRITE && lint->idle[record->counter].cleared) {
+    } else if (record->action == PMUSIM_PMU_COUNTER_WRITE && lint->idle[record->counter].cleared &&
+               (lint->idle[record->counter].read ||
+                !lint_is_near(record->settings, record->value))) {
         end_wait(lint, record->counter, lint->idle[record->counter].read);
     }
 }
@@ -137,6 +139,8 @@ void lint_idle_finish(struct lint *lint)
 {
     look(lint);
     for (uint32_t counter = 0; counter < PMUSIM_MAX_COUNTERS; counter++) {
-        end_wait(lint, counter, !lint->idle[counter].cleared || lint->idle[counter].read);
+        end_wait(lint, counter,
+                 !lint->idle[counter].cleared || lint->idle[counter].read ||
+                     lint_is_preloaded(lint, counter));
     }
 }

@@ -55,7 +55,7 @@ static void check_overdue(struct lint *lint)
     }
     if (pending->counter != LINT_NO_COUNTER) {
         const struct pmusim_counter_settings *settings = &lint->settings[pending->counter];
-        if (!lint_is_sampling(settings)) {
+        if (!lint_is_running(settings) || !(settings->interrupts || pending->is_self_masked)) {
             return;
         }
         uint64_t events = counted_events(lint, pending->counter) - pending->events_at_start;
@@ -93,6 +93,7 @@ static void raised(struct lint *lint, uint32_t counter)
     const struct lint_view *view = &lint->all->view;
     pending->active = true;
     pending->has_halted = false;
+    pending->is_self_masked = counter != LINT_NO_COUNTER && !lint->settings[counter].interrupts;
     pending->counter = counter;
     pending->place = lint_here(lint);
     pending->events_at_start = counter != LINT_NO_COUNTER ? counted_events(lint, counter) : 0;
@@ -117,6 +118,7 @@ void lint_pending_record(struct lint *lint, const struct pmusim_pmu_record *reco
         pending->active = false;
     } else if (is_its_counter && record->action == PMUSIM_PMU_COUNTER_SET_UP) {
         check_overdue(lint);
+        pending->is_self_masked |= lint_now(lint) == pending->place.instruction;
     }
 
     /* The guest polls. */

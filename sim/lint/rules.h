@@ -153,6 +153,7 @@ struct pending {
     uint32_t counter;
     struct lint_place place;
     uint64_t events_at_start;
+    bool is_self_masked; /* the overflow has turned the counter's interrupt off, as on RISC-V */
     bool has_halted;
     uint64_t halt_instruction;
     struct lint_blame blocker; /* what held it back when it was requested */

@@ -39,8 +39,8 @@ static bool allocate_ram(struct pmusim *machine, uint64_t memory, struct pmusim_
     return true;
 }
 
-static bool check_firmware(const struct pmusim *machine, const struct pmusim_options *options,
-                           struct pmusim_error *error)
+static bool choose_firmware(const struct pmusim *machine, struct pmusim_options *options,
+                            struct pmusim_error *error)
 {
     const struct machine_type *type = machine->type;
     if (options->firmware != NULL) {
@@ -48,11 +48,16 @@ static bool check_firmware(const struct pmusim *machine, const struct pmusim_opt
                pmusim_fail(error, "--firmware is only for RISC-V; %s starts the guest itself",
                            type->name);
     }
-    return !type->platform->takes_firmware || !image_is_linux(machine->image) ||
-           pmusim_fail(
-               error,
-               "%s: this kernel needs SBI firmware; name OpenSBI's fw_dynamic.bin with --firmware",
-               image_path(machine->image));
+    if (!type->platform->takes_firmware || !image_is_linux(machine->image)) {
+        return true;
+    }
+    if (options->find_firmware != NULL) {
+        options->firmware = options->find_firmware(error);
+        return options->firmware != NULL;
+    }
+    return pmusim_fail(
+        error, "%s: this kernel needs SBI firmware; name OpenSBI's fw_dynamic.bin with --firmware",
+        image_path(machine->image));
 }
 
 static bool check_cpus(const struct machine_type *type, uint32_t count, struct pmusim_error *error)
@@ -111,7 +116,7 @@ static uint64_t address_of(struct image *image, const char *name)
     return symbols_named(image, name, &symbol) ? symbol.address : 0;
 }
 
-static bool build(struct pmusim *machine, const struct pmusim_options *options,
+static bool build(struct pmusim *machine, struct pmusim_options *options,
                   struct pmusim_error *error)
 {
     if (options->skid_min > options->skid_max) {
@@ -133,7 +138,7 @@ static bool build(struct pmusim *machine, const struct pmusim_options *options,
     uint64_t memory =
         options->memory == 0 && image_is_linux(machine->image) ? LINUX_MEMORY : options->memory;
     if (machine->type == NULL || !check_cpus(machine->type, options->cpus, error) ||
-        !check_firmware(machine, options, error) || !allocate_ram(machine, memory, error) ||
+        !choose_firmware(machine, options, error) || !allocate_ram(machine, memory, error) ||
         !machine->type->platform->boot(machine->image, options, &machine->log, &machine->ram,
                                        &start, error) ||
         !make_parts(machine, options, error)) {

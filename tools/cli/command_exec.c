@@ -3,6 +3,7 @@
 #include "tools/exec/input.h"
 #include "tools/exec/launch.h"
 #include "tools/files/server.h"
+#include "tools/linux/firmware.h"
 #include "tools/linux/initrd.h"
 #include "tools/linux/kernel.h"
 #include "tools/linux/messages.h"
@@ -20,7 +21,7 @@
  * most of a billion instructions. */
 #define KERNEL_ARGUMENTS "norandmaps nokaslr mitigations=off nowatchdog cryptomgr.notests quiet"
 
-enum { KERNEL, INITRD, FILE_COUNT };
+enum { KERNEL, INITRD, FIRMWARE, FILE_COUNT };
 
 struct exec_options {
     struct run_options run;
@@ -93,15 +94,25 @@ static void show_modules(struct exec_source *self)
     }
 }
 
+static bool open_host_file(struct pmusim_file *file, struct pmusim_error *error)
+{
+    file->descriptor = open(file->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return file->descriptor >= 0 ||
+           pmusim_fail(error, "%s: cannot open: %s", file->name, strerror(errno));
+}
+
 static bool create_machine(struct exec_source *self, struct pmusim_options options,
                            const struct linux_architecture *architecture,
                            struct pmusim_error *error)
 {
-    const char *path = self->kernel.path;
-    struct pmusim_file files[FILE_COUNT] = {{path, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)},
-                                            {"agent.cpio", -1}};
-    if (files[KERNEL].descriptor < 0) {
-        return pmusim_fail(error, "%s: cannot open: %s", path, strerror(errno));
+    if (architecture->needs_firmware && options.firmware == NULL &&
+        (options.firmware = firmware_find(error)) == NULL) {
+        return false;
+    }
+    struct pmusim_file files[FILE_COUNT] = {
+        {self->kernel.path, -1}, {"agent.cpio", -1}, {options.firmware, -1}};
+    if (!open_host_file(&files[KERNEL], error)) {
+        return false;
     }
     files[INITRD].descriptor = initrd_open(architecture, self->kernel.fuse_module, error);
     char *append = text_format(KERNEL_ARGUMENTS " %s %s", architecture->kernel_arguments,
@@ -112,14 +123,16 @@ static bool create_machine(struct exec_source *self, struct pmusim_options optio
     options.modules = &files[INITRD].name;
     options.module_count = 1;
     options.files = files;
-    options.file_count = FILE_COUNT;
+    options.file_count = options.firmware != NULL ? FILE_COUNT : FIRMWARE;
     options.console = kernel_log_console(&self->streams.log);
     options.link = (struct pmusim_link){self, answer};
-    if (files[INITRD].descriptor >= 0) {
+    if (files[INITRD].descriptor >= 0 &&
+        (options.firmware == NULL || open_host_file(&files[FIRMWARE], error))) {
         self->source.machine = pmusim_create(&options, error);
-        close(files[INITRD].descriptor);
     }
-    close(files[KERNEL].descriptor);
+    for (size_t i = 0; i < FILE_COUNT; i++) {
+        close(files[i].descriptor);
+    }
     free(append);
     return self->source.machine != NULL;
 }

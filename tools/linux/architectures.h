@@ -2,6 +2,7 @@
 #ifndef TOOLS_LINUX_ARCHITECTURES_H
 #define TOOLS_LINUX_ARCHITECTURES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { KERNEL_PACKAGE_CHOICES = 2, ARGUMENT_REGISTERS = 5 };
@@ -17,6 +18,7 @@ struct linux_architecture {
     const char *kernel_packages[KERNEL_PACKAGE_CHOICES];
     const char *built_kernel; /* its path in a kernel's build directory */
     const char *kernel_arguments;
+    bool needs_firmware; /* see firmware.h */
 
     const char *argument_registers[ARGUMENT_REGISTERS];
     const char *switch_function; /* the kernel's, in which a CPU goes over to another task */

@@ -1,6 +1,7 @@
 #include "tools/run/run_options.h"
 
 #include "tools/analysis/report/writers.h"
+#include "tools/linux/firmware.h"
 #include "tools/support/values.h"
 
 #include <inttypes.h>
@@ -350,7 +351,8 @@ const struct command_option *run_option_named(const char *name)
 
 struct run_options run_options_default(void)
 {
-    return (struct run_options){.gdb_port = -1, .limit = PMUSIM_NO_LIMIT};
+    return (struct run_options){
+        .machine.find_firmware = firmware_find, .gdb_port = -1, .limit = PMUSIM_NO_LIMIT};
 }
 
 size_t run_output_count(const struct run_options *options)

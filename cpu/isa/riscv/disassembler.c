@@ -22,7 +22,7 @@ static void print_from_table(const struct riscv_instruction *instruction, char *
                                         "s8",   "s9", "s10", "s11", "t3", "t4", "t5", "t6"};
     const struct riscv_encoding *encoding = instruction->encoding;
     char last[16] = "";
-    if (encoding->operation < RISCV_SWAP) {
+    if (encoding->operation < RISCV_SWAP || encoding->operation >= RISCV_FLOAD) {
         snprintf(text, size, "%s", encoding->name);
         return;
     }
@@ -66,7 +66,7 @@ static const struct {
     {" jalr c.jalr ", {.flow = PMUSIM_FLOW_CALL, .attributes = PMUSIM_IS_INDIRECT}},
     {" ret ", {.flow = PMUSIM_FLOW_RETURN}},
     {" mret sret ", {.flow = PMUSIM_FLOW_TRAP_RETURN, .events = EVENT(EXCEPTION_RETURNS)}},
-    {" nop c.nop ", {.events = EVENT(NO_OPERATIONS)}},
+    {" nop ", {.events = EVENT(NO_OPERATIONS)}},
     {" mul mulh mulhsu mulhu mulw ", {.events = EVENT(MULTIPLIES)}},
     {" div divu divw divuw rem remu remw remuw ", {.events = EVENT(DIVIDES)}},
 };
@@ -124,6 +124,13 @@ static struct classification classify(const cs_insn *instruction)
     return classification;
 }
 
+/* Capstone refuses an exact conversion that has a rounding mode. */
+static struct classification classify_unknown(const uint8_t *bytes)
+{
+    return (struct classification){.events =
+                                       (bytes[0] & 0x7f) == 0x53 ? EVENT(FLOAT_OPERATIONS) : 0};
+}
+
 struct classification riscv_classify_bytes(struct capstone *capstone, const uint8_t *bytes)
 {
     static const pmusim_event_set by_flow[PMUSIM_FLOW_TRAP_RETURN + 1] = {
@@ -134,7 +141,10 @@ struct classification riscv_classify_bytes(struct capstone *capstone, const uint
     uint32_t size = riscv_size_of(bytes[0]);
     const cs_insn *instruction = capstone_read(capstone, bytes, size, 0);
     struct classification classification =
-        instruction != NULL ? classify(instruction) : (struct classification){0};
+        instruction != NULL ? classify(instruction) : classify_unknown(bytes);
+    if (size == 2 && bytes[0] == 0x01 && (bytes[1] | 0x40) == 0x40) {
+        classification.events = EVENT(NO_OPERATIONS); /* c.nop, and c.li x0, 0 */
+    }
     classification.size = (uint8_t)size;
     classification.events |= EVENT(INSTRUCTIONS) | EVENT(CYCLES) | by_flow[classification.flow];
     return classification;

@@ -14,7 +14,7 @@ static void summarize_jump(const struct riscv_instruction *jump, struct instruct
     bool is_indirect = jump->encoding->operation == RISCV_JALR;
     if (is_indirect && jump->rd == 0 && is_link(jump->rs1)) {
         summary->events = EVENT(BRANCHES) | EVENT(RETURNS);
-        summary->branch_kind = BRANCH_RETURN;
+        summary->branch_kind = BRANCH_INDIRECT | BRANCH_RETURN;
         return;
     }
     summary->events = EVENT(BRANCHES) | (is_link(jump->rd) ? EVENT(CALLS) : 0);
@@ -102,6 +102,11 @@ struct instruction riscv_summarize(const struct riscv_instruction *instruction, 
         summarize_csr(instruction, mode, privilege, &summary);
     } else {
         summary = plain[operation];
+    }
+    /* With mstatus.MPRV, data has other mappings than code, and a block's models know only one. */
+    if (summary.loads + summary.stores != 0 && privilege == PRIVILEGE_MACHINE &&
+        (mode & HART_ACCESSES_AS_USER)) {
+        summary.traits |= TRAIT_STEPPED;
     }
     summary.operation = operation;
     summary.size = instruction->size;

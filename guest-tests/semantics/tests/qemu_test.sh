@@ -6,8 +6,8 @@ set -euo pipefail
 # shellcheck source=tools/dev/testing/end_to_end.sh
 source "$(dirname "$0")/../../../tools/dev/testing/end_to_end.sh"
 
-if ! hash qemu-system-mips qemu-system-mipsel qemu-system-arm; then
-    echo "this needs QEMU; Debian has it in qemu-system-mips and qemu-system-arm"
+if ! hash qemu-system-mips qemu-system-mipsel qemu-system-arm qemu-system-riscv64; then
+    echo "this needs QEMU; Debian has it in qemu-system-mips, qemu-system-arm and qemu-system-misc"
     [[ ${CI:-} == true ]] && exit 1
     exit 77
 fi
@@ -33,6 +33,13 @@ test_vexpress() {
     local board=(qemu-system-arm -M vexpress-a9 -audiodev "none,id=mute" -global pl041.audiodev=mute)
     compare arm "${board[@]}"
     compare thumb "${board[@]}"
+}
+
+test_riscv() {
+    compare riscv64 qemu-system-riscv64 -M virt -bios none
+    compare riscv32 qemu-system-riscv32 -M virt -bios none
+    expect_status 0 "$build/pmusim-random" -m rv64 --qemu --count 300
+    expect_status 0 "$build/pmusim-random" -m rv32 --qemu --count 300
 }
 
 run_cases

@@ -1,7 +1,20 @@
 /* Making a verifier, and its closing checks. */
+#include "pmusim/debug.h"
 #include "tools/analysis/verify/state.h"
 
 #include <stdlib.h>
+
+/* Some counters run from reset, and no record says so. Every CPU then has the same ones. */
+static void learn_running_counters(struct counters *counters, const struct pmusim *machine)
+{
+    struct pmusim_counter found;
+    for (uint32_t i = 0; pmusim_read_counter(machine, i, &found); i++) {
+        if (found.settings.idle == PMUSIM_IDLE_NONE) {
+            counters_set_up(counters,
+                            &(struct pmusim_pmu_record){.counter = i, .settings = &found.settings});
+        }
+    }
+}
 
 static void open_cpu(struct verifier *verifier, uint32_t number, bool fresh)
 {
@@ -21,6 +34,9 @@ static void open_cpu(struct verifier *verifier, uint32_t number, bool fresh)
         (struct moment){cpu->retired, cpu->next_pc, pmusim_current_origin(findings->machine)};
     cpu->last.origin.cpu = number;
     counters_init(&cpu->counters, findings, fresh);
+    if (fresh) {
+        learn_running_counters(&cpu->counters, findings->machine);
+    }
     requests_init(&cpu->requests, findings, fresh);
     captures_init(&cpu->captures, findings, fresh);
 }

@@ -25,12 +25,15 @@ static const struct place {
     uint16_t elf_machine;
     uint8_t byte_order;
     uint32_t address;
+    bool is_64_bit;
 } places[] = {
-    {"bfin ", EM_BLACKFIN, ELFDATA2LSB, 0x1000},
-    {"avr32 ", EM_AVR32_LINUX, ELFDATA2MSB, 0x90000000},
-    {"mips ", EM_MIPS, ELFDATA2MSB, 0x80000000},
-    {"arm ", EM_ARM, ELFDATA2LSB, 0x60000000},
-    {"x86 ", EM_386, ELFDATA2LSB, 0x1000},
+    {"bfin ", EM_BLACKFIN, ELFDATA2LSB, 0x1000, false},
+    {"avr32 ", EM_AVR32_LINUX, ELFDATA2MSB, 0x90000000, false},
+    {"mips ", EM_MIPS, ELFDATA2MSB, 0x80000000, false},
+    {"arm ", EM_ARM, ELFDATA2LSB, 0x60000000, false},
+    {"riscv64 ", EM_RISCV, ELFDATA2LSB, 0x80000000, true},
+    {"riscv32 ", EM_RISCV, ELFDATA2LSB, 0x80000000, false},
+    {"x86 ", EM_386, ELFDATA2LSB, 0x1000, false},
 };
 
 const char *machine_for(size_t number)
@@ -60,30 +63,49 @@ int file_of(const void *bytes, size_t size)
     return descriptor;
 }
 
+/* Makes `descriptor` a file that has the headers, with words of so many bits. */
+#define WRITE_HEADERS(bits)                                                                     \
+    do {                                                                                        \
+        struct {                                                                                \
+            Elf##bits##_Ehdr file;                                                              \
+            Elf##bits##_Phdr segment;                                                           \
+        } headers = {                                                                           \
+            {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS##bits, place->byte_order, \
+                         EV_CURRENT},                                                           \
+             .e_type = ET_EXEC,                                                                 \
+             .e_machine = place->elf_machine,                                                   \
+             .e_version = EV_CURRENT,                                                           \
+             .e_entry = place->address,                                                         \
+             .e_phoff = sizeof headers.file,                                                    \
+             .e_ehsize = sizeof headers.file,                                                   \
+             .e_phentsize = sizeof headers.segment,                                             \
+             .e_phnum = 1},                                                                     \
+            {.p_type = PT_LOAD,                                                                 \
+             .p_offset = sizeof headers,                                                        \
+             .p_vaddr = place->address,                                                         \
+             .p_paddr = place->address,                                                         \
+             .p_filesz = (uint32_t)size,                                                        \
+             .p_memsz = (uint32_t)size + 4,                                                     \
+             .p_flags = PF_R | PF_W | PF_X,                                                     \
+             .p_align = 1},                                                                     \
+        };                                                                                      \
+        Elf_Data parts[] = {                                                                    \
+            {&headers.file, ELF_T_EHDR, EV_CURRENT, sizeof headers.file, 0, 0},                 \
+            {&headers.segment, ELF_T_PHDR, EV_CURRENT, sizeof headers.segment, 0, 0}};          \
+        elf##bits##_xlatetof(&parts[0], &parts[0], place->byte_order);                          \
+        elf##bits##_xlatetof(&parts[1], &parts[1], place->byte_order);                          \
+        descriptor = file_of(&headers, sizeof headers);                                         \
+    } while (0)
+
 int guest_of(const char *machine, const uint8_t *code, size_t size)
 {
     const struct place *place = place_on(machine);
-    struct {
-        Elf32_Ehdr file;
-        Elf32_Phdr segment;
-    } headers = {
-        {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, place->byte_order, EV_CURRENT},
-         .e_type = ET_EXEC,
-         .e_machine = place->elf_machine,
-         .e_version = EV_CURRENT,
-         .e_entry = place->address,
-         .e_phoff = sizeof headers.file,
-         .e_ehsize = sizeof headers.file,
-         .e_phentsize = sizeof headers.segment,
-         .e_phnum = 1},
-        {PT_LOAD, sizeof headers, place->address, place->address, (uint32_t)size,
-         (uint32_t)size + 4, PF_R | PF_W | PF_X, 1},
-    };
-    Elf_Data parts[] = {{&headers.file, ELF_T_EHDR, EV_CURRENT, sizeof headers.file, 0, 0},
-                        {&headers.segment, ELF_T_PHDR, EV_CURRENT, sizeof headers.segment, 0, 0}};
-    elf32_xlatetof(&parts[0], &parts[0], place->byte_order);
-    elf32_xlatetof(&parts[1], &parts[1], place->byte_order);
-    int descriptor = file_of(&headers, sizeof headers);
+    int descriptor = -1;
+    if (place->is_64_bit) {
+        WRITE_HEADERS(64);
+    } else {
+        WRITE_HEADERS(32);
+    }
     if (write(descriptor, code, size) != (ssize_t)size) {
         abort();
     }

@@ -131,6 +131,27 @@ static const struct instruction_set mips = {
 /* Sets the upper half of Status, and jumps. */
 #define MIPS_START(status) "\x3c\x08" status "\x40\x88\x60\x00\x08\x00\x20\x00\x00\x00\x00\x00"
 
+/* Half are compressed. The others have a major opcode of 32 bits, and often a low funct7. */
+static void encode_riscv(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+{
+    uint32_t word = (key >> 3 & 0x1f) << 2 | 3 | (key & 7) << 12 | (key >> 8 & 0x7f) << 25 |
+                    (fields(prng, 5) << 5 & 0x01ff8f80);
+    word &= prng_below(prng, 2) != 0 ? UINT32_MAX : 0x43ffffff;
+    word = (key >> 15 & 1) != 0 ? word : (prng_bits(prng) & 0xfffc) | prng_below(prng, 3);
+    memcpy(bytes, &word, sizeof word);
+}
+
+#define RISCV(machine)                                                                   \
+    {                                                                                    \
+        machine, 0x80008000, 0x80009000, "^([xf][0-9]+|fcsr)$", {0x73, 0, 0x10, 0}, NULL \
+    }
+
+static const struct instruction_set rv64 = RISCV("rv64");
+static const struct instruction_set rv32 = RISCV("rv32");
+
+/* Sets mstatus.FS, and jumps. */
+#define RISCV_START "\xb7\x22\x00\x00\x73\xa0\x02\x30\x6f\x70\x90\x7f"
+
 #define CODE(text) text, sizeof(text) - 1
 
 static const struct mode modes[] = {
@@ -144,6 +165,8 @@ static const struct mode modes[] = {
     {"thumb", &arm, CODE(ARM_START ARM_JUMP("\x01")), encode_thumb},
     {"mips", &mips, CODE(MIPS_START("\x21\x00")), encode_mips},
     {"mips-wide-fpu", &mips, CODE(MIPS_START("\x25\x00")), encode_mips},
+    {"rv64", &rv64, CODE(RISCV_START), encode_riscv},
+    {"rv32", &rv32, CODE(RISCV_START), encode_riscv},
 };
 
 const struct mode *mode_named(const char *name)

@@ -3,11 +3,14 @@ add_library(pmusim_random STATIC
     arm/system.c
     avr32.c
     blackfin.c
+    chain.c
     generator.c
     guest.c
     guest_file.c
     mips.c
     outcome.c
+    riscv/instructions.c
+    riscv/system.c
     runner.c
     targets.c
     trial.c

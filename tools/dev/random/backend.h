@@ -18,8 +18,9 @@ struct snippet {
 };
 
 struct backend {
-    /* A guest is one ELF32 segment. Its memory is compared at the end. */
+    /* A guest is one ELF segment. Its memory is compared at the end. */
     uint16_t elf_machine;
+    bool is_64_bit;
     bool is_big_endian;
     uint32_t address;  /* of the segment, as the core sees it at reset */
     uint32_t physical; /* the same place, on the bus */
@@ -52,6 +53,10 @@ struct backend {
     /* Never nested, and never in a function. */
     void (*enter_user_mode)(struct generator *generator);
     void (*leave_user_mode)(struct generator *generator);
+
+    /* The command that runs the file named after it under QEMU; or NULL. With one, the back end has
+     * to make the guests of a chain, at any multiple of `size` past `address`: see chain.h. */
+    const char *qemu;
 };
 
 /* A machine that guests can be made for, with one back end. */

@@ -24,6 +24,8 @@ struct generator {
     bool in_user_mode;
     bool in_function;
     bool remaps_freely; /* half of the guests change any mapping at any time, with no flush */
+    bool is_chained;    /* see chain.h */
+    bool ends_chain;
 };
 
 /* C leaves the order of a call's arguments open, so make one choice in a statement, or the same

@@ -145,32 +145,36 @@ static struct setting choose_setting(uint64_t seed)
     return setting;
 }
 
+bool guest_emit(struct generator *generator, uint64_t seed, uint32_t length,
+                struct pmusim_error *error)
+{
+    struct shape shape = {.generator = *generator, .backend = generator->target->backend};
+    shape.generator.prng = prng_from(seed);
+    shape.generator.state = calloc(1, shape.backend->state_size + 1);
+    if (generator->image == NULL || shape.generator.state == NULL) {
+        free(shape.generator.state);
+        return pmusim_fail(error, "out of memory");
+    }
+    emit_program(&shape, length);
+    free(shape.generator.state);
+    generator->prng = shape.generator.prng;
+    return true;
+}
+
 bool guest_generate(struct guest *guest, const struct target *target, uint64_t seed,
                     uint32_t length, struct pmusim_error *error)
 {
-    const struct backend *backend = target->backend;
-    uint8_t *image = calloc(1, backend->size);
-    void *state = calloc(1, backend->state_size + 1);
-    if (image == NULL || state == NULL) {
+    uint8_t *image = calloc(1, target->backend->size);
+    struct generator generator = {.target = target, .image = image, .remaps_freely = seed % 8 >= 4};
+    if (!guest_emit(&generator, seed, length, error)) {
         free(image);
-        free(state);
-        return pmusim_fail(error, "out of memory");
+        return false;
     }
-    struct shape shape = {
-        .generator = {.target = target,
-                      .prng = prng_from(seed),
-                      .image = image,
-                      .state = state,
-                      .remaps_freely = seed % 8 >= 4},
-        .backend = backend,
-    };
-    emit_program(&shape, length);
-    free(state);
     *guest = (struct guest){
         .target = target,
         .setting = choose_setting(seed),
         .limit = BASE_LIMIT + (uint64_t)LIMIT_PER_ITEM * length,
-        .pause = random_below(&shape.generator, BASE_LIMIT / 2),
+        .pause = random_below(&generator, BASE_LIMIT / 2),
         .has_third_run = seed % 4 == 0,
         .image = image,
     };

@@ -30,6 +30,11 @@ struct guest {
 /* `length` is the number of snippets and constructs, as far as they fit. */
 bool guest_generate(struct guest *guest, const struct target *target, uint64_t seed,
                     uint32_t length, struct pmusim_error *error);
+
+/* Only the image, for the generator's target. The caller has set that, `image` and the flags. */
+bool guest_emit(struct generator *generator, uint64_t seed, uint32_t length,
+                struct pmusim_error *error);
+
 void guest_free(struct guest *guest);
 
 /* Writes it as an ELF file. */

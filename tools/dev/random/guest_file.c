@@ -1,41 +1,44 @@
 #include "tools/dev/random/guest.h"
 
-#include <libelf.h>
+#include <gelf.h>
 
 static bool describe(Elf *elf, const struct guest *guest)
 {
     const struct backend *backend = guest->target->backend;
-    Elf32_Ehdr *header = elf32_newehdr(elf);
-    Elf32_Phdr *segment = elf32_newphdr(elf, 1);
-    Elf_Scn *section = elf_newscn(elf);
-    Elf32_Shdr *section_header = elf32_getshdr(section);
-    Elf_Data *data = elf_newdata(section);
-    if (header == NULL || segment == NULL || section_header == NULL || data == NULL) {
+    GElf_Ehdr header;
+    if (gelf_newehdr(elf, backend->is_64_bit ? ELFCLASS64 : ELFCLASS32) == NULL ||
+        gelf_newphdr(elf, 1) == NULL || gelf_getehdr(elf, &header) == NULL) {
         return false;
     }
-    header->e_ident[EI_DATA] = backend->is_big_endian ? ELFDATA2MSB : ELFDATA2LSB;
-    header->e_type = ET_EXEC;
-    header->e_machine = backend->elf_machine;
-    header->e_entry = backend->entry;
-    section_header->sh_type = SHT_PROGBITS;
-    section_header->sh_flags = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR;
-    section_header->sh_addr = backend->address;
+    header.e_ident[EI_DATA] = backend->is_big_endian ? ELFDATA2MSB : ELFDATA2LSB;
+    header.e_type = ET_EXEC;
+    header.e_machine = backend->elf_machine;
+    header.e_entry = backend->entry;
+    GElf_Shdr section_header = {.sh_type = SHT_PROGBITS,
+                                .sh_flags = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR,
+                                .sh_addr = backend->address};
+    Elf_Scn *section = gelf_update_ehdr(elf, &header) ? elf_newscn(elf) : NULL;
+    Elf_Data *data = elf_newdata(section);
+    if (data == NULL || !gelf_update_shdr(section, &section_header)) {
+        return false;
+    }
     data->d_buf = guest->image;
     data->d_size = backend->size;
     data->d_align = 4;
-    if (elf_update(elf, ELF_C_NULL) < 0) { /* lays the file out */
+    if (elf_update(elf, ELF_C_NULL) < 0 || /* lays the file out */
+        gelf_getshdr(section, &section_header) == NULL) {
         return false;
     }
-    *segment = (Elf32_Phdr){
-        .p_type = PT_LOAD,
-        .p_offset = section_header->sh_offset,
-        .p_vaddr = backend->address,
-        .p_paddr = backend->address,
-        .p_filesz = backend->size,
-        .p_memsz = backend->size,
-        .p_flags = PF_R | PF_W | PF_X,
-    };
-    return true;
+    return gelf_update_phdr(elf, 0,
+                            &(GElf_Phdr){
+                                .p_type = PT_LOAD,
+                                .p_offset = section_header.sh_offset,
+                                .p_vaddr = backend->address,
+                                .p_paddr = backend->address,
+                                .p_filesz = backend->size,
+                                .p_memsz = backend->size,
+                                .p_flags = PF_R | PF_W | PF_X,
+                            });
 }
 
 bool guest_write(const struct guest *guest, int descriptor, struct pmusim_error *error)

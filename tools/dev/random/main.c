@@ -1,4 +1,5 @@
 /* pmusim-random: compares the engines on random guests. */
+#include "tools/dev/random/chain.h"
 #include "tools/dev/random/trial.h"
 #include "tools/support/message.h"
 #include "tools/support/status.h"
@@ -21,6 +22,7 @@ static const char usage[] =
     "      --seed N        of the first guest; the others follow (default 0)\n"
     "      --count N       guests for each machine (default 1000)\n"
     "      --length N      snippets and constructs in a guest (default 16)\n"
+    "      --qemu          compare the results of guests without counters with QEMU's\n"
     "      --write FILE    write the first guest as an ELF file, and print how to run it\n";
 
 struct request {
@@ -30,6 +32,7 @@ struct request {
     uint64_t count;
     uint64_t length;
     const char *path;
+    bool compares_with_qemu;
     bool wants_help;
 };
 
@@ -51,6 +54,9 @@ static bool apply_option(struct request *request, int option, struct pmusim_erro
     case 'w':
         request->path = optarg;
         return true;
+    case 'q':
+        request->compares_with_qemu = true;
+        return true;
     case 'h':
         request->wants_help = true;
         return true;
@@ -62,13 +68,10 @@ static bool apply_option(struct request *request, int option, struct pmusim_erro
 static bool parse(int count, char **arguments, struct request *request, struct pmusim_error *error)
 {
     static const struct option options[] = {
-        {"machine", required_argument, NULL, 'm'},
-        {"seed", required_argument, NULL, 's'},
-        {"count", required_argument, NULL, 'c'},
-        {"length", required_argument, NULL, 'l'},
-        {"write", required_argument, NULL, 'w'},
-        {"help", no_argument, NULL, 'h'},
-        {NULL, 0, NULL, 0},
+        {"machine", required_argument, NULL, 'm'}, {"seed", required_argument, NULL, 's'},
+        {"count", required_argument, NULL, 'c'},   {"length", required_argument, NULL, 'l'},
+        {"write", required_argument, NULL, 'w'},   {"qemu", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0},
     };
     for (int option = 0; (option = getopt_long(count, arguments, "m:h", options, NULL)) != -1;) {
         if (!apply_option(request, option, error)) {
@@ -77,6 +80,11 @@ static bool parse(int count, char **arguments, struct request *request, struct p
     }
     if (request->path != NULL && request->target == NULL) {
         return pmusim_fail(error, "--write needs --machine");
+    }
+    if (request->compares_with_qemu &&
+        (request->target == NULL || request->target->backend->qemu == NULL)) {
+        return pmusim_fail(error,
+                           "--qemu needs a --machine whose guests can run there, such as rv64");
     }
     return optind == count || pmusim_fail(error, "unexpected argument '%s'", arguments[optind]);
 }
@@ -161,6 +169,26 @@ static int run_batch(const struct request *request, const struct target *target)
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int run_chains(const struct request *request)
+{
+    struct chain chain = {request->target, .length = (uint32_t)request->length,
+                          .path = request->path};
+    struct pmusim_error error;
+    uint64_t failures = 0;
+    uint64_t done = 0;
+    for (; done < request->count && failures < MAX_FAILURES; done += chain.count) {
+        chain.seed = request->seed + done;
+        chain.count = request->count - done < CHAIN_MOST_GUESTS ? (uint32_t)(request->count - done)
+                                                                : CHAIN_MOST_GUESTS;
+        if (!chain_compare(&chain, &failures, &error)) {
+            return refuse(&error);
+        }
+    }
+    printf("%s: %" PRIu64 " of %" PRIu64 " guests gave another result under QEMU\n",
+           request->target->name, failures, done);
+    return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 int main(int count, char **arguments)
 {
     struct request request = {arguments[0], .count = 1000, .length = DEFAULT_GUEST_LENGTH};
@@ -171,6 +199,9 @@ int main(int count, char **arguments)
     if (request.wants_help) {
         fputs(usage, stdout);
         return EXIT_SUCCESS;
+    }
+    if (request.compares_with_qemu) {
+        return run_chains(&request);
     }
     int worst = EXIT_SUCCESS;
     for (size_t i = 0; target_at(i) != NULL; i++) {

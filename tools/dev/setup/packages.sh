@@ -104,6 +104,7 @@ test | fuzz | coverage)
     [[ ${CI:-} != true ]] || browser
     program qemu-system-mips qemu-system-mips
     program qemu-system-arm qemu-system-arm
+    program qemu-system-riscv64 qemu-system-misc
     ;;
 lint)
     library cmocka libcmocka-dev
@@ -122,6 +123,7 @@ bench)
     program qemu-system-i386 qemu-system-x86
     program qemu-system-mips qemu-system-mips
     program qemu-system-arm qemu-system-arm
+    program qemu-system-riscv64 qemu-system-misc
     ;;
 toolchains)
     program g++ g++

@@ -48,8 +48,8 @@ test_nothing_is_installed_if_nothing_is_missing() {
 test_each_goal_installs_only_what_it_lacks() {
     make_machine
     rm bin/ninja
-    local -A extra=([demo]='' [test]=' llvm-dev libcmocka-dev qemu-system-mips qemu-system-arm'
-        [bench]=' llvm-dev qemu-system-x86 qemu-system-mips qemu-system-arm'
+    local -A extra=([demo]='' [test]=' llvm-dev libcmocka-dev qemu-system-mips qemu-system-arm qemu-system-misc'
+        [bench]=' llvm-dev qemu-system-x86 qemu-system-mips qemu-system-arm qemu-system-misc'
         [lint]=' llvm-dev libcmocka-dev clang-format clang-tidy shellcheck')
     for goal in "${!extra[@]}"; do
         rm -f calls
