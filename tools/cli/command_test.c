@@ -12,10 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_MAX_INSNS "2000000000"
 #define DEFAULT_TRACES ".pmusim-traces" /* hidden, so that a search for tests passes it by */
 
-enum { DEFAULT_TIMEOUT = 60, STATUS_TESTS_FAILED = 1 };
+enum { STATUS_TESTS_FAILED = 1 };
 
 struct test_options {
     struct strings paths;
@@ -188,21 +187,33 @@ static size_t usable_processors(void)
     return count < MOST_JOBS ? (size_t)count : MOST_JOBS;
 }
 
+/* A command that lists its directory is to count the same, whatever earlier runs have left there.
+ */
+static void hide_from_commands(struct test_options *options, const char *path)
+{
+    char *directory = realpath(".", NULL);
+    if (path != NULL && directory != NULL) {
+        strings_add(&options->runner.job.command_options,
+                    text_format("--hide=%s/%s", *path == '/' ? "" : directory, path));
+    }
+    free(directory);
+}
+
 static int test_main(int argc, char **argv)
 {
     struct test_options options = {
-        .runner = {.job.timeout = DEFAULT_TIMEOUT,
-                   .jobs = usable_processors(),
-                   .trace_directory = DEFAULT_TRACES},
+        .runner = {.jobs = usable_processors(), .trace_directory = DEFAULT_TRACES},
         .shard = 1,
         .shard_count = 1,
     };
-    strings_add_copy(&options.runner.job.defaults, "--max-insns=" DEFAULT_MAX_INSNS);
     int status = 0;
     if (command_parse(&test_command, argc, argv, &options, &status)) {
+        hide_from_commands(&options, options.junit_path);
+        hide_from_commands(&options, options.runner.trace_directory);
         status = find_and_run(&options);
     }
     strings_free(&options.paths);
+    strings_free(&options.runner.job.command_options);
     strings_free(&options.runner.job.defaults);
     strings_free(&options.runner.job.overrides);
     return status;
@@ -215,8 +226,8 @@ static const struct command_option test_option_table[] = {
     {"traces", "DIRECTORY", "for traces of failures (default: " DEFAULT_TRACES ")", take_traces, 0},
     {"keep-traces", NULL, "keep those of passing tests too", take_keep_traces, 0},
     {"shard", "I/N", "run only part I of N, counted from 1", take_shard, 0},
-    {"timeout", "SECONDS", "for a test that sets none (default: 60)", take_timeout, 0},
-    {"max-insns", "N", "likewise (default: " DEFAULT_MAX_INSNS ")", take_max_insns, 0},
+    {"timeout", "SECONDS", "for a test that sets none (default: 60; exec: 1200)", take_timeout, 0},
+    {"max-insns", "N", "likewise (default: " JOB_GUEST_LIMIT "; exec: none)", take_max_insns, 0},
     {"machine", "NAME", "likewise (default: from the guest's file)", take_machine, 'm'},
     {"engine", "fast|step", "for every test", take_engine, 0},
     {"verify", NULL, "check every run against ground truth", take_verify, 0},

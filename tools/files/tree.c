@@ -223,7 +223,8 @@ int node_read_link(struct node *node, char target[PATH_MAX])
 static bool is_hidden(const struct tree *tree, const struct dentry *entry)
 {
     static const char aside[] = ".older-"; /* where a trace waits that is being replaced */
-    bool is_found = false;
+    static const char own[] = ".pmusim-";  /* as are the traces and baselines of tests */
+    bool is_found = tree->writable_places.count == 0 && strncmp(entry->name, own, strlen(own)) == 0;
     for (size_t i = 0; i < tree->hidden_paths.count && !is_found; i++) {
         const char *hidden = tree->hidden_paths.items[i];
         const char *name = basename(hidden);

@@ -18,6 +18,7 @@ struct evaluation {
     const struct capture *capture;
     struct result *result;
     bool forbids_update; /* something is wrong that no new baseline should hide */
+    bool updates;
 };
 
 static void add_problem(struct evaluation *evaluation, char *problem)
@@ -171,13 +172,22 @@ static char *describe_difference(const char *name, struct baseline baseline, jso
     }
     json_int_t expected = json_integer_value(baseline.value);
     char within[64] = "";
-    if (baseline.tolerance.amount != 0) {
-        snprintf(within, sizeof within, " within %.12Lg%s", baseline.tolerance.amount,
+    if (baseline.tolerance.amount != 0 || baseline.tolerance.is_one_sided) {
+        snprintf(within, sizeof within, " within %s%.12Lg%s",
+                 baseline.tolerance.is_one_sided ? "+" : "", baseline.tolerance.amount,
                  baseline.tolerance.is_percentage ? "%" : "");
     }
     return text_format("%s: expected %s%s, found %s (%c%s)", name, grouped((uint64_t)expected).text,
                        within, grouped((uint64_t)found).text, found > expected ? '+' : '-',
                        grouped((uint64_t)llabs(found - expected)).text);
+}
+
+static char *describe_improvement(const char *name, struct baseline baseline, json_int_t found)
+{
+    json_int_t expected = json_integer_value(baseline.value);
+    return text_format("%s: improved from %s to %s (-%.2f%%); --update keeps that", name,
+                       grouped((uint64_t)expected).text, grouped((uint64_t)found).text,
+                       100 * (double)(expected - found) / (double)expected);
 }
 
 static bool fail_count_name(const struct evaluation *evaluation, const char *name,
@@ -205,9 +215,14 @@ static bool evaluate_counts(struct evaluation *evaluation, struct pmusim_error *
         }
         json_int_t found = json_integer_value(count);
         struct baseline baseline = test_baseline(json);
-        if (json_is_null(baseline.value) ||
-            !tolerance_allows(baseline.tolerance, (long double)json_integer_value(baseline.value),
-                              (long double)found)) {
+        bool has_improved =
+            baseline.tolerance.is_one_sided && found < json_integer_value(baseline.value);
+        if (has_improved && !evaluation->updates) {
+            strings_add(&evaluation->result->messages, describe_improvement(name, baseline, found));
+        } else if (has_improved || json_is_null(baseline.value) ||
+                   !tolerance_allows(baseline.tolerance,
+                                     (long double)json_integer_value(baseline.value),
+                                     (long double)found)) {
             add_problem(evaluation, describe_difference(name, baseline, found));
             document_set(&evaluation->test->document,
                          KEYS("counts", name, baseline.is_wrapped ? "value" : NULL),
@@ -267,7 +282,7 @@ static bool can_be_named_in_json(const struct test *test, struct pmusim_error *e
            pmusim_fail(error, "%s: a test file can only name a guest in UTF-8", test->name);
 }
 
-static bool try_test(struct evaluation *evaluation, bool update, struct pmusim_error *error)
+static bool try_test(struct evaluation *evaluation, struct pmusim_error *error)
 {
     const struct capture *capture = evaluation->capture;
     struct result *result = evaluation->result;
@@ -287,7 +302,7 @@ static bool try_test(struct evaluation *evaluation, bool update, struct pmusim_e
         add_fatal_problem(evaluation, must(strdup("counts: there are none, since no guest ran")));
     }
 
-    if (evaluation->forbids_update || (!update && result->problems.count != 0)) {
+    if (evaluation->forbids_update || (!evaluation->updates && result->problems.count != 0)) {
         result->state = RESULT_FAILED;
         return true;
     }
@@ -296,7 +311,7 @@ static bool try_test(struct evaluation *evaluation, bool update, struct pmusim_e
         strings_add_copy(&result->problems, result->tap.skip_reason);
         return true;
     }
-    if (update && capture->stats != NULL) {
+    if (evaluation->updates && capture->stats != NULL) {
         if (!can_be_named_in_json(evaluation->test, error)) {
             return false;
         }
@@ -314,7 +329,7 @@ void evaluate_run(struct test *test, const struct capture *capture, bool update,
     result->seconds = capture->seconds;
     bool ends_wrongly = capture->abnormal_end != NULL ||
                         capture->status != json_integer_value(test_get(test, "exit"));
-    if (!try_test(&(struct evaluation){test, capture, result, false}, update, &error)) {
+    if (!try_test(&(struct evaluation){test, capture, result, false, update}, &error)) {
         result_set_error(result, error.message);
     } else if (result->state == RESULT_FAILED) {
         keep_last_lines(&result->output, capture->output);

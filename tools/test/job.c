@@ -1,5 +1,6 @@
 #include "tools/test/job.h"
 
+#include "pmusim/events.h"
 #include "tools/support/clock.h"
 #include "tools/support/message.h"
 #include "tools/support/status.h"
@@ -12,6 +13,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,6 +24,30 @@ static void add_all(struct strings *to, const struct strings *from)
     for (size_t i = 0; i < from->count; i++) {
         strings_add_copy(to, from->items[i]);
     }
+}
+
+/* A count such as "levels.user.load_misses" is in the stats only if its event is asked for. */
+static void add_stats_events(struct strings *words, const struct test *test)
+{
+    struct strings events = {0};
+    for (enum pmusim_event event = PMUSIM_FIRST_ON_DEMAND_EVENT; event < PMUSIM_EVENT_END;
+         event++) {
+        const char *name = pmusim_event_name(event);
+        const char *key = NULL;
+        json_t *count = NULL;
+        json_object_foreach (test_get(test, "counts"), key, count) {
+            const char *dot = strrchr(key, '.');
+            if (name != NULL && strcmp(dot != NULL ? dot + 1 : key, name) == 0 &&
+                !strings_contain(&events, name)) {
+                strings_add_copy(&events, name);
+            }
+        }
+    }
+    if (events.count != 0) {
+        strings_add_copy(words, "--stats-events");
+        strings_add(words, strings_join(&events, ","));
+    }
+    strings_free(&events);
 }
 
 /* Of two options with one name, `run` takes the later. */
@@ -42,7 +68,17 @@ static struct strings command_line(const struct job *job, const struct test *tes
     strings_add(&words, text_format("--stats=/dev/fd/%d", fileno(job->files[JOB_STATS])));
     if (!test->replays) {
         strings_add(&words, text_format("--record=/dev/fd/%d", fileno(job->files[JOB_TRACE])));
+        if (command != NULL) {
+            add_all(&words, &settings->command_options);
+        } else {
+            strings_add_copy(&words, "--max-insns=" JOB_GUEST_LIMIT);
+        }
         add_all(&words, &settings->defaults);
+    }
+    add_stats_events(&words, test);
+    if (test_get(test, "kernel") != NULL) {
+        strings_add(&words,
+                    text_format("--kernel=%s", json_string_value(test_get(test, "kernel"))));
     }
     const char *machine = json_string_value(test_get(test, "machine"));
     if (machine != NULL) {
@@ -97,6 +133,35 @@ static bool open_files(struct job *job, const struct test *test)
            fcntl(output, F_ADD_SEALS, F_SEAL_GROW) == 0;
 }
 
+static bool open_input_file(struct job *job, const struct test *test, struct pmusim_error *error)
+{
+    const char *name = json_string_value(json_object_get(test_get(test, "input"), "file"));
+    if (name == NULL) {
+        return true;
+    }
+    char *path = text_format("%s%s", *name == '/' ? "" : test->directory, name);
+    struct stat status;
+    errno = EINVAL;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (file != NULL) {
+        fclose(job->files[JOB_INPUT]);
+        job->files[JOB_INPUT] = file;
+    } else {
+        document_fail(&test->document, KEYS("input"), error, "%s: %s", path,
+                      errno == EINVAL ? "is not a regular file" : strerror(errno));
+    }
+    free(path);
+    return file != NULL;
+}
+
+static double timeout_of(const struct test *test, const struct job_settings *settings)
+{
+    return test_get(test, "timeout") != NULL ? json_number_value(test_get(test, "timeout"))
+           : settings->timeout != 0          ? settings->timeout
+           : test_get(test, "exec") != NULL  ? JOB_COMMAND_SECONDS
+                                             : JOB_GUEST_SECONDS;
+}
+
 static void close_files(struct job *job)
 {
     for (size_t i = 0; i < JOB_FILE_COUNT && job->files[i] != NULL; i++) {
@@ -107,13 +172,17 @@ static void close_files(struct job *job)
 bool job_start(struct job *job, const struct test *test, const struct job_settings *settings,
                struct pmusim_error *error)
 {
-    const json_t *timeout = test_get(test, "timeout");
     *job = (struct job){
         .started = monotonic_seconds(),
-        .timeout = timeout != NULL ? json_number_value(timeout) : settings->timeout,
+        .timeout = timeout_of(test, settings),
     };
     job->deadline = job->started + job->timeout;
-    if (!open_files(job, test) || (job->process = fork()) < 0) {
+    bool is_open = open_files(job, test);
+    if (is_open && !open_input_file(job, test, error)) {
+        close_files(job);
+        return false;
+    }
+    if (!is_open || (job->process = fork()) < 0) {
         pmusim_fail(error, "cannot start a run: %s; try fewer --jobs", strerror(errno));
         close_files(job);
         return false;

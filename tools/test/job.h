@@ -10,10 +10,15 @@
 enum { JOB_OUTPUT_LIMIT_MIB = 16 };
 
 /* What the command line says about every run. */
+/* The limits of a test for which nothing sets others. A command has none on its instructions. */
+#define JOB_GUEST_LIMIT "2000000000"
+enum { JOB_GUEST_SECONDS = 60, JOB_COMMAND_SECONDS = 1200 };
+
 struct job_settings {
-    struct strings defaults;  /* options of `run`, which a test file's own replace */
-    struct strings overrides; /* and those which replace a test file's */
-    double timeout;           /* seconds, unless the test file has its own */
+    struct strings command_options; /* for `exec` alone */
+    struct strings defaults;        /* options of `run`, which a test file's own replace */
+    struct strings overrides;       /* and those which replace a test file's */
+    double timeout;                 /* seconds, unless the test file has its own; or 0 */
 };
 
 /* The status and the output of a finished run. */

@@ -57,6 +57,12 @@ static bool is_text(const json_t *value)
     return json_is_string(value) || is_strings(value);
 }
 
+static bool is_input(const json_t *value)
+{
+    return is_text(value) ||
+           (json_object_size(value) == 1 && is_name(json_object_get(value, "file")));
+}
+
 static bool is_count(const json_t *value)
 {
     return json_is_integer(value) && json_integer_value(value) >= 0;
@@ -83,9 +89,11 @@ static const struct key {
     {"description", &text_type},
     {"guest", &(const struct type){is_name, "the path of a file"}},
     {"exec", &(const struct type){is_command, "an array of strings: a command and its arguments"}},
+    {"kernel", &(const struct type){is_name, "the path or the release of a kernel"}},
     {"machine", &(const struct type){is_string, "the name of a machine"}},
     {"options", &(const struct type){is_strings, "an array of strings"}},
-    {"input", &text_type},
+    {"input",
+     &(const struct type){is_input, "a string or an array of strings, or {\"file\": PATH}"}},
     {"timeout", &(const struct type){is_timeout, "a number of seconds above 0, up to 1000000"}},
     {"tap", &(const struct type){is_boolean, "true or false"}},
     {"exit", &(const struct type){is_status, "a whole number from 0 to 255"}},
@@ -124,7 +132,7 @@ static bool check_baseline(const struct document *document, const char *parent, 
             if (!tolerance_parse(member, &(struct tolerance){0})) {
                 return document_fail(document, start, error,
                                      "\"tolerance\" must be a number that is not negative, or a "
-                                     "percentage such as \"2.5%%\"");
+                                     "percentage such as \"2.5%%\"; \"+1%%\" limits only growth");
             }
         } else if (strcmp(way[2], "value") != 0) {
             return document_fail(document, start, error,
@@ -168,8 +176,12 @@ static bool check_document(const struct document *document, struct pmusim_error 
     if (json_object_get(document->root, "exec") != NULL &&
         json_object_get(document->root, "guest") != NULL) {
         return document_fail(document, KEYS("exec"), error,
-                             "a test has \"exec\" or \"guest\", not both; give a kernel in "
-                             "\"options\", with --kernel");
+                             "a test has \"exec\" or \"guest\", not both; give a kernel as "
+                             "\"kernel\"");
+    }
+    if (json_object_get(document->root, "exec") == NULL &&
+        json_object_get(document->root, "kernel") != NULL) {
+        return document_fail(document, KEYS("kernel"), error, "\"kernel\" is only for \"exec\"");
     }
     const char *machine = json_string_value(json_object_get(document->root, "machine"));
     struct pmusim_error cause;

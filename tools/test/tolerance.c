@@ -25,12 +25,16 @@ static const char *scan_decimal(const char *text, long double *number)
 bool tolerance_parse(const json_t *json, struct tolerance *tolerance)
 {
     const char *text = json_string_value(json);
-    *tolerance = (struct tolerance){json_number_value(json), text != NULL};
+    *tolerance = (struct tolerance){.amount = json_number_value(json)};
     if (text == NULL) {
         return json_is_number(json) && tolerance->amount >= 0;
     }
+    tolerance->is_one_sided = *text == '+';
+    text += tolerance->is_one_sided;
+    const char *unit = scan_decimal(text, &tolerance->amount);
+    tolerance->is_percentage = strcmp(unit, "%") == 0;
     return isdigit((unsigned char)*text) &&
-           strcmp(scan_decimal(text, &tolerance->amount), "%") == 0;
+           (tolerance->is_percentage || (tolerance->is_one_sided && *unit == '\0'));
 }
 
 bool tolerance_allows(struct tolerance tolerance, long double expected, long double found)
@@ -38,12 +42,13 @@ bool tolerance_allows(struct tolerance tolerance, long double expected, long dou
     /* Decimal fractions are not exact in binary, and the bound itself is allowed. */
     const long double rounding = 1 + 1e-12L;
     long double bound = tolerance.amount * (tolerance.is_percentage ? expected / 100 : 1);
-    return (expected > found ? expected - found : found - expected) <= bound * rounding;
+    long double below = tolerance.is_one_sided ? 0 : expected - found;
+    return (expected > found ? below : found - expected) <= bound * rounding;
 }
 
 bool tolerance_allows_line(struct tolerance tolerance, const char *expected, const char *found)
 {
-    if (tolerance.amount == 0) {
+    if (tolerance.amount == 0 && !tolerance.is_one_sided) {
         return strcmp(expected, found) == 0;
     }
     bool in_word = false; /* as are the digits of "cpu1" and "0x10" */

@@ -9,9 +9,10 @@
 struct tolerance {
     long double amount;
     bool is_percentage; /* of the baseline */
+    bool is_one_sided;  /* any lower number is allowed */
 };
 
-/* From a number, or a string such as "2.5%". False if it is neither. */
+/* From a number, or a string such as "2.5%", "+1%" or "+100". False if it is neither. */
 bool tolerance_parse(const json_t *json, struct tolerance *tolerance);
 
 bool tolerance_allows(struct tolerance tolerance, long double expected, long double found);

@@ -25,7 +25,8 @@ static char *path_for(const struct test *test, const char *directory)
     return path;
 }
 
-static bool save(FILE *trace, size_t size, const char *directory, const char *path,
+/* A command's trace holds the files that it has read, so it `is_private`. */
+static bool save(FILE *trace, size_t size, bool is_private, const char *directory, const char *path,
                  struct pmusim_error *error)
 {
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(trace), 0);
@@ -34,8 +35,9 @@ static bool save(FILE *trace, size_t size, const char *directory, const char *pa
     }
     struct output_file file;
     make_directories(directory);
-    bool is_saved =
-        output_file_open(&file, path, error) && output_file_write(&file, bytes, size, error);
+    bool is_open = output_file_open(&file, path, error);
+    file.mode &= is_private ? S_IRWXU : ALLPERMS;
+    bool is_saved = is_open && output_file_write(&file, bytes, size, error);
     output_file_close(&file);
     munmap(bytes, size);
     return is_saved;
@@ -69,8 +71,8 @@ void keep_trace(const struct test *test, FILE *trace, const struct runner_settin
     }
     struct pmusim_error error;
     char *path = test->replays ? test_guest_path(test) : path_for(test, settings->trace_directory);
-    if (!test->replays &&
-        !save(trace, (size_t)status.st_size, settings->trace_directory, path, &error)) {
+    if (!test->replays && !save(trace, (size_t)status.st_size, test_get(test, "exec") != NULL,
+                                settings->trace_directory, path, &error)) {
         strings_add(&result->messages, text_format("the trace was not kept: %s", error.message));
     } else if (result->state == RESULT_FAILED) {
         char *checks = checks_of(test, settings);

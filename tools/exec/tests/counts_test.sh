@@ -83,7 +83,19 @@ test_a_gate_holds_wherever_it_lies() {
     (cd first && cp --parents ./*.json ./*/*.json "../$longer")
     cd "$longer"
     touch lib/NEWS
-    pmusim test --keep-traces . >../out || { cat ../out && exit 1; }
+    echo earlier >results.xml
+    pmusim test --junit results.xml --keep-traces . >../out || { cat ../out && exit 1; }
+    [[ $(stat -c %a .pmusim-traces/top.trace) == 600 ]]
+    cmp <(PATH=$PATH:/absent pmusim exec --directory /w --stats - build/app | jq .levels.user) \
+        <(pmusim exec --directory /w --stats - build/app | jq .levels.user)
+}
+
+test_a_gate_can_pin_its_kernel() {
+    echo '{"exec": ["true"], "kernel": "absent"}' >pinned.test.json
+    expect_status 1 pmusim test .
+    expect_in out 'absent: cannot open'
+    sed -i "s|absent|$kernel|" pinned.test.json
+    expect_status 0 pmusim test .
 }
 
 test_a_gate_keeps_its_machine() {

@@ -75,6 +75,34 @@ test_a_long_diff_is_cut_short() {
     (($(wc -l <out) < 80))
 }
 
+test_a_one_sided_tolerance_limits_only_growth() {
+    guests hello
+    echo '{"counts": {"instructions": {"value": 4024, "tolerance": "+1%"}, "branches": {"value": 999, "tolerance": "+1"}}}' >hello.test.json
+    expect_report 0 .
+    expect_in out 'instructions: improved from 4,024 to 2,012 (-50.00%); --update keeps that'
+    expect_report 0 --update .
+    expect_json hello.test.json '[.counts[].value] == [2012, 999]'
+    sed -i 's/999/998/' hello.test.json
+    expect_report 1 .
+    expect_in out 'branches: expected 998 within +1, found 1,000 (+2)'
+}
+
+test_a_count_may_be_of_any_event() {
+    guests hello
+    echo '{"counts": {"levels.kernel.conditional_branches": 1000, "multiplies": 0}}' >hello.test.json
+    expect_report 0 .
+}
+
+test_input_can_come_from_a_file() {
+    mkdir tests
+    (cd tests && guests echo)
+    echo '{"input": {"file": "typed"}, "output_contains": "from a file"}' >tests/echo.test.json
+    expect_report 1 tests
+    expect_in out 'echo.test.json:1: tests/typed: No such file or directory'
+    echo 'from a file~' >tests/typed
+    expect_report 0 tests
+}
+
 test_only_numbers_in_the_output_have_a_tolerance() {
     local expected='"output": {"value": "cpu1 9.5 s", "tolerance": 0.6}'
     printing near 'cpu1 10.1 s' "$expected"
