@@ -117,6 +117,7 @@ enum { XSAVE_AVX_OFFSET = 576, XSAVE_BYTES = 832 };
 #define DESCRIPTOR_GRANULAR (1U << 23)
 
 enum x86_system_type {
+    TYPE_TSS_16 = 1,
     TYPE_LDT = 2,
     TYPE_TASK_GATE = 5,
     TYPE_INTERRUPT_GATE_16 = 6,

@@ -103,12 +103,15 @@ const struct x86_chip x86_penryn = {
     (FEATURE_BIT(SSE3) | FEATURE_BIT(PCLMUL) | FEATURE_BIT(SSSE3) | FEATURE_BIT(FMA) |    \
      FEATURE_BIT(CX16) | FEATURE_BIT(SSE4_1) | FEATURE_BIT(SSE4_2) | FEATURE_BIT(MOVBE) | \
      FEATURE_BIT(POPCNT) | FEATURE_BIT(AES) | FEATURE_BIT(XSAVE) | FEATURE_BIT(AVX) |     \
-     FEATURE_BIT(F16C) | FEATURE_BIT(RDRAND))
-#define V3_LEAF_7_FEATURES                                                             \
-    (FEATURE_BIT(BMI1) | FEATURE_BIT(AVX2) | FEATURE_BIT(BMI2) | FEATURE_BIT(RDSEED) | \
-     FEATURE_BIT(ADX) | FEATURE_BIT(CLFLUSHOPT) | FEATURE_BIT(SHA))
+     FEATURE_BIT(F16C) | FEATURE_BIT(RDRAND) | FEATURE_BIT(PCID))
+#define V3_LEAF_7_FEATURES                                                                   \
+    (FEATURE_BIT(BMI1) | FEATURE_BIT(AVX2) | FEATURE_BIT(BMI2) | FEATURE_BIT(RDSEED) |       \
+     FEATURE_BIT(ADX) | FEATURE_BIT(CLFLUSHOPT) | FEATURE_BIT(SHA) | FEATURE_BIT(FSGSBASE) | \
+     FEATURE_BIT(SMEP) | FEATURE_BIT(SMAP) | FEATURE_BIT(INVPCID))
+#define V3_LEAF_7_ECX (FEATURE_BIT(UMIP) | FEATURE_BIT(RDPID))
 #define V3_EXTENDED_ECX (FEATURE_BIT(LAHF) | FEATURE_BIT(LZCNT) | FEATURE_BIT(PREFETCHW))
-#define V3_EXTENDED_EDX 0x20100800U /* SYSCALL, NX, long mode */
+#define LONG_MODE_FEATURES 0x20100800U /* with SYSCALL and NX */
+#define V3_EXTENDED_EDX (LONG_MODE_FEATURES | FEATURE_BIT(GIGABYTE_PAGES) | FEATURE_BIT(RDTSCP))
 
 /* The core fills in EBX of the first two, which is the size for the present XCR0. */
 /* clang-format off */
@@ -138,7 +141,7 @@ static const struct cpuid_leaf ice_lake_leaves[] = {
     {4, 2, CACHE(UNIFIED_CACHE, 2, 1280, 20)},
     {4, 3, CACHE(UNIFIED_CACHE, 3, 12288, 12)},
     {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
-    {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
+    {7, 0, 0, V3_LEAF_7_FEATURES, V3_LEAF_7_ECX, 0},
     /* PMU version 5, with 8 general and 4 fixed counters of 48 bits. */
     {0xa, ANY_SUBLEAF, 0x08300805, 0, 0xf, 0x8604},
     XSAVE_LEAVES,
@@ -167,7 +170,7 @@ static const struct cpuid_leaf zen_4_leaves[] = {
     {0, ANY_SUBLEAF, 0xd, AUTHENTIC_AMD},
     {1, ANY_SUBLEAF, 0xa10f11, ONE_PROCESSOR, V3_FEATURES | X2APIC_FEATURES, AMD_FEATURES},
     {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
-    {7, 0, 0, V3_LEAF_7_FEATURES, 0, 0},
+    {7, 0, 0, V3_LEAF_7_FEATURES, V3_LEAF_7_ECX, 0},
     XSAVE_LEAVES,
     {0x80000000, ANY_SUBLEAF, 0x80000022, AUTHENTIC_AMD},
     {0x80000001, ANY_SUBLEAF, 0xa10f11, 0, V3_EXTENDED_ECX | AMD_PMU_FEATURES,
@@ -188,6 +191,7 @@ static const struct cpuid_leaf zen_4_leaves[] = {
 const struct x86_chip x86_zen_4 = {
     .unicorn_model = UC_CPU_X86_ICELAKE_SERVER,
     .has_long_mode = true,
+    .is_amd = true,
     .brand = "AMD EPYC Processor (Zen 4)",
     LEAVES(zen_4_leaves),
 };

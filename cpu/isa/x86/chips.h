@@ -62,6 +62,7 @@ enum x86_feature {
     FEATURE_CLFLUSHOPT = 32 * LEAF_7_EBX + 23,
     FEATURE_SHA = 32 * LEAF_7_EBX + 29,
     FEATURE_UMIP = 32 * LEAF_7_ECX + 2,
+    FEATURE_RDPID = 32 * LEAF_7_ECX + 22,
     FEATURE_ARCH_CAPABILITIES = 32 * LEAF_7_EDX + 29,
     FEATURE_XSAVEOPT = 32 * LEAF_D_1_EAX + 0,
     FEATURE_XSAVEC = 32 * LEAF_D_1_EAX + 1,
@@ -79,7 +80,8 @@ enum x86_feature {
 struct x86_chip {
     int32_t unicorn_model;
     bool has_long_mode; /* and with it EFER, NX and syscall */
-    const char *brand;  /* or NULL */
+    bool is_amd;
+    const char *brand; /* or NULL */
     const struct cpuid_leaf *leaves;
     size_t leaf_count;
 };

@@ -104,7 +104,8 @@ static struct uc_x87_form describe(uint32_t instruction)
 
 void x86_connect_x87(struct x86_cpu *cpu, const struct x86_view *view)
 {
-    *view->runtime = (struct uc_x86_runtime){describe, .context = cpu};
+    *view->runtime = (struct uc_x86_runtime){describe, .context = cpu,
+                                             .has_only_wide_branches = !cpu->chip->is_amd};
     cpu->x87 = view->x87;
     cpu->x87_run = (struct x87_run){.registers = view->x87, .operand = view->runtime->operand};
 }

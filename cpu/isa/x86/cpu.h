@@ -36,6 +36,7 @@ struct x86_state {
     uint64_t
         into_pc; /* if `into` made that entry, which is no branch to record by itself; else 0 */
     uint64_t tsc_offset;
+    uint64_t tsc_aux;
     uint64_t xss;    /* always 0, since no component is the supervisor's */
     uint64_t random; /* the state of rdrand's generator */
     uint64_t debug[8];
@@ -158,6 +159,10 @@ void x86_add_topology(const struct x86_cpu *cpu, uint32_t subleaf, struct cpuid_
 
 extern const struct isa x86_isa;
 
+/* As x86_decode, for this chip in its current mode. */
+bool x86_decode_for(const struct x86_cpu *cpu, const uint8_t *bytes, size_t available,
+                    struct x86_decoded *decoded);
+
 /* The linear address of the operand in memory of the instruction at `pc`. */
 uint64_t x86_operand_address(const struct x86_cpu *cpu, uint64_t pc,
                              const struct x86_decoded *decoded);
@@ -272,7 +277,7 @@ struct x86_event {
     uint64_t return_ip;
 };
 
-/* These change no register if they fail. */
+/* These change no register if they fail, unless a new task has begun and the fault is its own. */
 bool x86_pass_gate(struct x86_cpu *cpu, const struct x86_event *event);
 bool x86_switch_task(struct x86_cpu *cpu, uint32_t selector, const struct x86_event *event);
 

@@ -75,7 +75,7 @@ static bool apply_prefix(struct x86_decoded *decoded, uint8_t byte, uint8_t code
     case 0x2e:
     case 0x36:
     case 0x3e:
-        decoded->segment = (byte >> 3) & 3;
+        decoded->segment = code_size == 8 ? decoded->segment : (byte >> 3) & 3;
         return true;
     case 0x64:
     case 0x65:

@@ -62,6 +62,22 @@ static bool execute_rdtsc(struct x86_cpu *cpu, const struct x86_decoded *decoded
            retire_with_result(cpu, decoded, x86_tsc(cpu));
 }
 
+static bool execute_rdtscp(struct x86_cpu *cpu, const struct x86_decoded *decoded)
+{
+    if ((cpu->regs->cr[4] & CR4_TSD) != 0 && !require_ring_0(cpu)) {
+        return false;
+    }
+    x86_set_register(cpu, RCX, 4, cpu->state.tsc_aux);
+    return retire_with_result(cpu, decoded, x86_tsc(cpu));
+}
+
+static bool execute_rdpid(struct x86_cpu *cpu, const struct x86_decoded *decoded)
+{
+    x86_set_register(cpu, decoded->rm, 4, cpu->state.tsc_aux);
+    x86_retire(cpu, decoded);
+    return true;
+}
+
 static bool execute_rdpmc(struct x86_cpu *cpu, const struct x86_decoded *decoded)
 {
     const struct pmusim_bus *bus = cpu->engine.wiring.bus;
@@ -179,18 +195,25 @@ static bool execute_sysenter(struct x86_cpu *cpu, const struct x86_decoded *deco
     return enter_kernel(cpu, &trap, selector, cpu->calls->sysenter_eip);
 }
 
+/* Only AMD's chips have it outside 64-bit code. */
 static bool execute_syscall(struct x86_cpu *cpu, const struct x86_decoded *decoded)
 {
     struct x86_registers *regs = cpu->regs;
-    if (x86_code_size(cpu) != 8 || (regs->efer & EFER_SCE) == 0) {
+    const struct x86_call_registers *calls = cpu->calls;
+    if ((regs->efer & EFER_SCE) == 0) {
         return x86_fault(cpu, VECTOR_UD, 0);
     }
     struct pmusim_trap trap = x86_begin_trap(cpu, PMUSIM_TRAP_CALL, 0, next_ip(cpu, decoded));
+    uint32_t selector = (calls->star >> 32) & SELECTOR_ERROR_BITS;
     regs->general[RCX] = next_ip(cpu, decoded);
+    if ((regs->mode & MODE_LONG) == 0) {
+        regs->flags &= ~(FLAG_VM | FLAG_IF);
+        return enter_kernel(cpu, &trap, selector, calls->star);
+    }
     regs->general[R11] = regs->flags;
-    regs->flags &= ~cpu->calls->fmask | FLAG_ALWAYS;
-    uint32_t selector = (cpu->calls->star >> 32) & SELECTOR_ERROR_BITS;
-    return enter_kernel(cpu, &trap, selector, cpu->calls->lstar);
+    regs->flags &= ~calls->fmask | FLAG_ALWAYS;
+    return enter_kernel(cpu, &trap, selector,
+                        x86_code_size(cpu) == 8 ? calls->lstar : calls->cstar);
 }
 
 /* CR8 is the upper half of the local APIC's task priority. */
@@ -239,6 +262,9 @@ static bool execute(struct x86_cpu *cpu)
         [OPERATION_RANDOM] = x86_execute_random,
         [OPERATION_CPUID] = execute_cpuid,
         [OPERATION_RDTSC] = execute_rdtsc,
+        [OPERATION_RDTSCP] = execute_rdtscp,
+        [OPERATION_RDPID] = execute_rdpid,
+        [OPERATION_INVPCID] = x86_execute_invpcid,
         [OPERATION_RDPMC] = execute_rdpmc,
         [OPERATION_RDMSR] = execute_rdmsr,
         [OPERATION_WRMSR] = execute_wrmsr,

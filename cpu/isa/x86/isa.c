@@ -1,6 +1,8 @@
 /* x86's answers to the Unicorn engine. */
 #include "cpu/isa/x86/cpu.h"
+
 #include "cpu/isa/x86/vector/vector.h"
+#include <string.h>
 
 static uint64_t pc(struct engine *engine)
 {
@@ -17,6 +19,42 @@ static enum pmusim_level level(struct engine *engine)
     return x86_level(x86_of(engine));
 }
 
+static bool is_near_branch(const struct x86_decoded *decoded)
+{
+    uint32_t opcode = decoded->opcode;
+    return opcode / 16 == 0x7 || opcode / 16 == 0x18 || (opcode & ~3U) == 0xe0 ||
+           (opcode | 1) == 0xc3 || (opcode | 1) == 0xe9 || opcode == 0xeb ||
+           (opcode == 0xff && (decoded->group == 2 || decoded->group == 4));
+}
+
+bool x86_decode_for(const struct x86_cpu *cpu, const uint8_t *bytes, size_t available,
+                    struct x86_decoded *decoded)
+{
+    enum { SIZE_PREFIX = 0x66, EMPTY_REX = 0x40 };
+    uint8_t code_size = x86_code_size(cpu);
+    available = available < X86_MAX_INSTRUCTION_BYTES ? available : X86_MAX_INSTRUCTION_BYTES;
+    bool is_whole = x86_decode(bytes, available, code_size, decoded);
+    if (!decoded->has_size_prefix || code_size != 8 || cpu->chip->is_amd ||
+        !is_near_branch(decoded)) {
+        return is_whole;
+    }
+    /* Intel's chips ignore that prefix. It may come several times. */
+    uint8_t copy[X86_MAX_INSTRUCTION_BYTES];
+    memcpy(copy, bytes, available);
+    while (decoded->has_size_prefix) {
+        *(uint8_t *)memchr(copy, SIZE_PREFIX, available) = EMPTY_REX;
+        is_whole = x86_decode(copy, available, code_size, decoded);
+    }
+    return is_whole;
+}
+
+/* Each maker leaves the other's fast system calls out of some modes. */
+static bool is_missing_call(const struct x86_cpu *cpu, uint32_t opcode)
+{
+    return cpu->chip->is_amd ? (opcode | 1) == (MAP_0F | 0x35) && (cpu->regs->mode & MODE_LONG) != 0
+                             : (opcode | 2) == (MAP_0F | 0x07) && x86_code_size(cpu) != 8;
+}
+
 static bool decode(struct engine *engine, const uint8_t *bytes, size_t available,
                    const struct instruction *previous, struct instruction *instruction)
 {
@@ -24,11 +62,14 @@ static bool decode(struct engine *engine, const uint8_t *bytes, size_t available
     const struct x86_cpu *cpu = x86_of(engine);
     uint8_t code_size = x86_code_size(cpu);
     struct x86_decoded decoded;
-    available = available < X86_MAX_INSTRUCTION_BYTES ? available : X86_MAX_INSTRUCTION_BYTES;
-    if (!x86_decode(bytes, available, code_size, &decoded)) {
+    if (!x86_decode_for(cpu, bytes, available, &decoded)) {
         return false;
     }
     *instruction = x86_summarize(cpu->chip, &decoded, code_size == 8);
+    if (is_missing_call(cpu, decoded.opcode)) {
+        instruction->operation = OPERATION_UNDEFINED;
+        instruction->traits |= TRAIT_HOST;
+    }
     if (decoded.address_size != code_size || code_size == 2) {
         instruction->traits &= ~(uint32_t)TRAIT_BULK;
     }

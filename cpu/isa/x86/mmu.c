@@ -259,5 +259,5 @@ bool x86_decode_at(struct x86_cpu *cpu, uint64_t pc, struct x86_decoded *decoded
     uint8_t bytes[X86_MAX_INSTRUCTION_BYTES];
     size_t available =
         access_read_ram(&cpu->engine, pc, ACCESS_FETCH, AS_OBSERVER, bytes, sizeof bytes);
-    return x86_decode(bytes, available, x86_code_size(cpu), decoded);
+    return x86_decode_for(cpu, bytes, available, decoded);
 }

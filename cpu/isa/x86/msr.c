@@ -14,6 +14,7 @@
 #define MSR_FS_BASE 0xc0000100U
 #define MSR_GS_BASE 0xc0000101U
 #define MSR_KERNEL_GS_BASE 0xc0000102U
+#define MSR_TSC_AUX 0xc0000103U
 
 /* MSRs that start-up code expects to find, and that have no effect here. */
 static const struct plain_range {
@@ -85,6 +86,9 @@ static uint64_t *find_slot(struct x86_cpu *cpu, uint32_t number, bool *constant)
     }
     if (number == MSR_XSS && x86_has(cpu->chip, FEATURE_XSAVES)) {
         return &cpu->state.xss;
+    }
+    if (number == MSR_TSC_AUX && x86_has(cpu->chip, FEATURE_RDTSCP)) {
+        return &cpu->state.tsc_aux;
     }
     uint64_t *slot = cpu->state.plain_msrs;
     for (size_t i = 0; i < PLAIN_RANGE_COUNT && plain_ranges[i].first <= number; i++) {
@@ -168,6 +172,8 @@ static bool accepts(const struct x86_cpu *cpu, uint32_t number, uint64_t value)
     case MSR_GS_BASE:
     case MSR_KERNEL_GS_BASE:
         return !cpu->chip->has_long_mode || x86_is_canonical(value);
+    case MSR_TSC_AUX:
+        return value <= UINT32_MAX;
     case MSR_PAT:
         return are_memory_types(value, 8, PAT_TYPES);
     case MSR_MTRR_DEF_TYPE:

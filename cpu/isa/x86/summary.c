@@ -220,9 +220,8 @@ static bool is_undefined(const struct x86_chip *chip, const struct x86_decoded *
     case MAP_0F | 0xae: /* all but clflush and the fences, of which sfence is the oldest */
         return decoded->in_memory ? decoded->group != 7
                                   : decoded->group < 7 && !x86_has(chip, FEATURE_SSE2);
-    case MAP_0F | 0xc7: /* all but cmpxchg8b and rdpid */
-        return decoded->in_memory ? decoded->group != 1
-                                  : decoded->group != 7 || decoded->selector != PREFIX_REP;
+    case MAP_0F | 0xc7: /* all but cmpxchg8b */
+        return !decoded->in_memory || decoded->group != 1;
     case MAP_0F | 0x01: /* all but smsw, lmsw and swapgs */
         return !decoded->in_memory && decoded->group != 4 && decoded->group != 6 &&
                !(decoded->group == 7 && (decoded->rm & 7) == 0);
@@ -260,12 +259,49 @@ static pmusim_attributes x87_attributes(const struct x86_decoded *decoded, pmusi
 
 /* The vector unit's instructions, the gaps among them, and those that the core executes for it.
  * Returns false for any other instruction. */
+/* The system instructions of later chips, whose encodings are wedged in among others. */
+static bool summarize_later(const struct x86_chip *chip, const struct x86_decoded *decoded,
+                            bool is_64_bit, struct instruction *instruction)
+{
+    enum { IN_MEMORY = 0, ANY_REGISTER = 0xff };
+    static const struct {
+        uint16_t opcode;
+        uint8_t selector;
+        uint8_t groups;
+        uint8_t registers; /* the set of values that ModRM's r/m field may have */
+        uint8_t operation;
+        enum x86_feature feature;
+    } later[] = {
+        {MAP_0F | 0x01, 0, GROUP(1), 0x0c, OPERATION_PLAIN, FEATURE_SMAP}, /* clac, stac */
+        {MAP_0F | 0x01, 0, GROUP(7), 0x02, OPERATION_RDTSCP, FEATURE_RDTSCP},
+        {MAP_0F | 0xae, PREFIX_REP, 0x0f, ANY_REGISTER, OPERATION_PLAIN, FEATURE_FSGSBASE},
+        {MAP_0F | 0xc7, PREFIX_REP, GROUP(7), ANY_REGISTER, OPERATION_RDPID, FEATURE_RDPID},
+        {MAP_0F38 | 0x82, 0x66, ANY, IN_MEMORY, OPERATION_INVPCID, FEATURE_INVPCID},
+    };
+    for (size_t i = 0; i < sizeof later / sizeof later[0]; i++) {
+        if (later[i].opcode == decoded->opcode && later[i].selector == decoded->selector &&
+            (later[i].groups & GROUP(decoded->group)) && decoded->escape == ESCAPE_LEGACY &&
+            (decoded->in_memory ? later[i].registers == IN_MEMORY
+                                : (later[i].registers >> decoded->rm % 8 & 1) != 0)) {
+            bool exists = x86_has(chip, later[i].feature) && !decoded->locked &&
+                          (is_64_bit || later[i].feature != FEATURE_FSGSBASE);
+            instruction->operation = exists ? later[i].operation : OPERATION_UNDEFINED;
+            instruction->loads = decoded->in_memory;
+            instruction->traits = (instruction->operation != OPERATION_PLAIN ? TRAIT_HOST : 0U) |
+                                  (later[i].operation == OPERATION_RDTSCP ? TRAIT_ORDERED : 0U) |
+                                  (later[i].operation == OPERATION_INVPCID ? TRAIT_REMAPS : 0U);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool summarize_vector(const struct x86_chip *chip, const struct x86_decoded *decoded,
                              bool is_64_bit, struct instruction *instruction)
 {
     struct vector_instruction vector;
     bool is_plain = !decoded->in_memory && decoded->repeat == 0;
-    if (decoded->opcode < MAP_0F || (decoded->locked && !vector_owns_opcode(decoded))) {
+    if (decoded->locked && !vector_owns_opcode(decoded)) {
         return false;
     }
     if (!decoded->locked && vector_decode(chip, decoded, is_64_bit, &vector) != NULL) {
@@ -379,9 +415,7 @@ static uint32_t scheduling_traits(const struct x86_decoded *decoded, uint8_t ope
     if (is_pause(decoded)) {
         return TRAIT_YIELDS;
     }
-    bool is_rdtscp = decoded->opcode == (MAP_0F | 0x01) && !decoded->in_memory &&
-                     decoded->group == 7 && (decoded->rm & 7) == 1;
-    bool is_ordered = is_rdtscp || operation == OPERATION_RDTSC || operation == OPERATION_RDMSR ||
+    bool is_ordered = operation == OPERATION_RDTSC || operation == OPERATION_RDMSR ||
                       operation == OPERATION_WRMSR || operation == OPERATION_PORT ||
                       operation == OPERATION_PORT_STRING;
     return is_ordered ? TRAIT_ORDERED : 0;
@@ -391,7 +425,8 @@ struct instruction x86_summarize(const struct x86_chip *chip, const struct x86_d
                                  bool is_64_bit)
 {
     struct instruction instruction = {.events = EVENT(INSTRUCTIONS), .size = decoded->size};
-    if (summarize_vector(chip, decoded, is_64_bit, &instruction)) {
+    if (decoded->opcode >= MAP_0F && (summarize_later(chip, decoded, is_64_bit, &instruction) ||
+                                      summarize_vector(chip, decoded, is_64_bit, &instruction))) {
         return instruction;
     }
     if (decoded->in_memory) {

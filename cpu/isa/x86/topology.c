@@ -27,7 +27,7 @@ void x86_add_topology(const struct x86_cpu *cpu, uint32_t subleaf, struct cpuid_
     enum { LAST_LEVEL = 3 };
     uint32_t id = cpu->engine.core.cpu;
     bool is_package = x86_has(cpu->chip, FEATURE_X2APIC);
-    bool is_amd = x86_cpuid(cpu->chip, 0x80000000, 0).ebx != 0;
+    bool is_amd = cpu->chip->is_amd;
     uint32_t cores = is_package ? cpu->engine.wiring.cpu_count : 1;
     uint32_t bits = cores > 1 ? 32 - (uint32_t)__builtin_clz(cores - 1) : 0;
     uint32_t last_id = (1U << bits) - 1;

@@ -62,7 +62,8 @@ typedef struct x86_view frontend_view;
 
 static inline frontend_view frontend_open(CPUX86State *env)
 {
-    env->features[FEAT_7_0_EBX] |= CPUID_7_0_EBX_SMAP; /* the core decides what the chip lacks */
+    /* The core decides what the chip lacks. */
+    env->features[FEAT_7_0_EBX] |= CPUID_7_0_EBX_SMAP | CPUID_7_0_EBX_FSGSBASE;
     return (frontend_view){(struct x86_registers *)env,
                            (struct x86_call_registers *)&env->sysenter_cs,
                            (struct x87_registers *)&env->start_init_save,

@@ -22,15 +22,19 @@
 #define EFLAGS_IF 0x0200
 #define EFLAGS_DF 0x0400
 #define EFLAGS_IOPL 0x3000
+#define EFLAGS_RF 0x10000
+#define EFLAGS_AC 0x40000
 
 #define CR0_MP 0x02
 #define CR0_EM 0x04
 #define CR0_TS 0x08
 #define CR0_NE 0x20
 #define CR0_WP 0x10000
+#define CR0_AM 0x40000
 #define CR0_PG 0x80000000
 
 #define CR4_TSD 0x004
+#define CR4_DE 0x008
 #define CR4_PSE 0x010
 #define CR4_PAE 0x020
 #define CR4_PGE 0x080

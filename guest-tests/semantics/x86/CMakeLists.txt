@@ -1,7 +1,7 @@
 # The suites for what only x86 has.
 
 foreach(arch x86 x86_64)
-    pmusim_guest_library(probe ARCH ${arch} SOURCES probe.c)
+    pmusim_guest_library(probe ARCH ${arch} SOURCES probe.c trial.c)
 endforeach()
 
 function(x86_suite name arch)
@@ -35,6 +35,8 @@ foreach(arch x86 x86_64)
     x86_suite(branch_records ${arch} ALSO_ON ${${arch}_other_machines})
     x86_suite(paging ${arch} ALSO_ON ${${arch}_other_machines})
     x86_suite(undefined ${arch})
+    x86_suite(protection ${arch})
+    x86_suite(breakpoints ${arch})
     x86_suite(save_area ${arch} MISUSE
               SAYS "its save area is not mapped" "its buffer is not mapped" "is misaligned"
                    "leaves no room for a record" "its index is outside the buffer")
@@ -45,7 +47,10 @@ x86_suite(vector x86_64 MACHINES penryn)
 foreach(arch x86 x86_64)
     x86_suite(vector ${arch} MACHINES icelake zen4 MISUSE SAYS "ran vaddps of AVX-512" "ran kmovw of AVX-512")
 endforeach()
+x86_suite(long_strings x86)
+x86_suite(tasks x86)
 x86_suite(long_mode x86_64 ALSO_ON core2)
+x86_suite(supervisor x86_64 MACHINES penryn icelake zen4)
 x86_suite(icelake x86_64 MACHINES icelake)
 x86_suite(zen4 x86_64 MACHINES zen4)
 x86_suite(kinds x86_64 MACHINES icelake zen4)
