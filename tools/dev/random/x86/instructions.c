@@ -67,6 +67,26 @@ static const struct form float_forms[] = {
     {0x0fc7, 1, 0, 0x02, NO_REGISTER}, /* cmpxchg8b */
 };
 
+/* A VEX prefix is the start of its opcode. Those that have a register in vvvv have number 1. */
+static const struct form vex_forms[] = {
+    {0xc5fc10, 2, 1, 0, 0},                /* vmovups */
+    {0xc5fc28, 2, 1, 0, 0},                /* vmovaps */
+    {0xc5f458, 2, 1, 0, 0},                /* vaddps, vmulps */
+    {0xc5f35c, 4, 1, 0, 0},                /* vsubsd to vmaxsd */
+    {0xc5f574, 3, 1, 0, 0},                /* vpcmpeq */
+    {0xc5f5f8, 7, 1, 0, 0},                /* vpsub, vpadd */
+    {0xc5fb2c, 2, 1, 0, 0},                /* vcvtsd2si */
+    {0xc4e27596, 10, 1, 0, 0},             /* FMA */
+    {0xc4e27d17, 3, 1, 0, 0},              /* vptest, vbroadcast */
+    {0xc4e2752c, 4, 1, 0, NO_REGISTER},    /* vmaskmov */
+    {0xc4e27590, 4, 1, 0xed, NO_REGISTER}, /* gathers */
+    {0xc4e37d1d, 1, 0, 0, IMMEDIATE_8},    /* vcvtps2ph */
+    {0xc4e37960, 4, 1, 0, IMMEDIATE_8},    /* vpcmpestrm to vpcmpistri */
+    {0xc4e270f5, 2, 2, 0, 0},              /* bzhi, bextr */
+    {0x660f38f6, 1, 0, 0, 0},              /* adcx */
+    {0xc5f8ae, 1, 0, 0x08, NO_REGISTER},   /* vstmxcsr */
+};
+
 uint32_t x86_data_address(struct generator *generator)
 {
     static const uint32_t edges[] = {DEMAND_PAGE, DEMAND_PAGE, GUARDED_PAGE, GUARDED_PAGE};
@@ -143,8 +163,22 @@ void x86_instruction_on(struct generator *generator, uint32_t address)
     emit_form(generator, form, address);
 }
 
+static void emit_vex_instructions(struct generator *generator)
+{
+    BYTES(generator, 0xc5, 0xdd, 0x72, 0xd0, 26); /* vpsrld $26, %ymm0, %ymm4, for a gather */
+    for (uint32_t count = random_between(generator, 1, 4); count != 0; count--) {
+        struct form form = RANDOM_ELEMENT(generator, vex_forms);
+        form.traits |= FIXED_SIZE;
+        emit_form(generator, &form, 0);
+    }
+}
+
 void x86_float_instruction(struct generator *generator)
 {
+    if (x86_has_avx(generator) && !one_in(generator, 4)) {
+        emit_vex_instructions(generator);
+        return;
+    }
     struct form form = RANDOM_ELEMENT(generator, float_forms);
     form.traits |= FIXED_SIZE;
     emit_form(generator, &form, 0);

@@ -160,7 +160,8 @@ static uint32_t emit_mode_switch(struct generator *generator)
         PSE = 0x10,
         PAE = 0x20,
         PCE = 0x100,
-        OSFXSR = 0x200
+        OSFXSR = 0x200,
+        OSXMMEXCPT_OSXSAVE = 0x40400
     };
     enum { SCE_LME_NXE = 0x901 };
     enum paging paging = x86_guest(generator)->paging;
@@ -169,7 +170,14 @@ static uint32_t emit_mode_switch(struct generator *generator)
     x86_emit_on_address(generator, 0x0f01, 3, IDT_POINTER);
     write_control_register(generator, 4,
                            PSE | OSFXSR | (paging >= PAGING_PAE ? PAE : 0) |
-                               (one_in(generator, 4) ? 0 : PCE));
+                               (one_in(generator, 4) ? 0 : PCE) |
+                               (x86_has_avx(generator) ? OSXMMEXCPT_OSXSAVE : 0));
+    if (x86_has_avx(generator)) {
+        x86_emit_set(generator, ECX, 0);
+        x86_emit_set(generator, EAX, 7);
+        x86_emit_set(generator, EDX, 0);
+        BYTES(generator, 0x0f, 0x01, 0xd1); /* xsetbv */
+    }
     if (paging == PAGING_LONG) {
         x86_emit_set(generator, ECX, MSR_EFER);
         x86_emit_set(generator, EAX, SCE_LME_NXE);
