@@ -10,6 +10,10 @@ add_dependencies(pmusim-bench pmusim_cli workloads linux_workloads working_sets)
 pmusim_linux_program(linux_workloads linux_workloads.c)
 target_link_options(linux_workloads PRIVATE -static)
 pmusim_linux_program(working_sets working_sets.c)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    pmusim_linux_program(vectors vectors.c)
+    add_dependencies(pmusim-bench vectors)
+endif()
 
 add_custom_target(bench COMMAND pmusim-bench COMMENT "Running the benchmark" USES_TERMINAL)
 

@@ -45,6 +45,7 @@
 #define PROGRAMS "gzip sqlite3 python3"
 #define MORE_PROGRAMS PROGRAMS " xz cc1"
 #define WORKING_SETS "matrix-int matrix-double hash-table"
+#define VECTORS "vector-matrix vector-bodies vector-bytes"
 #define PROGRAM(how) "\"$SOURCE/tools/dev/bench/programs.sh\" \"$BUILD\" " how
 #define WHOLE(how, shown) {PROGRAM(how), .proof = shown "the right result", .prepare = PROGRAM("prepare")}
 #define COUNTING(options) WHOLE("exec --stats /dev/stderr " options, "\"instructions\": [1-9].*")
@@ -201,6 +202,14 @@ const struct bench_case bench_cases[] = {
      .subject = AFTER_BOOT("pmusim"),
      .baseline = AFTER_BOOT("qemu"),
      .target = {.memory = 1}},
+    {"vectors", "AVX2 and FMA under `exec`, with Cachegrind", VECTORS,
+     .subject = WHOLE("exec", ""),
+     .baseline = CACHEGRIND(""),
+     .target = {.speed = 1}},
+    {"vectors-plain", "the same, with plain QEMU's `-cpu max`", VECTORS,
+     .subject = AFTER_BOOT("pmusim"),
+     .baseline = AFTER_BOOT("qemu -cpu max"),
+     .target = {.speed = 1}},
 
     {"record", "`--record`, with counting", WORKLOADS,
      .subject = {P6(RECORD, ""), .proof = COUNTED, .product = "trace"},

@@ -21,6 +21,7 @@ xz) input=/usr/bin/python3 words=(xz -1 -T1) ;;
 sqlite3) input=$here/programs/orders.sql words=(sqlite3 -bail) ;;
 python3) input=$here/programs/words.py words=(python3 input) ;;
 cc1) input=$here/../../avr32cc/compiler/homes.c words=("$(gcc -print-prog-name=cc1)" -quiet -O2 -fpreprocessed -o -) ;;
+vector-*) input=$build/tools/dev/bench/vectors words=(./input "$WORKLOAD") ;;
 *) input=$build/tools/dev/bench/working_sets words=(./input "$WORKLOAD") ;;
 esac
 
