@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { TRIES_TO_FIND_A_FORM = 200, LONGEST_SEQUENCE = 14 };
+enum { LONGEST_SEQUENCE = 14 };
 
 static const uint8_t selectors[] = {0, 0x66, PREFIX_REP, PREFIX_REPNE};
 
@@ -184,6 +184,17 @@ static bool try_form(const struct generator *generator, const struct form *form,
     return is_acceptable(generator, form, subject);
 }
 
+/* Some rows of the vector table take few of the random encodings. */
+static uint32_t tries_for(const struct form *form)
+{
+    for (const struct vector_row *row = vector_rows; row < vector_rows + vector_row_count; row++) {
+        if (row->opcode == form->opcode && row->prefix == form->selector) {
+            return 1000;
+        }
+    }
+    return form->is_vex ? 0 : 200;
+}
+
 void generator_open(struct generator *generator, const struct x86_chip *host, enum set set)
 {
     struct subject subject;
@@ -192,9 +203,7 @@ void generator_open(struct generator *generator, const struct x86_chip *host, en
     for (uint32_t i = 0; i < 8 * (MAP_0F3A + 0x100); i++) {
         const struct form form = {(uint16_t)(i / 8), selectors[i % 4], i / 4 % 2 != 0};
         bool is_found = false;
-        for (uint32_t j = 0;
-             j < TRIES_TO_FIND_A_FORM && !is_found && (form.opcode >= MAP_0F || !form.is_vex);
-             j++) {
+        for (uint32_t tries = tries_for(&form); tries != 0 && !is_found; tries--) {
             is_found = try_form(generator, &form, &seed, &subject);
         }
         generator->forms[generator->form_count] = form;

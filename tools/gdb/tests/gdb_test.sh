@@ -244,4 +244,18 @@ EOF
     done
 }
 
+test_a_chip_with_avx_has_ymm_registers() {
+    guest=$replay/x86_64/rounds.elf
+    serve run -m icelake "$guest"
+    debug "$guest" <<'EOF'
+set $ymm9.v8_float[6] = 1.5
+set $xmm9.v4_float[1] = 2
+maintenance flush register-cache
+print $ymm9.v8_float
+kill
+EOF
+    expect_in out '{0, 2, 0, 0, 0, 0, 1.5, 0}'
+    expect_end 137
+}
+
 run_cases

@@ -123,7 +123,8 @@ static inline bool x86_is_long(const struct generator *generator)
 
 static inline bool x86_has_avx(const struct generator *generator)
 {
-    return x86_target(generator)->pmu == X86_PMU_ICE_LAKE || x86_target(generator)->pmu == X86_PMU_ZEN;
+    return x86_target(generator)->pmu == X86_PMU_ICE_LAKE ||
+           x86_target(generator)->pmu == X86_PMU_ZEN;
 }
 
 /* encode.c. An opcode of several bytes is written as one number, such as 0x0fb6. */
