@@ -5,6 +5,7 @@
 #include "tools/support/command.h"
 
 extern const struct command exec_command;
+extern const struct command diff_command;
 extern const struct command list_command;
 extern const struct command replay_command;
 extern const struct command report_command;

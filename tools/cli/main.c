@@ -10,9 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {&run_command,    &exec_command, &replay_command,
-                                                 &trace_command,  &test_command, &sweep_command,
-                                                 &report_command, &list_command, NULL};
+static const struct command *const commands[] = {
+    &run_command,   &exec_command,   &replay_command, &trace_command, &test_command,
+    &sweep_command, &report_command, &diff_command,   &list_command,  NULL};
 
 static int print_help(void)
 {

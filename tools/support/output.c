@@ -201,6 +201,22 @@ bool output_file_write(const struct output_file *file, const void *bytes, size_t
     return written || fail_to_write(file, error);
 }
 
+bool output_file_print(const struct output_file *file, output_printer *print, const void *subject,
+                       struct pmusim_error *error)
+{
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&bytes, &size);
+    if (out != NULL) {
+        print(subject, file->path, out);
+    }
+    bool is_written = out != NULL && fclose(out) == 0
+                          ? output_file_write(file, bytes, size, error)
+                          : pmusim_fail(error, "%s: out of memory", file->path);
+    free(bytes);
+    return is_written;
+}
+
 void output_file_close(struct output_file *file)
 {
     if (file->stream >= 0) {

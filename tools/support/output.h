@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 /* Writes everything, or returns false with errno set. Once a signal has ended the run, it fails
@@ -38,6 +39,11 @@ struct output_file {
 bool output_file_open(struct output_file *file, const char *path, struct pmusim_error *error);
 
 bool output_file_write(const struct output_file *file, const void *bytes, size_t size,
+                       struct pmusim_error *error);
+
+/* The same with whatever `print` writes, which is given the file's path. */
+typedef void output_printer(const void *subject, const char *path, FILE *out);
+bool output_file_print(const struct output_file *file, output_printer *print, const void *subject,
                        struct pmusim_error *error);
 
 /* Call this only after output_file_open, or with `stream` set to -1. */

@@ -89,6 +89,15 @@ char *text_printable(const char *bytes, size_t size)
     return escape(bytes, size, false);
 }
 
+char *text_printable_line(const char *bytes, size_t size)
+{
+    char *text = text_printable(bytes, size);
+    for (char *blank = text; (blank = strpbrk(blank, "\t\n")) != NULL;) {
+        *blank = ' ';
+    }
+    return text;
+}
+
 char *text_of_output(const char *bytes, size_t size)
 {
     return escape(bytes, size, true);

@@ -21,8 +21,11 @@ bool text_ends_with(const char *text, const char *suffix);
  * character or of invalid UTF-8 becomes \xNN. Doing it twice changes nothing more. */
 char *text_printable(const char *bytes, size_t size);
 
-/* The same, but where the bytes themselves spell \xNN the backslash becomes \x5c, so that two
- * outputs give one text only if they differ in nothing but line ends. */
+/* The same, with a blank for each tab and line end. */
+char *text_printable_line(const char *bytes, size_t size);
+
+/* As text_printable, but where the bytes themselves spell \xNN the backslash becomes \x5c, so that
+ * two outputs give one text only if they differ in nothing but line ends. */
 char *text_of_output(const char *bytes, size_t size);
 
 /* Quoted, if a shell would not take it as it is. */

@@ -2,6 +2,7 @@
  */
 #include "tools/analysis/report/writers.h"
 #include "tools/support/embed.h"
+#include "tools/support/script_json.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -154,18 +155,6 @@ static json_t *profile_as_json(const struct profile *profile)
     /* clang-format on */
 }
 
-/* With no '<' in it, no name can end the element that holds the JSON. */
-static int write_inside_script(const char *text, size_t size, void *out)
-{
-    for (const char *mark = NULL; (mark = memchr(text, '<', size)) != NULL; text = mark + 1) {
-        fwrite(text, 1, (size_t)(mark - text), out);
-        fputs("\\u003c", out);
-        size -= (size_t)(mark + 1 - text);
-    }
-    fwrite_unlocked(text, 1, size, out);
-    return 0;
-}
-
 void write_html(const struct profile *profile, FILE *out)
 {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
@@ -176,7 +165,7 @@ void write_html(const struct profile *profile, FILE *out)
     fwrite(page_body_start, 1, EMBEDDED_SIZE(page_body), out);
     fputs("<script id=\"data\" type=\"application/json\">", out);
     json_t *json = must(profile_as_json(profile));
-    json_dump_callback(json, write_inside_script, out, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    script_json_write(json, JSON_COMPACT | JSON_REAL_PRECISION(6), out);
     json_decref(json);
     fputs("</script>\n<script>\n", out);
     fwrite(page_script_start, 1, EMBEDDED_SIZE(page_script), out);

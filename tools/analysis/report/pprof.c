@@ -1,6 +1,7 @@
 /* pprof's format: a gzipped protocol buffer, with a sample for each instruction in each chain of
  * calls. */
 #include "tools/analysis/report/writers.h"
+#include "tools/support/pprof_fields.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,39 +10,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* The numbers of the fields. */
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE,
-    PROFILE_MAPPING,
-    PROFILE_LOCATION,
-    PROFILE_FUNCTION,
-    PROFILE_STRING,
-    PROFILE_DEFAULT_TYPE = 14
-};
-enum { TYPE_NAME = 1, TYPE_UNIT };
-enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
-enum {
-    MAPPING_ID = 1,
-    MAPPING_LIMIT = 3,
-    MAPPING_FILE = 5,
-    MAPPING_BUILD_ID,
-    MAPPING_HAS_FUNCTIONS,
-    MAPPING_HAS_FILES,
-    MAPPING_HAS_LINES,
-    MAPPING_HAS_INLINES
-};
-enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_LINE };
-
-enum {
-    WIRE_NUMBER = 0,
-    WIRE_BYTES = 2,
-    MOST_FIELD_BYTES = 11,
-    MOST_LABELS = 6,
-    GZIP_WINDOW_BITS = 31,
-    ZLIB_MEMORY_LEVEL = 8
-};
+enum { MOST_FIELD_BYTES = 11, MOST_LABELS = 6, GZIP_WINDOW_BITS = 31, ZLIB_MEMORY_LEVEL = 8 };
 
 struct message {
     size_t size;

@@ -33,10 +33,7 @@ const char *profile_keep_text(struct profile *profile, const char *text)
     if (known != NULL) {
         return known;
     }
-    char *printable = text_printable(text, strlen(text));
-    for (char *blank = printable; (blank = strpbrk(blank, "\t\n")) != NULL;) {
-        *blank = ' ';
-    }
+    char *printable = text_printable_line(text, strlen(text));
     void **place = must(map_place_named(&profile->texts, printable));
     if (*place != NULL) {
         free(printable);

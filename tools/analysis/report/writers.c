@@ -1,7 +1,6 @@
 #include "tools/analysis/report/writers.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -36,15 +35,13 @@ profile_writer *writer_for(const char *path, struct pmusim_error *error)
     return NULL;
 }
 
+static void write_profile(const void *profile, const char *path, FILE *out)
+{
+    writer_for(path, &(struct pmusim_error){0})(profile, out);
+}
+
 bool profile_write(const struct profile *profile, const struct output_file *file,
                    struct pmusim_error *error)
 {
-    char *bytes = NULL;
-    size_t size = 0;
-    FILE *out = must(open_memstream(&bytes, &size));
-    writer_for(file->path, error)(profile, out);
-    bool is_written = fclose(out) == 0 ? output_file_write(file, bytes, size, error)
-                                       : pmusim_fail(error, "%s: out of memory", file->path);
-    free(bytes);
-    return is_written;
+    return output_file_print(file, write_profile, profile, error);
 }
