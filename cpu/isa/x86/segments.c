@@ -13,7 +13,8 @@ uint64_t x86_linear(const struct x86_cpu *cpu, enum x86_segment_register segment
 uint64_t x86_stack_pointer(const struct x86_cpu *cpu)
 {
     uint64_t offset = cpu->regs->general[RSP];
-    return x86_linear(cpu, SS, (cpu->regs->mode & MODE_STACK_32) ? offset : (uint16_t)offset);
+    bool is_wide = (cpu->regs->mode & (MODE_STACK_32 | MODE_CODE_64)) != 0; /* SS may be null */
+    return x86_linear(cpu, SS, is_wide ? offset : (uint16_t)offset);
 }
 
 uint32_t x86_dpl(const struct x86_segment *segment)
