@@ -3,9 +3,10 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <xxhash.h>
 
-enum { FIRST_SIZE = 256 };
+enum { FIRST_SIZE = 256, HUGE_PAGE_BYTES = 2 << 20 };
 
 static struct map_slot pair_key(uint64_t first, uint64_t second)
 {
@@ -32,6 +33,15 @@ static inline struct map_slot *find(const struct map *map, struct map_slot key, 
     }
 }
 
+/* Nearly every look-up in a large map would miss the host's TLB. */
+static void use_huge_pages(void *slots, size_t size)
+{
+    if (size >= 2 * HUGE_PAGE_BYTES) {
+        size_t skipped = -(uintptr_t)slots % HUGE_PAGE_BYTES;
+        madvise((char *)slots + skipped, size - skipped, MADV_HUGEPAGE);
+    }
+}
+
 static bool grow(struct map *map, bool is_named)
 {
     struct map larger = {.size = map->size != 0 ? 2 * map->size : FIRST_SIZE, .used = map->used};
@@ -39,6 +49,7 @@ static bool grow(struct map *map, bool is_named)
     if (larger.slots == NULL) {
         return false;
     }
+    use_huge_pages(larger.slots, larger.size * sizeof larger.slots[0]);
     for (size_t i = 0; i < map->size; i++) {
         if (map->slots[i].value != NULL) {
             *find(&larger, map->slots[i], is_named) = map->slots[i];

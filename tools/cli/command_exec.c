@@ -6,6 +6,7 @@
 #include "tools/linux/firmware.h"
 #include "tools/linux/initrd.h"
 #include "tools/linux/kernel.h"
+#include "tools/linux/kernel_id.h"
 #include "tools/linux/messages.h"
 #include "tools/linux/streams.h"
 #include "tools/run/guest_run.h"
@@ -142,6 +143,18 @@ static int open_file(void *tree, const char *path)
     return tree_open(tree, path);
 }
 
+/* A program has mapped a buffer for samples. */
+static void on_sample_buffer(void *context)
+{
+    const struct exec_source *self = context;
+    struct pmusim *machine = self->source.machine;
+    const struct linux_task *task =
+        tasks_running(self->guest.tasks, pmusim_current_origin(machine).cpu);
+    if (!self->options->view.discards && strcmp(task->process->name, "perf") == 0) {
+        kernel_add_to_perf_cache(machine, self->guest.tasks);
+    }
+}
+
 static bool create(struct guest_source *source, const struct pmusim_options *machine_options,
                    struct pmusim_error *error)
 {
@@ -170,6 +183,7 @@ static bool create(struct guest_source *source, const struct pmusim_options *mac
         return false;
     }
     source->linux_guest = &self->guest;
+    tasks_hook(self->guest.tasks, "perf_mmap", on_sample_buffer, self);
     input_attach(&self->input, source->machine, self->guest.tasks);
     return streams_attach(&self->streams, source->machine, error);
 }

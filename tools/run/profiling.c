@@ -17,8 +17,11 @@ bool profiling_attach(void **state, struct pmusim *machine, const struct run_opt
 {
     const struct strings *paths = &options->profile_paths;
     if (paths->count == 0) {
-        return (options->collector.event_count == 0 && !options->collector.samples_by_timer) ||
-               pmusim_fail(error, "--profile-events and --sample-vector need --profile FILE");
+        return (options->collector.event_count == 0 && !options->collector.samples_by_timer &&
+                options->collector.depth == 0) ||
+               pmusim_fail(
+                   error,
+                   "--profile-events, --profile-depth and --sample-vector need --profile FILE");
     }
     struct profiling *profiling = *state =
         must(calloc(1, sizeof *profiling + paths->count * sizeof profiling->files[0]));
@@ -28,6 +31,7 @@ bool profiling_attach(void **state, struct pmusim *machine, const struct run_opt
         }
     }
     struct collector_options wanted = options->collector;
+    wanted.linux_guest = options->linux_guest;
     wanted.program = options->machine.guest;
     profiling->collector = collector_attach(machine, &wanted, error);
     return profiling->collector != NULL;

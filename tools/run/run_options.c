@@ -272,6 +272,15 @@ static bool take_stats_events(void *settings, const char *value, struct pmusim_e
     return take_events(list->items, &list->count, value, error);
 }
 
+static bool take_profile_depth(void *settings, const char *value, struct pmusim_error *error)
+{
+    uint64_t depth = 0;
+    bool is_valid = parse_number(value, &depth, error) && depth >= 1 && depth <= MAX_PATH_DEPTH;
+    ((struct run_options *)settings)->collector.depth = (uint32_t)depth;
+    return is_valid ||
+           pmusim_fail(error, "'%s' is not a depth from 1 to %d", value, MAX_PATH_DEPTH);
+}
+
 static bool take_sample_vector(void *settings, const char *value, struct pmusim_error *error)
 {
     struct collector_options *options = &((struct run_options *)settings)->collector;
@@ -329,6 +338,8 @@ const struct command_option observer_option_table[] = {
      take_profile, 0},
     {"profile-events", "LIST", "its events, with commas (default: those of --stats)",
      take_profile_events, 0},
+    {"profile-depth", "N", "keep N functions of each chain of calls; 1 is flat and fastest",
+     take_profile_depth, 0},
     {"record", "FILE", "write a trace, which replays without any other file", take_record, 0},
     {"gdb", "PORT", "wait for GDB on this port of localhost; 0 picks one", take_gdb, 0},
     {0},

@@ -121,40 +121,59 @@ static void move_item(struct item *from, struct item *to)
     from->line_count = 0;
 }
 
+static void **place_of(struct map *map, const void *first, uintptr_t second)
+{
+    return must(map_place(map, (uintptr_t)first, second));
+}
+
+static bool is_unmatched(const struct item *item)
+{
+    return item->kind == FUNCTION_ITEM && item->is_in[OLD] != item->is_in[NEW];
+}
+
 /* A rebuild may rename a program or library, and it moves the code that has no name but its
- * address. So the objects that only one side has count as one, as does the unnamed code that only
- * one has. */
+ * address. So a function may match one of its name in any object that only the other side has, and
+ * the unnamed code that only one side has counts as one function. */
 static void match_functions(struct comparison *comparison)
 {
-    struct map objects = {0}; /* has each object with each side that it is in */
-    struct map pooled = {0};
+    struct map objects = {0}; /* each with each side that has it */
+    struct map names = {0};   /* likewise, of the functions in objects that one side lacks */
+    struct map pools = {0};
     const char *unnamed = comparison_text(comparison, "[unnamed code]", strlen("[unnamed code]"));
     for (size_t i = 0; i < comparison->item_count; i++) {
         struct item *item = comparison->items[i];
         for (enum side side = OLD; side < SIDES; side++) {
             if (item->kind == FUNCTION_ITEM && item->is_in[side]) {
-                *(void **)must(map_place(&objects, (uintptr_t)item->object, side)) = item;
+                *place_of(&objects, item->object, side) = item;
             }
+        }
+        item->name = is_unmatched(item) && is_unnamed(item) ? unnamed : item->name;
+    }
+    for (size_t i = 0; i < comparison->item_count; i++) {
+        struct item *item = comparison->items[i];
+        if (is_unmatched(item) && !map_get(&objects, (uintptr_t)item->object, item->is_in[OLD])) {
+            *place_of(&names, item->name, item->is_in[NEW]) = item;
         }
     }
     /* Backwards, so that a pool has the name of the new object. */
     for (size_t i = comparison->item_count; i-- > 0;) {
         struct item *item = comparison->items[i];
-        if (item->kind != FUNCTION_ITEM || (item->is_in[OLD] && item->is_in[NEW])) {
+        if (!is_unmatched(item)) {
             continue;
         }
-        bool is_shared = map_get(&objects, (uintptr_t)item->object, item->is_in[OLD]) != NULL;
-        item->name = is_unnamed(item) ? unnamed : item->name;
-        void **place = must(
-            map_place(&pooled, (uintptr_t)item->name, is_shared ? (uintptr_t)item->object : 0));
-        if (*place != NULL) {
-            move_item(item, *place);
+        enum side other = item->is_in[OLD] ? NEW : OLD;
+        bool is_renamed = !map_get(&objects, (uintptr_t)item->object, other) &&
+                          map_get(&names, (uintptr_t)item->name, other);
+        void **pool = place_of(&pools, item->name, is_renamed ? 0 : (uintptr_t)item->object);
+        if (*pool != NULL) {
+            move_item(item, *pool);
         } else {
-            *place = item;
+            *pool = item;
         }
     }
     map_free(&objects);
-    map_free(&pooled);
+    map_free(&names);
+    map_free(&pools);
 }
 
 static int compare_items(const void *left, const void *right)

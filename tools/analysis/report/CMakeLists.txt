@@ -1,6 +1,6 @@
 pmusim_sources(sources .)
 add_library(pmusim_report STATIC ${sources})
-target_link_libraries(pmusim_report PRIVATE pmusim_support pmusim_verify Iberty PkgConfig::Jansson
+target_link_libraries(pmusim_report PRIVATE pmusim_linux pmusim_support pmusim_verify Iberty PkgConfig::Jansson
                                             PkgConfig::XxHash PkgConfig::Zlib m)
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/page)
 set_source_files_properties(html.c PROPERTIES COMPILE_DEFINITIONS PAGE_DIRECTORY="${page}"

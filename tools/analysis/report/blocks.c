@@ -24,9 +24,16 @@ static void counts_of(const struct block *block, uint32_t index, struct runs run
     }
 }
 
-static void add_counts(const struct collector *self, uint64_t *sums, pmusim_event_set events,
-                       const uint64_t *counts)
+static inline void add_counts(const struct collector *self, uint64_t *sums, pmusim_event_set events,
+                              const uint64_t *counts)
 {
+    if (events == ALL_PLAIN && self->options.event_count == 0) { /* the usual columns */
+#pragma GCC unroll 16
+        for (int event = 0; event < PLAIN_EVENTS; event++) {
+            sums[event] += counts[event];
+        }
+        return;
+    }
     for (; events != 0; events &= events - 1) {
         int event = __builtin_ctzll(events);
         if (self->column_of[event] != NO_COLUMN) {
@@ -35,82 +42,112 @@ static void add_counts(const struct collector *self, uint64_t *sums, pmusim_even
     }
 }
 
-static uint64_t *sums_of(struct collector *self, struct path *path, const struct context *context,
-                         enum pmusim_level level, const struct site *site)
-{
-    site = self->options.keeps_instructions ? site : NULL;
-    const struct leaf *leaf = path->latest_leaf;
-    if (leaf == NULL || leaf->context != context || leaf->level != level || leaf->site != site) {
-        path->latest_leaf = profile_leaf(&self->profile, path, context, level, site);
-    }
-    return path->latest_leaf->self;
-}
-
 static bool is_entry(const struct site *site)
 {
     return site->pc == site->function->address;
 }
 
+/* The leaf for one instruction, which is in the same context as `leaf` and under the same caller.
+ */
+static struct leaf *leaf_beside(struct collector *self, const struct leaf *leaf,
+                                const struct site *site)
+{
+    struct path *path = site->function == leaf->path->function
+                            ? leaf->path
+                            : profile_callee(&self->profile, leaf->path->parent, site->function);
+    return profile_leaf(&self->profile, path, leaf->context, leaf->level,
+                        self->options.keeps_instructions ? site : NULL);
+}
+
 static void add_by_instruction(struct collector *self, const struct block *block,
-                               struct row_owner owner, struct runs runs)
+                               const struct leaf *leaf, struct runs runs)
 {
     for (uint32_t i = 0; i < block->count; i++) {
         const struct site *site = block->steps[i].site;
-        struct path *path = profile_callee(&self->profile, owner.caller, site->function);
+        struct leaf *own = leaf_beside(self, leaf, site);
         uint64_t counts[PLAIN_EVENTS];
         counts_of(block, i, runs, counts);
-        add_counts(self, sums_of(self, path, owner.context, block->level, site), ALL_PLAIN, counts);
-        path->calls += is_entry(site) ? runs.all : 0;
+        add_counts(self, own->self, ALL_PLAIN, counts);
+        if (block->is_mixed) {
+            own->calls += is_entry(site) ? runs.all : 0;
+            samples_add_truth(&self->samples, leaf->context->cpu, site->function, leaf->level,
+                              ALL_PLAIN, counts);
+        }
     }
 }
 
-void blocks_add_runs(void *collector, uint32_t edge, struct row_owner owner, uint64_t count)
+static void add_whole(struct collector *self, const struct block *block, struct leaf *leaf,
+                      struct runs runs, uint64_t counts[PLAIN_EVENTS])
 {
-    struct collector *self = collector;
-    if (owner.context == NULL) {
-        return;
-    }
-    struct block *block = self->blocks[edge / 2 - 1];
-    const struct runs runs = {count, edge % 2 * count};
-    block->recent.all += runs.all;
-    block->recent.untaken += runs.untaken;
-    if (!block->is_recent) {
-        block->is_recent = true;
-        block->next_recent = self->recent;
-        self->recent = block;
-    }
-    struct path *path = profile_callee(&self->profile, owner.caller, block->function);
-    path->calls -= block->loops ? runs.all - runs.untaken : 0;
-    if (block->is_mixed || self->options.keeps_instructions || self->options.event_count != 0) {
-        add_by_instruction(self, block, owner, runs);
-        return;
-    }
-    path->calls += block->has_entry ? runs.all : 0;
-    uint64_t *sums = sums_of(self, path, owner.context, block->level, NULL);
-#pragma GCC unroll 16
     for (int event = 0; event < PLAIN_EVENTS; event++) {
-        sums[event] += block->costs[event] * runs.all;
+        counts[event] = block->costs[event] * runs.all;
     }
     for (pmusim_event_set rest = block->if_taken; rest != 0; rest &= rest - 1) {
-        sums[__builtin_ctzll(rest)] -= runs.untaken;
+        counts[__builtin_ctzll(rest)] -= runs.untaken;
+    }
+    add_counts(self, leaf->self, ALL_PLAIN, counts);
+}
+
+static void add_runs(struct collector *self, struct block *block, struct leaf *leaf,
+                     struct runs runs)
+{
+    block->runs.all += runs.all;
+    block->runs.untaken += runs.untaken;
+    leaf->calls -= block->loops ? runs.all - runs.untaken : 0;
+    if (block->is_mixed) {
+        add_by_instruction(self, block, leaf, runs);
+        return;
+    }
+    uint64_t counts[PLAIN_EVENTS];
+    add_whole(self, block, leaf, runs, counts);
+    leaf->calls += block->has_entry ? runs.all : 0;
+    samples_add_truth(&self->samples, leaf->context->cpu, block->function, leaf->level, ALL_PLAIN,
+                      counts);
+    if (self->options.keeps_instructions) {
+        visits_add(&self->visits, (struct visit){block, leaf, runs}, self->options.depth == 1);
     }
 }
 
-void blocks_take_runs(struct collector *self)
+void blocks_add_runs(void *collector, const struct tallied *tallied, size_t count)
 {
-    tallies_empty(&self->tallies);
-    for (struct block *block = self->recent; block != NULL; block = block->next_recent) {
-        for (uint32_t i = 0; i < block->count; i++) {
-            struct site *site = block->steps[i].site;
-            uint64_t counts[PLAIN_EVENTS];
-            counts_of(block, i, block->recent, counts);
-            add_counts(self, site->self, ALL_PLAIN, counts);
-            samples_add_truth(&self->samples, site->function, block->level, ALL_PLAIN, counts);
+    struct collector *self = collector;
+    struct block *blocks[TALLY_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        blocks[i] = self->blocks[tallied[i].edge / 2 - 1];
+        __builtin_prefetch(&blocks[i]->is_mixed);
+        __builtin_prefetch(&blocks[i]->if_taken);
+        if (tallied[i].leaf != NULL) {
+            __builtin_prefetch(tallied[i].leaf);
+            __builtin_prefetch(&tallied[i].leaf->self[self->profile.column_count / 2]);
+            __builtin_prefetch(&tallied[i].leaf->self[self->profile.column_count - 1]);
         }
-        block->recent = (struct runs){0};
-        block->is_recent = false;
     }
-    self->recent = NULL;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t runs = tallied[i].runs;
+        if (tallied[i].leaf != NULL) {
+            add_runs(self, blocks[i], tallied[i].leaf,
+                     (struct runs){runs, tallied[i].edge % 2 * runs});
+        }
+    }
+}
+
+void blocks_finish(struct collector *self)
+{
+    uint64_t counts[PLAIN_EVENTS];
+    tallies_empty(&self->tallies);
+    for (size_t i = 0; i < self->block_count; i++) {
+        const struct block *block = self->blocks[i];
+        for (uint32_t j = 0; block->runs.all != 0 && j < block->count; j++) {
+            counts_of(block, j, block->runs, counts);
+            add_counts(self, block->steps[j].site->self, ALL_PLAIN, counts);
+        }
+    }
+    for (size_t i = 0; i < self->visits.count; i++) { /* these move to their instructions */
+        const struct visit *visit = &self->visits.all[i];
+        add_whole(self, visit->block, visit->leaf,
+                  (struct runs){-visit->runs.all, -visit->runs.untaken}, counts);
+        add_by_instruction(self, visit->block, visit->leaf, visit->runs);
+    }
 }
 
 /* The follower. */
@@ -128,7 +165,7 @@ static struct pmusim_stretch *make(struct pmusim_follower *follower,
         return *known;
     }
     struct block *block = *known =
-        must(calloc(1, sizeof *block + shape->count * sizeof block->steps[0]));
+        arena_allocate(&self->profile.arena, sizeof *block + shape->count * sizeof block->steps[0]);
     self->blocks = grown(self->blocks, self->block_count, sizeof(struct block *));
     self->blocks[self->block_count++] = block;
     block->shared.edge = 2 * (uint32_t)self->block_count;
@@ -174,8 +211,11 @@ static void miss(struct pmusim_follower *follower, const struct pmusim_transfer 
         stacks_path(self, block->steps[i].site->function);
     }
     self->running = stacks_path(self, block->function);
+    struct leaf *leaf = self->context != NULL ? profile_leaf(&self->profile, self->running,
+                                                             self->context, block->level, NULL)
+                                              : NULL;
     struct pmusim_tally *tally =
-        tallies_claim(&self->tallies, follower->row, block->shared.edge + run->is_untaken);
+        tallies_claim(&self->tallies, follower->row, block->shared.edge + run->is_untaken, leaf);
     tally->runs++;
     if (run->flow != PMUSIM_FLOW_NONE) {
         stacks_transfer(self, run, tally);
@@ -195,12 +235,14 @@ static void count(struct pmusim_follower *follower, uint64_t pc, enum pmusim_lev
     struct site *site = collector_running_site(self, pc);
     self->running = stacks_path(self, site->function);
     self->running_bias = pc - site->pc;
+    self->stepped = profile_leaf(&self->profile, self->running, self->context, level,
+                                 self->options.keeps_instructions ? site : NULL);
     if (is_entry(site) && (events & PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS))) {
-        self->running->calls += counts[PMUSIM_INSTRUCTIONS];
+        self->stepped->calls += counts[PMUSIM_INSTRUCTIONS];
     }
     add_counts(self, site->self, events, counts);
-    add_counts(self, sums_of(self, self->running, self->context, level, site), events, counts);
-    samples_add_truth(&self->samples, site->function, level, events, counts);
+    add_counts(self, self->stepped->self, events, counts);
+    samples_add_truth(&self->samples, self->context->cpu, site->function, level, events, counts);
 }
 
 /* `count` has just had the subevent's parent. */
@@ -214,9 +256,10 @@ static void count_subevent(struct pmusim_follower *follower, uint64_t pc, enum p
     struct site *site = collector_running_site(self, pc);
     if (self->column_of[event] != NO_COLUMN) {
         site->self[self->column_of[event]] += amount;
-        sums_of(self, self->running, self->context, level, site)[self->column_of[event]] += amount;
+        self->stepped->self[self->column_of[event]] += amount;
     }
-    samples_add_subevent_truth(&self->samples, site->function, level, event, amount);
+    samples_add_subevent_truth(&self->samples, self->context->cpu, site->function, level, event,
+                               amount);
 }
 
 /* `count` has just had the instruction. */
@@ -228,7 +271,7 @@ static void transfer(struct pmusim_follower *follower, const struct pmusim_trans
         stacks_make_room(self);
         stacks_transfer(self, step, &(struct pmusim_tally){0});
     } else if (function != NULL && step->target - self->running_bias == function->address) {
-        self->running->calls--;
+        self->stepped->calls--;
     }
 }
 

@@ -1,4 +1,5 @@
 /* Callgrind's format, with a line for each instruction and for each pair of caller and callee. */
+#include "tools/analysis/report/sorting.h"
 #include "tools/analysis/report/writers.h"
 
 #include <inttypes.h>
@@ -76,17 +77,11 @@ static void write_costs(struct callgrind *self, const struct function *function)
     }
 }
 
-static uint64_t arc_of(const struct path *path)
+static uint64_t arc_of(const void *pointer)
 {
+    const struct path *path = pointer;
     return path->depth > 1 ? (uint64_t)path->parent->function->index << 32 | path->function->index
                            : UINT64_MAX;
-}
-
-static int compare_arcs(const void *left, const void *right)
-{
-    uint64_t a = arc_of(*(const struct path *const *)left);
-    uint64_t b = arc_of(*(const struct path *const *)right);
-    return a < b ? -1 : a > b;
 }
 
 /* Writes the paths from `first` on that have its caller and its callee, and returns the next. */
@@ -139,7 +134,7 @@ void write_callgrind(const struct profile *profile, FILE *out)
     for (size_t i = 0; i < profile->path_count; i++) {
         paths[i] = profile->paths[i];
     }
-    qsort(paths, profile->path_count, sizeof(struct path *), compare_arcs);
+    sort_by_key(paths, profile->path_count, arc_of);
     struct path **next = paths;
     for (size_t i = 0; i < profile->function_count; i++) {
         fputc('\n', out);

@@ -38,7 +38,7 @@ void codes_free(struct codes *codes)
         free(codes->all[i]);
     }
     free(codes->all);
-    map_free_with_values(&codes->pages);
+    map_free(&codes->pages);
 }
 
 /* Sites. */
@@ -50,7 +50,7 @@ static uint32_t *number_of(struct codes *codes, const struct code *code, uint64_
     if (page == NULL || page->number != number || page->code != code) {
         void **place = must(map_place(&codes->pages, number, (uintptr_t)code));
         if (*place == NULL) {
-            page = *place = must(calloc(1, sizeof *page));
+            page = *place = arena_allocate(&codes->profile->arena, sizeof *page);
             page->code = code;
             page->number = number;
         }

@@ -15,6 +15,10 @@ struct code {
     /* The guest has written it, and its symbols are known only at the end. Until then, each block
      * is a function. */
     bool is_generated;
+
+    /* For comparing the host's file with the guest's memory. */
+    uint32_t checks_left;
+    uint64_t header; /* the address of the start of the file */
 };
 
 /* Code as a process has it: an address in the guest is `bias` above that in the object. */

@@ -17,29 +17,23 @@
 #include "tools/analysis/report/collector.h"
 #include "tools/analysis/report/samples.h"
 #include "tools/analysis/report/tallies.h"
+#include "tools/analysis/report/visits.h"
 #include "tools/analysis/verify/shadow_stack.h"
 
 enum { PLAIN_EVENTS = PMUSIM_FIRST_ON_DEMAND_EVENT, NO_COLUMN = -1 };
 
-struct runs {
-    uint64_t all;
-    uint64_t untaken;
-};
-
 struct block {
     struct pmusim_stretch shared;
-    bool is_mixed;  /* it lies in several functions */
-    bool has_entry; /* it has the first instruction of one */
-    bool loops;     /* its branch leads to the first instruction of its own function */
-    bool is_recent;
+    bool is_mixed;             /* it lies in several functions */
+    bool has_entry;            /* it has the first instruction of one */
+    bool loops;                /* its branch leads to the first instruction of its own function */
     struct function *function; /* of its last instruction; NULL until it has run */
     enum pmusim_level level;
     uint32_t count;
-    struct runs recent;           /* that its instructions have not been given yet */
+    struct runs runs;             /* in all chains */
     uint16_t costs[PLAIN_EVENTS]; /* of a run that is taken */
     pmusim_event_set if_taken;
     uint64_t bias;
-    struct block *next_recent;
     struct step {
         struct site *site;
         uint32_t events;
@@ -69,13 +63,15 @@ struct collector {
     struct chart_recorder recorder;
     struct codes codes;
     struct tallies tallies;
-    struct linux_profile *system; /* or NULL */
-    struct process *process;      /* these two are for a guest without that */
+    struct visits visits;
+    struct linux_system *system; /* or NULL */
+    struct process *process;     /* these two are for a guest without that */
     struct thread *threads;
 
     struct thread *thread;
     const struct context *context; /* NULL while what runs is not counted */
     struct path *running;          /* as of the latest count or miss */
+    struct leaf *stepped;          /* these two are of the latest count */
     uint64_t running_bias;
     bool calls_push;
     uint64_t start_pc;
@@ -89,7 +85,6 @@ struct collector {
     struct map blocks_by_shape;
     struct block **blocks; /* by their edge, halved, less 1 */
     size_t block_count;
-    struct block *recent;
 };
 
 static inline struct path *collector_caller(const struct collector *self)
@@ -105,7 +100,7 @@ struct place collector_place_of(struct collector *self, uint64_t pc);
 struct site *collector_running_site(struct collector *self, uint64_t pc);
 
 /* After a counter or a timer has started or stopped. */
-void collector_update_samplings(struct collector *self);
+void collector_update_samplings(struct collector *self, uint32_t cpu);
 
 /* stacks.c */
 
@@ -136,10 +131,10 @@ void stacks_make_room(struct collector *self);
 /* blocks.c */
 
 /* As a tally_taker. */
-void blocks_add_runs(void *collector, uint32_t edge, struct row_owner owner, uint64_t runs);
+void blocks_add_runs(void *collector, const struct tallied *tallied, size_t count);
 
-/* Brings the instructions, and the truth of each sampling, up to date. */
-void blocks_take_runs(struct collector *self);
+/* Empties the tallies, and gives each instruction its counts. */
+void blocks_finish(struct collector *self);
 
 void blocks_follow(struct pmusim_follower *follower);
 

@@ -1,5 +1,6 @@
 /* Hands what the machine tells to the parts that keep it. */
-#include "tools/analysis/report/collecting.h"
+#include "tools/analysis/report/linux/system.h"
+#include "tools/linux/guest.h"
 
 #include <stdlib.h>
 
@@ -9,8 +10,8 @@
 
 struct place collector_place_of(struct collector *self, uint64_t pc)
 {
-    (void)pc;
-    return (struct place){self->codes.all[0], 0};
+    return self->system != NULL ? system_place_of(self->system, pc)
+                                : (struct place){self->codes.all[0], 0};
 }
 
 struct site *collector_running_site(struct collector *self, uint64_t pc)
@@ -46,11 +47,12 @@ static void on_halt(void *context)
     chart_recorder_note_halt(&self->recorder, self->running);
 }
 
-void collector_update_samplings(struct collector *self)
+void collector_update_samplings(struct collector *self, uint32_t cpu)
 {
-    if (self->samples.running != samples_wanted(&self->samples)) {
-        blocks_take_runs(self);
-        self->samples.running = samples_wanted(&self->samples);
+    uint32_t wanted = samples_wanted(&self->samples, cpu);
+    if (self->samples.cpus[cpu].running != wanted) {
+        tallies_empty(&self->tallies);
+        self->samples.cpus[cpu].running = wanted;
     }
 }
 
@@ -63,7 +65,7 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
                    has_site ? sampled_site(self, capture->from != 0 ? capture->from : capture->to)
                             : NULL);
     if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
-        collector_update_samplings(self);
+        collector_update_samplings(self, record->origin.cpu);
     }
     chart_recorder_record(&self->recorder, record);
 }
@@ -71,7 +73,11 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
 static void on_turn(void *context, uint32_t cpu)
 {
     struct collector *self = context;
-    stacks_switch(self, &self->threads[cpu], self->profile.contexts[cpu]);
+    if (self->system != NULL) {
+        system_turn(self->system, cpu);
+    } else {
+        stacks_switch(self, &self->threads[cpu], self->profile.contexts[cpu]);
+    }
 }
 
 static uint64_t on_alarm(void *context)
@@ -156,15 +162,25 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
         text_format("%s on %s", pmusim_setup(machine)->guest, pmusim_setup(machine)->machine);
     profile_open(&self->profile, title);
     free(title);
+    const struct linux_guest *guest = options->linux_guest;
+    bool knows_linux = guest != NULL && guest->tasks != NULL;
+    if (options->depth != 0 && options->depth + knows_linux < MAX_PATH_DEPTH) {
+        self->profile.most_depth = options->depth + knows_linux;
+    }
     self->codes = (struct codes){
         .machine = machine, .profile = &self->profile, .disassembles = options->disassembles};
     blocks_follow(&self->follower);
     self->follower.tick = tick;
-    tallies_open(&self->tallies, blocks_add_runs, self);
+    tallies_open(&self->tallies, pmusim_is_linux(machine), blocks_add_runs, self);
     stacks_open(self);
     samples_open(&self->samples, machine, &self->profile, options->samples_by_timer);
     chart_recorder_open(&self->recorder, machine, &self->profile.chart, events, &subevents);
-    open_threads(self);
+    if (!knows_linux) {
+        open_threads(self);
+    } else if ((self->system = system_attach(self, guest, error)) == NULL) {
+        collector_destroy(self);
+        return NULL;
+    }
 
     const struct pmusim_observer observer = {.context = self,
                                              .trap = on_trap,
@@ -184,7 +200,10 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
 
 struct profile *collector_finish(struct collector *self)
 {
-    blocks_take_runs(self);
+    blocks_finish(self);
+    if (self->system != NULL) {
+        system_finish(self->system);
+    }
     samples_finish(&self->samples);
     codes_name_generated(&self->codes);
     chart_recorder_finish(&self->recorder, self->running);
@@ -206,9 +225,11 @@ void collector_destroy(struct collector *self)
     }
     free(self->threads);
     stacks_free_process(self->process);
+    system_destroy(self->system);
     free(self->frames);
     free(self->blocks);
-    map_free_with_values(&self->blocks_by_shape);
+    map_free(&self->blocks_by_shape);
+    visits_free(&self->visits);
     tallies_free(&self->tallies);
     codes_free(&self->codes);
     samples_free(&self->samples);

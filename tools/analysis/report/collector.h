@@ -5,11 +5,15 @@
 #include "pmusim/pmusim.h"
 #include "tools/analysis/report/profile.h"
 
+struct linux_guest;
+
 struct collector_options {
     uint32_t event_count; /* 0 for those of a stats file */
     enum pmusim_event events[PMUSIM_EVENT_END];
     bool samples_by_timer; /* each interrupt of `timer_vector` is a sample of cycles */
     uint32_t timer_vector;
+    uint32_t
+        depth; /* the most functions in a chain of calls; 0 for as many as a profile can have */
 
     /* Details that only some formats have, and that take time. */
     bool finds_lines;
@@ -17,7 +21,8 @@ struct collector_options {
     bool keeps_instructions; /* apart in each chain of calls */
     bool keeps_timeline;
 
-    const char *program; /* the guest's file, if it is at hand */
+    const struct linux_guest *linux_guest; /* or NULL */
+    const char *program;                   /* the guest's file, if it is at hand */
 };
 
 struct collector;

@@ -2,6 +2,16 @@
 #include "tools/analysis/report/writers.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+static void write_name(const char *name, FILE *out)
+{
+    for (const char *mark = NULL; (mark = strchr(name, ';')) != NULL; name = mark + 1) {
+        fwrite_unlocked(name, 1, (size_t)(mark - name), out);
+        fputs_unlocked("\\x3b", out);
+    }
+    fputs_unlocked(name, out);
+}
 
 void write_folded(const struct profile *profile, FILE *out)
 {
@@ -10,12 +20,9 @@ void write_folded(const struct profile *profile, FILE *out)
         const struct path *path = profile->paths[i];
         names[path->depth] = path->function->name;
         for (uint32_t depth = 1; path->self[0] != 0 && depth <= path->depth; depth++) {
-            for (const char *letter = names[depth]; *letter != '\0';
-                 letter++) { /* NOLINT(clang-analyzer-core.uninitialized.Assign): callers come first
-                              */
-                fputs_unlocked(*letter == ';' ? "\\x3b" : (char[]){*letter, '\0'}, out);
-            }
-            fputc(depth < path->depth ? ';' : ' ', out);
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): callers come first */
+            write_name(names[depth], out);
+            fputc_unlocked(depth < path->depth ? ';' : ' ', out);
         }
         if (path->self[0] != 0) {
             fprintf(out, "%" PRIu64 "\n", path->self[0]);

@@ -112,7 +112,7 @@ static uint64_t function_id(struct pprof *self, const char *name, const char *sy
     return id;
 }
 
-/* Without a site, it is the start of the function. */
+/* Without a site, it is somewhere in the function. */
 static uint64_t location_id(struct pprof *self, const struct function *function,
                             const struct site *site)
 {
@@ -125,7 +125,7 @@ static uint64_t location_id(struct pprof *self, const struct function *function,
     put(message, LOCATION_MAPPING, function->object != NULL ? function->object->index + 1 : 0);
     put(message, LOCATION_ADDRESS, site != NULL ? site->pc : function->address);
     const char *file = site != NULL ? site->file : function->file;
-    uint32_t line = site != NULL ? site->line : function->line;
+    uint32_t line = site != NULL ? site->line : 0;
     for (const struct inlined_call *call = site != NULL ? site->inlined : NULL; call != NULL;
          call = call->outer) {
         put_pair(message, LOCATION_LINE, function_id(self, call->name, NULL, file, 0), line);
@@ -171,6 +171,16 @@ static void make_labels(struct pprof *self, const struct leaf *leaf, struct mess
     }
 }
 
+/* Empties the list. */
+static void put_list(struct message *message, uint32_t field, struct message *list)
+{
+    put_varint(message, field << 3 | WIRE_BYTES);
+    put_varint(message, list->size);
+    memcpy(message->bytes + message->size, list->bytes, list->size);
+    message->size += list->size;
+    list->size = 0;
+}
+
 static void write_sample(struct pprof *self, const struct path *path, const struct site *site,
                          const uint64_t *counts, const struct message *labels)
 {
@@ -180,13 +190,17 @@ static void write_sample(struct pprof *self, const struct path *path, const stru
     }
     struct message *message = &self->message;
     uint64_t id = location_id(self, path->function, site);
-    put(message, SAMPLE_LOCATION, id);
+    struct message list;
+    list.size = 0;
+    put_varint(&list, id);
     for (; path->depth > 1; path = path->parent) {
-        put(message, SAMPLE_LOCATION, self->calls[path->index]);
+        put_varint(&list, self->calls[path->index]);
     }
+    put_list(message, SAMPLE_LOCATION, &list);
     for (uint32_t i = 0; i < self->column_count; i++) {
-        put(message, SAMPLE_VALUE, counts[i]);
+        put_varint(&list, counts[i]);
     }
+    put_list(message, SAMPLE_VALUE, &list);
     memcpy(message->bytes + message->size, labels->bytes, labels->size);
     message->size += labels->size;
     end_message(self, PROFILE_SAMPLE);
@@ -244,8 +258,10 @@ static void write_profile(struct pprof *self, const struct profile *profile)
     for (size_t i = 0; i < profile->context_count; i++) {
         self->has_several_cpus |= profile->contexts[i]->cpu != 0;
     }
+    /* pprof takes the first for the program, which under Linux comes after the kernel. */
+    size_t first = profile->object_count > 1 && profile->objects[0]->path[0] == '[';
     for (size_t i = 0; i < profile->object_count; i++) {
-        write_mapping(self, profile->objects[i]);
+        write_mapping(self, profile->objects[(first + i) % profile->object_count]);
     }
     write_samples(self, profile);
 }

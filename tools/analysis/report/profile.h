@@ -5,15 +5,17 @@
 #include "common/map.h"
 #include "pmusim/events.h"
 #include "pmusim/observer.h"
+#include "tools/analysis/report/arena.h"
 #include "tools/analysis/report/chart.h"
 #include "tools/support/text.h"
 
 enum {
     MAX_COLUMNS = PMUSIM_EVENT_END,
     MAX_SAMPLINGS = 8,
-    MAX_PATH_DEPTH = 250, /* deeper calls take the place of the last */
+    MAX_PATH_DEPTH = 250,
     RECENT_BITS = 12,
-    MAX_PATHS = 500000, /* further ones are cut down to their first and last function */
+    MAX_PATHS = 2000000, /* further ones keep only their first few functions, and their last */
+    CUT_PATH_DEPTH = 8,
 };
 
 /* `self` and `total` have a count for each column. Totals, indexes and the lists of children and of
@@ -64,11 +66,12 @@ struct path {
     struct function *function;
     struct path *first_child;
     struct path *next_sibling;
-    struct path *alias;       /* during profile_finish */
-    struct leaf *latest_leaf; /* a cache of profile_leaf */
+    struct path *alias;      /* during profile_finish */
+    struct leaf *first_leaf; /* to be made */
     uint64_t calls;
     uint32_t index;     /* in `paths`, after profile_finish */
     uint64_t return_pc; /* of the first call that led here, in the caller's object */
+    uint32_t first_row; /* for the collector */
     uint32_t depth;     /* 0 for the root, which has no function */
     bool is_in_handler; /* of the PMU's interrupt */
     bool is_recursive;  /* its function is further up the chain too */
@@ -105,7 +108,8 @@ struct leaf {
     struct path *path;
     const struct context *context;
     enum pmusim_level level;
-    const struct site *site; /* NULL unless the collector was asked to keep instructions apart */
+    const struct site *site; /* NULL for counts that are not kept apart by instruction */
+    uint64_t calls;
     uint64_t self[];
 };
 
@@ -130,6 +134,7 @@ struct profile {
     size_t inlined_call_count;
     struct function **functions;
     size_t function_count;
+    uint32_t most_depth; /* of a path; deeper calls take the place of the last */
     struct path *root;
     struct path **paths; /* after profile_finish, each before its callees, and without the root */
     size_t path_count;
@@ -144,6 +149,7 @@ struct profile {
     struct chart chart;
     const char *findings; /* the verifier's and lint's; or NULL */
 
+    struct arena arena;
     struct map functions_by_key;
     struct map paths_by_parent;
     struct path *recent_paths[1 << RECENT_BITS]; /* a direct-mapped cache of that */

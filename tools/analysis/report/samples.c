@@ -37,8 +37,12 @@ static uint32_t make_room(struct samples *samples)
     if (profile->sampling_count < MAX_SAMPLINGS) {
         return profile->sampling_count++;
     }
+    uint32_t taken = samples->overflowed;
+    for (uint32_t cpu = 0; cpu < pmusim_cpu_count(samples->machine); cpu++) {
+        taken |= samples->cpus[cpu].running;
+    }
     uint32_t place = 0;
-    while (place < MAX_SAMPLINGS && ((samples->running | samples->overflowed) >> place & 1)) {
+    while (place < MAX_SAMPLINGS && (taken >> place & 1)) {
         place++;
     }
     for (size_t i = 0; place < MAX_SAMPLINGS && i < profile->function_count; i++) {
@@ -74,40 +78,40 @@ void samples_open(struct samples *samples, struct pmusim *machine, struct profil
                   bool by_timer)
 {
     *samples = (struct samples){.machine = machine, .profile = profile};
-    samples->source_count = (size_t)pmusim_cpu_count(machine) * PMUSIM_MAX_COUNTERS;
-    samples->sources = must(calloc(samples->source_count, sizeof samples->sources[0]));
-    if (by_timer) {
-        samples_start_timer(samples);
-        samples->running = samples->timer;
+    samples->cpus = must(calloc(pmusim_cpu_count(machine), sizeof samples->cpus[0]));
+    for (uint32_t cpu = 0; by_timer && cpu < pmusim_cpu_count(machine); cpu++) {
+        samples_start_timer(samples, cpu);
+        samples->cpus[cpu].running = samples->timer;
     }
 }
 
-void samples_start_timer(struct samples *samples)
+void samples_free(struct samples *samples)
+{
+    free(samples->cpus);
+}
+
+void samples_start_timer(struct samples *samples, uint32_t cpu)
 {
     samples->timer =
         sampling_for(samples, (struct selection){.events = PMUSIM_EVENT_BIT(PMUSIM_CYCLES),
                                                  .levels = PMUSIM_ALL_LEVELS});
     samples->overflowed |= samples->timer;
-    samples->running_timers++;
+    samples->cpus[cpu].timer_count++;
 }
 
-uint32_t samples_wanted(const struct samples *samples)
+void samples_stop_timer(struct samples *samples, uint32_t cpu)
 {
-    uint32_t wanted = samples->running_timers != 0 ? samples->timer : 0;
-    for (size_t i = 0; i < samples->source_count; i++) {
-        wanted |= samples->sources[i].is_running ? samples->sources[i].sampling : 0;
+    samples->cpus[cpu].timer_count -= samples->cpus[cpu].timer_count != 0;
+}
+
+uint32_t samples_wanted(const struct samples *samples, uint32_t cpu)
+{
+    const struct sample_source *sources = samples->cpus[cpu].sources;
+    uint32_t wanted = samples->cpus[cpu].timer_count != 0 ? samples->timer : 0;
+    for (size_t i = 0; i < PMUSIM_MAX_COUNTERS; i++) {
+        wanted |= sources[i].is_running ? sources[i].sampling : 0;
     }
     return wanted;
-}
-
-void samples_free(struct samples *samples)
-{
-    free(samples->sources);
-}
-
-static struct sample_source *sources_of(const struct samples *samples, uint32_t cpu)
-{
-    return &samples->sources[(size_t)cpu * PMUSIM_MAX_COUNTERS];
 }
 
 static uint64_t sum_of(pmusim_event_set events, const uint64_t *counts)
@@ -119,10 +123,10 @@ static uint64_t sum_of(pmusim_event_set events, const uint64_t *counts)
     return sum;
 }
 
-void samples_add_truth(const struct samples *samples, struct function *function,
+void samples_add_truth(const struct samples *samples, uint32_t cpu, struct function *function,
                        enum pmusim_level level, pmusim_event_set events, const uint64_t *counts)
 {
-    for (uint32_t rest = samples->running; rest != 0; rest &= rest - 1) {
+    for (uint32_t rest = samples->cpus[cpu].running; rest != 0; rest &= rest - 1) {
         const struct selection *selection = &samples->selections[__builtin_ctz(rest)];
         if (selection->levels & PMUSIM_LEVEL_BIT(level)) {
             function->truth[__builtin_ctz(rest)] += sum_of(selection->events & events, counts) -
@@ -131,10 +135,11 @@ void samples_add_truth(const struct samples *samples, struct function *function,
     }
 }
 
-void samples_add_subevent_truth(const struct samples *samples, struct function *function,
-                                enum pmusim_level level, enum pmusim_event event, uint64_t count)
+void samples_add_subevent_truth(const struct samples *samples, uint32_t cpu,
+                                struct function *function, enum pmusim_level level,
+                                enum pmusim_event event, uint64_t count)
 {
-    for (uint32_t rest = samples->running; rest != 0; rest &= rest - 1) {
+    for (uint32_t rest = samples->cpus[cpu].running; rest != 0; rest &= rest - 1) {
         const struct selection *selection = &samples->selections[__builtin_ctz(rest)];
         if (selection->levels & PMUSIM_LEVEL_BIT(level)) {
             function->truth[__builtin_ctz(rest)] +=
@@ -179,7 +184,7 @@ void samples_record(struct samples *samples, const struct pmusim_pmu_record *rec
                     struct site *site)
 {
     const struct pmusim_counter_settings *settings = record->settings;
-    struct sample_source *source = &sources_of(samples, record->origin.cpu)[record->counter];
+    struct sample_source *source = &samples->cpus[record->origin.cpu].sources[record->counter];
     uint32_t sampling = source->sampling;
     if (record->action == PMUSIM_PMU_COUNTER_SET_UP) {
         set_up(samples, source, settings);
@@ -201,7 +206,7 @@ void samples_record(struct samples *samples, const struct pmusim_pmu_record *rec
 
 void samples_interrupt(struct samples *samples, uint32_t cpu, struct site *site, bool is_timer)
 {
-    struct sample_source *sources = sources_of(samples, cpu);
+    struct sample_source *sources = samples->cpus[cpu].sources;
     add_samples(samples, is_timer ? samples->timer : 0, site, 0);
     for (uint32_t i = 0; !is_timer && i < PMUSIM_MAX_COUNTERS; i++) {
         if (sources[i].unserved != 0) {
@@ -213,7 +218,10 @@ void samples_interrupt(struct samples *samples, uint32_t cpu, struct site *site,
 
 void samples_finish(struct samples *samples)
 {
-    for (size_t i = 0; i < samples->source_count; i++) {
-        add_samples(samples, samples->sources[i].sampling, NULL, samples->sources[i].unserved);
+    for (uint32_t cpu = 0; cpu < pmusim_cpu_count(samples->machine); cpu++) {
+        const struct sample_source *sources = samples->cpus[cpu].sources;
+        for (size_t i = 0; i < PMUSIM_MAX_COUNTERS; i++) {
+            add_samples(samples, sources[i].sampling, NULL, sources[i].unserved);
+        }
     }
 }

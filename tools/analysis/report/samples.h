@@ -12,6 +12,12 @@ struct sample_source {
     uint64_t unserved; /* overflows that have had no interrupt yet */
 };
 
+struct sampling_cpu {
+    uint32_t running; /* a bit for each sampling that is being counted */
+    uint32_t timer_count;
+    struct sample_source sources[PMUSIM_MAX_COUNTERS];
+};
+
 /* Any counter may turn out to sample, so the truth is kept for each way that one is set up. */
 struct samples {
     struct pmusim *machine;
@@ -23,28 +29,27 @@ struct samples {
         struct pmusim_subevents subevents;
         struct pmusim_subevents excluded_subevents;
     } selections[MAX_SAMPLINGS];
-    uint32_t timer;                /* a bit for its sampling, if there is one */
-    uint32_t running_timers;       /* how many of the guest's timers sample now */
-    uint32_t running;              /* a bit for each sampling that is being counted */
-    uint32_t overflowed;           /* and for each that has asked for a sample */
-    struct sample_source *sources; /* PMUSIM_MAX_COUNTERS for each CPU */
-    size_t source_count;
+    uint32_t timer;      /* a bit for its sampling, if there is one */
+    uint32_t overflowed; /* a bit for each sampling that has asked for a sample */
+    struct sampling_cpu *cpus;
 };
 
 void samples_open(struct samples *samples, struct pmusim *machine, struct profile *profile,
                   bool by_timer);
 void samples_free(struct samples *samples);
 
-void samples_start_timer(struct samples *samples);
+void samples_start_timer(struct samples *samples, uint32_t cpu);
+void samples_stop_timer(struct samples *samples, uint32_t cpu);
 
-/* What the owner should set `running` to, once it has added the truth so far. */
-uint32_t samples_wanted(const struct samples *samples);
+/* What the owner should set a CPU's `running` to, once it has added the truth so far. */
+uint32_t samples_wanted(const struct samples *samples, uint32_t cpu);
 
 /* `counts` is indexed by event, and set for the members of `events`. */
-void samples_add_truth(const struct samples *samples, struct function *function,
+void samples_add_truth(const struct samples *samples, uint32_t cpu, struct function *function,
                        enum pmusim_level level, pmusim_event_set events, const uint64_t *counts);
-void samples_add_subevent_truth(const struct samples *samples, struct function *function,
-                                enum pmusim_level level, enum pmusim_event event, uint64_t count);
+void samples_add_subevent_truth(const struct samples *samples, uint32_t cpu,
+                                struct function *function, enum pmusim_level level,
+                                enum pmusim_event event, uint64_t count);
 
 /* `site` is that of a sample that the chip has captured, or NULL. */
 void samples_record(struct samples *samples, const struct pmusim_pmu_record *record,

@@ -126,7 +126,11 @@ struct path *stacks_path(struct collector *self, struct function *function)
     if (self->context == NULL) {
         return self->profile.root;
     }
-    struct path *path = profile_callee(&self->profile, collector_caller(self), function);
+    struct path *caller = collector_caller(self);
+    struct path *path = self->running;
+    if (path->function != function || path->parent != caller) {
+        path = profile_callee(&self->profile, caller, function);
+    }
     uint64_t return_pc = path->return_pc == 0 ? latest_call(self).return_pc : 0;
     if (return_pc != 0) {
         path->return_pc = return_pc - collector_place_of(self, return_pc - 1).bias;
@@ -150,6 +154,12 @@ static bool is_in_running_function(struct collector *self, uint64_t pc)
     return site != NULL && site->function == self->running->function;
 }
 
+/* Past the greatest depth, all callers have the same callees, and can share a row. */
+static struct path *as_caller(const struct collector *self, struct path *path)
+{
+    return path->depth < self->profile.most_depth ? path : path->parent;
+}
+
 static void follow_call(struct collector *self, const struct pmusim_transfer *call,
                         struct pmusim_tally *tally)
 {
@@ -163,8 +173,8 @@ static void follow_call(struct collector *self, const struct pmusim_transfer *ca
         struct pmusim_tally *row = follower->row;
         *++follower->top =
             (struct pmusim_frame){call->return_pc, call->stack_pointer, call->target, row};
-        follower->row =
-            tallies_row(&self->tallies, (struct row_owner){self->running, self->context});
+        follower->row = tallies_row(
+            &self->tallies, (struct row_owner){as_caller(self, self->running), self->context});
         tally->frame_size = (uint32_t)frame_size;
         tally->callee_row = (int32_t)((follower->row - row) * (ptrdiff_t)sizeof *row);
         return;
@@ -178,7 +188,7 @@ static void follow_call(struct collector *self, const struct pmusim_transfer *ca
     };
     struct shadow_frame *frame = shadow_stack_call(stacks_current(self), &instruction, call->time);
     if (frame != NULL) {
-        frame->note = (uintptr_t)path_below_top(self);
+        frame->note = (uintptr_t)as_caller(self, path_below_top(self));
     }
     resume(self, call->stack_pointer);
 }
@@ -231,7 +241,7 @@ void stacks_trap(struct collector *self, const struct pmusim_trap *trap, bool sa
     struct shadow_frame *frame =
         shadow_stack_trap(stacks_current(self), trap, pmusim_time(self->machine));
     if (frame != NULL) {
-        frame->note = (uintptr_t)caller_of_handler(self, trap, samples);
+        frame->note = (uintptr_t)as_caller(self, caller_of_handler(self, trap, samples));
     }
     resume(self, trap->handler_stack_pointer);
 }

@@ -1,69 +1,91 @@
 #include "tools/analysis/report/tallies.h"
 
 #include <assert.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
-enum {
-    TALLY_COUNT = 2 * PMUSIM_ROW_LENGTH,
-    ARRAY_BYTES = TALLY_COUNT * sizeof(struct pmusim_tally),
-    SPARE_ROWS = 16,
-};
+enum { TALLY_COUNT = 2 * PMUSIM_ROW_LENGTH, SPARE_ROWS = 16 };
 
 static_assert((uint64_t)ROW_STRIDE * ROW_STRIDE_INVERSE % PMUSIM_ROW_LENGTH == 1,
               "a row's place gives its number");
 
-void tallies_open(struct tallies *tallies, tally_taker *take, void *context)
+struct tally_memory {
+    struct pmusim_tally array[TALLY_COUNT];
+    struct leaf *leaves[TALLY_COUNT];
+    uint32_t used[TALLY_COUNT];
+    struct row_owner owners[PMUSIM_ROW_LENGTH];
+};
+
+void tallies_open(struct tallies *tallies, bool is_large, tally_taker *take, void *context)
 {
-    void *array =
-        mmap(NULL, ARRAY_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    *tallies = (struct tallies){
-        .array = must(array != MAP_FAILED ? array : NULL),
-        .used = must(malloc(TALLY_COUNT * sizeof tallies->used[0])),
-        .owners = must(malloc(PMUSIM_ROW_LENGTH * sizeof tallies->owners[0])),
-        .take = take,
-        .context = context,
-    };
-    madvise(array, ARRAY_BYTES, MADV_HUGEPAGE);
+    *tallies = (struct tallies){.arena.is_large = is_large, .take = take, .context = context};
+    struct tally_memory *memory = arena_allocate(&tallies->arena, sizeof *memory);
+    tallies->array = memory->array;
+    tallies->leaves = memory->leaves;
+    tallies->used = memory->used;
+    tallies->owners = memory->owners;
 }
 
 void tallies_free(struct tallies *tallies)
 {
-    munmap(tallies->array, ARRAY_BYTES);
-    free(tallies->used);
-    free(tallies->owners);
+    arena_free(&tallies->arena);
     map_free(&tallies->rows);
+}
+
+static struct pmusim_tally *row_at(const struct tallies *tallies, size_t number)
+{
+    return &tallies->array[number * ROW_STRIDE % PMUSIM_ROW_LENGTH];
+}
+
+static struct pmusim_tally *add_row(struct tallies *tallies, struct row_owner owner)
+{
+    tallies->owners[tallies->row_count] = owner;
+    return row_at(tallies, tallies->row_count++);
 }
 
 struct pmusim_tally *tallies_row(struct tallies *tallies, struct row_owner owner)
 {
-    size_t number = tallies->rows.used;
+    uint32_t first = owner.caller->first_row;
+    if (first >= tallies->row_count || tallies->owners[first].caller != owner.caller) {
+        owner.caller->first_row = tallies->row_count;
+        return add_row(tallies, owner);
+    }
+    if (tallies->owners[first].context == owner.context) {
+        return row_at(tallies, first);
+    }
     void **place =
         must(map_place(&tallies->rows, (uintptr_t)owner.caller, (uintptr_t)owner.context));
-    if (*place == NULL) {
-        tallies->owners[number] = owner;
-        *place = &tallies->array[number * ROW_STRIDE % PMUSIM_ROW_LENGTH];
-    }
-    return *place;
+    return *place != NULL ? *place : (*place = add_row(tallies, owner));
 }
 
-static void take(struct tallies *tallies, const struct pmusim_tally *tally)
+static void take_batch(struct tallies *tallies)
 {
-    tallies->take(tallies->context, tally->edge,
-                  tallies_owner(tallies, tally - tally->edge % PMUSIM_ROW_LENGTH), tally->runs);
+    tallies->take(tallies->context, tallies->batch, tallies->batch_count);
+    tallies->batch_count = 0;
 }
 
-struct pmusim_tally *tallies_claim(struct tallies *tallies, struct pmusim_tally *row, uint32_t edge)
+static void take(struct tallies *tallies, size_t place)
+{
+    const struct pmusim_tally *tally = &tallies->array[place];
+    tallies->batch[tallies->batch_count++] =
+        (struct tallied){tallies->leaves[place], tally->edge, tally->runs};
+    if (tallies->batch_count == TALLY_BATCH) {
+        take_batch(tallies);
+    }
+}
+
+struct pmusim_tally *tallies_claim(struct tallies *tallies, struct pmusim_tally *row, uint32_t edge,
+                                   struct leaf *leaf)
 {
     struct pmusim_tally *tally = &row[edge % PMUSIM_ROW_LENGTH];
+    size_t place = (size_t)(tally - tallies->array);
     if (tally->edge == edge) {
         return tally;
     }
     if (tally->edge != 0) {
-        take(tallies, tally);
+        take(tallies, place);
     } else {
-        tallies->used[tallies->used_count++] = (uint32_t)(tally - tallies->array);
+        tallies->used[tallies->used_count++] = (uint32_t)place;
     }
+    tallies->leaves[place] = leaf;
     *tally = (struct pmusim_tally){.edge = edge, .frame_size = UINT32_MAX};
     return tally;
 }
@@ -71,16 +93,16 @@ struct pmusim_tally *tallies_claim(struct tallies *tallies, struct pmusim_tally 
 void tallies_empty(struct tallies *tallies)
 {
     for (size_t i = 0; i < tallies->used_count; i++) {
-        struct pmusim_tally *tally = &tallies->array[tallies->used[i]];
-        take(tallies, tally);
-        tally->edge = 0;
+        take(tallies, tallies->used[i]);
+        tallies->array[tallies->used[i]].edge = 0;
     }
     tallies->used_count = 0;
+    take_batch(tallies);
 }
 
 bool tallies_lack_rows(const struct tallies *tallies)
 {
-    return tallies->rows.used + SPARE_ROWS > PMUSIM_ROW_LENGTH;
+    return tallies->row_count + SPARE_ROWS > PMUSIM_ROW_LENGTH;
 }
 
 void tallies_start_over(struct tallies *tallies)
@@ -88,4 +110,5 @@ void tallies_start_over(struct tallies *tallies)
     tallies_empty(tallies);
     map_free(&tallies->rows);
     tallies->rows = (struct map){0};
+    tallies->row_count = 0;
 }

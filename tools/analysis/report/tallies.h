@@ -13,22 +13,39 @@ struct row_owner {
     const struct context *context;
 };
 
-typedef void tally_taker(void *context, uint32_t edge, struct row_owner owner, uint64_t runs);
+/* What a tally held when it was emptied. */
+struct tallied {
+    struct leaf *leaf;
+    uint32_t edge;
+    uint32_t runs;
+};
+
+/* It is given many at once, so that it can fetch from memory for all of them together. */
+typedef void tally_taker(void *context, const struct tallied *tallied, size_t count);
+
+enum { TALLY_BATCH = 128 };
 
 struct tallies {
     struct pmusim_tally *array;
-    uint32_t *used; /* the places of those that have an edge */
+    struct leaf **leaves; /* for each tally */
+    uint32_t *used;       /* the places of those that have an edge */
     size_t used_count;
     struct row_owner *owners; /* by the number of the row */
-    struct map rows;
+    uint32_t row_count;
+    struct map rows; /* apart from each caller's first */
+    struct arena arena;
+
     tally_taker *take;
     void *context;
+    size_t batch_count;
+    struct tallied batch[TALLY_BATCH];
 };
 
 /* Row N starts at N * ROW_STRIDE, which by the golden ratio keeps any few rows far apart. */
 enum { ROW_STRIDE = 324027, ROW_STRIDE_INVERSE = 469875 };
 
-void tallies_open(struct tallies *tallies, tally_taker *take, void *context);
+/* `is_large` says that thousands of rows are to be expected. */
+void tallies_open(struct tallies *tallies, bool is_large, tally_taker *take, void *context);
 void tallies_free(struct tallies *tallies);
 
 struct pmusim_tally *tallies_row(struct tallies *tallies, struct row_owner owner);
@@ -39,9 +56,10 @@ static inline struct row_owner tallies_owner(const struct tallies *tallies,
     return tallies->owners[(size_t)(row - tallies->array) * ROW_STRIDE_INVERSE % PMUSIM_ROW_LENGTH];
 }
 
-/* The row's tally for the edge. No call or jump meets the condition of a new one. */
-struct pmusim_tally *tallies_claim(struct tallies *tallies, struct pmusim_tally *row,
-                                   uint32_t edge);
+/* The row's tally for the edge. No call or jump meets the condition of a new one. Its runs are
+ * for `leaf`, or are dropped if that is NULL. */
+struct pmusim_tally *tallies_claim(struct tallies *tallies, struct pmusim_tally *row, uint32_t edge,
+                                   struct leaf *leaf);
 
 /* Hands every run over. A tally holds 2^32 runs, so this has to be called before that many. */
 void tallies_empty(struct tallies *tallies);

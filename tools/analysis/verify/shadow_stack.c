@@ -401,8 +401,10 @@ void shadow_stack_arrive(struct shadow_stack *stack, enum pmusim_flow flow, uint
     if (flow == PMUSIM_FLOW_JUMP) {
         shadow_stack_jump(stack, pc);
         catch_up(stack, stack_pointer);
-    } else if (depth != 0 && is_returned_from(&frames[depth - 1], &arrival)) {
-        pop(stack);
+    } else if (depth != 0 &&
+               (is_returned_from(&frames[depth - 1], &arrival) ||
+                (frames[depth - 1].return_pc == pc && is_in_top_frame(task, stack_pointer)))) {
+        pop(stack); /* Linux's error_entry returns with the registers that it has pushed */
         return;
     } else {
         follow_unmatched_return(stack, &arrival);
