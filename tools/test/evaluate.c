@@ -224,6 +224,7 @@ static bool evaluate_counts(struct evaluation *evaluation, struct pmusim_error *
                                      (long double)json_integer_value(baseline.value),
                                      (long double)found)) {
             add_problem(evaluation, describe_difference(name, baseline, found));
+            evaluation->result->counts_differ = true;
             document_set(&evaluation->test->document,
                          KEYS("counts", name, baseline.is_wrapped ? "value" : NULL),
                          must(json_integer(found)));

@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OUTPUT_LIMIT = JOB_OUTPUT_LIMIT_MIB << 20, GRACE_SECONDS = 5 };
+enum { OUTPUT_LIMIT = JOB_OUTPUT_LIMIT_MIB << 20, GRACE_SECONDS = 5, PROFILE_SLOWDOWN = 5 };
 
 static void add_all(struct strings *to, const struct strings *from)
 {
@@ -86,6 +86,11 @@ static struct strings command_line(const struct job *job, const struct test *tes
     }
     test_add_strings(test_get(test, "options"), &words);
     add_all(&words, &settings->overrides);
+    if (settings->profile != NULL) {
+        strings_add(&words, text_format("--profile=%s", settings->profile));
+        strings_add(&words, text_format("--profile-events=%s", settings->profile_event));
+        strings_add_copy(&words, "--profile-depth=1");
+    }
     if (command != NULL) {
         strings_add_copy(&words,
                          "--discard"); /* so that no run's files become the next one's input */
@@ -176,6 +181,7 @@ bool job_start(struct job *job, const struct test *test, const struct job_settin
         .started = monotonic_seconds(),
         .timeout = timeout_of(test, settings),
     };
+    job->timeout *= settings->profile != NULL ? PROFILE_SLOWDOWN : 1;
     job->deadline = job->started + job->timeout;
     bool is_open = open_files(job, test);
     if (is_open && !open_input_file(job, test, error)) {

@@ -19,6 +19,8 @@ struct job_settings {
     struct strings defaults;        /* options of `run`, which a test file's own replace */
     struct strings overrides;       /* and those which replace a test file's */
     double timeout;                 /* seconds, unless the test file has its own; or 0 */
+    const char *profile;            /* a file to write a flat profile to; or NULL */
+    const char *profile_event;
 };
 
 /* The status and the output of a finished run. */

@@ -21,6 +21,7 @@ struct result {
     char *cause; /* of a failed run, in the words of lint, the verifier or the machine; or NULL */
     struct tap tap;
     double seconds;
+    bool counts_differ;
     bool is_explained; /* by a diff or a failed check, so the output need not be shown */
 
     /* Of a failed test: the ends of what the guest and pmusim printed. */

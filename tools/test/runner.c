@@ -1,6 +1,7 @@
 #include "tools/test/runner.h"
 
 #include "tools/support/signals.h"
+#include "tools/test/blame.h"
 #include "tools/test/evaluate.h"
 #include "tools/test/traces.h"
 
@@ -17,6 +18,7 @@ struct runner {
     struct slot {
         struct job job;
         size_t test;
+        struct blame blame;
     } slots[MOST_JOBS];
 };
 
@@ -24,7 +26,7 @@ static void start_jobs(struct runner *runner)
 {
     while (runner->running < runner->settings->jobs && runner->started < runner->suite->count) {
         struct slot *slot = &runner->slots[runner->running];
-        slot->test = runner->started++;
+        *slot = (struct slot){.test = runner->started++};
         const struct test *test = &runner->suite->tests[slot->test];
         struct result *result = &runner->results[slot->test];
         struct pmusim_error error;
@@ -40,6 +42,24 @@ static void start_jobs(struct runner *runner)
     }
 }
 
+/* Returns false if the slot has gone on to another job for the same test. */
+static bool take_capture(struct runner *runner, struct slot *slot, const struct capture *capture)
+{
+    const struct runner_settings *settings = runner->settings;
+    struct test *test = &runner->suite->tests[slot->test];
+    struct result *result = &runner->results[slot->test];
+    if (blame_is_running(&slot->blame)) {
+        blame_finish(&slot->blame, test, capture, result);
+        return true;
+    }
+    evaluate_run(test, capture,
+                 settings->update && !(test->replays && test->document.original == NULL), result);
+    if (result->state == RESULT_FAILED || settings->keeps_every_trace) {
+        keep_trace(test, capture->trace, settings, result);
+    }
+    return signals_caught() != 0 || !blame_start(&slot->blame, &slot->job, test, settings, result);
+}
+
 static void poll_jobs(struct runner *runner)
 {
     for (size_t i = runner->running; i-- > 0;) {
@@ -49,17 +69,10 @@ static void poll_jobs(struct runner *runner)
         }
         struct capture capture;
         if (job_poll(&slot->job, &capture)) {
-            struct test *test = &runner->suite->tests[slot->test];
-            struct result *result = &runner->results[slot->test];
-            evaluate_run(test, &capture,
-                         runner->settings->update &&
-                             !(test->replays && test->document.original == NULL),
-                         result);
-            if (result->state == RESULT_FAILED || runner->settings->keeps_every_trace) {
-                keep_trace(test, capture.trace, runner->settings, result);
+            if (take_capture(runner, slot, &capture)) {
+                *slot = runner->slots[--runner->running];
             }
             capture_free(&capture);
-            *slot = runner->slots[--runner->running];
         }
     }
 }
