@@ -35,7 +35,8 @@ struct core_start {
     uint64_t entry;
     uint64_t arguments[4];
     bool is_64_bit;
-    bool is_secondary; /* another CPU has started it, as an x86 start-up IPI or PSCI does */
+    bool is_secondary;        /* another CPU has started it, as an x86 start-up IPI or PSCI does */
+    uint32_t exception_level; /* on AArch64; 0 acts as 1 */
     uint64_t stack_pointer;
     uint64_t tohost, fromhost; /* the words of Spike's host interface, or 0 */
     char command_line[1024];   /* for a guest that asks for it by semihosting */

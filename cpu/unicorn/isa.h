@@ -77,6 +77,10 @@ struct isa {
     /* Whether Unicorn raises this exception after its instruction has completed. */
     bool (*is_trap)(uint32_t exception);
 
+    /* Whether the instruction with TRAIT_YIELDS that is retiring may let time pass although there
+     * is no other CPU to wait for. NULL if none ever may. */
+    bool (*yields_alone)(struct engine *engine);
+
     /* The rest are for checks that Unicorn does not make, and may be NULL. Like `walk`, each keeps
      * the reason for a fault. */
 

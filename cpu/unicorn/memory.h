@@ -26,7 +26,8 @@ enum accessor {
     AS_OBSERVER, /* may go anywhere, and sets no accessed or dirty bit */
 };
 
-enum { MAX_WALK_LEVELS = 4 };
+/* The most descriptors of a walk: four levels, each found through four of a second stage. */
+enum { MAX_WALK_LEVELS = 24 };
 
 /* What a walk of the page tables has found. */
 struct mapping {

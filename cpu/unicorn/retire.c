@@ -88,7 +88,9 @@ void engine_retire(struct engine *engine, uint64_t next_pc)
         model_maintenance(engine, pc);
     }
     bool mispredicted = is_branch && follow_prediction(engine, &branch, span, next_pc);
-    if ((instruction->traits & TRAIT_YIELDS) && engine_has_peers(engine)) {
+    if ((instruction->traits & TRAIT_YIELDS) &&
+        (engine_has_peers(engine) ||
+         (engine->isa->yields_alone != NULL && engine->isa->yields_alone(engine)))) {
         yield(engine);
     }
     engine->core.details.next_pc = next_pc;

@@ -170,7 +170,7 @@ struct target_ops {
     struct target_exception (*take_exception)(struct target *target);
 };
 
-extern const struct target_ops target_x86_64, target_arm, target_mips, target_mipsel,
-    target_riscv64;
+extern const struct target_ops target_x86_64, target_arm, target_aarch64, target_mips,
+    target_mipsel, target_riscv64;
 
 #endif

@@ -59,6 +59,7 @@ static bool must_step(const struct engine *engine, const struct block *block,
         traits |= TRAIT_MASKING | (instruction_is_branch(instruction) ? 0 : TRAIT_PREDICATED);
     }
     traits |= engine_has_peers(engine) ? TRAIT_ORDERED | TRAIT_YIELDS : 0;
+    traits |= engine->isa->yields_alone != NULL ? TRAIT_YIELDS : 0;
     traits |= (engine->stepped_events & MASKED_EVENTS) ? TRAIT_MASKING : 0;
     return (instruction->traits & traits) != 0 ||
            (instruction->events & engine->stepped_events) != 0 ||

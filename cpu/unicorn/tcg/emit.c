@@ -484,6 +484,9 @@ uint32_t emit_block(struct emitter *self, struct block *block, const uint8_t *by
     if (self->disagrees || block->site_count > MAX_BLOCK_SITES) {
         return block->count / 2;
     }
+#ifdef FRONTEND_FINISH
+    FRONTEND_FINISH(tcg, block, bytes);
+#endif
     emit_cold_code(self, &labels);
 
     uintptr_t jump_offsets[2] = {0, 0};

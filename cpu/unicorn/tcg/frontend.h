@@ -9,6 +9,7 @@
  *   FRONTEND_ADDRESS_BITS     if defined, the width of a canonical address in a block that
  *                             frontend_has_wide_addresses
  *   FRONTEND_IS_OURS          if defined, it replaces Unicorn's translator: see below
+ *   FRONTEND_FINISH           if defined, a function that may change the ops of a whole block
  *   frontend_open             adjusts the CPU to the chip, and gives the core's view of it
  *   frontend_gen_*_ip         emit a write and a read of the PC, less the segment's base
  *   frontend_selector         a number whose low bits choose a block's slot in a jump table
@@ -36,6 +37,8 @@ enum translation {
 
 #if defined(TARGET_I386)
 #include "cpu/unicorn/tcg/x86.h"
+#elif defined(TARGET_AARCH64)
+#include "cpu/unicorn/tcg/aarch64.h"
 #elif defined(TARGET_ARM)
 #include "cpu/unicorn/tcg/arm.h"
 #elif defined(TARGET_RISCV)
