@@ -104,6 +104,7 @@ struct pmusim_options {
     const char *firmware; /* RISC-V only: the path of what runs before the guest, such as OpenSBI */
     uint32_t cpus;        /* up to PMUSIM_MAX_CPUS, on a machine that can have several */
     uint32_t quantum;     /* the cycles that a CPU may run while another falls behind */
+    uint32_t exception_level; /* AArch64 only: the level at which the guest starts, 1 or 2 */
 
     /* Asked for a path if Linux needs firmware and none is named. It may be NULL, or return that.
      */

@@ -243,6 +243,17 @@ static bool find_entry(struct image *image, uint64_t entry, struct pmusim_error 
                        image->path, entry);
 }
 
+/* A guest that is linked at 0 and relocates itself goes where QEMU puts its flat binary. */
+static void make_movable(struct image *image)
+{
+    enum { OFFSET_IN_RAM = 0x80000 };
+    image->is_movable = true;
+    image->entry += OFFSET_IN_RAM;
+    for (size_t i = 0; i < image->segment_count; i++) {
+        image->segments[i].load_address += OFFSET_IN_RAM;
+    }
+}
+
 bool image_read_elf_segments(struct image *image, struct pmusim_error *error)
 {
     GElf_Ehdr header;
@@ -273,7 +284,14 @@ bool image_read_elf_segments(struct image *image, struct pmusim_error *error)
         return pmusim_fail(error, "%s: has no loadable segment; check the linker script",
                            image->path);
     }
-    return check_overlaps(image, error) && find_entry(image, header.e_entry, error);
+    if (!check_overlaps(image, error) || !find_entry(image, header.e_entry, error)) {
+        return false;
+    }
+    if (header.e_machine == EM_AARCH64 && header.e_type == ET_DYN &&
+        image->segments[0].load_address == 0) {
+        make_movable(image);
+    }
+    return true;
 }
 
 bool image_check_elf_end(const struct image *image, struct pmusim_error *error)

@@ -83,6 +83,7 @@ bool linux_read_image(struct image *image, const struct head *head, struct pmusi
         return pmusim_fail(error, "%s: out of memory", image->path);
     }
     image->is_linux = image->is_movable = true;
+    image->hides_panics = is_zimage; /* its board has only one kind of reset */
     image->target = (struct image_target){
         .elf_machine = machine,
         .architecture = identify_abi(machine).name,

@@ -3,9 +3,14 @@
 #define SIM_BOARDS_VEXPRESS_H
 
 #include "sim/boards/board.h"
+#include "sim/devices/device_tree.h"
 
-/* Its lines are levels: PMUSIM_LINE_IRQ, and PMUSIM_LINE_NMI for FIQ. `acknowledge` only says
- * which interrupt is signalled. It takes no configuration. */
+#define VEXPRESS_CONSOLE "/serial@10009000"
+
+/* It takes no configuration. */
 extern const struct board_model vexpress_board;
+
+/* Adds the nodes of the CPU and the devices to the root, which has no node yet. */
+void vexpress_describe(struct device_tree *tree);
 
 #endif

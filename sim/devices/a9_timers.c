@@ -1,5 +1,7 @@
 #include "sim/devices/a9_timers.h"
 
+#include "sim/devices/gic.h"
+
 #include "sim/devices/cycles.h"
 
 enum { CONTROL = 0x08, STATUS = 0x0C };
@@ -193,4 +195,20 @@ uint64_t global_timer_next_irq(const struct global_timer *timer)
         return A9_TIMER_NEVER;
     }
     return tick_after(timer->synced, timer->control, timer->comparator - timer->count);
+}
+
+void a9_timers_describe(struct device_tree *tree, uint64_t global_base, uint64_t private_base,
+                        uint32_t clock_hz)
+{
+    enum { CLOCK_PHANDLE = GIC_PHANDLE + 2 };
+    tree_add_clock(tree, "timer-clock", CLOCK_PHANDLE, clock_hz);
+    for (uint32_t is_global = 0; is_global < 2; is_global++) {
+        uint32_t interrupt = is_global ? A9_GLOBAL_TIMER_INTERRUPT : A9_PRIVATE_TIMER_INTERRUPT;
+        tree_begin_device(tree, "timer", is_global ? global_base : private_base, A9_TIMER_SIZE);
+        tree_string(tree, "compatible",
+                    is_global ? "arm,cortex-a9-global-timer" : "arm,cortex-a9-twd-timer");
+        TREE_CELLS(tree, "interrupts", GIC_CELLS(interrupt));
+        TREE_CELLS(tree, "clocks", CLOCK_PHANDLE);
+        tree_end_node(tree);
+    }
 }

@@ -8,10 +8,9 @@
 #ifndef SIM_DEVICES_A9_TIMERS_H
 #define SIM_DEVICES_A9_TIMERS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "sim/devices/device_tree.h"
 
-enum { A9_TIMER_SIZE = 0x20 };
+enum { A9_TIMER_SIZE = 0x20, A9_GLOBAL_TIMER_INTERRUPT = 27, A9_PRIVATE_TIMER_INTERRUPT = 29 };
 
 #define A9_TIMER_NEVER UINT64_MAX
 
@@ -47,5 +46,9 @@ uint32_t global_timer_read(const struct global_timer *timer, uint32_t offset);
 void global_timer_write(struct global_timer *timer, uint64_t now, uint32_t offset, uint32_t value);
 bool global_timer_irq(const struct global_timer *timer);
 uint64_t global_timer_next_irq(const struct global_timer *timer);
+
+/* Adds the nodes of the global timer, the private timer and their clock. */
+void a9_timers_describe(struct device_tree *tree, uint64_t global_base, uint64_t private_base,
+                        uint32_t clock_hz);
 
 #endif

@@ -81,6 +81,16 @@ void tree_add_memory(struct device_tree *tree, uint64_t base, uint64_t size)
     tree_end_node(tree);
 }
 
+void tree_add_clock(struct device_tree *tree, const char *name, uint32_t phandle, uint32_t hz)
+{
+    tree_begin_node(tree, "%s", name);
+    tree_string(tree, "compatible", "fixed-clock");
+    TREE_CELLS(tree, "#clock-cells", 0);
+    TREE_CELLS(tree, "clock-frequency", hz);
+    TREE_CELLS(tree, "phandle", phandle);
+    tree_end_node(tree);
+}
+
 void tree_add_chosen(struct device_tree *tree, const struct tree_chosen *chosen)
 {
     /* The same on every boot. Without a seed, the first program to want randomness waits for it. */

@@ -52,6 +52,7 @@ void tree_cells(struct device_tree *tree, const char *name, const uint32_t *cell
 
 /* These add whole nodes to the root. */
 void tree_add_memory(struct device_tree *tree, uint64_t base, uint64_t size);
+void tree_add_clock(struct device_tree *tree, const char *name, uint32_t phandle, uint32_t hz);
 void tree_add_chosen(struct device_tree *tree, const struct tree_chosen *chosen);
 
 #endif

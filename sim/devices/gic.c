@@ -2,117 +2,81 @@
 
 #include "pmusim/bus.h"
 
-enum {
-    ICDDCR = 0x000,
-    ICDICTR = 0x004,
-    ICDIIDR = 0x008,
-    ICDISR = 0x080,
-    ICDISER = 0x100,
-    ICDICER = 0x180,
-    ICDISPR = 0x200,
-    ICDICPR = 0x280,
-    ICDABR = 0x300,
-    ICDIPR = 0x400,
-    ICDICFR = 0xC00,
-    ICDSGIR = 0xF00,
-    ICDIDR = 0xFD0,
-    BITMAP_SIZE = 0x80,
+#include <string.h>
 
-    ICCICR = 0x00,
-    ICCPMR = 0x04,
-    ICCBPR = 0x08,
-    ICCIAR = 0x0C,
-    ICCEOIR = 0x10,
-    ICCRPR = 0x14,
-    ICCHPIR = 0x18,
-    ICCABPR = 0x1C,
-    ICCIIDR = 0xFC,
-};
+enum { SGI_BITS = (1 << GIC_SGIS) - 1 };
 
-enum {
-    ENABLE_GROUPS = 0x3,
-    ICCICR_ACK_CTL = 1 << 2,
-    ICCICR_FIQ_EN = 1 << 3,
-    ICCICR_SBPR = 1 << 4,
-    ICCICR_BITS = 0x1F,
-    ICDICTR_SECURITY = 1 << 10,
-    IMPLEMENTER_ARM = 0x43B,
-    ARCHITECTURE_1 = 1 << 16,
-
-    SGIR_ID = 0xF,
-    SGIR_THIS_CPU = 1 << 16,
-    SGIR_FILTER = 3 << 24,
-    SGIR_TO_LIST = 0,
-    SGIR_TO_SELF = 2 << 24,
-};
-
-enum { SGIS = 0xFFFF, FIRST_SPI = 32, ID_BITS = 0x3FF, OTHER_GROUP = 1022 };
-enum { PRIORITY_SHIFT = 3, PRIORITY_BITS = 0xF8, IDLE_PRIORITY = 0xFF, BINARY_POINT_BITS = 7 };
-
-static const uint8_t identity[] = {0x04, 0, 0, 0, 0x90, 0xB3, 0x1B, 0, 0x0D, 0xF0, 0x05, 0xB1};
-
-static bool has(const uint32_t *bits, uint32_t interrupt)
+void gic_reset(struct gic *gic, uint32_t version, uint32_t cpu_count)
 {
-    return (bits[interrupt / 32] >> interrupt % 32 & 1) != 0;
-}
-
-static void assign(uint32_t *bits, uint32_t interrupt, bool member)
-{
-    uint32_t bit = UINT32_C(1) << interrupt % 32;
-    bits[interrupt / 32] = member ? bits[interrupt / 32] | bit : bits[interrupt / 32] & ~bit;
-}
-
-void gic_reset(struct gic *gic)
-{
-    *gic = (struct gic){.enabled = {SGIS}, .edge = {SGIS}, .binary_points = {0, 1}};
-}
-
-void gic_set_input(struct gic *gic, uint32_t interrupt, bool level)
-{
-    if (level && !has(gic->inputs, interrupt) && has(gic->edge, interrupt)) {
-        assign(gic->latched, interrupt, true);
+    memset(gic, 0, sizeof *gic);
+    gic->version = version;
+    gic->cpu_count = cpu_count;
+    for (uint32_t i = 0; i < GIC_SPIS; i++) {
+        gic->targets[i] = version == 3;
     }
-    assign(gic->inputs, interrupt, level);
+    for (struct gic_cpu *cpu = gic->cpus; cpu < gic->cpus + cpu_count; cpu++) {
+        cpu->own.enabled = version < 3 ? SGI_BITS : 0;
+        cpu->own.edge = SGI_BITS;
+        cpu->control = version == 3 ? GIC_GROUP_0_IS_FIQ : 0;
+        cpu->binary_points[0] = version == 3 ? GIC_PRIORITY_SHIFT - 1 : 0;
+        cpu->binary_points[1] = cpu->binary_points[0] + 1;
+    }
+}
+
+bool gic_set_input(struct gic *gic, uint32_t cpu, uint32_t interrupt, bool level)
+{
+    struct gic_bank *bank = GIC_BANK(gic, cpu, interrupt);
+    uint32_t before = bank->inputs & gic_bit(interrupt);
+    uint32_t after = level ? gic_bit(interrupt) : 0;
+    bank->latched |= after & ~before & bank->edge;
+    bank->inputs ^= before ^ after;
+    return before != 0;
 }
 
 /* Choosing an interrupt. */
 
-static uint32_t pending(const struct gic *gic, uint32_t word)
+uint32_t gic_group(const struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
-    return gic->latched[word] | (gic->inputs[word] & ~gic->edge[word]);
+    return (GIC_BANK(gic, cpu, interrupt)->group_1 & gic_bit(interrupt)) != 0;
 }
 
-static uint32_t group_enable(const struct gic *gic, uint32_t interrupt)
+static uint32_t priority_of(const struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
-    return 1U << has(gic->group_1, interrupt);
+    return GIC_BANK(gic, cpu, interrupt)->priorities[interrupt % 32];
 }
 
-static bool is_forwarded(const struct gic *gic, uint32_t interrupt)
+static bool is_forwarded(const struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
-    return has(gic->enabled, interrupt) &&
-           (gic->distributor_control & group_enable(gic, interrupt)) != 0;
+    uint32_t groups = gic->control & (gic->version == 3 ? gic->cpus[cpu].control : UINT32_MAX);
+    return (GIC_BANK(gic, cpu, interrupt)->enabled & gic_bit(interrupt)) != 0 &&
+           (groups >> gic_group(gic, cpu, interrupt) & 1) != 0 && !gic->cpus[cpu].is_asleep &&
+           (interrupt < GIC_FIRST_SPI || gic->version == 1 ||
+            (gic->cpu_count == 1 && gic->version == 2) ||
+            (gic->targets[interrupt - GIC_FIRST_SPI] >> cpu & 1) != 0);
 }
 
-bool gic_is_open(const struct gic *gic, uint32_t interrupt)
+bool gic_is_open(const struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
-    return is_forwarded(gic, interrupt) && (gic->cpu_control & group_enable(gic, interrupt)) != 0;
+    return is_forwarded(gic, cpu, interrupt) &&
+           (gic->cpus[cpu].control >> gic_group(gic, cpu, interrupt) & 1) != 0;
 }
 
 /* A lower number wins among equal priorities. */
-static bool outranks(const struct gic *gic, uint32_t interrupt, uint32_t other)
+static bool outranks(const struct gic *gic, uint32_t cpu, uint32_t interrupt, uint32_t other)
 {
-    return other == GIC_SPURIOUS || gic->priorities[interrupt] < gic->priorities[other] ||
-           (gic->priorities[interrupt] == gic->priorities[other] && interrupt < other);
+    return other == GIC_SPURIOUS || priority_of(gic, cpu, interrupt) * GIC_INTERRUPTS + interrupt <
+                                        priority_of(gic, cpu, other) * GIC_INTERRUPTS + other;
 }
 
-static uint32_t most_urgent(const struct gic *gic)
+uint32_t gic_most_urgent(const struct gic *gic, uint32_t cpu)
 {
     uint32_t best = GIC_SPURIOUS;
-    for (uint32_t word = 0; word < GIC_WORDS; word++) {
-        uint32_t rest = pending(gic, word) & gic->enabled[word] & ~gic->active[word];
-        for (; rest != 0; rest &= rest - 1) {
-            uint32_t interrupt = 32 * word + (uint32_t)__builtin_ctz(rest);
-            if (is_forwarded(gic, interrupt) && outranks(gic, interrupt, best)) {
+    for (uint32_t first = 0; first < GIC_INTERRUPTS; first += 32) {
+        const struct gic_bank *bank = GIC_BANK(gic, cpu, first);
+        uint32_t pending = bank->latched | (bank->inputs & ~bank->edge);
+        for (uint32_t rest = pending & bank->enabled & ~bank->active; rest != 0; rest &= rest - 1) {
+            uint32_t interrupt = first + (uint32_t)__builtin_ctz(rest);
+            if (is_forwarded(gic, cpu, interrupt) && outranks(gic, cpu, interrupt, best)) {
                 best = interrupt;
             }
         }
@@ -121,224 +85,101 @@ static uint32_t most_urgent(const struct gic *gic)
 }
 
 /* The part of a priority that counts for preemption. */
-static uint32_t group_priority(const struct gic *gic, uint32_t interrupt)
+static uint32_t group_priority(const struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
-    bool has_own_point = has(gic->group_1, interrupt) && (gic->cpu_control & ICCICR_SBPR) == 0;
-    uint32_t shift = has_own_point ? gic->binary_points[1] : gic->binary_points[0] + 1;
-    return (uint32_t)gic->priorities[interrupt] >> shift << shift;
+    const struct gic_cpu *own = &gic->cpus[cpu];
+    bool has_own_point =
+        gic_group(gic, cpu, interrupt) == 1 && (own->control & GIC_COMMON_BINARY_POINT) == 0;
+    uint32_t shift = has_own_point ? own->binary_points[1] : own->binary_points[0] + 1;
+    return priority_of(gic, cpu, interrupt) >> shift << shift;
 }
 
-static uint32_t running_priority(const struct gic *gic)
+uint32_t gic_running_priority(const struct gic *gic, uint32_t cpu)
 {
-    uint32_t active = gic->active_priorities;
-    return active != 0 ? (uint32_t)__builtin_ctz(active) << PRIORITY_SHIFT : IDLE_PRIORITY;
+    uint32_t active = gic->cpus[cpu].active_priorities[0] | gic->cpus[cpu].active_priorities[1];
+    return active != 0 ? (uint32_t)__builtin_ctz(active) << GIC_PRIORITY_SHIFT : GIC_IDLE_PRIORITY;
 }
 
-static bool gets_through(const struct gic *gic, uint32_t interrupt)
+static bool gets_through(const struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
-    return gic_is_open(gic, interrupt) && gic->priorities[interrupt] < gic->priority_mask &&
-           group_priority(gic, interrupt) < running_priority(gic);
+    return gic_is_open(gic, cpu, interrupt) &&
+           priority_of(gic, cpu, interrupt) < gic->cpus[cpu].priority_mask &&
+           group_priority(gic, cpu, interrupt) < gic_running_priority(gic, cpu);
 }
 
-uint32_t gic_signalled(const struct gic *gic)
+uint32_t gic_signalled(const struct gic *gic, uint32_t cpu)
 {
-    uint32_t best = most_urgent(gic);
-    return best != GIC_SPURIOUS && gets_through(gic, best) ? best : GIC_SPURIOUS;
+    uint32_t best = gic_most_urgent(gic, cpu);
+    return best != GIC_SPURIOUS && gets_through(gic, cpu, best) ? best : GIC_SPURIOUS;
 }
 
-bool gic_would_signal(const struct gic *gic, uint32_t interrupt)
-{
-    return gets_through(gic, interrupt) && !has(gic->active, interrupt) &&
-           outranks(gic, interrupt, most_urgent(gic));
-}
-
-uint32_t gic_line_of(const struct gic *gic, uint32_t interrupt)
+uint32_t gic_line_of(const struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
     if (interrupt == GIC_SPURIOUS) {
         return 0;
     }
-    bool is_fast = !has(gic->group_1, interrupt) && (gic->cpu_control & ICCICR_FIQ_EN) != 0;
+    bool is_fast =
+        gic_group(gic, cpu, interrupt) == 0 && (gic->cpus[cpu].control & GIC_GROUP_0_IS_FIQ) != 0;
     return is_fast ? PMUSIM_LINE_NMI : PMUSIM_LINE_IRQ;
 }
 
-/* The CPU interface. */
-
-static uint32_t id_for_secure_read(const struct gic *gic, uint32_t interrupt)
+uint32_t gic_would_raise(const struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
-    bool is_hidden = interrupt != GIC_SPURIOUS && has(gic->group_1, interrupt) &&
-                     (gic->cpu_control & ICCICR_ACK_CTL) == 0;
-    return is_hidden ? OTHER_GROUP : interrupt;
+    bool would_signal = gets_through(gic, cpu, interrupt) &&
+                        (GIC_BANK(gic, cpu, interrupt)->active & gic_bit(interrupt)) == 0 &&
+                        outranks(gic, cpu, interrupt, gic_most_urgent(gic, cpu));
+    return would_signal ? gic_line_of(gic, cpu, interrupt) : 0;
 }
 
-static uint32_t acknowledge(struct gic *gic)
+/* Taking one. */
+
+void gic_activate(struct gic *gic, uint32_t cpu, uint32_t interrupt)
 {
-    uint32_t interrupt = id_for_secure_read(gic, gic_signalled(gic));
+    struct gic_cpu *own = &gic->cpus[cpu];
+    struct gic_bank *bank = GIC_BANK(gic, cpu, interrupt);
+    if (interrupt < GIC_SGIS) {
+        own->sgi_sources[interrupt] &= (uint8_t)(own->sgi_sources[interrupt] - 1);
+    }
+    if (interrupt >= GIC_SGIS || own->sgi_sources[interrupt] == 0) {
+        bank->latched &= ~gic_bit(interrupt);
+    }
+    bank->active |= gic_bit(interrupt);
+    own->active_priorities[gic_group(gic, cpu, interrupt)] |=
+        1U << (group_priority(gic, cpu, interrupt) >> GIC_PRIORITY_SHIFT);
+}
+
+void gic_end(struct gic *gic, uint32_t cpu, uint32_t interrupt)
+{
+    struct gic_cpu *own = &gic->cpus[cpu];
+    uint32_t active = own->active_priorities[0] | own->active_priorities[1];
+    if (interrupt >= GIC_INTERRUPTS) {
+        return;
+    }
+    own->active_priorities[0] &= active - 1;
+    own->active_priorities[1] &= active - 1;
+    if ((own->control & GIC_SPLIT_END) == 0) {
+        gic_deactivate(gic, cpu, interrupt);
+    }
+}
+
+void gic_deactivate(struct gic *gic, uint32_t cpu, uint32_t interrupt)
+{
     if (interrupt < GIC_INTERRUPTS) {
-        assign(gic->latched, interrupt, false);
-        assign(gic->active, interrupt, true);
-        gic->active_priorities |= 1U << (group_priority(gic, interrupt) >> PRIORITY_SHIFT);
-    }
-    return interrupt;
-}
-
-static void complete(struct gic *gic, uint32_t interrupt)
-{
-    if (interrupt < GIC_INTERRUPTS) {
-        assign(gic->active, interrupt, false);
-        gic->active_priorities &= gic->active_priorities - 1;
+        GIC_BANK(gic, cpu, interrupt)->active &= ~gic_bit(interrupt);
     }
 }
 
-uint32_t gic_read_cpu(struct gic *gic, uint32_t offset)
+void gic_describe(struct device_tree *tree, uint32_t version, uint64_t distributor, uint64_t second,
+                  uint64_t second_size)
 {
-    switch (offset) {
-    case ICCICR:
-        return gic->cpu_control;
-    case ICCPMR:
-        return gic->priority_mask;
-    case ICCBPR:
-        return gic->binary_points[0];
-    case ICCIAR:
-        return acknowledge(gic);
-    case ICCRPR:
-        return running_priority(gic);
-    case ICCHPIR:
-        return id_for_secure_read(gic, most_urgent(gic));
-    case ICCABPR:
-        return gic->binary_points[1];
-    case ICCIIDR:
-        return ARCHITECTURE_1 | IMPLEMENTER_ARM;
-    default:
-        return 0;
-    }
-}
-
-void gic_write_cpu(struct gic *gic, uint32_t offset, uint32_t value)
-{
-    if (offset == ICCICR) {
-        gic->cpu_control = value & ICCICR_BITS;
-    } else if (offset == ICCPMR) {
-        gic->priority_mask = value & PRIORITY_BITS;
-    } else if (offset == ICCBPR) {
-        gic->binary_points[0] = value & BINARY_POINT_BITS;
-    } else if (offset == ICCEOIR) {
-        complete(gic, value & ID_BITS);
-    } else if (offset == ICCABPR) {
-        gic->binary_points[1] = (value & BINARY_POINT_BITS) != 0 ? value & BINARY_POINT_BITS : 1;
-    }
-}
-
-/* The distributor. */
-
-static bool is_bitmap(uint32_t offset)
-{
-    return offset >= ICDISR && offset < ICDIPR && offset % BITMAP_SIZE / 4 < GIC_WORDS;
-}
-
-static uint32_t read_bitmap(const struct gic *gic, uint32_t bitmap, uint32_t word)
-{
-    switch (bitmap) {
-    case ICDISR:
-        return gic->group_1[word];
-    case ICDISER:
-    case ICDICER:
-        return gic->enabled[word];
-    case ICDISPR:
-    case ICDICPR:
-        return pending(gic, word);
-    case ICDABR:
-        return gic->active[word];
-    default:
-        return 0;
-    }
-}
-
-static void write_bitmap(struct gic *gic, uint32_t bitmap, uint32_t word, uint32_t value,
-                         uint32_t lanes)
-{
-    uint32_t bits = word == 0 ? value & ~(uint32_t)SGIS : value;
-    if (bitmap == ICDISR) {
-        gic->group_1[word] = (gic->group_1[word] & ~lanes) | value;
-    } else if (bitmap == ICDISER) {
-        gic->enabled[word] |= bits;
-    } else if (bitmap == ICDICER) {
-        gic->enabled[word] &= ~bits;
-    } else if (bitmap == ICDISPR) {
-        gic->latched[word] |= bits;
-    } else if (bitmap == ICDICPR) {
-        gic->latched[word] &= ~bits;
-    }
-}
-
-/* The registers that have a byte for each interrupt, or for each four. */
-static uint8_t read_byte(const struct gic *gic, uint32_t offset)
-{
-    if (offset - ICDIPR < GIC_INTERRUPTS) {
-        return gic->priorities[offset - ICDIPR];
-    }
-    uint32_t triggers = 0;
-    for (uint32_t i = 0; offset - ICDICFR < GIC_INTERRUPTS / 4 && i < 4; i++) {
-        triggers |= (uint32_t)has(gic->edge, 4 * (offset - ICDICFR) + i) << (2 * i + 1);
-    }
-    return (uint8_t)triggers;
-}
-
-static void write_byte(struct gic *gic, uint32_t offset, uint8_t value)
-{
-    if (offset - ICDIPR < GIC_INTERRUPTS) {
-        gic->priorities[offset - ICDIPR] = value & PRIORITY_BITS;
-    } else if (offset >= ICDICFR + FIRST_SPI / 4 && offset < ICDICFR + GIC_INTERRUPTS / 4) {
-        for (uint32_t i = 0; i < 4; i++) {
-            assign(gic->edge, 4 * (offset - ICDICFR) + i, (value >> (2 * i + 1) & 1) != 0);
-        }
-    }
-}
-
-uint32_t gic_read_distributor(const struct gic *gic, uint32_t offset)
-{
-    if (offset == ICDDCR) {
-        return gic->distributor_control;
-    }
-    if (offset == ICDICTR) {
-        return ICDICTR_SECURITY | (GIC_WORDS - 1);
-    }
-    if (offset == ICDIIDR) {
-        return IMPLEMENTER_ARM;
-    }
-    if (offset >= ICDIDR) {
-        return identity[(offset - ICDIDR) / 4];
-    }
-    if (is_bitmap(offset)) {
-        return read_bitmap(gic, offset - offset % BITMAP_SIZE, offset % BITMAP_SIZE / 4);
-    }
-    uint32_t value = 0;
-    for (uint32_t i = 0; i < 4; i++) {
-        value |= (uint32_t)read_byte(gic, offset + i) << 8 * i;
-    }
-    return value;
-}
-
-static void send_sgi(struct gic *gic, uint32_t value)
-{
-    uint32_t filter = value & SGIR_FILTER;
-    if (filter == SGIR_TO_SELF || (filter == SGIR_TO_LIST && (value & SGIR_THIS_CPU) != 0)) {
-        assign(gic->latched, value & SGIR_ID, true);
-    }
-}
-
-void gic_write_distributor(struct gic *gic, uint32_t offset, uint32_t value, uint32_t lanes)
-{
-    if (offset == ICDDCR) {
-        gic->distributor_control = (gic->distributor_control & ~lanes) | (value & ENABLE_GROUPS);
-    } else if (offset == ICDSGIR) {
-        send_sgi(gic, value);
-    } else if (is_bitmap(offset)) {
-        write_bitmap(gic, offset - offset % BITMAP_SIZE, offset % BITMAP_SIZE / 4, value, lanes);
-    } else {
-        for (uint32_t i = 0; i < 4; i++) {
-            if ((lanes >> 8 * i & 1) != 0) {
-                write_byte(gic, offset + i, (uint8_t)(value >> 8 * i));
-            }
-        }
-    }
+    static const char *const names[] = {"arm,cortex-a9-gic", "arm,cortex-a15-gic", "arm,gic-v3"};
+    tree_begin_node(tree, "interrupt-controller@%llx", (unsigned long long)distributor);
+    tree_string(tree, "compatible", names[version - 1]);
+    TREE_CELLS(tree, "reg", TREE_WIDE(distributor), TREE_WIDE(version == 1 ? 0x1000 : 0x10000),
+               TREE_WIDE(second), TREE_WIDE(second_size));
+    tree_flag(tree, "interrupt-controller");
+    TREE_CELLS(tree, "#interrupt-cells", 3);
+    TREE_CELLS(tree, "#address-cells", 0);
+    TREE_CELLS(tree, "phandle", GIC_PHANDLE);
+    tree_end_node(tree);
 }

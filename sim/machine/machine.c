@@ -97,6 +97,12 @@ static bool make_parts(struct pmusim *machine, const struct pmusim_options *opti
         return pmusim_fail(error, "--no-wrap-interrupt is only for bf537; on %s, the guest decides",
                            type->name);
     }
+    if (options->exception_level > type->platform->most_exception_level) {
+        return pmusim_fail(error,
+                           "machine %s cannot start a guest at EL%" PRIu32
+                           "; --el takes 1 or 2, on an AArch64 machine",
+                           type->name, options->exception_level);
+    }
     machine->board = type->platform->board;
     if (!make_cpus(machine, options->cpus, options, error)) {
         return false;

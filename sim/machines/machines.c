@@ -1,5 +1,6 @@
 #include "sim/machines/machines.h"
 
+#include "cpu/isa/aarch64/aarch64.h"
 #include "cpu/isa/avr32/avr32.h"
 #include "cpu/isa/x86/x86.h"
 #include "sim/boards/pc.h"

@@ -24,6 +24,8 @@ struct platform {
     bool starts_all_cpus; /* at the same entry; or else all but CPU 0 wait to be started */
     bool takes_firmware;  /* which a Linux kernel then needs */
     bool has_tohost;      /* the cores are told where the guest has Spike's host interface */
+
+    uint32_t most_exception_level; /* 0 if a guest cannot choose where it starts */
 };
 
 #endif

@@ -27,6 +27,38 @@ const struct timing_config cortex_a9_timing = {
     .cycles = {.second_level = 20, .memory = 100, .tlb_miss = 7, .mispredict = 10},
 };
 
+const struct timing_config cortex_a53_timing = {
+    .fetch_bytes = 16,
+    .instruction_cache = {.bytes = 32 * KIB, .ways = 2, .line_bytes = 64},
+    .data_cache = {.bytes = 32 * KIB, .ways = 4, .line_bytes = 64},
+    .second_level = {.bytes = 1024 * KIB, .ways = 16, .line_bytes = 64},
+    .prefetch_streams = 4,
+    .instruction_tlb = {.entries = 10, .ways = 10},
+    .data_tlb = {.entries = 10, .ways = 10},
+    .second_level_tlb = {.entries = 512, .ways = 4},
+    .predictor = {.entries = 2048, .history_bits = 4, .return_entries = 8},
+    .cycles = {.second_level = 15, .memory = 130, .tlb_miss = 2, .walk = 20, .mispredict = 8},
+};
+
+const struct timing_config neoverse_n1_timing = {
+    .fetch_bytes = 16,
+    .instruction_cache = {.bytes = 64 * KIB, .ways = 4, .line_bytes = 64},
+    .data_cache = {.bytes = 64 * KIB, .ways = 4, .line_bytes = 64},
+    .second_level = {.bytes = 1024 * KIB, .ways = 8, .line_bytes = 64},
+    .third_level = {.bytes = 4096 * KIB, .ways = 16, .line_bytes = 64},
+    .prefetch_streams = 16,
+    .instruction_tlb = {.entries = 48, .ways = 48},
+    .data_tlb = {.entries = 48, .ways = 48},
+    .second_level_tlb = {.entries = 1280, .ways = 5},
+    .predictor = {.entries = 4096, .history_bits = 5, .return_entries = 16},
+    .cycles = {.second_level = 7,
+               .third_level = 25,
+               .memory = 200,
+               .tlb_miss = 5,
+               .walk = 25,
+               .mispredict = 11},
+};
+
 const struct timing_config pentium_3_timing = {
     .fetch_bytes = 16,
     .instruction_cache = {.bytes = 16 * KIB, .ways = 4, .line_bytes = 32},

@@ -6,6 +6,8 @@
 
 extern const struct timing_config mips_34k_timing;
 extern const struct timing_config cortex_a9_timing;
+extern const struct timing_config cortex_a53_timing;
+extern const struct timing_config neoverse_n1_timing;
 extern const struct timing_config pentium_3_timing;
 extern const struct timing_config pentium_m_timing;
 extern const struct timing_config pentium_4_timing;

@@ -143,6 +143,11 @@ static bool take_quantum(void *settings, const char *value, struct pmusim_error 
     return take_count(value, UINT32_MAX, &machine_of(settings)->quantum, error);
 }
 
+static bool take_exception_level(void *settings, const char *value, struct pmusim_error *error)
+{
+    return take_count(value, 2, &machine_of(settings)->exception_level, error);
+}
+
 static bool take_no_wrap_interrupt(void *settings, const char *value, struct pmusim_error *error)
 {
     (void)value, (void)error;
@@ -307,6 +312,8 @@ const struct command_option machine_option_table[] = {
     {"memory", "SIZE", "RAM, as 64M or 2G; a bare number is MiB", take_memory, 0},
     {"cpus", "N", "how many CPUs the machine has (default: 1)", take_cpus, 0},
     {"quantum", "N", "the cycles in a CPU's turn (default: 20000)", take_quantum, 0},
+    {"el", "N", "AArch64: start at this exception level, 1 or 2 (default: 1)", take_exception_level,
+     0},
     {"timing", "simple|detailed", "one cycle an instruction (default), or add miss penalties",
      take_timing, 0},
     {0},

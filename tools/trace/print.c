@@ -188,6 +188,9 @@ struct strings describe_setup(const struct trace *trace)
     if (options->quantum != 0) {
         strings_add(&lines, text_format("--quantum %" PRIu32, options->quantum));
     }
+    if (options->exception_level == 2) {
+        strings_add_copy(&lines, "--el 2");
+    }
     if (options->ignore_msrs) {
         strings_add_copy(&lines, "--ignore-msrs");
     }

@@ -114,6 +114,7 @@ static bool add_setup(const struct recorder *recorder, struct pmusim_error *erro
     uint64_t flags = (setup->detailed_timing ? FLAG_DETAILED_TIMING : 0U) |
                      (setup->ignore_msrs ? FLAG_IGNORE_MSRS : 0U) |
                      (setup->firmware != NULL ? FLAG_FIRMWARE : 0U) |
+                     (setup->exception_level == 2 ? FLAG_EL2 : 0U) |
                      (setup->no_wrap_interrupt ? FLAG_NO_WRAP_INTERRUPT : 0U) |
                      (pmusim_is_linux(machine) && pmusim_steps(machine) != 0 ? FLAG_AGENT : 0U);
     add_text(

@@ -101,6 +101,7 @@ static void take_machine(struct trace *trace, const struct trace_record *record)
         .seed = values[MACHINE_SEED],
         .cpus = cpus < UINT32_MAX ? (uint32_t)cpus : UINT32_MAX,
         .quantum = is_format_1 ? 0 : (uint32_t)values[MACHINE_QUANTUM],
+        .exception_level = (values[MACHINE_FLAGS] & FLAG_EL2) != 0 ? 2 : 0,
         .ignore_msrs = (values[MACHINE_FLAGS] & FLAG_IGNORE_MSRS) != 0,
         .no_wrap_interrupt = (values[MACHINE_FLAGS] & FLAG_NO_WRAP_INTERRUPT) != 0,
     };

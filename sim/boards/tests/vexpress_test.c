@@ -209,6 +209,34 @@ static void the_system_registers_tell_the_time_and_shut_down(void **state)
     assert_int_equal(rig->exit_code, 0);
 }
 
+static void a_private_interrupt_can_be_an_edge(void **state)
+{
+    struct rig *rig = *state;
+    out(rig, ICDICFR, 0);
+    out(rig, ICDICFR + 4, 0xFFFFFFFF);
+    assert_int_equal(in(rig, ICDICFR), 0xAAAAAAAA);
+    assert_int_equal(in(rig, ICDICFR + 4), 0xAAAAAAAA);
+}
+
+static void in_loopback_the_uart_receives_what_it_sends(void **state)
+{
+    enum { RSR = UART + 4, LCR_H = UART + 0x2C, CR = UART + 0x30, FIFO_BYTES = 16 };
+    enum { FEN = 0x10, LBE = 0x80, RTS = 0x800, CTS = 1, RXFE = 0x10, RXFF = 0x40, TXFE = 0x80 };
+    struct rig *rig = *state;
+    out(rig, LCR_H, FEN);
+    out(rig, CR, 0x301 | LBE | RTS);
+    for (uint32_t i = 0; i <= FIFO_BYTES; i++) {
+        out(rig, UART, 'a' + i);
+    }
+    assert_int_equal(in(rig, FR), TXFE | RXFF | CTS);
+    assert_int_equal(in(rig, RSR), 8); /* an overrun */
+    for (uint32_t i = 0; i < FIFO_BYTES; i++) {
+        assert_int_equal(in(rig, UART), 'a' + i);
+    }
+    assert_int_equal(in(rig, FR), TXFE | RXFE | CTS);
+    assert_string_equal(rig->output, "");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, rig_tear_down)
 
 int main(void)
@@ -224,6 +252,8 @@ int main(void)
         TEST(only_the_first_uart_prints_and_polling_earns_input),
         TEST(input_wakes_a_waiting_core_on_interrupt_37),
         TEST(sending_raises_the_transmit_interrupt_until_it_is_cleared),
+        TEST(a_private_interrupt_can_be_an_edge),
+        TEST(in_loopback_the_uart_receives_what_it_sends),
         TEST(the_system_registers_tell_the_time_and_shut_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
