@@ -51,6 +51,10 @@ pmusim_guest_architecture(arm FLAGS --target=armv7a-unknown-linux-gnueabi ${flag
 pmusim_guest_architecture(thumb FAMILY arm FLAGS --target=armv7a-unknown-linux-gnueabi -mthumb
                           -Wa,-mthumb ${flags})
 
+pmusim_guest_architecture(aarch64
+    FLAGS --target=aarch64-unknown-linux-gnu -mcpu=cortex-a53 -mgeneral-regs-only -mstrict-align
+          -mno-outline-atomics)
+
 # Compilers use RISC-V's floating-point registers only for floating point. lld 14 cannot relax,
 # and clang calls mcount only for Linux.
 set(flags -mcmodel=medany -mno-relax)

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Guests.cmake)
 
 # Those that have a back end, for which every portable guest is built.
-set(PMUSIM_GUEST_ARCHITECTURES x86 x86_64 mips mipsel arm thumb riscv64 riscv32)
+set(PMUSIM_GUEST_ARCHITECTURES x86 x86_64 mips mipsel arm thumb aarch64 riscv64 riscv32)
 if(PMUSIM_BFIN_BINUTILS AND PMUSIM_BFIN_GCC)
     list(APPEND PMUSIM_GUEST_ARCHITECTURES bfin)
 elseif(BUILD_TESTING)

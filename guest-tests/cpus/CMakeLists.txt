@@ -3,7 +3,7 @@ if(NOT BUILD_TESTING)
 endif()
 
 # The architectures whose runtime has cpus.h.
-foreach(arch x86 x86_64 riscv64)
+foreach(arch x86 x86_64 aarch64 riscv64)
     pmusim_guest(sharing ARCH ${arch} SOURCES sharing.c)
     pmusim_guest_test(sharing ARCH ${arch} APPEND cpus=3 OPTIONS --cpus 3)
     pmusim_guest_test(sharing ARCH ${arch} VARIANT short-turns ONCE APPEND cpus=2

@@ -8,6 +8,7 @@ endforeach()
 
 set(arm_sources risc/backtrace.c arm/mcount.S arm/walk.c)
 set(thumb_sources ${arm_sources})
+set(aarch64_sources risc/backtrace.c aarch64/mcount.S aarch64/walk.c)
 set(mips_sources risc/backtrace.c mips/mcount.c mips/walk.c)
 set(mipsel_sources ${mips_sources})
 set(riscv64_sources risc/backtrace.c riscv/mcount.S riscv/walk.c ../../cpu/isa/riscv/encoding/compressed.c
@@ -32,7 +33,7 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest_test(sampling ARCH ${arch})
     pmusim_guest(arcs ARCH ${arch} SOURCES tests/arcs.c LIBRARIES profiler OPTIONS -pg)
     pmusim_guest_test(arcs ARCH ${arch})
-    if(arch MATCHES "^(x86|bfin|riscv)") # it needs taken branches, in user mode alone
+    if(arch MATCHES "^(x86|bfin|aarch64|riscv)") # it needs taken branches, in user mode alone
         pmusim_guest(multiplexing ARCH ${arch} SOURCES tests/multiplexing.c LIBRARIES profiler)
         pmusim_guest_test(multiplexing ARCH ${arch})
     endif()

@@ -23,6 +23,26 @@ static void enter_space(uint32_t space)
     space_enter(tables[space]);
 }
 
+#elif defined(__aarch64__)
+#include "runtime/aarch64/aarch64.h"
+
+enum { GIGABYTE = 1 << 30, OPEN_BLOCK = 0x401, TCR_4_GIGABYTES = 32, SCTLR_M = 1 };
+
+static _Alignas(0x1000) volatile uint64_t blocks[] = {OPEN_BLOCK, GIGABYTE | OPEN_BLOCK, 0, 0};
+
+/* The two share their table, and differ in the ASID. */
+static uint64_t create_space(uint32_t space)
+{
+    return (uint64_t)(space + 1) << 48 | (uintptr_t)blocks;
+}
+
+static void enter_space(uint32_t space)
+{
+    write_system(ttbr0_el1, create_space(space));
+    write_system(tcr_el1, TCR_4_GIGABYTES);
+    write_system(sctlr_el1, read_system(sctlr_el1) | SCTLR_M);
+}
+
 #elif defined(__arm__)
 #include "runtime/arm/arm.h"
 

@@ -10,6 +10,8 @@ endforeach()
 
 set(arm_sources arm/counters.c arm/eabi.S arm/entry.S arm/machine.c arm/traps.c)
 set(thumb_sources ${arm_sources})
+set(aarch64_sources cpus.c aarch64/counters.c aarch64/entry.S aarch64/gic.c aarch64/machine.c
+    aarch64/traps.c)
 set(mips_sources mips/counters.c mips/entry.S mips/machine.c mips/threads.c mips/traps.c)
 set(mipsel_sources ${mips_sources})
 set(riscv64_sources cpus.c riscv/counters.c riscv/entry.S riscv/machine.c riscv/traps.c)

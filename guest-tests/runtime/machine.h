@@ -59,6 +59,8 @@ void interrupts_wait(void);
 /* Nanoseconds since reset. It advances while the processor is halted, in steps of at most this. */
 #if defined(__mips__) || defined(__arm__)
 #define MACHINE_TIME_STEP 10
+#elif defined(__aarch64__)
+#define MACHINE_TIME_STEP 16
 #elif defined(__riscv)
 #define MACHINE_TIME_STEP 100
 #else

@@ -6,7 +6,7 @@ endif()
 foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     pmusim_guest(profiled ARCH ${arch} SOURCES profiled.c LIBRARIES profiler OPTIONS -pg)
 endforeach()
-foreach(arch mips mipsel arm thumb riscv64 riscv32)
+foreach(arch mips mipsel arm thumb aarch64 riscv64 riscv32)
     pmusim_guest_test(profiled ARCH ${arch})
     foreach(style O0 O2 Oz)
         pmusim_guest(unwinding-${style} ARCH ${arch} SOURCES unwinding.c ../profilers/tests/compiled.c

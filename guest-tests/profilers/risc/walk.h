@@ -48,7 +48,7 @@ uintptr_t walk_load(const struct walk *walk, uintptr_t address,
 
 static inline bool walk_is_code(uintptr_t address, const struct backtrace_bounds *bounds)
 {
-#ifdef __mips__
+#if defined(__mips__) || defined(__aarch64__)
     if (address % 4 != 0) {
         return false; /* reading it would fault */
     }

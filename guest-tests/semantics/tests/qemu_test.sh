@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=tools/dev/testing/end_to_end.sh
 source "$(dirname "$0")/../../../tools/dev/testing/end_to_end.sh"
 
-if ! hash qemu-system-mips qemu-system-mipsel qemu-system-arm qemu-system-riscv64; then
+if ! hash qemu-system-mips qemu-system-mipsel qemu-system-arm qemu-system-aarch64 qemu-system-riscv64; then
     echo "this needs QEMU; Debian has it in qemu-system-mips, qemu-system-arm and qemu-system-misc"
     [[ ${CI:-} == true ]] && exit 1
     exit 77
@@ -19,7 +19,7 @@ compare() {
         expect_status 0 timeout 60 "${@:2}" -nic none -nodefaults -display none -serial stdio -no-reboot \
             -icount shift=0 -semihosting -kernel "$build/guest-tests/$guest.elf" -append "$append"
         mv out expected
-        expect_status 0 pmusim run --append "$append" "$build/guest-tests/$guest.elf"
+        expect_status 0 pmusim run ${machine:+-m "$machine"} --append "$append" "$build/guest-tests/$guest.elf"
         diff expected out
     done
 }
@@ -33,6 +33,11 @@ test_vexpress() {
     local board=(qemu-system-arm -M vexpress-a9 -audiodev "none,id=mute" -global pl041.audiodev=mute)
     compare arm "${board[@]}"
     compare thumb "${board[@]}"
+}
+
+test_virt() {
+    machine=cortex-a53 compare aarch64 qemu-system-aarch64 -M virt,gic-version=2 -cpu cortex-a53
+    machine=neoverse-n1 compare aarch64 qemu-system-aarch64 -M virt,gic-version=3 -cpu neoverse-n1
 }
 
 test_riscv() {

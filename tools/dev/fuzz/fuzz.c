@@ -31,6 +31,7 @@ static const struct place {
     {"avr32 ", EM_AVR32_LINUX, ELFDATA2MSB, 0x90000000, false},
     {"mips ", EM_MIPS, ELFDATA2MSB, 0x80000000, false},
     {"arm ", EM_ARM, ELFDATA2LSB, 0x60000000, false},
+    {"aarch64 ", EM_AARCH64, ELFDATA2LSB, 0x40020000, true},
     {"riscv64 ", EM_RISCV, ELFDATA2LSB, 0x80000000, true},
     {"riscv32 ", EM_RISCV, ELFDATA2LSB, 0x80000000, false},
     {"x86 ", EM_386, ELFDATA2LSB, 0x1000, false},

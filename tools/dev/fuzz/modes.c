@@ -107,6 +107,15 @@ static void encode_thumb(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_
     memcpy(bytes, &word, sizeof word);
 }
 
+/* Registers have five bits, in four places. */
+static void encode_aarch64(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+{
+    uint32_t low = fields(prng, 5) & 0x3ff;
+    uint32_t word = (key & 0x7ff) << 21 | (fields(prng, 5) & 31) << 16 | (key & 0xf800) |
+                    prng_below(prng, 2) << 10 | low;
+    memcpy(bytes, &word, sizeof word);
+}
+
 static void encode_mips(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
 {
     static const uint32_t crowded[] = {0, 17, 19, 28, 31, 31}; /* opcodes with a function field */
@@ -124,6 +133,15 @@ static const struct instruction_set arm = {
     "\x0f\x06\xa0\xe3\x50\x0f\x01\xee"                                   /* CPACR opens the FPU */ \
     "\x01\x01\xa0\xe3\x10\x0a\xe8\xee"                                   /* and so does FPEXC */
 #define ARM_JUMP(low) low "\x00\x08\xe3\x00\x00\x46\xe3\x10\xff\x2f\xe1" /* movw, movt, bx */
+
+static const struct instruction_set aarch64 = {
+    "neoverse-n1", 0x40028000, 0x40029000, "^([xv][0-9]+|sp|fpcr)$", {0, 0, 0x20, 0xd4}, NULL};
+
+/* Opens the FPU, and returns to the code at the level that SPSR_EL1 names. */
+#define AARCH64_START(spsr)                                        \
+    "\x00\x06\xa0\xd2\x40\x10\x18\xd5" /* CPACR_EL1 */             \
+    "\xc0\xff\x03\x10\x20\x40\x18\xd5" /* adr, and ELR_EL1 */ spsr \
+    "\x00\x80\xd2\x00\x40\x18\xd5\xe0\x03\x9f\xd6"
 
 static const struct instruction_set mips = {
     "mips34k", 0x80008000, 0x80009000, "^([rf][0-9]+|lo|hi)$", {0, 0, 0, 0x0d}, NULL};
@@ -163,6 +181,8 @@ static const struct mode modes[] = {
     {"x86-64", &x86, CODE(X86_START X86_LONG X86_JUMP("\x20")), encode_x86},
     {"arm", &arm, CODE(ARM_START ARM_JUMP("\x00")), encode_arm},
     {"thumb", &arm, CODE(ARM_START ARM_JUMP("\x01")), encode_thumb},
+    {"aarch64", &aarch64, CODE(AARCH64_START("\xa0")), encode_aarch64},
+    {"aarch64-user", &aarch64, CODE(AARCH64_START("\x00")), encode_aarch64},
     {"mips", &mips, CODE(MIPS_START("\x21\x00")), encode_mips},
     {"mips-wide-fpu", &mips, CODE(MIPS_START("\x25\x00")), encode_mips},
     {"rv64", &rv64, CODE(RISCV_START), encode_riscv},

@@ -1,4 +1,6 @@
 add_library(pmusim_random STATIC
+    aarch64/instructions.c
+    aarch64/system.c
     arm/instructions.c
     arm/system.c
     avr32.c

@@ -4,6 +4,7 @@
 
 #include "tools/dev/random/backend.h"
 
+extern const struct backend aarch64_backend;
 extern const struct backend arm_backend, thumb_backend;
 extern const struct backend avr32_backend;
 extern const struct backend blackfin_backend;

@@ -22,8 +22,8 @@ static const struct {
     {" x86 ", &x86_backend, ""},           {" bfin ", &blackfin_backend, ""},
     {" avr32 ", &avr32_backend, ""},       {" mips ", &mips_backend, ""},
     {" mipsel ", &mipsel_backend, "-el"},  {" arm ", &arm_backend, ""},
-    {" thumb ", &thumb_backend, "-thumb"}, {" riscv64 ", &riscv64_backend, ""},
-    {" riscv32 ", &riscv32_backend, ""},
+    {" thumb ", &thumb_backend, "-thumb"}, {" aarch64 ", &aarch64_backend, ""},
+    {" riscv64 ", &riscv64_backend, ""},   {" riscv32 ", &riscv32_backend, ""},
 };
 
 /* An x86 PMU that is not known is programmed as a P6. Its registers may then fault, and the engines
