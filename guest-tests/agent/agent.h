@@ -66,6 +66,8 @@ void random_serve(int32_t calls);
 
 /* command.c */
 
+void prepare_command(void);
+
 /* Returns its exit status as a shell would, once every process has ended. */
 uint32_t run_command(const char *program, char *const *arguments, char *const *variables,
                      uint32_t flags);

@@ -167,34 +167,38 @@ static void finish(const struct command *command)
     while (CALL(wait4, -1) > 0) {
     }
     pass_terminal_output(command);
-    CALL(sync, 0);
     if (command->flags & RUN_INPUT_FILE) {
         *(int64_t *)message->bytes = CALL(lseek, command->streams[INPUT], 0, SEEK_CUR);
         ask(AGENT_INPUT_OFFSET, 0, sizeof(int64_t));
     }
 }
 
-uint32_t run_command(const char *program, char *const *arguments, char *const *variables,
-                     uint32_t flags)
+static struct command the_command = {.feed = -1, .gap = MOST_TERMINAL_GAP};
+
+void prepare_command(void)
 {
     const uint64_t set = 1U << (SIGCHLD - 1) | 1U << (SIGIO - 1);
     intptr_t signals = checked(CALL(signalfd4, -1, &set, sizeof set, O_CLOEXEC), "use", "signalfd");
-    struct command command = {
-        .flags = flags,
-        .waits = {{(int32_t)signals, POLLIN, 0}, {random_open(), POLLIN, 0}, {-1, POLLIN, 0}},
-        .feed = -1,
-        .gap = MOST_TERMINAL_GAP,
-    };
-    open_streams(&command);
-    pass_input(&command);
+    the_command.waits[SIGNALS] = (struct pollfd){(int32_t)signals, POLLIN, 0};
+    the_command.waits[RANDOM] = (struct pollfd){random_open(), POLLIN, 0};
+    the_command.waits[TERMINAL] = (struct pollfd){-1, POLLIN, 0};
+}
+
+uint32_t run_command(const char *program, char *const *arguments, char *const *variables,
+                     uint32_t flags)
+{
+    struct command *command = &the_command;
+    command->flags = flags;
+    open_streams(command);
+    pass_input(command);
 
     /* The timer's ticks then fall on the command in the same way, whatever has come before. */
     wait_for_round_time(1);
     CALL(clock_settime, CLOCK_REALTIME, (&(struct agent_time){AGENT_EPOCH, 0}));
-    start(&command, program, arguments, variables);
-    while (!command.has_ended) {
-        serve(&command);
+    start(command, program, arguments, variables);
+    while (!command->has_ended) {
+        serve(command);
     }
-    finish(&command);
-    return command.status;
+    finish(command);
+    return command->status;
 }

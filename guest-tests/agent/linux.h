@@ -41,7 +41,6 @@ enum {
     SYS_sched_setscheduler = NUMBER(144, 156, 119),
     SYS_prctl = NUMBER(157, 172, 167),
     SYS_chroot = NUMBER(161, 61, 51),
-    SYS_sync = NUMBER(162, 36, 81),
     SYS_mount = NUMBER(165, 21, 40),
     SYS_ioperm = NUMBER(173, -1, -1),
     SYS_clock_settime = NUMBER(227, 404, 112),

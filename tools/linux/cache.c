@@ -22,7 +22,8 @@ bool cache_directory(const char *name, char path[PATH_MAX])
         errno = ENAMETOOLONG;
         return false;
     }
-    return make_directories(path);
+    char real[PATH_MAX];
+    return make_directories(path) && realpath(path, real) != NULL && stpcpy(path, real) != NULL;
 }
 
 int cache_lock(const char *path)

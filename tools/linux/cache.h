@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Makes a subdirectory and gives its path. Returns false, with errno set, if it cannot. */
+/* Makes a subdirectory and gives its path from /. Returns false, with errno set, if it cannot. */
 bool cache_directory(const char *name, char path[PATH_MAX]);
 
 /* Locks a directory, waiting for other processes. Closing the returned descriptor unlocks it. */

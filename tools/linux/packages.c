@@ -38,7 +38,8 @@ static const char unpack_kernel[] =
     "trap 'rm -rf \"$unfinished\"' EXIT; cd \"$unfinished\"; mkdir kept\n"
     "fetch \"linux-image-$2:$1\"\n"
     "dpkg-deb --fsys-tarfile ./*.deb |\n"
-    "    tar -x --wildcards './boot/vmlinu*' '*/fuse.ko*' || true\n"
+    "    LC_ALL=C tar -x --wildcards './boot/vmlinu*' '*/fuse.ko*' 2>errors || true\n"
+    "if grep -qv 'fuse.ko.: Not found\\|^tar: Exiting' errors; then exit; fi\n"
     "find . -path '*/fs/fuse/fuse.ko*' -exec cp {} kept ';'\n"
     "mv boot/vmlinu[xz]-* kept/vmlinuz; rm -rf \"$3\"; mv kept \"$3\"; echo done";
 

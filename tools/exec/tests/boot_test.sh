@@ -73,6 +73,21 @@ test_a_damaged_kernel_is_fetched_again() {
     (($(stat -L -c %s cache/pmusim/kernel/vmlinuz) > 5000000))
 }
 
+# An apt that knows only the names of Ubuntu's packages stands in for Ubuntu's.
+test_ubuntus_kernel_is_found() {
+    mkdir -p bin cache/pmusim package/{DEBIAN,boot,lib/fs/fuse}
+    ln -s "$XDG_CACHE_HOME/pmusim/boots" cache/pmusim/boots
+    cp "$kernel" package/boot/vmlinuz-6.8.0-31-generic
+    find "$(dirname "$(realpath "$kernel")")" -name 'fuse.ko*' -exec cp {} package/lib/fs/fuse ';'
+    printf '%s\n' 'Package: kernel' 'Version: 1' 'Architecture: amd64' 'Maintainer: tests' 'Description: kernel' >package/DEBIAN/control
+    dpkg-deb -Znone --build package kernel.deb >/dev/null
+    printf '#!/bin/sh\ncase $* in *linux-image-virtual*) echo "  Depends: linux-image-6.8.0-31-generic" ;; *) exit 100 ;; esac\n' >bin/apt-cache
+    printf '#!/bin/sh\ncase $* in *download*linux-image-6.8.0-31-generic*) cp "%s" . ;; *) exit 100 ;; esac\n' "$PWD/kernel.deb" >bin/apt-get
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH XDG_CACHE_HOME=$PWD/cache expect_status 0 pmusim exec true
+    [[ $(readlink cache/pmusim/kernel/vmlinuz) == amd64-6.8.0-31-generic/vmlinuz ]]
+}
+
 test_a_kernel_is_taken_with_its_modules() {
     local package release
     package=$(dirname "$(realpath "$kernel")")
