@@ -23,7 +23,7 @@ enum access_type {
 enum accessor {
     AS_SUPERVISOR,
     AS_USER,
-    AS_OBSERVER, /* may go anywhere, and sets no accessed or dirty bit */
+    AS_OBSERVER, /* may go anywhere; it sets no accessed or dirty bit, and leaves a pending fault */
 };
 
 /* The most descriptors of a walk: four levels, each found through four of a second stage. */

@@ -123,6 +123,9 @@ bool arm_walk(struct engine *engine, uint64_t wide_address, enum access_type typ
     struct leaf leaf = {0};
     uint32_t status = find_leaf(cpu, address, &leaf, mapping);
     status = status != 0 ? status : check_leaf(cpu, &leaf, type, accessor, mapping);
+    if (accessor == AS_OBSERVER) {
+        return status == 0;
+    }
     if (status != 0 && type == ACCESS_FETCH) {
         cpu->fault = (struct arm_fault){EXCEPTION_PREFETCH_ABORT, status, address};
     } else if (status != 0) {

@@ -80,8 +80,11 @@ bool mips_walk(struct engine *engine, uint64_t wide_address, enum access_type ty
         mapping->physical = address % UNMAPPED_BYTES;
         return true;
     }
-    return (address < KSEG0 && (mips_vpe(cpu)->cp0[CP0_STATUS] & STATUS_ERL)) ||
-           translate_mapped(cpu, address, type, mapping);
+    const struct mips_fault pending = cpu->fault;
+    bool is_mapped = (address < KSEG0 && (mips_vpe(cpu)->cp0[CP0_STATUS] & STATUS_ERL)) ||
+                     translate_mapped(cpu, address, type, mapping);
+    cpu->fault = accessor == AS_OBSERVER ? pending : cpu->fault;
+    return is_mapped;
 }
 
 void mips_read_tlb(struct mips_cpu *cpu)

@@ -138,7 +138,7 @@ static bool walk_pages(struct x86_cpu *cpu, uint64_t linear, enum access_type ty
 {
     struct walk walk;
     if (!walk_tables(cpu, linear, &walk, mapping)) {
-        return page_fault(cpu, linear, type, accessor, walk.error_code);
+        return accessor != AS_OBSERVER && page_fault(cpu, linear, type, accessor, walk.error_code);
     }
     if (accessor == AS_OBSERVER) {
         return true;
@@ -166,7 +166,7 @@ bool x86_walk(struct engine *engine, uint64_t linear, enum access_type type, enu
     if ((cpu->regs->efer & EFER_LMA) == 0) {
         linear = (uint32_t)linear;
     } else if (!x86_is_canonical(linear)) {
-        return x86_fault(cpu, VECTOR_GP, 0);
+        return accessor != AS_OBSERVER && x86_fault(cpu, VECTOR_GP, 0);
     }
     if ((cpu->regs->cr[0] & CR0_PG) == 0) {
         *mapping = identity_mapping(linear);
