@@ -72,6 +72,7 @@ struct history {
     uint32_t unsampled;   /* they have overflowed, and their interrupt is on its way */
 
     struct lint_write last; /* of the PMU; no name while the chip acts by itself */
+    uint64_t start;         /* the instruction at which lint began */
     uint64_t last_change;   /* the instruction of the last write, to the controller too */
     uint64_t last_access;   /* the instruction of the last read or write of the PMU */
     uint64_t interrupts;

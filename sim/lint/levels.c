@@ -8,6 +8,9 @@
 
 #include <inttypes.h>
 
+/* A tool may start a counter for a tiny part of a long run, only to see whether it exists. */
+enum { LONGEST_PROBE = 100000 };
+
 static uint64_t key_of(const struct pmusim_counter_settings *settings)
 {
     return (uint64_t)settings->levels << 32 | settings->event_code;
@@ -40,10 +43,12 @@ static void judge(struct lint *lint, uint32_t counter)
         return;
     }
     uint64_t ran = history_ran(lint, counter) - state->ran;
-    if (ran < LINT_DRIVER_CALL ||
-        (state->suspicion.is_held && !has_met(all, state->suspicion.report.subject))) {
+    bool has_a_better = state->suspicion.is_held && state->suspected_ran >= ran &&
+                        !has_met(all, state->suspicion.report.subject);
+    if (ran < LINT_DRIVER_CALL || has_a_better) {
         return;
     }
+    state->suspected_ran = ran;
     const struct lint_blame blame = state->blame;
     lint_suspect(&state->suspicion,
                  &(struct lint_report){PMUSIM_LINT_WRONG_LEVEL, counter,
@@ -90,7 +95,9 @@ void lint_levels_finish(struct lint *lint)
 {
     FOR_COUNTERS (counter, lint->history.touched) {
         struct lint_suspicion *suspicion = &lint->levels[counter].suspicion;
-        if (!has_met(lint->all, suspicion->report.subject)) {
+        uint64_t ran = lint->levels[counter].suspected_ran;
+        bool is_a_probe = ran < LONGEST_PROBE && ran < (lint_now(lint) - lint->history.start) / 100;
+        if (!is_a_probe && !has_met(lint->all, suspicion->report.subject)) {
             lint_confirm(lint, suspicion);
         }
     }

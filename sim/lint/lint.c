@@ -45,28 +45,6 @@ struct lint_place lint_here(const struct lint *lint)
     return (struct lint_place){view->last_pc(view->context), lint_now(lint), lint->origin};
 }
 
-bool lint_asks_for_interrupts(const struct lint *lint, uint32_t counter)
-{
-    const struct pmusim_chain *chain = &lint->history.counters[counter].kept.chain;
-    const struct pmusim_chain_link *link = pmusim_chain_find(chain, PMUSIM_STAGE_INTERRUPT);
-    return link != NULL && link->holds && (link->value & link->mask) != 0;
-}
-
-bool lint_has_handler(const struct lint *lint, uint32_t counter)
-{
-    const struct pmusim_chain *chain = &lint->history.counters[counter].kept.chain;
-    const struct pmusim_chain_link *link = pmusim_chain_find(chain, PMUSIM_STAGE_VECTOR);
-    return link != NULL && link->holds;
-}
-
-bool lint_route_was_opened(const struct lint *lint, uint32_t counter)
-{
-    return blame_broken(lint, counter, PMUSIM_STAGE_ACCEPT, PMUSIM_STAGE_DELIVER).link.name ==
-               NULL &&
-           (blame_stage(lint, counter, PMUSIM_STAGE_ACCEPT).link.name != NULL ||
-            blame_stage(lint, counter, PMUSIM_STAGE_DELIVER).link.name != NULL);
-}
-
 static void report_reserved_bits(struct lint *lint, const struct pmusim_pmu_record *record)
 {
     lint_report(lint,

@@ -41,11 +41,13 @@ static void measure(struct lint *lint, uint32_t counter)
     const struct pmusim_counter_settings *settings = &lint->settings[counter];
     const struct lint_view *view = &lint->all->view;
     struct pmusim_counter found;
-    if (!lint_is_sampling(settings) || !view->counter(view->context, lint->cpu, counter, &found)) {
+    uint64_t ran = history_ran(lint, counter) - period->ran_before;
+    if (ran < LINT_DRIVER_CALL || !lint_is_sampling(settings) ||
+        !view->counter(view->context, lint->cpu, counter, &found)) {
         return;
     }
     period->counted = (found.value - period->base) & UINT64_MAX >> (64 - settings->width);
-    period->ran = history_ran(lint, counter) - period->ran_before;
+    period->ran = ran;
 }
 
 static void suspect_no_reload(struct lint *lint, uint32_t counter)

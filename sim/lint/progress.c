@@ -123,7 +123,13 @@ void lint_progress_trap(struct lint *lint, const struct pmusim_trap *trap)
         }
         return;
     }
-    if (!has_stood_still(lint, trap)) {
+
+    /* A driver that is lengthening its period will get out by itself. */
+    uint64_t period = progress->counter != LINT_NO_COUNTER ? lint->periods[progress->counter] : 0;
+    bool is_longer = period > progress->period;
+    progress->period =
+        period > progress->period || progress->stalls == 0 ? period : progress->period;
+    if (!has_stood_still(lint, trap) || (is_longer && progress->stalls != 0)) {
         progress->watching = true;
         progress->first = *trap;
         progress->first_predecessor = lint_here(lint).pc;

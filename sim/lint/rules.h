@@ -64,6 +64,7 @@ struct level_counter {
     struct lint_place place;
     struct lint_blame blame;
     struct lint_suspicion suspicion;
+    uint64_t suspected_ran;
 };
 
 /* stops.c: a counter that is stopped by mistake. */
@@ -194,6 +195,7 @@ struct progress {
     uint64_t first_predecessor;
     uint64_t level_instructions;
     uint64_t start;
+    uint64_t period; /* the longest since the guest last moved */
     uint32_t stalls;
 
     bool requested_anew; /* since the last interrupt */

@@ -175,6 +175,17 @@ static void a_level_that_is_met_in_a_later_run_is_no_mistake(void **state)
     }
 }
 
+static void a_probe_in_a_long_run_may_miss_its_level(void **state)
+{
+    (void)state;
+    struct bench bench = open_bench("p6");
+    put(bench, PERFEVTSEL0, 0x4100c0);
+    run(bench, 1000);
+    put(bench, PERFEVTSEL0, 0);
+    run(bench, 1000000);
+    expect_silence(bench);
+}
+
 static void single_shots_with_other_periods_need_no_reload(void **state)
 {
     (void)state;
@@ -182,7 +193,7 @@ static void single_shots_with_other_periods_need_no_reload(void **state)
         struct bench bench = open_bench("p6");
         for (uint32_t shot = 0; shot < 3; shot++) {
             put(bench, PMC0, 0);
-            put(bench, PMC0, -(PERIOD + shot * step));
+            put(bench, PMC0, (uint32_t) - (PERIOD + shot * step));
             put(bench, PERFEVTSEL0, SAMPLES);
             run(bench, 50000);
             put(bench, PERFEVTSEL0, 0);
@@ -201,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_saved_count_may_be_restored_with_the_interrupt_on),
         cmocka_unit_test(a_short_measurement_has_to_be_read_soon),
         cmocka_unit_test(a_level_that_is_met_in_a_later_run_is_no_mistake),
+        cmocka_unit_test(a_probe_in_a_long_run_may_miss_its_level),
         cmocka_unit_test(single_shots_with_other_periods_need_no_reload),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -59,6 +59,16 @@ static void the_last_of_32_counters_of_64_bits_is_named_with_its_period(void **s
     only_finding(script, PMUSIM_LINT_NO_PROGRESS, "counter 31, with a period of 2,");
 }
 
+static void a_driver_may_lengthen_its_period_until_the_guest_moves(void **state)
+{
+    struct script *script = *state;
+    interrupts(script, 1, 2, 0, BEFORE_PC);
+    for (int32_t period = 2; period < 100; period++) {
+        interrupts(script, 3, period, 5, HANDLER_RETURN);
+    }
+    expect_silence(script);
+}
+
 static void a_few_interrupts_may_come_back_to_back(void **state)
 {
     struct script *script = *state;
@@ -118,6 +128,7 @@ int main(void)
         LINT_TEST(overflow_on_the_handlers_return_is_reported),
         LINT_TEST(a_stall_may_begin_at_another_handlers_return),
         LINT_TEST(the_last_of_32_counters_of_64_bits_is_named_with_its_period),
+        LINT_TEST(a_driver_may_lengthen_its_period_until_the_guest_moves),
         LINT_TEST(a_few_interrupts_may_come_back_to_back),
         LINT_TEST(a_loop_entered_at_the_sampled_pc_makes_progress),
         LINT_TEST(a_loop_that_disables_interrupts_makes_progress),
