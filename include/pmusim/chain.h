@@ -39,6 +39,7 @@ struct pmusim_chain_link {
     const char *field;    /* the data sheet's name for the bits */
     const char *alias;    /* another register that reads or writes the same bits */
     const char *selector; /* a register that chooses which counter `name` reaches */
+    const char *upper;    /* for a count that takes two registers: the one with its upper half */
 
     /* The machine fills these two in. */
     const char *mirror; /* the same register at another address */

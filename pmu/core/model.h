@@ -114,9 +114,6 @@ uint64_t pmu_counter_value(const struct pmu *pmu, uint32_t counter);
 uint64_t pmu_read_counter(struct pmu *pmu, uint32_t counter);
 void pmu_write_counter(struct pmu *pmu, uint32_t counter, uint64_t value);
 
-/* For the model's own use. No observer is told. */
-uint64_t pmu_counter_value(const struct pmu *pmu, uint32_t counter);
-
 /* For PMU_SIGNAL_LATCH: the guest reads or writes the request itself. */
 bool pmu_line_is_raised(const struct pmu *pmu);
 void pmu_set_line(struct pmu *pmu, bool is_raised);

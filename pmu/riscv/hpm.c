@@ -35,7 +35,6 @@ enum {
 struct hpm {
     uint64_t selectors[COUNTER_COUNT];
     uint32_t inhibits;
-    uint32_t unextended; /* for lint: counters last loaded with a negative low half alone */
 };
 
 static bool is_64_bit(const struct pmu *pmu)
@@ -118,9 +117,6 @@ static void write_counter(struct pmu *pmu, uint32_t index, uint64_t value)
                        (settings->levels & PMUSIM_LEVEL_BIT(PMUSIM_KERNEL)) != 0;
     uint64_t before = pmu_counter_value(pmu, counter) - has_counted;
     uint64_t after = with_part(pmu, index, before, value);
-    struct hpm *hpm = pmu_model_state(pmu);
-    bool lacks_sign = !is_64_bit(pmu) && (int32_t)after < 0 && after >> 32 != UINT32_MAX;
-    hpm->unextended = (hpm->unextended & ~(1U << counter)) | (uint32_t)lacks_sign << counter;
     pmu_write_counter(pmu, counter, after);
 }
 
@@ -214,9 +210,9 @@ static void links(struct pmu *pmu, uint32_t counter, struct pmusim_chain *chain)
          .address = high, .cause = "MINH, SINH and UINH are all set, and each inhibits a mode",
          .remedy = "clear the bit of each mode that is to count");
     LINK(chain, ENABLE, NEEDS_CLEAR(hpm->inhibits, 1U << counter), .address = CSR_MCOUNTINHIBIT);
-    bool lacks_sign = (hpm->unextended >> counter & 1) != 0;
-    LINK(chain, COUNT, HOLDS(0, 0),
-         .address = CSR_MCOUNTER + counter + (lacks_sign ? COUNTER_HIGH : 0));
+    LINK(chain, COUNT, HOLDS(0, 0), .address = CSR_MCOUNTER + counter,
+         .upper =
+             is_64_bit(pmu) ? NULL : pmu_register_name(pmu, CSR_MCOUNTER + COUNTER_HIGH + counter));
     if (counter < FIRST_PROGRAMMABLE) {
         LINK(chain, INTERRUPT, NEEDS(false, selector >> shift, 0), .address = high,
              .cause = "mcycle and minstret have no overflow interrupt",

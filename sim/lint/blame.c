@@ -68,7 +68,7 @@ static struct lint_blame as_written(const struct pmusim_chain_link *link, struct
 {
     struct lint_blame blame = {*link, write};
     if (is_named(write.name, link->mirror) ||
-        (write.is_load && !is_named(write.name, link->name))) {
+        (write.is_load && link->upper == NULL && !is_named(write.name, link->name))) {
         blame.link.name = write.name;
         blame.link.mirror = link->name;
     }

@@ -29,9 +29,13 @@ static struct lint_report report_on_count(const struct lint *lint, uint32_t coun
         .remedy = lint->settings[counter].top_bit_is_flag ? top_bit_remedy : load_remedy};
 }
 
-static const char *name_of(const struct lint_report *report)
+static struct wording name_of(const struct lint_report *report)
 {
-    return report->blame.link.name != NULL ? report->blame.link.name : "the counter";
+    const struct pmusim_chain_link *link = &report->blame.link;
+    struct wording name;
+    snprintf(name.text, sizeof name.text, "%s%s%s", link->upper != NULL ? link->upper : "",
+             link->upper != NULL ? ":" : "", link->name != NULL ? link->name : "the counter");
+    return name;
 }
 
 /* Notes how far the counter has come, before a write can change that. */
@@ -61,7 +65,7 @@ static void suspect_no_reload(struct lint *lint, uint32_t counter)
                  "counter %" PRIu32
                  " gave %s sample%s of %s: %s was not reloaded after its overflow%s",
                  counter, grouped(samples).text, samples == 1 ? "" : "s",
-                 grouped(samples + period->counted / period->length).text, name_of(&report),
+                 grouped(samples + period->counted / period->length).text, name_of(&report).text,
                  period->was_served ? "" : lint_absent_handler(lint, counter).text);
 }
 
@@ -99,7 +103,7 @@ static void judge_far_load(struct lint *lint, uint32_t counter)
         lint_report(lint, &report,
                     "counter %" PRIu32 " never overflows: %s is loaded with 0x%" PRIX64
                     " and counts upwards, so the overflow is far away, after %s events",
-                    counter, name_of(&report), period->base, distance.text);
+                    counter, name_of(&report).text, period->base, distance.text);
     }
 }
 
@@ -123,7 +127,7 @@ static void suspect_no_result(struct lint *lint, uint32_t counter)
                      "counter %" PRIu32 " is set to interrupt, but never overflows and is never "
                      "read: %s starts from 0x%" PRIX64
                      ", so the overflow is far away, after %s events",
-                     counter, name_of(&report), period->base,
+                     counter, name_of(&report).text, period->base,
                      grouped(lint_distance(&lint->settings[counter], period->base)).text);
         return;
     }
@@ -135,7 +139,7 @@ static void suspect_no_result(struct lint *lint, uint32_t counter)
     report.remedy = is_filtered ? "select the level at which the work runs"
                     : is_rare   ? "check the event and its modifiers, or use a shorter period"
                                 : "use a shorter period";
-    const char *count_name = name_of(&report);
+    struct wording count_name = name_of(&report);
     struct lint_blame choice = blame_kept(kept, link);
     if (link != NULL && (is_filtered || is_rare)) {
         report.blame = choice;
@@ -144,7 +148,7 @@ static void suspect_no_result(struct lint *lint, uint32_t counter)
     lint_suspect(&state->no_result, &report,
                  "counter %" PRIu32 " never overflows: %s is loaded for a period of %s, but %s "
                  "selects %s, which counts %s in %s instructions",
-                 counter, count_name, grouped(period->length).text,
+                 counter, count_name.text, grouped(period->length).text,
                  link != NULL ? choice.link.name : "it",
                  is_filtered ? phrase_of_levels(kept->settings.levels).text
                              : phrase_of_event(kept->settings.event_code, kept->event_name).text,
