@@ -185,3 +185,14 @@ const char *pmusim_event_name(enum pmusim_event event)
            : event < PMUSIM_EVENT_END    ? pmusim_subevent(event)->name
                                          : NULL;
 }
+
+const char *pmusim_level_name(enum pmusim_level level)
+{
+    static const char *const level_names[PMUSIM_LEVEL_COUNT] = {
+        [PMUSIM_USER] = "user",
+        [PMUSIM_KERNEL] = "kernel",
+        [PMUSIM_SUPERVISOR] = "supervisor",
+        [PMUSIM_EXCEPTION_LEVEL] = "exception",
+    };
+    return level < PMUSIM_LEVEL_COUNT ? level_names[level] : NULL;
+}

@@ -344,6 +344,8 @@ static inline uint64_t pmusim_total(const struct pmusim_totals *totals, pmusim_e
 uint64_t pmusim_subevents_total(const struct pmusim_totals *totals,
                                 const struct pmusim_subevents *set, pmusim_level_set levels);
 
+const char *pmusim_level_name(enum pmusim_level level); /* such as "user" */
+
 /* The event's key in a stats file, such as "taken_branches". NULL for a number that no event has.
  */
 const char *pmusim_event_name(enum pmusim_event event);

@@ -100,12 +100,11 @@ struct wording phrase_of_event(uint32_t code, const char *name)
 
 struct wording phrase_of_levels(pmusim_level_set levels)
 {
-    static const char *const names[PMUSIM_LEVEL_COUNT] = {"user", "kernel", "supervisor",
-                                                          "exception"};
     struct wording list = {""};
     for (uint32_t level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
         if ((levels & PMUSIM_LEVEL_BIT(level)) != 0) {
-            list = phrase("%s%s%s", list.text, *list.text != '\0' ? " and " : "", names[level]);
+            list = phrase("%s%s%s", list.text, *list.text != '\0' ? " and " : "",
+                          pmusim_level_name(level));
         }
     }
     return phrase("%s mode", *list.text != '\0' ? list.text : "no");

@@ -3,17 +3,16 @@
 #include "tools/cli/commands.h"
 #include "tools/linux/streams.h"
 #include "tools/run/guest_run.h"
+#include "tools/support/directories.h"
 #include "tools/support/message.h"
 #include "tools/support/output.h"
 #include "tools/trace/corrections.h"
 #include "tools/trace/print.h"
 #include "tools/trace/replay.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct replay_options {
@@ -32,18 +31,10 @@ struct replay_source {
     char *report;
 };
 
-static int open_host_file(void *context, const char *path)
-{
-    (void)context;
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC)
-                                                               : -1;
-}
-
 static bool follow_tasks(struct replay_source *self, struct pmusim_error *error)
 {
     const char *kallsyms = self->replay.kallsyms;
-    self->guest.open_file = open_host_file;
+    self->guest.open_file = open_regular_file;
     self->source.linux_guest = kallsyms != NULL ? &self->guest : NULL;
     return kallsyms == NULL || *kallsyms == '\0' ||
            (self->guest.tasks = tasks_attach(self->replay.history.machine, kallsyms, error)) !=

@@ -16,8 +16,6 @@ static const char help[] =
 
 static void print_counter(size_t index, const struct pmusim_counter *counter, FILE *out)
 {
-    static const char *const levels[PMUSIM_LEVEL_COUNT] = {"user", "kernel", "supervisor",
-                                                           "exception"};
     static const char *const reasons[] = {
         [PMUSIM_IDLE_NONE] = "counting",
         [PMUSIM_IDLE_UNPROGRAMMED] = "not programmed",
@@ -35,7 +33,7 @@ static void print_counter(size_t index, const struct pmusim_counter *counter, FI
                 counter->event_name != NULL ? counter->event_name : "event", settings->event_code);
         for (enum pmusim_level level = 0; level < PMUSIM_LEVEL_COUNT; level++) {
             if (settings->levels & PMUSIM_LEVEL_BIT(level)) {
-                fprintf(out, " %s", levels[level]);
+                fprintf(out, " %s", pmusim_level_name(level));
             }
         }
     }

@@ -249,7 +249,7 @@ int run_guest(const struct run_options *options, struct guest_source *source)
         status = refuse(&error);
     }
     observers_destroy(&run.observers);
-    free(run.verdict.findings);
+    verdict_free(&run.verdict);
     gdb_destroy(run.debugger);
     stats_free(&run.stats);
     source->destroy(source);

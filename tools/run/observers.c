@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct observer_type {
@@ -24,27 +25,52 @@ struct observer_type {
 };
 
 /* Text that goes to stderr, and into the verdict. */
-struct findings {
+struct messages {
     FILE *out;
     char *text;
     size_t size;
 };
 
-static FILE *open_findings(struct findings *findings)
+static FILE *open_messages(struct messages *messages)
 {
-    return findings->out = must(open_memstream(&findings->text, &findings->size));
+    return messages->out = must(open_memstream(&messages->text, &messages->size));
 }
 
-static void close_findings(struct findings *findings, struct verdict *verdict)
+static void add_finding(struct verdict *verdict, struct finding finding)
 {
-    fclose(findings->out);
-    char *printable = text_printable(must(findings->text), findings->size);
-    char *all = text_format("%s%s", verdict->findings != NULL ? verdict->findings : "", printable);
+    verdict->findings = grown(verdict->findings, verdict->finding_count, sizeof finding);
+    verdict->findings[verdict->finding_count++] = finding;
+}
+
+/* A message goes on for as long as its lines are indented. The findings from `first` on each get
+ * one, and what is left is a note. */
+static void close_messages(struct messages *messages, struct verdict *verdict, size_t first)
+{
+    fclose(messages->out);
+    char *printable = text_printable(must(messages->text), messages->size);
     fputs(printable, stderr);
+    const char *rest = printable;
+    for (size_t i = first; i < verdict->finding_count; i++) {
+        const char *end = strchrnul(rest, '\n');
+        while (end[0] != '\0' && end[1] == ' ') {
+            end = strchrnul(end + 1, '\n');
+        }
+        verdict->findings[i].text = must(strndup(rest, (size_t)(end - rest)));
+        rest = end + (*end != '\0');
+    }
+    if (*rest != '\0') {
+        add_finding(verdict, (struct finding){.text = must(strdup(rest))});
+    }
     free(printable);
-    free(findings->text);
+    free(messages->text);
+}
+
+void verdict_free(struct verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        free(verdict->findings[i].text);
+    }
     free(verdict->findings);
-    verdict->findings = all;
 }
 
 struct linting {
@@ -76,20 +102,29 @@ static void finish_lint(void *state, struct console *console, const struct pmusi
     (void)result;
     const struct linting *linting = state;
     pmusim_lint_finish(linting->lint);
-    for (size_t i = 0; pmusim_lint_finding(linting->lint, i) != NULL; i++) {
-        verdict->warnings++;
-    }
     if (linting->explains || pmusim_lint_finding(linting->lint, 0) != NULL) {
         console_flush_before(console, STDERR_FILENO);
     }
     verdict->check_failed |= pmusim_lint_has_stopped(linting->lint);
-    struct findings findings;
-    FILE *out = open_findings(&findings);
+    struct messages messages;
     if (linting->explains) {
-        pmusim_lint_explain(linting->lint, out);
+        pmusim_lint_explain(linting->lint, open_messages(&messages));
+        close_messages(&messages, verdict, verdict->finding_count);
     }
-    pmusim_lint_print(linting->lint, out);
-    close_findings(&findings, verdict);
+    size_t first = verdict->finding_count;
+    const struct pmusim_finding *found = NULL;
+    for (size_t i = 0; (found = pmusim_lint_finding(linting->lint, i)) != NULL; i++) {
+        verdict->warnings++;
+        add_finding(verdict, (struct finding){.kind = FINDING_WARNING,
+                                              .pc = found->pc,
+                                              .cpu = found->origin.cpu,
+                                              .instruction = found->instruction});
+    }
+    pmusim_lint_print(linting->lint, open_messages(&messages));
+    close_messages(&messages, verdict, first);
+    if (verdict->finding_count == first) {
+        add_finding(verdict, (struct finding){.text = text_format("lint: found nothing")});
+    }
 }
 
 static void destroy_lint(void *state)
@@ -117,9 +152,20 @@ static void finish_verifier(void *state, struct console *console,
     (void)result;
     verdict->check_failed |= !verifier_finish(state);
     console_flush_before(console, STDERR_FILENO);
-    struct findings findings;
-    verifier_print(state, open_findings(&findings));
-    close_findings(&findings, verdict);
+    const struct verify_results *results = verifier_results(state);
+    size_t first = verdict->finding_count;
+    for (uint32_t i = 0; i < (results->failed ? 1 : results->tolerated_count); i++) {
+        const struct verify_finding *found =
+            results->failed ? &results->failure : &results->tolerated[i];
+        add_finding(verdict,
+                    (struct finding){.kind = results->failed ? FINDING_FAILURE : FINDING_WARNING,
+                                     .pc = found->pc,
+                                     .cpu = found->origin.cpu,
+                                     .instruction = found->instruction});
+    }
+    struct messages messages;
+    verifier_print(state, open_messages(&messages));
+    close_messages(&messages, verdict, first);
 }
 
 static void destroy_verifier(void *state)

@@ -11,8 +11,11 @@ struct verdict {
     bool check_failed;
     bool output_failed;
     bool ended_by_debugger;
-    char *findings; /* a copy, on the heap, of what lint and the verifier have printed; or NULL */
+    struct finding *findings; /* what lint and the verifier have printed */
+    size_t finding_count;
 };
+
+void verdict_free(struct verdict *verdict);
 
 struct observers {
     void *states[PMUSIM_MAX_OBSERVERS]; /* by row; NULL for one that is not attached */

@@ -1,12 +1,15 @@
 #include "tools/run/profiling.h"
 
 #include "tools/analysis/report/writers.h"
+#include "tools/linux/guest.h"
+#include "tools/support/directories.h"
 #include "tools/support/message.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 struct profiling {
+    const struct run_options *options;
     struct collector *collector;
     size_t file_count;
     struct output_file files[];
@@ -30,6 +33,7 @@ bool profiling_attach(void **state, struct pmusim *machine, const struct run_opt
             return false;
         }
     }
+    profiling->options = options;
     struct collector_options wanted = options->collector;
     wanted.linux_guest = options->linux_guest;
     wanted.program = options->machine.guest;
@@ -42,8 +46,13 @@ void profiling_finish(void *state, struct console *console, const struct pmusim_
 {
     (void)result;
     struct profiling *profiling = state;
+    collector_set_findings(profiling->collector, verdict->findings, verdict->finding_count);
     struct profile *profile = collector_finish(profiling->collector);
-    profile->findings = verdict->findings;
+    const struct linux_guest *guest = profiling->options->linux_guest;
+    if (!profiling->options->omits_source) {
+        profile->open_source = guest != NULL ? guest->open_file : open_regular_file;
+        profile->source_context = guest != NULL ? guest->context : NULL;
+    }
     for (size_t i = 0; i < profiling->file_count; i++) {
         struct pmusim_error error;
         console_flush_before(console, profiling->files[i].stream);

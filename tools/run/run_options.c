@@ -286,6 +286,15 @@ static bool take_profile_depth(void *settings, const char *value, struct pmusim_
            pmusim_fail(error, "'%s' is not a depth from 1 to %d", value, MAX_PATH_DEPTH);
 }
 
+static bool take_profile_source(void *settings, const char *value, struct pmusim_error *error)
+{
+    static const char *const choices[] = {"text", "none", NULL};
+    size_t index = 0;
+    bool is_valid = parse_choice(value, choices, &index, error);
+    ((struct run_options *)settings)->omits_source = index != 0;
+    return is_valid;
+}
+
 static bool take_sample_vector(void *settings, const char *value, struct pmusim_error *error)
 {
     struct collector_options *options = &((struct run_options *)settings)->collector;
@@ -347,6 +356,8 @@ const struct command_option observer_option_table[] = {
      take_profile_events, 0},
     {"profile-depth", "N", "keep N functions of each chain of calls; 1 is flat and fastest",
      take_profile_depth, 0},
+    {"profile-source", "text|none", "whether its page has source text (default: text)",
+     take_profile_source, 0},
     {"record", "FILE", "write a trace, which replays without any other file", take_record, 0},
     {"gdb", "PORT", "wait for GDB on this port of localhost; 0 picks one", take_gdb, 0},
     {0},

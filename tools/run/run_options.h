@@ -18,6 +18,7 @@ struct run_options {
     struct collector_options collector;
     int32_t gdb_port; /* or -1 */
     uint64_t limit;
+    bool omits_source;
     bool verify;
     bool lint;
     bool explain;

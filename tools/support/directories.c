@@ -1,6 +1,7 @@
 #include "tools/support/directories.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,4 +17,12 @@ bool make_directories(const char *path)
         *slash = '/';
     }
     return mkdir(path, ACCESSPERMS) == 0 || errno == EEXIST;
+}
+
+int open_regular_file(void *context, const char *path)
+{
+    (void)context;
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC)
+                                                               : -1;
 }

@@ -4,12 +4,10 @@
 
 #include <stdlib.h>
 
-enum { MOST_OFFERED = 1 << 14 };
-
 struct track *chart_add_track(struct chart *chart, enum track_kind kind, char *name)
 {
     struct track *track = must(malloc(sizeof *track));
-    *track = (struct track){.name = name, .kind = kind};
+    *track = (struct track){.name = name, .kind = kind, .cpu = NO_CPU};
     chart->tracks = grown(chart->tracks, chart->track_count, sizeof(struct track *));
     return chart->tracks[chart->track_count++] = track;
 }
@@ -19,6 +17,7 @@ void chart_free(struct chart *chart)
     for (size_t i = 0; i < chart->track_count; i++) {
         free(chart->tracks[i]->name);
         free(chart->tracks[i]->entries);
+        free(chart->tracks[i]->serials);
         free(chart->tracks[i]);
     }
     free(chart->tracks);
@@ -30,17 +29,32 @@ void track_add(struct track *track, struct entry entry)
     track->entries[track->count++] = entry;
 }
 
-void track_offer(struct track *track, struct entry entry)
+static bool is_kept(const struct track *track, uint64_t serial)
 {
-    if (track->offered++ % (UINT64_C(1) << track->thinnings) != 0) {
-        return;
-    }
-    if (track->count == MOST_OFFERED) {
-        track->count /= 2;
-        track->thinnings++;
-        for (size_t i = 0; i < track->count; i++) {
-            track->entries[i] = track->entries[2 * i];
+    return serial % (UINT64_C(1) << track->thinnings) == 0;
+}
+
+void track_thin(struct track *track, uint32_t thinnings)
+{
+    size_t count = track->count;
+    track->thinnings = thinnings;
+    track->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_kept(track, track->serials[i])) {
+            track->serials[track->count] = track->serials[i];
+            track->entries[track->count++] = track->entries[i];
         }
     }
-    track_add(track, entry);
+}
+
+void track_offer(struct track *track, struct entry entry, uint64_t serial, size_t most)
+{
+    if (track->count >= most && is_kept(track, serial)) {
+        track_thin(track, track->thinnings + 1);
+    }
+    if (is_kept(track, serial)) {
+        track->serials = grown(track->serials, track->count, sizeof serial);
+        track->serials[track->count] = serial;
+        track_add(track, entry);
+    }
 }

@@ -5,7 +5,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_CHANGES = 1 << 14, MOST_READINGS = 512, FIRST_READING_GAP = 64 };
+enum {
+    MOST_CHANGES = 1 << 14,
+    MOST_READINGS = 512,
+    FIRST_READING_GAP = 64,
+    MOST_INTERRUPTS = 1 << 17, /* in each kind of track, of all CPUs together */
+    MOST_OVERFLOWS_OF_SERIAL = 16,
+};
 
 /* What ran from the change before until this one. */
 struct change {
@@ -15,24 +21,90 @@ struct change {
 
 struct reading {
     uint64_t time;
-    uint64_t totals[PMUSIM_EVENT_END];
+    uint64_t instructions;
+    uint64_t *totals; /* of the charted events */
     uint64_t counters[PMUSIM_MAX_COUNTERS];
 };
+
+static uint32_t cpu_of(const struct chart_recorder *recorder)
+{
+    return (uint32_t)(recorder->lane - recorder->lanes);
+}
+
+static struct track *add_track(struct chart_recorder *recorder, enum track_kind kind, char *name)
+{
+    struct track *track = chart_add_track(recorder->chart, kind, name);
+    track->cpu = (int32_t)cpu_of(recorder);
+    return track;
+}
+
+static uint64_t instructions_in(const struct pmusim_stats *stats)
+{
+    return pmusim_event_total(&stats->totals, PMUSIM_INSTRUCTIONS, PMUSIM_ALL_LEVELS);
+}
+
+static void add_reading(struct chart_recorder *recorder)
+{
+    struct lane *lane = recorder->lane;
+    lane->readings = grown(lane->readings, lane->reading_count, sizeof lane->readings[0]);
+    struct reading *reading = &lane->readings[lane->reading_count++];
+    struct pmusim_stats stats;
+    pmusim_cpu_stats(recorder->machine, cpu_of(recorder), &stats);
+    *reading = (struct reading){
+        .time = pmusim_time(recorder->machine),
+        .instructions = instructions_in(&stats),
+        .totals = must(calloc(recorder->event_count + 1, sizeof reading->totals[0])),
+    };
+    for (uint32_t i = 0; i < recorder->event_count; i++) {
+        reading->totals[i] =
+            pmusim_event_total(&stats.totals, recorder->events[i], PMUSIM_ALL_LEVELS);
+    }
+    for (uint32_t rest = lane->counters; rest != 0; rest &= rest - 1) {
+        struct pmusim_counter counter = {0};
+        pmusim_read_counter(recorder->machine, (size_t)__builtin_ctz(rest), &counter);
+        reading->counters[__builtin_ctz(rest)] = counter.value;
+    }
+}
+
+/* Has the machine and the recorder look at each CPU in turn. */
+static void for_each_lane(struct chart_recorder *recorder, void (*act)(struct chart_recorder *))
+{
+    uint32_t running = pmusim_current_origin(recorder->machine).cpu;
+    for (uint32_t cpu = 0; cpu < recorder->chart->cpu_count; cpu++) {
+        pmusim_select_cpu(recorder->machine, cpu);
+        recorder->lane = &recorder->lanes[cpu];
+        act(recorder);
+    }
+    pmusim_select_cpu(recorder->machine, running);
+    recorder->lane = &recorder->lanes[running];
+}
+
+static void open_lane(struct chart_recorder *recorder)
+{
+    struct lane *lane = recorder->lane;
+    uint64_t now = pmusim_time(recorder->machine);
+    recorder->chart->start = now < recorder->chart->start ? now : recorder->chart->start;
+    lane->interval = 1;
+    lane->changes = must(calloc(MOST_CHANGES, sizeof(struct change)));
+    lane->functions = add_track(recorder, TRACK_SLICES, text_format("functions"));
+    lane->overflows = add_track(recorder, TRACK_MARKS, text_format("overflows"));
+    lane->handlers = add_track(recorder, TRACK_SLICES, text_format("PMU interrupts"));
+    lane->interrupts = add_track(recorder, TRACK_SLICES, text_format("interrupts"));
+    add_reading(recorder);
+}
 
 void chart_recorder_open(struct chart_recorder *recorder, struct pmusim *machine,
                          struct chart *chart, pmusim_event_set events,
                          const struct pmusim_subevents *subevents)
 {
     chart->clock_hz = (double)pmusim_clock_hz(machine);
-    chart->start = pmusim_time(machine);
+    chart->start = UINT64_MAX;
+    chart->cpu_count = pmusim_cpu_count(machine);
     *recorder = (struct chart_recorder){
-        .interval = 1,
-        .changes = must(calloc(MOST_CHANGES, sizeof(struct change))),
-        .readings = must(calloc(MOST_READINGS + 1, sizeof(struct reading))),
+        .lanes = must(calloc(chart->cpu_count, sizeof(struct lane))),
         .reading_gap = FIRST_READING_GAP,
         .machine = machine,
         .chart = chart,
-        .functions = chart_add_track(chart, TRACK_SLICES, text_format("functions")),
     };
     for (events &= ~PMUSIM_EVENT_BIT(PMUSIM_CYCLES); events != 0; events &= events - 1) {
         recorder->events[recorder->event_count++] = (enum pmusim_event)__builtin_ctzll(events);
@@ -40,14 +112,20 @@ void chart_recorder_open(struct chart_recorder *recorder, struct pmusim *machine
     PMUSIM_FOR_SUBEVENTS (event, subevents) {
         recorder->events[recorder->event_count++] = event;
     }
-    recorder->interrupts = chart_add_track(chart, TRACK_SLICES, text_format("interrupts"));
-    recorder->overflows = chart_add_track(chart, TRACK_MARKS, text_format("overflows"));
+    for_each_lane(recorder, open_lane);
 }
 
 void chart_recorder_free(struct chart_recorder *recorder)
 {
-    free(recorder->changes);
-    free(recorder->readings);
+    for (uint32_t cpu = 0; cpu < recorder->chart->cpu_count; cpu++) {
+        struct lane *lane = &recorder->lanes[cpu];
+        for (size_t i = 0; i < lane->reading_count; i++) {
+            free(lane->readings[i].totals);
+        }
+        free(lane->changes);
+        free(lane->readings);
+    }
+    free(recorder->lanes);
     map_free(&recorder->names);
     strings_free(&recorder->owned);
 }
@@ -55,31 +133,41 @@ void chart_recorder_free(struct chart_recorder *recorder)
 /* Keeps the first change in each interval, which tells what was running as that began. */
 void chart_recorder_keep(struct chart_recorder *recorder, const struct path *path)
 {
-    while (recorder->change_count == MOST_CHANGES) {
-        recorder->interval *= 2;
-        recorder->change_count = 1;
+    struct lane *lane = recorder->lane;
+    while (lane->change_count == MOST_CHANGES) {
+        lane->interval *= 2;
+        lane->change_count = 1;
         for (size_t i = 1; i < MOST_CHANGES; i++) {
-            if (recorder->changes[i].time / recorder->interval !=
-                recorder->changes[recorder->change_count - 1].time / recorder->interval) {
-                recorder->changes[recorder->change_count++] = recorder->changes[i];
+            if (lane->changes[i].time / lane->interval !=
+                lane->changes[lane->change_count - 1].time / lane->interval) {
+                lane->changes[lane->change_count++] = lane->changes[i];
             }
         }
     }
-    recorder->changes[recorder->change_count++] = (struct change){recorder->now, path};
-    recorder->next_interval = (recorder->now / recorder->interval + 1) * recorder->interval;
+    lane->changes[lane->change_count++] = (struct change){lane->now, path};
+    lane->next_interval = (lane->now / lane->interval + 1) * lane->interval;
 }
 
 void chart_recorder_note_trap(struct chart_recorder *recorder, const struct path *path)
 {
     chart_recorder_note(recorder, pmusim_time(recorder->machine),
-                        recorder->is_halted ? NULL : path);
-    recorder->is_halted = false;
+                        recorder->lane->is_halted ? NULL : path);
+    recorder->lane->is_halted = false;
 }
 
 void chart_recorder_note_halt(struct chart_recorder *recorder, const struct path *path)
 {
     chart_recorder_note_trap(recorder, path);
-    recorder->is_halted = true;
+    recorder->lane->is_halted = true;
+}
+
+void chart_recorder_turn(struct chart_recorder *recorder, const struct path *path, uint32_t cpu)
+{
+    recorder->lane->left_in = path;
+    recorder->lane = &recorder->lanes[cpu];
+    if (recorder->lane->change_count == 0) { /* it has been off until now */
+        chart_recorder_note_trap(recorder, NULL);
+    }
 }
 
 static const char *numbered(struct chart_recorder *recorder, const char *noun, uint32_t number)
@@ -91,58 +179,72 @@ static const char *numbered(struct chart_recorder *recorder, const char *noun, u
     return *place;
 }
 
+static void offer(const struct chart_recorder *recorder, struct track *track, struct entry entry,
+                  uint64_t serial)
+{
+    track_offer(track, entry, serial, MOST_INTERRUPTS / recorder->chart->cpu_count);
+}
+
+void chart_recorder_enter_pmu_handler(struct chart_recorder *recorder)
+{
+    recorder->lane->handler_serial = recorder->lane->overflow_serial++;
+    recorder->lane->overflows_of_serial = 0;
+}
+
 void chart_recorder_leave_handler(void *context, const struct shadow_frame *frame)
 {
     struct chart_recorder *recorder = context;
-    if (frame->kind == SHADOW_INTERRUPT) {
-        track_offer(
-            recorder->interrupts,
-            (struct entry){
-                frame->retired, recorder->now,
-                numbered(recorder, frame->from_pmu ? "PMU interrupt" : "interrupt", frame->vector),
-                0});
+    struct lane *lane = recorder->lane;
+    if (frame->kind == SHADOW_INTERRUPT && frame->retired <= lane->now) {
+        const char *name =
+            numbered(recorder, frame->from_pmu ? "PMU interrupt" : "interrupt", frame->vector);
+        offer(recorder, frame->from_pmu ? lane->handlers : lane->interrupts,
+              (struct entry){frame->retired, lane->now, name, 0},
+              frame->from_pmu ? lane->handler_serial : lane->interrupt_serial++);
     }
+}
+
+static void add_overflow(struct chart_recorder *recorder, uint32_t counter)
+{
+    struct lane *lane = recorder->lane;
+    if (++lane->overflows_of_serial > MOST_OVERFLOWS_OF_SERIAL) {
+        lane->overflow_serial++;
+        lane->overflows_of_serial = 1;
+    }
+    uint64_t now = pmusim_time(recorder->machine);
+    struct pmusim_stats stats;
+    pmusim_cpu_stats(recorder->machine, cpu_of(recorder), &stats);
+    offer(recorder, lane->overflows,
+          (struct entry){now, now, numbered(recorder, "overflow of counter", counter),
+                         (double)instructions_in(&stats)},
+          lane->overflow_serial);
 }
 
 void chart_recorder_record(struct chart_recorder *recorder, const struct pmusim_pmu_record *record)
 {
     if (record->action == PMUSIM_PMU_OVERFLOW) {
-        uint64_t now = pmusim_time(recorder->machine);
-        track_offer(recorder->overflows,
-                    (struct entry){now, now,
-                                   numbered(recorder, "overflow of counter", record->counter), 0});
+        add_overflow(recorder, record->counter);
     } else if (record->action == PMUSIM_PMU_COUNTER_SET_UP && pmusim_has_events(record->settings) &&
                record->counter < PMUSIM_MAX_COUNTERS) {
-        recorder->counters |= 1U << record->counter;
-    }
-}
-
-static void add_reading(struct chart_recorder *recorder)
-{
-    struct reading *reading = &recorder->readings[recorder->reading_count++];
-    struct pmusim_stats stats;
-    pmusim_stats(recorder->machine, &stats);
-    reading->time = pmusim_time(recorder->machine);
-    for (uint32_t i = 0; i < recorder->event_count; i++) {
-        enum pmusim_event event = recorder->events[i];
-        reading->totals[event] = pmusim_event_total(&stats.totals, event, PMUSIM_ALL_LEVELS);
-    }
-    for (size_t i = 0; i < PMUSIM_MAX_COUNTERS; i++) {
-        struct pmusim_counter counter = {0};
-        reading->counters[i] =
-            (recorder->counters >> i & 1) && pmusim_read_counter(recorder->machine, i, &counter)
-                ? counter.value
-                : 0;
+        recorder->lanes[record->origin.cpu].counters |= 1U << record->counter;
     }
 }
 
 uint64_t chart_recorder_read_counts(struct chart_recorder *recorder)
 {
-    if (recorder->reading_count == MOST_READINGS) {
-        recorder->reading_count /= 2;
+    struct lane *lane = recorder->lane;
+    if (lane->reading_count == MOST_READINGS) {
         recorder->reading_gap *= 2;
-        for (size_t i = 0; i < recorder->reading_count; i++) {
-            recorder->readings[i] = recorder->readings[2 * i];
+        for (uint32_t cpu = 0; cpu < recorder->chart->cpu_count; cpu++) {
+            struct lane *each = &recorder->lanes[cpu];
+            for (size_t i = 1; i < each->reading_count; i++) {
+                if (i % 2 != 0) {
+                    free(each->readings[i].totals);
+                } else {
+                    each->readings[i / 2] = each->readings[i];
+                }
+            }
+            each->reading_count = (each->reading_count + 1) / 2;
         }
     }
     add_reading(recorder);
@@ -156,12 +258,13 @@ static void add_slices(struct chart_recorder *recorder)
         const struct path *path;
         size_t entry;
     } open[MAX_PATH_DEPTH + 1] = {{0}};
-    struct track *track = recorder->functions;
-    uint64_t start = recorder->chart->start;
-    for (size_t i = 0; i < recorder->change_count; start = recorder->changes[i++].time) {
+    const struct lane *lane = recorder->lane;
+    struct track *track = lane->functions;
+    uint64_t start = lane->readings->time;
+    track->resolution = lane->interval;
+    for (size_t i = 0; i < lane->change_count; start = lane->changes[i++].time) {
         const struct path *chain[MAX_PATH_DEPTH + 1] = {0};
-        for (const struct path *path = recorder->changes[i].path; path != NULL;
-             path = path->parent) {
+        for (const struct path *path = lane->changes[i].path; path != NULL; path = path->parent) {
             chain[path->depth] = path;
         }
         for (uint32_t depth = 1;
@@ -172,7 +275,7 @@ static void add_slices(struct chart_recorder *recorder)
                 track_add(track, (struct entry){start, 0, chain[depth]->function->name, depth - 1});
             }
             if (chain[depth] != NULL) {
-                track->entries[open[depth].entry].end = recorder->changes[i].time;
+                track->entries[open[depth].entry].end = lane->changes[i].time;
             }
             open[depth].path = chain[depth];
         }
@@ -181,54 +284,79 @@ static void add_slices(struct chart_recorder *recorder)
 
 static void add_values(struct chart_recorder *recorder)
 {
-    const struct reading *readings = recorder->readings;
-    const struct reading *last = &readings[recorder->reading_count - 1];
+    const struct reading *readings = recorder->lane->readings;
+    const struct reading *last = &readings[recorder->lane->reading_count - 1];
     for (uint32_t i = 0; i < recorder->event_count; i++) {
-        enum pmusim_event event = recorder->events[i];
+        const char *event = pmusim_event_name(recorder->events[i]);
         struct track *track =
-            chart_add_track(recorder->chart, TRACK_VALUES,
-                            text_format("%s per 1,000 cycles", pmusim_event_name(event)));
+            add_track(recorder, TRACK_VALUES, text_format("%s per 1,000 cycles", event));
+        track->event = event;
         for (const struct reading *one = readings;
-             one < last && last->totals[event] != readings->totals[event]; one++) {
-            track_add(track,
-                      (struct entry){one->time, one[1].time, NULL,
-                                     1000 * share_of(one[1].totals[event] - one->totals[event],
-                                                     one[1].time - one->time)});
+             one < last && last->totals[i] != readings->totals[i]; one++) {
+            double rate = share_of(one[1].totals[i] - one->totals[i], one[1].time - one->time);
+            if (one[1].time > one->time) {
+                track_add(track, (struct entry){one->time, one[1].time, NULL, 1000 * rate});
+            }
         }
     }
-    for (uint32_t rest = recorder->counters; rest != 0; rest &= rest - 1) {
+    for (uint32_t rest = recorder->lane->counters; rest != 0; rest &= rest - 1) {
+        int index = __builtin_ctz(rest);
         struct pmusim_counter counter = {0};
-        pmusim_read_counter(recorder->machine, (size_t)__builtin_ctz(rest), &counter);
-        struct track *track = chart_add_track(recorder->chart, TRACK_VALUES,
-                                              text_format("counter %d", __builtin_ctz(rest)));
-        uint64_t sign = UINT64_C(1) << ((counter.settings.width - 1) &
-                                        63); /* one that samples counts up to 0 */
-        for (const struct reading *one = readings; one < last; one++) {
-            track_add(track,
-                      (struct entry){
-                          one->time, one[1].time, NULL,
-                          (double)(int64_t)((one[1].counters[__builtin_ctz(rest)] ^ sign) - sign)});
+        pmusim_read_counter(recorder->machine, (size_t)index, &counter);
+        struct track *track = add_track(recorder, TRACK_VALUES, text_format("counter %d", index));
+        /* A counter that samples counts up to 0. */
+        uint64_t sign = UINT64_C(1) << ((counter.settings.width - 1) & 63);
+        for (const struct reading *one = readings; one <= last; one++) {
+            double value = (double)(int64_t)((one->counters[index] ^ sign) - sign);
+            track_add(track, (struct entry){one->time, one->time, NULL, value});
         }
     }
 }
 
-static void note_thinning(struct track *track)
+static void finish_lane(struct chart_recorder *recorder)
 {
-    if (track->thinnings != 0) {
-        char *name =
-            text_format("%s (1 in %" PRIu64 ")", track->name, UINT64_C(1) << track->thinnings);
-        free(track->name);
-        track->name = name;
+    struct lane *lane = recorder->lane;
+    lane->now = pmusim_time(recorder->machine);
+    recorder->chart->end = lane->now > recorder->chart->end ? lane->now : recorder->chart->end;
+    chart_recorder_keep(recorder, lane->is_halted ? NULL : lane->left_in);
+    add_slices(recorder);
+    add_reading(recorder);
+    add_values(recorder);
+    if (lane->handlers->thinnings < lane->overflows->thinnings) {
+        track_thin(lane->handlers, lane->overflows->thinnings);
     }
+    track_thin(lane->overflows, lane->handlers->thinnings);
 }
 
 void chart_recorder_finish(struct chart_recorder *recorder, const struct path *path)
 {
-    recorder->chart->end = recorder->now = pmusim_time(recorder->machine);
-    chart_recorder_keep(recorder, recorder->is_halted ? NULL : path);
-    add_slices(recorder);
-    add_reading(recorder);
-    add_values(recorder);
-    note_thinning(recorder->interrupts);
-    note_thinning(recorder->overflows);
+    recorder->lane->left_in = path;
+    for_each_lane(recorder, finish_lane);
+}
+
+/* An instruction takes a cycle at least, so any time at which the count is known is a bound. */
+static void narrow(struct finding *finding, uint64_t time, uint64_t instructions)
+{
+    uint64_t bound = time + finding->instruction - instructions;
+    if (instructions <= finding->instruction && bound > finding->earliest) {
+        finding->earliest = bound;
+    }
+    if (instructions >= finding->instruction && bound < finding->latest) {
+        finding->latest = bound;
+    }
+}
+
+void chart_recorder_date(const struct chart_recorder *recorder, struct finding *finding)
+{
+    const struct lane *lane = &recorder->lanes[finding->cpu];
+    finding->earliest = recorder->chart->start;
+    finding->latest = recorder->chart->end;
+    for (size_t i = 0; i < lane->reading_count; i++) {
+        narrow(finding, lane->readings[i].time, lane->readings[i].instructions);
+    }
+    for (size_t i = 0; i < lane->overflows->count; i++) {
+        const struct entry *mark = &lane->overflows->entries[i];
+        narrow(finding, mark->start, (uint64_t)mark->value);
+    }
+    finding->earliest = finding->earliest < finding->latest ? finding->earliest : finding->latest;
 }

@@ -38,6 +38,9 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
         samples_interrupt(&self->samples, trap->origin.cpu, sampled_site(self, trap->pc), is_timer);
     }
     chart_recorder_note_trap(&self->recorder, self->running);
+    if (trap->from_pmu) {
+        chart_recorder_enter_pmu_handler(&self->recorder);
+    }
     stacks_trap(self, trap, trap->from_pmu || is_timer);
 }
 
@@ -73,6 +76,11 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *record)
 static void on_turn(void *context, uint32_t cpu)
 {
     struct collector *self = context;
+    chart_recorder_turn(&self->recorder, self->running, cpu);
+    if (self->options.keeps_timeline &&
+        self->recorder.lane->next_interval < self->follower.tick_time) {
+        self->follower.tick_time = self->recorder.lane->next_interval;
+    }
     if (self->system != NULL) {
         system_turn(self->system, cpu);
     } else {
@@ -104,7 +112,7 @@ static void tick(struct pmusim_follower *follower, uint64_t time)
     if (site != NULL && site->function != NULL && time >= self->detail_end) {
         chart_recorder_note(&self->recorder, time, stacks_path(self, site->function));
     }
-    uint64_t next = self->recorder.next_interval;
+    uint64_t next = self->recorder.lane->next_interval;
     follower->tick_time = next < follower->tick_time ? next : follower->tick_time;
 }
 
@@ -198,6 +206,20 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
     return self;
 }
 
+static void place_finding(struct collector *self, struct finding *finding)
+{
+    const struct site *site =
+        codes_find_site(&self->codes, collector_place_of(self, finding->pc), finding->pc);
+    finding->site = site != NULL && site->function != NULL ? site : NULL;
+    chart_recorder_date(&self->recorder, finding);
+}
+
+void collector_set_findings(struct collector *self, struct finding *findings, size_t count)
+{
+    self->profile.findings = findings;
+    self->profile.finding_count = count;
+}
+
 struct profile *collector_finish(struct collector *self)
 {
     blocks_finish(self);
@@ -207,6 +229,11 @@ struct profile *collector_finish(struct collector *self)
     samples_finish(&self->samples);
     codes_name_generated(&self->codes);
     chart_recorder_finish(&self->recorder, self->running);
+    for (size_t i = 0; i < self->profile.finding_count; i++) {
+        if (self->profile.findings[i].kind != FINDING_NOTE) {
+            place_finding(self, &self->profile.findings[i]);
+        }
+    }
     profile_finish(&self->profile);
     if (self->options.finds_lines) {
         codes_find_lines(&self->codes);

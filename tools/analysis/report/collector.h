@@ -31,6 +31,9 @@ struct collector;
 struct collector *collector_attach(struct pmusim *machine, const struct collector_options *options,
                                    struct pmusim_error *error);
 
+/* They are borrowed, and collector_finish gives them their instructions and their times. */
+void collector_set_findings(struct collector *self, struct finding *findings, size_t count);
+
 /* Once, after the last run. The profile lasts as long as the collector and the machine. */
 struct profile *collector_finish(struct collector *self);
 

@@ -7,6 +7,7 @@
 #include "pmusim/observer.h"
 #include "tools/analysis/report/arena.h"
 #include "tools/analysis/report/chart.h"
+#include "tools/analysis/report/finding.h"
 #include "tools/support/text.h"
 
 enum {
@@ -147,7 +148,12 @@ struct profile {
     struct sampling samplings[MAX_SAMPLINGS];
     uint64_t handler_count; /* of the first column */
     struct chart chart;
-    const char *findings; /* the verifier's and lint's; or NULL */
+    struct finding *findings;
+    size_t finding_count;
+
+    /* Returns a descriptor of a regular file, or -1. If it is NULL, no source is shown. */
+    int (*open_source)(void *context, const char *path);
+    void *source_context;
 
     struct arena arena;
     struct map functions_by_key;

@@ -95,12 +95,6 @@ static void check_total(struct cpu_checks *cpu, struct phrase noun, uint64_t exp
 
 static void check_totals(struct cpu_checks *cpu)
 {
-    static const char *const level_names[PMUSIM_LEVEL_COUNT] = {
-        [PMUSIM_USER] = "user",
-        [PMUSIM_KERNEL] = "kernel",
-        [PMUSIM_SUPERVISOR] = "supervisor",
-        [PMUSIM_EXCEPTION_LEVEL] = "exception",
-    };
     const struct pmusim_stats *start = &cpu->start;
     struct pmusim_stats end;
     pmusim_cpu_stats(cpu->findings->machine, cpu->number, &end);
@@ -110,9 +104,10 @@ static void check_totals(struct cpu_checks *cpu)
             uint64_t expected = start->totals.count[event][level] + cpu->totals.count[event][level];
             uint64_t found = end.totals.count[event][level];
             if (expected != 0 || found != 0) {
-                check_total(cpu,
-                            phrase("%s at %s level", pmusim_event_name(event), level_names[level]),
-                            expected, found);
+                check_total(
+                    cpu,
+                    phrase("%s at %s level", pmusim_event_name(event), pmusim_level_name(level)),
+                    expected, found);
             }
         }
     }

@@ -39,7 +39,7 @@
 
 #define GNU_SIMULATOR "\"${BFIN}run\" --environment operating --model bf537" GUEST("bfin") " scale=0.02"
 #define LINUX(what) "\"$SOURCE/tools/dev/bench/linux.sh\" \"$BUILD\" " what
-#define PAGE(functions) "\"$SOURCE/tools/dev/bench/page.sh\" \"$BUILD\" " functions
+#define PAGE(arguments) "\"$SOURCE/tools/dev/bench/page.sh\" \"$BUILD\" " arguments
 #define BOOTED "reboot: Power down"
 
 #define PROGRAMS "gzip sqlite3 python3"
@@ -157,10 +157,14 @@ const struct bench_case bench_cases[] = {
      .subject = {P6("--profile \"$SCRATCH/profile.html\"", ""), .proof = COUNTED, .product = "profile.html"},
      .baseline = {P6("", ""), .proof = COUNTED},
      .target = {.time = 1.3}},
-    {"page", "the slowest click in a report on 50,000 functions, with 5,000", "many",
-     .subject = {PAGE("50000"), .proof = "microseconds=", .times_itself = true},
-     .baseline = {PAGE("5000"), .proof = "microseconds=", .times_itself = true},
-     .target = {.time = 11}},
+    {"page-open", "opening the report of a Linux boot or a Python run, with the demo's", "boot python3",
+     .subject = {PAGE("open $WORKLOAD"), .proof = "microseconds=", .times_itself = true},
+     .baseline = {PAGE("open demo"), .proof = "microseconds=", .times_itself = true},
+     .target = {.time = 2}},
+    {"page-click", "the slowest click in those reports, with the demo's", "boot python3",
+     .subject = {PAGE("click $WORKLOAD"), .proof = "microseconds=", .times_itself = true},
+     .baseline = {PAGE("click demo"), .proof = "microseconds=", .times_itself = true},
+     .target = {.time = 2}},
 
     {"boot-icount", "booting Linux, with QEMU's `-icount shift=0,sleep=off`", "off",
      .subject = {LINUX("pmusim"), .proof = BOOTED, .prepare = LINUX("prepare")},

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: linux.sh BUILD_DIRECTORY prepare|pmusim|qemu|cold|warm [QEMU_OPTION...]
+# Usage: linux.sh BUILD_DIRECTORY prepare|pmusim|qemu|cold|warm [OPTION...]
 #
 # Boots Debian's kernel with the function $WORKLOAD of linux_workloads.c as process 1, or runs
 # the command $WORKLOAD under `pmusim exec`.
@@ -17,7 +17,7 @@ prepare)
     echo init | cpio --create --format=newc --quiet >initrd
     rm -rf cold
     ;;
-pmusim) exec pmusim run "$kernel" --initrd initrd --append "$arguments" ;;
+pmusim) exec pmusim run "${@:3}" "$kernel" --initrd initrd --append "$arguments" ;;
 qemu) exec "${qemu[@]}" "${@:3}" -initrd initrd -append "$arguments" ;;
 cold | warm) XDG_CACHE_HOME=$PWD/$2 exec pmusim exec --kernel "$kernel" "$WORKLOAD" ;;
 esac

@@ -28,12 +28,13 @@ is_ubuntu() {
     grep -Eqs '^ID(_LIKE)?=.*ubuntu' "${PMUSIM_OS_RELEASE:-/etc/os-release}"
 }
 
-# Ubuntu has Chromium only as a snap, which a container cannot install.
+# Ubuntu has its browsers only as snaps, which a container cannot install.
 browser() {
     program jq jq
     if ! is_ubuntu; then
         program chromium chromium
         program chromedriver chromium-driver
+        program firefox-esr firefox-esr
     fi
 }
 
