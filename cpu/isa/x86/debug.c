@@ -66,14 +66,13 @@ static bool debug_fault(struct x86_cpu *cpu, uint32_t causes)
     return x86_fault(cpu, VECTOR_DB, 0);
 }
 
-/* A load of SS holds a breakpoint off, as it does an interrupt, but sti does not. */
+/* On Intel's chips a load of SS holds a breakpoint off, as it does an interrupt. sti does not. */
 bool x86_check_breakpoints(struct x86_cpu *cpu)
 {
     uint32_t found = find(cpu, ON_FETCH, x86_pc(cpu), 1);
-    return found == 0 || (x86_flags(cpu) & FLAG_RF) != 0 ||
-           ((cpu->regs->mode & MODE_SHADOW) != 0 &&
-            cpu->state.stack_loaded_at == x86_retired(cpu)) ||
-           debug_fault(cpu, found);
+    bool is_held_off = (cpu->regs->mode & MODE_SHADOW) != 0 && !cpu->chip->is_amd &&
+                       cpu->state.stack_loaded_at == x86_retired(cpu);
+    return found == 0 || (x86_flags(cpu) & FLAG_RF) != 0 || is_held_off || debug_fault(cpu, found);
 }
 
 bool x86_execute_move_debug(struct x86_cpu *cpu, const struct x86_decoded *decoded)

@@ -122,15 +122,34 @@ static bool mark(struct engine *engine, const struct mapping *mapping, uint32_t 
     return true;
 }
 
+/* In ring 3, a supervisor's access is an implicit one, for which AC does not count. */
+static bool may_touch_user(const struct x86_cpu *cpu)
+{
+    return ((cpu->regs->flags & FLAG_AC) != 0 && x86_cpl(cpu) != 3) || cpu->is_debugger_writing;
+}
+
 /* Applies SMEP and SMAP to a supervisor's access to a user's page. AC changes too often to be part
- * of the address space, so under SMAP each such access comes here. In ring 3 it is implicit. */
+ * of the address space, so under SMAP no such page is readable through the supervisor's TLB. */
 static bool protects_user(const struct x86_cpu *cpu, enum access_type type, struct mapping *mapping)
 {
-    const struct x86_registers *regs = cpu->regs;
-    mapping->executable &= (regs->cr[4] & CR4_SMEP) == 0;
-    mapping->is_execute_only = (regs->cr[4] & CR4_SMAP) != 0;
-    return mapping->is_execute_only && type != ACCESS_FETCH && !cpu->is_debugger_writing &&
-           ((regs->flags & FLAG_AC) == 0 || x86_cpl(cpu) == 3);
+    mapping->executable &= (cpu->regs->cr[4] & CR4_SMEP) == 0;
+    mapping->is_execute_only = (cpu->regs->cr[4] & CR4_SMAP) != 0;
+    return mapping->is_execute_only && type != ACCESS_FETCH && !may_touch_user(cpu);
+}
+
+/* That would make a walk of each such access, but the user's TLB nearly always has the answer. */
+static bool borrows_from_user(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
+                              struct mapping *mapping)
+{
+    const uint8_t *bytes =
+        (cpu->regs->cr[4] & CR4_SMAP) && type != ACCESS_FETCH && may_touch_user(cpu)
+            ? access_quickly(&cpu->engine, linear, 1, type == ACCESS_WRITE, true)
+            : NULL;
+    if (bytes != NULL) {
+        mapping->physical = memory_physical(&cpu->engine.memory, bytes);
+        mapping->is_divided = true;
+    }
+    return bytes != NULL;
 }
 
 static bool walk_pages(struct x86_cpu *cpu, uint64_t linear, enum access_type type,
@@ -167,6 +186,9 @@ bool x86_walk(struct engine *engine, uint64_t linear, enum access_type type, enu
         linear = (uint32_t)linear;
     } else if (!x86_is_canonical(linear)) {
         return accessor != AS_OBSERVER && x86_fault(cpu, VECTOR_GP, 0);
+    }
+    if (accessor == AS_SUPERVISOR && borrows_from_user(cpu, linear, type, mapping)) {
+        return true;
     }
     if ((cpu->regs->cr[0] & CR0_PG) == 0) {
         *mapping = identity_mapping(linear);
