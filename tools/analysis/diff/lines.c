@@ -4,14 +4,15 @@
  *     old     10: 50    11: 900               12: 7
  *     new     14: 50    15: 900    16: 400    17: 7        line 16 is new
  *
- * Among equally good ways, the one wins that keeps the gaps between lines. */
+ * A line that has both moved and changed several times over is taken for a new one. Among equally
+ * good ways, the one wins that keeps the gaps between lines. */
 #include "tools/analysis/diff/lines.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CELLS = 1 << 24, MOVE_BITS = 20 };
+enum { MOST_CELLS = 1 << 24, MOVE_BITS = 20, UNLIKE_FACTOR = 4 };
 
 /* The lines of one side in one file, by number. */
 struct list {
@@ -74,11 +75,14 @@ static void choose_steps(struct list older, struct list newer, uint8_t *steps)
             struct cell ways[] = {{.price = HUGE_VALL}, {.price = HUGE_VALL}, {.price = HUGE_VALL}};
             if (i < older.count && j < newer.count) {
                 int64_t shift = shift_of(older, newer, i, j);
-                int64_t change = llabs(newer.lines[j].counts[NEW] - older.lines[i].counts[OLD]);
+                int64_t before = older.lines[i].counts[OLD];
+                int64_t after = newer.lines[j].counts[NEW];
                 bool moves = shift != (below[j + 1].has_pair ? below[j + 1].shift : shift);
-                ways[PAIR] = (struct cell){below[j + 1].price + (long double)change +
-                                               (2 * moves + (change != 0)) * move,
-                                           shift, true};
+                bool is_unlike = before / UNLIKE_FACTOR > after || after / UNLIKE_FACTOR > before;
+                long double change =
+                    moves && is_unlike ? HUGE_VALL : (long double)llabs(after - before);
+                ways[PAIR] = (struct cell){
+                    below[j + 1].price + change + (2 * moves + (change != 0)) * move, shift, true};
             }
             if (i < older.count) {
                 ways[ONLY_OLD] = below[j];

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { MOST_GROWN = 10, MOST_SHRUNK = 5, MOST_LINES = 3, LEAST_LINE_SHARE = 20 /* one in */ };
+enum { LEAST_FUNCTION_SHARE = 1000 }; /* of the largest change, one in so many */
 enum { OLD_COLUMN, NEW_COLUMN, CHANGE_COLUMN, SHARE_COLUMN, COLUMNS };
 enum { MOST_ROWS = (MOST_GROWN + MOST_SHRUNK) * (1 + MOST_LINES) + 1 };
 
@@ -94,10 +95,16 @@ static bool make_table(const struct comparison *comparison, enum item_kind kind,
         return false;
     }
     int64_t whole = comparison->totals[OLD];
-    for (size_t i = 0; i < MOST_GROWN && first < end && change_of((*first)->counts) > 0; i++) {
+    int64_t least = 0;
+    if (kind == FUNCTION_ITEM && first < end) {
+        int64_t growth = change_of((*first)->counts);
+        int64_t fall = -change_of(end[-1]->counts);
+        least = (growth > fall ? growth : fall) / LEAST_FUNCTION_SHARE;
+    }
+    for (size_t i = 0; i < MOST_GROWN && first < end && change_of((*first)->counts) > least; i++) {
         add_item(table, *first++, whole);
     }
-    for (size_t i = 0; i < MOST_SHRUNK && first < end && change_of(end[-1]->counts) < 0; i++) {
+    for (size_t i = 0; i < MOST_SHRUNK && first < end && change_of(end[-1]->counts) < -least; i++) {
         add_item(table, *--end, whole);
     }
     int64_t rest[SIDES] = {0, 0};

@@ -104,7 +104,8 @@ static void add_runs(struct collector *self, struct block *block, struct leaf *l
     samples_add_truth(&self->samples, leaf->context->cpu, block->function, leaf->level, ALL_PLAIN,
                       counts);
     if (self->options.keeps_instructions) {
-        visits_add(&self->visits, (struct visit){block, leaf, runs}, self->options.depth == 1);
+        visits_add(&self->visits[leaf->level != PMUSIM_USER], (struct visit){block, leaf, runs},
+                   self->options.depth == 1);
     }
 }
 
@@ -131,6 +132,17 @@ void blocks_add_runs(void *collector, const struct tallied *tallied, size_t coun
     }
 }
 
+static void move_to_instructions(struct collector *self, const struct visits *visits)
+{
+    uint64_t counts[PLAIN_EVENTS];
+    for (size_t i = 0; i < visits->count; i++) {
+        const struct visit *visit = &visits->all[i];
+        add_whole(self, visit->block, visit->leaf,
+                  (struct runs){-visit->runs.all, -visit->runs.untaken}, counts);
+        add_by_instruction(self, visit->block, visit->leaf, visit->runs);
+    }
+}
+
 void blocks_finish(struct collector *self)
 {
     uint64_t counts[PLAIN_EVENTS];
@@ -142,12 +154,8 @@ void blocks_finish(struct collector *self)
             add_counts(self, block->steps[j].site->self, ALL_PLAIN, counts);
         }
     }
-    for (size_t i = 0; i < self->visits.count; i++) { /* these move to their instructions */
-        const struct visit *visit = &self->visits.all[i];
-        add_whole(self, visit->block, visit->leaf,
-                  (struct runs){-visit->runs.all, -visit->runs.untaken}, counts);
-        add_by_instruction(self, visit->block, visit->leaf, visit->runs);
-    }
+    move_to_instructions(self, &self->visits[0]);
+    move_to_instructions(self, &self->visits[1]);
 }
 
 /* The follower. */

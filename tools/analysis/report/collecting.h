@@ -63,7 +63,7 @@ struct collector {
     struct chart_recorder recorder;
     struct codes codes;
     struct tallies tallies;
-    struct visits visits;
+    struct visits visits[2];     /* the kernel's second, so that it cannot crowd out a program */
     struct linux_system *system; /* or NULL */
     struct process *process;     /* these two are for a guest without that */
     struct thread *threads;

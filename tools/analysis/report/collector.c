@@ -256,7 +256,8 @@ void collector_destroy(struct collector *self)
     free(self->frames);
     free(self->blocks);
     map_free(&self->blocks_by_shape);
-    visits_free(&self->visits);
+    visits_free(&self->visits[0]);
+    visits_free(&self->visits[1]);
     tallies_free(&self->tallies);
     codes_free(&self->codes);
     samples_free(&self->samples);

@@ -6,7 +6,7 @@
 
 #include "tools/analysis/report/profile.h"
 
-enum { MOST_VISITS = 100000 };
+enum { MOST_VISITS = 60000 };
 
 struct runs {
     uint64_t all;
