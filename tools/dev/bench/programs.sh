@@ -13,6 +13,8 @@ PATH=/usr/bin:/bin # the distribution's own programs
 mkdir -p "$SCRATCH/$WORKLOAD"
 cd "$SCRATCH/$WORKLOAD"
 
+machine=penryn # as QEMU is in kernel.sh
+
 # Each has the file `input` as its standard input too.
 case $WORKLOAD in
 true) input=/dev/null words=(true) ;;
@@ -21,12 +23,12 @@ xz) input=/usr/bin/python3 words=(xz -1 -T1) ;;
 sqlite3) input=$here/programs/orders.sql words=(sqlite3 -bail) ;;
 python3) input=$here/programs/words.py words=(python3 input) ;;
 cc1) input=$here/../../avr32cc/compiler/homes.c words=("$(gcc -print-prog-name=cc1)" -quiet -O2 -fpreprocessed -o -) ;;
-vector-*) input=$build/tools/dev/bench/vectors words=(./input "$WORKLOAD") ;;
+vector-*) machine=icelake input=$build/tools/dev/bench/vectors words=(./input "$WORKLOAD") ;;
 *) input=$build/tools/dev/bench/working_sets words=(./input "$WORKLOAD") ;;
 esac
 
 in_pmusim() {
-    XDG_CACHE_HOME=$SCRATCH/warm "$build/pmusim" exec -m penryn --kernel "$kernel" --discard "$@"
+    XDG_CACHE_HOME=$SCRATCH/warm "$build/pmusim" exec -m "$machine" --kernel "$kernel" --discard "$@"
 }
 
 prepare() {

@@ -1,6 +1,7 @@
 /* Usage: vectors vector-matrix|vector-bodies|vector-bytes
  *
- * Linux programs that spend their time in AVX2 and FMA. Each prints a sum of its results. */
+ * Linux programs that spend their time in AVX2 and FMA. Each prints a sum of its results. They
+ * are short, since Cachegrind and QEMU compute a fused multiply-add in software. */
 #include <immintrin.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,7 +41,7 @@ V3 static double multiply_matrices(void)
     static float matrix[SIDE * SIDE];
     static float total[SIDE * SIDE];
     fill(matrix, SIDE * SIDE);
-    for (uint32_t round = 0; round < 240; round++) {
+    for (uint32_t round = 0; round < 12; round++) {
         for (uint32_t place = 0; place < SIDE * SIDE; place += 4 * LANES) {
             __m256 sums[4] = {{0}};
             for (uint32_t k = 0; k < SIDE; k++) {
@@ -70,7 +71,7 @@ V3 static double move_bodies(void)
     const __m256 mass = _mm256_set1_ps(1e-7F);
     fill(x, BODIES);
     fill(y, BODIES);
-    for (uint32_t i = 0; i < 2000 * BODIES; i += LANES) {
+    for (uint32_t i = 0; i < 200 * BODIES; i += LANES) {
         __m256 own_x = _mm256_loadu_ps(&x[i % BODIES]);
         __m256 own_y = _mm256_loadu_ps(&y[i % BODIES]);
         __m256 next_x = own_x;
@@ -101,7 +102,7 @@ V3 static uint64_t scan_bytes(void)
     for (uint32_t i = 0; i < TEXT_BYTES; i++) {
         text[i] = (uint8_t)next_number();
     }
-    for (uint32_t round = 0; round < 40000; round++) {
+    for (uint32_t round = 0; round < 20000; round++) {
         __m256i wanted = _mm256_set1_epi8((char)round);
         for (uint32_t i = 0; i < TEXT_BYTES; i += sizeof(__m256i)) {
             __m256i bytes = _mm256_loadu_si256((const void *)&text[i]);
