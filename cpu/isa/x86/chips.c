@@ -141,7 +141,7 @@ static const struct cpuid_leaf ice_lake_leaves[] = {
     {4, 2, CACHE(UNIFIED_CACHE, 2, 1280, 20)},
     {4, 3, CACHE(UNIFIED_CACHE, 3, 12288, 12)},
     {6, ANY_SUBLEAF, APIC_TIMER_ALWAYS_RUNS, 0, 0, 0},
-    {7, 0, 0, V3_LEAF_7_FEATURES, V3_LEAF_7_ECX, 0},
+    {7, 0, 0, V3_LEAF_7_FEATURES, V3_LEAF_7_ECX, FEATURE_BIT(ARCH_CAPABILITIES)},
     /* PMU version 5, with 8 general and 4 fixed counters of 48 bits. */
     {0xa, ANY_SUBLEAF, 0x08300805, 0, 0xf, 0x8604},
     XSAVE_LEAVES,

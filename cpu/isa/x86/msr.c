@@ -16,6 +16,9 @@
 #define MSR_KERNEL_GS_BASE 0xc0000102U
 #define MSR_TSC_AUX 0xc0000103U
 
+/* Nothing here speculates, so the chip is free of each flaw that has a bit to say so. */
+#define IMMUNITIES 0x400000000d10e179ULL
+
 /* MSRs that start-up code expects to find, and that have no effect here. */
 static const struct plain_range {
     uint32_t first;
@@ -33,6 +36,7 @@ static const struct plain_range {
     {0x08b, 1, true, 0, NULL},                     /* BIOS_SIGN_ID */
     {0x0ce, 1, true, 0xa00, &x86_ice_lake},        /* PLATFORM_INFO: 10 times 100 MHz */
     {0x0fe, 1, true, 0x508, NULL},                 /* MTRRCAP */
+    {0x10a, 1, true, IMMUNITIES, &x86_ice_lake},   /* ARCH_CAPABILITIES */
     {0x179, 1, true, 0, NULL},                     /* MCG_CAP: no banks */
     {0x17a, 1, false, 0, NULL},                    /* MCG_STATUS */
     {0x200, 16, false, 0, NULL},                   /* variable MTRRs */
