@@ -178,7 +178,7 @@ static const char *map_entry(uint16_t opcode)
 static void read_address_of_16_bits(struct reader *reader, uint8_t mod, struct x86_decoded *decoded)
 {
     static const uint8_t bases[] = {RBX, RBX, RBP, RBP, RSI, RDI, RBP, RBX};
-    uint8_t form = decoded->rm;
+    uint8_t form = decoded->rm % 8;
     bool has_base = mod != 0 || form != 6;
     uint64_t displacement = take(reader, has_base ? mod : 2);
     decoded->base = has_base ? bases[form] : X86_NO_REGISTER;

@@ -1,4 +1,4 @@
-/* All that is left out of the comparison is in this file. */
+/* The instructions that are left out, and the results that are not compared. */
 #include "tools/dev/differential/differential.h"
 
 #include <string.h>
@@ -92,8 +92,29 @@ static const struct rule rules[] = {
     /* clang-format on */
 };
 
+/* The x87's own test has its saved environments, the functions that are only near the true value,
+ * fprem, whose partial results depend on the chip, and fbld, which is undefined for most operands.
+ * The manuals do not have the second encodings of some instructions. */
+static bool is_left_out_of_x87(const struct x86_decoded *decoded)
+{
+    static const uint8_t in_memory[8] = {
+        [1] = GROUP(4) | GROUP(6), [5] = GROUP(4) | GROUP(6), [7] = GROUP(4)};
+    static const uint8_t second_encodings[8] = {
+        [1] = GROUP(3), [4] = GROUP(2) | GROUP(3), [5] = GROUP(1), [6] = GROUP(2), [7] = 0x0f};
+    const uint16_t functions = 0xcb2f; /* as a set of d9 f0 to d9 ff */
+    uint32_t index = decoded->group % 2 * 8 + decoded->rm % 8;
+    return ((decoded->in_memory ? in_memory : second_encodings)[decoded->opcode % 8] &
+            GROUP(decoded->group)) ||
+           (decoded->opcode == 0xd9 && !decoded->in_memory && decoded->group >= 6 &&
+            (functions >> index & 1));
+}
+
 const struct rule *rule_for(const struct x86_decoded *decoded)
 {
+    static const struct rule left_out = {.quirks = LEFT_OUT};
+    if ((decoded->opcode & ~7) == 0xd8 && is_left_out_of_x87(decoded)) {
+        return &left_out;
+    }
     const struct rule *rule = rules;
     while (decoded->opcode < rule->first || decoded->opcode > rule->last ||
            !(rule->groups & GROUP(decoded->group))) {
@@ -154,8 +175,7 @@ static void blur_integer(const struct subject *subject, const struct state *befo
     }
 }
 
-/* The manuals leave C0, C2 and C3 undefined after most instructions, and the transcendental ones
- * are only near the true value. The x87's own test looks at those, and at saved environments. */
+/* The manuals leave C0, C2 and C3 undefined after all but the comparisons, and C1 after some. */
 static void blur_x87(const struct subject *subject, struct state *after)
 {
     enum { C0_C2_C3 = 0x4500, C1 = 0x200 };
@@ -232,6 +252,11 @@ void rules_blur(const struct subject *subject, const struct state *before,
         blur_x87(subject, after);
     } else if (subject->rule != NULL) {
         blur_integer(subject, before, after);
+    }
+    if (after->fault != NO_FAULT &&
+        subject->rule == NULL) { /* whether MMX has taken over the x87 */
+        memset(&after->vectors, 0, offsetof(struct saved_vectors, mxcsr));
+        memset(after->vectors.x87, 0, sizeof after->vectors.x87);
     }
     for (uint32_t i = 0; subject->code_size == 4 && i < 16; i++) { /* what 32-bit code cannot see */
         after->general[i] &= i < 8 ? UINT32_MAX : 0;

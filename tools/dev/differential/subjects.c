@@ -83,18 +83,6 @@ static bool is_defined(const struct x86_chip *chip, const struct subject *subjec
            OPERATION_UNDEFINED;
 }
 
-/* Those of the x87's instructions that its own test has: saved environments, and transcendentals.
- */
-static bool is_left_to_x87_test(const struct x86_decoded *decoded)
-{
-    const uint16_t transcendental = 0xca0f; /* as a set of d9 f0 to d9 ff */
-    if (decoded->in_memory) {
-        return (decoded->opcode == 0xd9 || decoded->opcode == 0xdd) && (decoded->group | 2) == 6;
-    }
-    return decoded->opcode == 0xd9 && decoded->group >= 6 &&
-           (transcendental >> (decoded->group % 2 * 8 + decoded->rm % 8) & 1);
-}
-
 static bool follows_rule(const struct subject *subject)
 {
     const struct x86_decoded *decoded = &subject->decoded;
@@ -102,7 +90,7 @@ static bool follows_rule(const struct subject *subject)
     bool moves_stack = decoded->in_memory && decoded->base == RSP;
     bool has_register_twice =
         decoded->in_memory && (decoded->reg == decoded->base || decoded->reg == decoded->index);
-    return !(quirks & LEFT_OUT) && !is_left_to_x87_test(decoded) &&
+    return !(quirks & LEFT_OUT) &&
            (decoded->repeat == 0 || (quirks & IS_STRING) ||
             ((quirks & TAKES_REPEAT) && decoded->repeat == PREFIX_REP)) &&
            !((quirks & ONLY_MEMORY) && !decoded->in_memory) &&
@@ -240,6 +228,9 @@ static void aim(struct subject *subject, bool is_at_guard, uint64_t *seed)
 
 static bool may_meet_guard(const struct subject *subject)
 {
+    if (subject->vector.type == F16) { /* whether vcvtps2ph sets flags before its store faults */
+        return false;
+    }
     return subject->row == NULL ? !(subject->rule->quirks & NEVER_FAULTS)
                                 : !(subject->vector.traits & VECTOR_SCATTERED) ||
                                       subject->vector.operation == MASKED_LOAD;

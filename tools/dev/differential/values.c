@@ -8,7 +8,7 @@ enum { POOL_VALUES = 8, POOL_BYTES = 192 };
 
 static uint64_t mask_of(uint32_t bits)
 {
-    return bits == 0 ? 0 : UINT64_MAX >> (64 - bits);
+    return bits >= 64 ? UINT64_MAX : (1ULL << bits) - 1;
 }
 
 static uint64_t some_bits(uint32_t bits, uint64_t *seed)
@@ -25,7 +25,7 @@ static uint64_t some_bits(uint32_t bits, uint64_t *seed)
         ~mask_of(place),
         0,
         UINT64_MAX,
-        1ULL << (bits - 1),
+        mask_of(bits - 1) + 1,
         mask_of(bits - 1),
         random % 70,
         -(random % 20),
@@ -107,7 +107,7 @@ static void fill_pool(uint8_t *pool, enum vector_type type, uint64_t *seed)
 {
     uint32_t size = type & TYPE_SIZE;
     uint32_t count = 2 + below(seed, POOL_VALUES - 1);
-    uint64_t values[POOL_VALUES];
+    uint64_t values[POOL_VALUES] = {0};
     for (uint32_t i = 0; i < count; i++) {
         values[i] = some_element(type, seed);
     }
@@ -115,7 +115,7 @@ static void fill_pool(uint8_t *pool, enum vector_type type, uint64_t *seed)
         uint64_t random = splitmix_next(seed);
         uint64_t value = values[(random & UINT16_MAX) * count >> 16];
         value += random >> 16 & 7 ? 0 : (random >> 20 & 3) - 2;
-        value ^= (uint64_t)((random >> 24 & 7) == 0) << (8 * size - 1);
+        value ^= (random >> 24 & 7) == 0 ? mask_of(8 * size) / 2 + 1 : 0;
         memcpy(pool + i, &value, 8);
     }
 }

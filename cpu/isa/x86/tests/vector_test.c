@@ -199,7 +199,7 @@ static void an_observer_and_the_guest_keep_their_own_floating_point(void **state
 {
     /* cvtsi2ss %eax, %xmm0; jmp . - 4 */
     static const uint8_t loop[] = {0xf3, 0x0f, 0x2a, 0xc0, 0xeb, 0xfa};
-    enum { TOWARDS_ZERO = 0x7f80, INEXACT = 0x20 };
+    enum { TRUNCATING = 0x7f80, INEXACT = 0x20 };
     struct rig *rig = *state;
     double quotient = 0;
     const struct pmusim_observer observer = {
@@ -207,14 +207,14 @@ static void an_observer_and_the_guest_keep_their_own_floating_point(void **state
     struct pmusim_budget budget = {0};
     pmusim_budget_add(&budget, PMUSIM_EVENT_BIT(PMUSIM_INSTRUCTIONS), PMUSIM_ALL_LEVELS, 100);
     memcpy(&rig->ram[CODE], loop, sizeof loop);
-    *rig->cpu->mxcsr = TOWARDS_ZERO;
+    *rig->cpu->mxcsr = TRUNCATING;
     rig->cpu->regs->general[RAX] = INT32_MAX;
     feclearexcept(FE_ALL_EXCEPT);
     rig->core->ops->observe(rig->core, &observer);
     rig->core->ops->run(rig->core, &budget, 0);
     assert_int_equal(fetestexcept(FE_ALL_EXCEPT), FE_DIVBYZERO);
     assert_true(quotient > 1);
-    assert_int_equal(*rig->cpu->mxcsr, TOWARDS_ZERO | INEXACT);
+    assert_int_equal(*rig->cpu->mxcsr, TRUNCATING | INEXACT);
     assert_int_equal(rig->cpu->ymm[0].u32[0], 0x4effffff);
 }
 

@@ -398,9 +398,9 @@ uint64_t ieee_to_integer(struct ieee *self, uint64_t a, uint32_t size)
 
 uint64_t ieee_from_integer(struct ieee *self, int64_t a, uint32_t size)
 {
-    const struct number number = {.significand = a < 0 ? -(uint64_t)a : (uint64_t)a,
-                                  .kind = a != 0 ? FINITE : ZERO,
-                                  .is_negative = a < 0};
+    uint64_t magnitude = a < 0 ? -(uint64_t)a : (uint64_t)a;
+    const struct number number = {
+        .significand = magnitude, .kind = a != 0 ? FINITE : ZERO, .is_negative = a < 0};
     return pack(self, &number, size);
 }
 

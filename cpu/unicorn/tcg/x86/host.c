@@ -329,7 +329,7 @@ static void put_operation(struct coder *self, const uint32_t *fields)
         put_legacy(self->hot, instruction->opcode, fields[FIELD_REG], rm);
     } else {
         put_vex(self->hot,
-                instruction->opcode | instruction->prefix << OP_PREFIX_SHIFT |
+                instruction->opcode | (uint32_t)instruction->prefix << OP_PREFIX_SHIFT |
                     (instruction->is_wide ? OP_W : 0) |
                     (instruction->width == YMM_BYTES ? OP_L : 0),
                 fields[FIELD_REG], fields[FIELD_VVVV], rm);
