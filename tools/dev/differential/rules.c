@@ -102,7 +102,7 @@ static bool is_left_out_of_x87(const struct x86_decoded *decoded)
     static const uint8_t second_encodings[8] = {
         [1] = GROUP(3), [4] = GROUP(2) | GROUP(3), [5] = GROUP(1), [6] = GROUP(2), [7] = 0x0f};
     const uint16_t functions = 0xcb2f; /* as a set of d9 f0 to d9 ff */
-    uint32_t index = decoded->group % 2 * 8 + decoded->rm % 8;
+    uint32_t index = decoded->group % 2U * 8 + decoded->rm % 8U;
     return ((decoded->in_memory ? in_memory : second_encodings)[decoded->opcode % 8] &
             GROUP(decoded->group)) ||
            (decoded->opcode == 0xd9 && !decoded->in_memory && decoded->group >= 6 &&
