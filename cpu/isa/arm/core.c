@@ -76,6 +76,9 @@ static void start(struct core *core, const struct core_start *where)
     arm_set_cpsr(cpu,
                  MODE_SUPERVISOR | PSR_A | PSR_I | PSR_F | (where->entry % 2 != 0 ? PSR_T : 0));
     cpu->general[ARM_PC] = (uint32_t)where->entry & ~1U;
+    for (size_t i = 0; i < sizeof where->arguments / sizeof where->arguments[0]; i++) {
+        cpu->general[i] = (uint32_t)where->arguments[i];
+    }
     memcpy(cpu->command_line, where->command_line, sizeof cpu->command_line);
 }
 

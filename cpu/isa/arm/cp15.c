@@ -14,6 +14,9 @@ enum {
     CRM_TRANSLATE = 8,
 };
 
+/* Linux reads it regardless. Version 4 says that CP14 has no breakpoint registers. */
+enum { DEBUG_COPROCESSOR = 14, DBGDIDR = 0x35141000 };
+
 /* REMAPS is for what a walk depends on, and the address space does not include. */
 enum { USER_READS = 1 << 0, USER_WRITES = 1 << 1, REMAPS = 1 << 2 };
 
@@ -52,7 +55,7 @@ static const struct {
     uint16_t address;
     uint32_t value;
 } constants[] = {
-    {0x0000, 0x410fc090},                       /* MIDR */
+    {0x0000, 0x414fc091},                       /* MIDR: r4p1 */
     {0x0001, 0x83338003},                       /* CTR */
     {0x0005, 0x80000000},                       /* MPIDR */
     {0x0010, 0x00000031},                       /* ID_PFR0 */
@@ -187,6 +190,11 @@ bool arm_execute_cp15(struct arm_cpu *cpu, uint32_t word)
     uint32_t number = bits(word, 15, 12);
     uint32_t *general = cpu->general;
     uint64_t value = 0;
+    if (bits(word, 11, 8) == DEBUG_COPROCESSOR) { /* only this read is decoded */
+        general[number] = DBGDIDR;
+        arm_retire(cpu);
+        return true;
+    }
     if (!arm_is_privileged(cpu) && !user_may(cpu, address, bit(word, 20))) {
         return false;
     }

@@ -162,6 +162,9 @@ static struct instruction decode_coprocessor(uint32_t word)
         return bit(word, 25) || bits(word, 24, 21) == 2 ? ordinary
                                                         : transfer(ordinary, bit(word, 20));
     }
+    if (matches(word, 0x0fff0fff, 0x0e100e10) && bits(word, 15, 12) != 15) { /* DBGDIDR */
+        return for_core(ARM_CP15);
+    }
     return matches(word, 0x0f000f10, 0x0e000f10) ? decode_system_register(word)
                                                  : for_core(ARM_UNDEFINED);
 }
