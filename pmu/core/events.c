@@ -8,14 +8,21 @@ const struct pmu_event pmu_unmodelled_mask = {.name = "with this mask",
 
 const struct pmu_event pmu_unknown_event = {0};
 
+static size_t inherited_count(const struct pmu_model *model)
+{
+    size_t count = 0;
+    for (model = model->parent; model != NULL; model = model->parent) {
+        count += model->event_count;
+    }
+    return count;
+}
+
 const struct pmu_event *pmu_event_at(const struct pmu_model *model, size_t index)
 {
-    if (model->parent != NULL) {
-        if (index < model->parent->event_count) {
-            return &model->parent->events[index];
-        }
-        index -= model->parent->event_count;
+    while (index < inherited_count(model)) {
+        model = model->parent;
     }
+    index -= inherited_count(model);
     return index < model->event_count ? &model->events[index] : NULL;
 }
 
