@@ -95,6 +95,29 @@ static void show_modules(struct exec_source *self)
     }
 }
 
+/* A cross compiler's libraries appear where multiarch would have put them, unless it has. */
+static void show_cross_libraries(struct tree *tree, const struct linux_architecture *architecture)
+{
+    if (architecture->triplet == NULL || tree_find(tree, architecture->interpreter) != NULL) {
+        return;
+    }
+    char *interpreter = text_format("/usr/%s%s", architecture->triplet, architecture->interpreter);
+    char *libraries = text_format("/usr/%s/lib", architecture->triplet);
+    char *place = text_format("/usr/lib/%s", architecture->triplet);
+    if (tree_find(tree, interpreter) != NULL &&
+        tree_add_host_path(tree, architecture->interpreter, interpreter) == 0) {
+        struct node *directory = tree_find(tree, place);
+        if (directory != NULL) {
+            directory->fallback = tree_anchor(tree, libraries);
+        } else {
+            tree_add_host_path(tree, place, libraries);
+        }
+    }
+    free(place);
+    free(libraries);
+    free(interpreter);
+}
+
 static bool open_host_file(struct pmusim_file *file, struct pmusim_error *error)
 {
     file->descriptor = open(file->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -175,6 +198,9 @@ static bool create(struct guest_source *source, const struct pmusim_options *mac
         return false;
     }
     show_modules(self);
+    if (options->view.root == NULL) {
+        show_cross_libraries(&self->server.tree, architecture);
+    }
     self->kallsyms = boot_to_agent(source->machine, &self->streams.log, error);
     streams_show_log(&self->streams);
     self->guest = (struct linux_guest){.open_file = open_file, .context = &self->server.tree};

@@ -29,6 +29,8 @@ static const struct linux_architecture architectures[] = {
     },
     {
         .name = "armhf",
+        .triplet = "arm-linux-gnueabihf",
+        .interpreter = "/lib/ld-linux-armhf.so.3",
         .elf_machine = EM_ARM,
         .pointer_size = 4,
         .kernel_packages = {"linux-image-armmp"},
@@ -41,6 +43,8 @@ static const struct linux_architecture architectures[] = {
     },
     {
         .name = "arm64",
+        .triplet = "aarch64-linux-gnu",
+        .interpreter = "/lib/ld-linux-aarch64.so.1",
         .elf_machine = EM_AARCH64,
         .pointer_size = 8,
         .kernel_packages = {"linux-image-cloud-arm64", "linux-image-virtual"},
@@ -53,6 +57,8 @@ static const struct linux_architecture architectures[] = {
     },
     {
         .name = "riscv64",
+        .triplet = "riscv64-linux-gnu",
+        .interpreter = "/lib/ld-linux-riscv64-lp64d.so.1",
         .elf_machine = EM_RISCV,
         .pointer_size = 8,
         .kernel_packages = {"linux-image-riscv64"},

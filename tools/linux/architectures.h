@@ -8,7 +8,8 @@
 enum { KERNEL_PACKAGE_CHOICES = 2, ARGUMENT_REGISTERS = 5 };
 
 struct linux_architecture {
-    const char *name; /* Debian's */
+    const char *name;                  /* Debian's */
+    const char *triplet, *interpreter; /* to find a cross compiler's libraries by; or NULL */
     uint16_t elf_machine;
     uint16_t compatible_elf_machine; /* of other programs that its kernel runs, or 0 */
     uint32_t pointer_size;
