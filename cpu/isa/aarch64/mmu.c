@@ -310,7 +310,7 @@ bool aarch64_walk(struct engine *engine, uint64_t address, enum access_type type
 {
     struct aarch64_cpu *cpu = aarch64_of(engine);
     uint32_t level = aarch64_level(cpu) == 2 ? 2 : accessor != AS_USER;
-    const struct walk walk = {
+    struct walk walk = {
         .cpu = cpu,
         .mapping = mapping,
         .level = level,
@@ -321,6 +321,11 @@ bool aarch64_walk(struct engine *engine, uint64_t address, enum access_type type
     };
     struct leaf leaf;
     if (!translate(&walk, address, false, &leaf)) {
+        if (type == ACCESS_WRITE && (engine->access_traits & TRAIT_MODIFIES)) {
+            /* An atomic access faults as a read if a read would; a success leaves the fault. */
+            walk.type = ACCESS_READ;
+            translate(&walk, address, false, &leaf);
+        }
         return false;
     }
     /* A jump to a tagged address then comes to the core, which takes the tag off the PC. */

@@ -38,6 +38,8 @@ test_vexpress() {
 test_virt() {
     machine=cortex-a53 compare aarch64 qemu-system-aarch64 -M virt,gic-version=2 -cpu cortex-a53
     machine=neoverse-n1 compare aarch64 qemu-system-aarch64 -M virt,gic-version=3 -cpu neoverse-n1
+    expect_status 0 "$build/pmusim-random" -m cortex-a53 --qemu --count 200
+    expect_status 0 "$build/pmusim-random" -m neoverse-n1 --qemu --count 200
 }
 
 test_riscv() {

@@ -32,6 +32,9 @@
 #define QEMU_ARM(options) \
     "qemu-system-arm" QEMU options " -semihosting -M vexpress-a9 " \
     "-audiodev none,id=a -global pl041.audiodev=a -kernel" GUEST("arm")
+#define QEMU_AARCH64(options) \
+    "qemu-system-aarch64" QEMU options " -semihosting -M virt,gic-version=3 -cpu neoverse-n1 -kernel" GUEST("aarch64")
+#define N1(options, arguments) RUN("aarch64", options, arguments)
 #define ICOUNT "-icount shift=0"
 
 #define PARALLEL(cpus, busy) {RUN("x86", "--cpus " cpus, "busy=" busy), .proof = SHARED_OUT}
@@ -77,6 +80,22 @@ const struct bench_case bench_cases[] = {
      .subject = {RUN("mips", "", ""), .proof = COUNTED},
      .baseline = {QEMU_MIPS(ICOUNT), .proof = FINISHED},
      .target = {.speed = 2, .memory = 1}},
+    {"aarch64", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
+     .subject = {N1("", ""), .proof = COUNTED},
+     .baseline = {QEMU_AARCH64(ICOUNT), .proof = FINISHED},
+     .target = {.speed = 2, .memory = 1}},
+    {"aarch64-sampling", "a sample every 10,000 instructions, with counting", WORKLOADS,
+     .subject = {N1("", "period=10000"), .proof = SAMPLED},
+     .baseline = {N1("", ""), .proof = COUNTED},
+     .target = {.time = 1.05}},
+    {"aarch64-cache", "counting cache misses, with counting branches", WORKLOADS,
+     .subject = {N1("", "misses=1 scale=0.1"), .proof = COUNTED " misses"},
+     .baseline = {N1("", "scale=0.1"), .proof = COUNTED},
+     .target = {.time = 2}},
+    {"aarch64-verify", "`--verify`, with counting", WORKLOADS,
+     .subject = {N1("--verify", "scale=0.1"), .proof = COUNTED ".*\nverify: passed"},
+     .baseline = {N1("", "scale=0.1"), .proof = COUNTED},
+     .target = {.time = 6}},
     {"arm", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
      .subject = {RUN("arm", "", ""), .proof = COUNTED},
      .baseline = {QEMU_ARM(ICOUNT), .proof = FINISHED},

@@ -56,7 +56,8 @@ struct backend {
 
     /* The command that runs the file named after it under QEMU; or NULL. With one, the back end has
      * to make the guests of a chain, at any multiple of `size` past `address`: see chain.h. */
-    const char *qemu;
+    const char *qemu;       /* $machine in it is the machine's name */
+    bool chains_by_copying; /* all are made for `address`, and each copies the next one there */
 };
 
 /* A machine that guests can be made for, with one back end. */

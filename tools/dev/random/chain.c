@@ -25,8 +25,9 @@ static bool write_chain(const struct chain *chain, int file, struct pmusim_error
                                       .image = whole.image + (size_t)i * first->size,
                                       .is_chained = true,
                                       .ends_chain = i + 1 == chain->count};
-        backend.address = first->address + i * first->size;
-        backend.code_limit = first->code_limit + i * first->size;
+        uint32_t offset = first->chains_by_copying ? 0 : i * first->size;
+        backend.address = first->address + offset;
+        backend.code_limit = first->code_limit + offset;
         is_made = guest_emit(&generator, chain->seed + i, chain->length, error);
     }
     backend.address = first->address;
@@ -76,8 +77,8 @@ static bool run_both(const struct chain *chain, const char *path, uint64_t *fail
                      struct pmusim_error *error)
 {
     char command[512];
-    snprintf(command, sizeof command, "exec timeout 120 %s %s </dev/null",
-             chain->target->backend->qemu, path);
+    snprintf(command, sizeof command, "machine=%s; exec timeout 120 %s %s </dev/null",
+             chain->target->machine, chain->target->backend->qemu, path);
     FILE *theirs = popen(command, "r"); /* NOLINT(cert-env33-c): the command is our own text */
     FILE *ours = tmpfile();
     bool has_run = theirs != NULL && ours != NULL

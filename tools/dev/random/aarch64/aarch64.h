@@ -41,5 +41,7 @@ void a64_set_up(struct generator *generator);
 void a64_use_system(struct generator *generator);
 void a64_use_counters(struct generator *generator);
 void a64_rewrite_code(struct generator *generator);
+void a64_print_result(struct generator *generator);
+void a64_chain_to_next(struct generator *generator);
 
 #endif

@@ -266,6 +266,10 @@ static void begin_program(struct generator *generator)
 static void end_program(struct generator *generator)
 {
     enum { SYS_EXIT = 0x18, APPLICATION_EXIT = 0x20026, BLOCK = START - 16 };
+    if (generator->is_chained) {
+        a64_print_result(generator);
+        a64_chain_to_next(generator);
+    }
     put(generator, BLOCK, 8, APPLICATION_EXIT);
     a64_load(generator, 0, SYS_EXIT);
     a64_load(generator, 1, BLOCK);
@@ -304,4 +308,7 @@ const struct backend aarch64_backend = {
     .call = call,
     .enter_user_mode = enter_user_mode,
     .leave_user_mode = leave_user_mode,
+    .qemu = "qemu-system-aarch64 -M virt -cpu $machine -nic none -nodefaults -display none "
+            "-serial stdio -semihosting -kernel",
+    .chains_by_copying = true,
 };

@@ -2,6 +2,7 @@
 #include "tools/dev/random/aarch64/aarch64.h"
 
 enum { DISTRIBUTOR = 0x08000000, INTERFACE = 0x08010000, PRIVATE_INTERRUPTS = 0x080b0000 };
+enum { UART = 0x09000000 };
 enum { INTERRUPT_PMU = 23, INTERRUPT_TIMER = 27, COUNTERS_USED = 4 };
 enum { IS_TABLE = 3, DEVICES = 0x405, KERNEL_PAGE = 0x403, USER_PAGE = 0x443, READ_ONLY = 0x80 };
 enum { SPACE_BYTES = 3 * PAGE };
@@ -18,7 +19,9 @@ enum {
     ELR = SYSTEM(0, 4, 0, 1),
     SP_EL0 = SYSTEM(0, 4, 1, 0),
     DAIF = SYSTEM(3, 4, 2, 1),
+    NZCV = SYSTEM(3, 4, 2, 0),
     FPCR = SYSTEM(3, 4, 4, 0),
+    FPSR = SYSTEM(3, 4, 4, 1),
     ICC_PMR = SYSTEM(0, 4, 6, 0),
     ESR = SYSTEM(0, 5, 2, 0),
     PMCR = SYSTEM(3, 9, 12, 0),
@@ -36,6 +39,7 @@ enum {
     ICC_IGRPEN0 = SYSTEM(0, 12, 12, 6),
     ICC_IGRPEN1 = SYSTEM(0, 12, 12, 7),
     CONTEXTIDR = SYSTEM(0, 13, 0, 1),
+    TPIDRRO = SYSTEM(3, 13, 0, 3),
     CNTVCT = SYSTEM(3, 14, 0, 2),
     CNTV_TVAL = SYSTEM(3, 14, 3, 0),
     CNTV_CTL = SYSTEM(3, 14, 3, 1),
@@ -224,7 +228,10 @@ void a64_set_up(struct generator *generator)
     set_system(generator, SCRATCH, MAIR, 0x00ff);
     set_system(generator, SCRATCH, TCR, UINT64_C(1) << 37 | 0x800020); /* 4 GiB, with tags */
     set_system(generator, SCRATCH, TTBR0, TABLES);
-    set_system(generator, SCRATCH, SCTLR, one_in(generator, 2) ? 0x34d1c801 : 0x30500801);
+    /* QEMU 7.2 swaps two fields of the syndrome when it traps EL0's msr daifset. */
+    uint32_t user_masks = generator->is_chained ? 1 << 9 : 0;
+    set_system(generator, SCRATCH, SCTLR,
+               (one_in(generator, 2) ? 0x34d1c801 : 0x30500801) | user_masks);
     set_system(generator, SCRATCH, CPACR, one_in(generator, 8) ? 1 << 20 : 3 << 20);
     a64(generator, ISB);
     set_system(generator, SCRATCH, FPCR,
@@ -240,8 +247,14 @@ void a64_set_up(struct generator *generator)
     for (uint32_t reg = 0; reg < POINTER; reg += 2) {
         a64(generator, 0xa8c10000 | (reg + 1) << 10 | POINTER << 5 | reg); /* ldp */
     }
-    start_gic(generator);
-    start_counters(generator);
+    if (generator->is_chained) {
+        write_system(generator, 31, FPSR);
+        write_system(generator, 31, NZCV);
+        a64_load(generator, 28, 0);
+    } else {
+        start_gic(generator);
+        start_counters(generator);
+    }
     write_system(generator, 31, DAIF);
 
     ((struct aarch64_generator *)generator->state)->jump_to_program = generator->here;
@@ -300,6 +313,9 @@ void a64_use_system(struct generator *generator)
 void a64_use_counters(struct generator *generator)
 {
     static const uint32_t readable[] = {PMCCNTR, PMEVCNTR0, PMOVSSET, CNTVCT};
+    if (generator->is_chained) {
+        return;
+    }
     switch (random_below(generator, 5)) {
     case 0:
         set_system(generator, SCRATCH, CNTV_TVAL, random_below(generator, 8));
@@ -325,4 +341,71 @@ void a64_rewrite_code(struct generator *generator)
     a64(generator, 0x39000611);           /* strb w17, [x16, #1] */
     a64(generator, generator->remaps_freely ? 0xd503201f : 0x14000001);
     a64(generator, 0x91000021); /* add x1, x1, #0 */
+}
+
+/* Chains. */
+
+static void repeat_while_below(struct generator *generator, uint32_t top, uint32_t limit)
+{
+    a64(generator, 0xeb00001f | limit << 16 | POINTER << 5); /* cmp */
+    a64(generator, 0x54000003 | ((top - generator->here) / 4 & 0x7ffff) << 5);
+}
+
+void a64_print_result(struct generator *generator)
+{
+    set_system(generator, SCRATCH, SCTLR, 0x30d00800);
+    a64(generator, TLBI_VMALLE1);
+    a64(generator, ISB);
+    a64_load(generator, POINTER, STACK);
+    for (uint32_t reg = 0; reg < POINTER; reg += 2) {
+        a64(generator, 0xa8810000 | (reg + 1) << 10 | POINTER << 5 | reg); /* stp */
+    }
+    for (uint32_t reg = 0; reg < 32; reg += 4) {
+        a64(generator, 0x4c9f2c00 | POINTER << 5 | reg); /* st1 */
+    }
+    read_system(generator, 0, NZCV);
+    read_system(generator, 1, FPSR);
+    a64(generator, 0xa8810400 | POINTER << 5);
+
+    a64_load(generator, POINTER, DATA);
+    a64_load(generator, SCRATCH, TABLES);
+    a64_load(generator, 1, 0x9e3779b97f4a7c15);
+    uint32_t top = generator->here;
+    a64(generator, 0xf8408400 | POINTER << 5); /* ldr x0, [x16], #8 */
+    a64(generator, 0xcadc7400);                /* eor x0, x0, x28, ror #29 */
+    a64(generator, 0x9b017c1c);                /* mul x28, x0, x1 */
+    repeat_while_below(generator, top, SCRATCH);
+
+    a64_load(generator, POINTER, UART);
+    for (uint32_t shift = 28; shift < 64; shift += 6) {
+        a64(generator, 0xd3400380 | shift << 16 | (shift + 5) << 10); /* ubfx x0, x28 */
+        a64(generator, 0x1100c000);                                   /* add w0, w0, #'0' */
+        a64(generator, 0xb9000000 | POINTER << 5);
+    }
+    set_word(generator, POINTER, UART, '\n');
+}
+
+/* Every guest has the code that copies it to BASE. TPIDRRO_EL0 holds how far away the last was. */
+void a64_chain_to_next(struct generator *generator)
+{
+    enum { COPIER = START - 0x80 };
+    if (!generator->ends_chain) {
+        read_system(generator, 0, TPIDRRO);
+        a64(generator, 0x91400000 | (END - BASE) / PAGE << 10); /* add x0, x0 */
+        write_system(generator, 0, TPIDRRO);
+        a64_load(generator, 1, COPIER);
+        a64(generator, 0x8b000021); /* add x1, x1, x0 */
+        a64(generator, 0xd61f0020); /* br x1 */
+    }
+    uint32_t end = generator->here;
+    generator->here = COPIER;
+    a64_load(generator, POINTER, BASE);
+    a64_load(generator, SCRATCH, CODE_COPY);
+    uint32_t top = generator->here;
+    a64(generator, 0x3ce06800 | POINTER << 5); /* ldr q0, [x16, x0] */
+    a64(generator, 0x3c810400 | POINTER << 5); /* str q0, [x16], #16 */
+    repeat_while_below(generator, top, SCRATCH);
+    a64_load(generator, 0, START);
+    a64(generator, 0xd61f0000); /* br x0 */
+    generator->here = end;
 }
