@@ -32,6 +32,7 @@ evaluate 'await (async () => {
     const choose = (selector, index) => Object.assign(find(selector), {selectedIndex: index}).onchange();
     const times = {};
     for (const [name, act] of Object.entries({
+        instruction: () => find("#listing td button").click(),
         zoom: () => document.querySelectorAll(".frame")[1].click(),
         back: () => find(".frame").click(),
         event: () => choose("#event", 2),
@@ -40,7 +41,6 @@ evaluate 'await (async () => {
         invert: () => find("#inverted").click(),
         sort: () => find("#functions th button").click(),
         name: () => find("#functions td button").click(),
-        instruction: () => find("#listing td button").click(),
         timeline: () => go({from: 1000, to: 100000}),
     })) {
         await new Promise(resolve => setTimeout(resolve, 100));
