@@ -23,6 +23,23 @@ void chart_free(struct chart *chart)
     free(chart->tracks);
 }
 
+void chart_crop(struct chart *chart, uint64_t start)
+{
+    chart->start = start;
+    for (size_t i = 0; i < chart->track_count; i++) {
+        struct track *track = chart->tracks[i];
+        size_t count = track->count;
+        track->count = 0;
+        for (size_t j = 0; j < count; j++) {
+            struct entry entry = track->entries[j];
+            entry.start = entry.start > start ? entry.start : start;
+            if (entry.end >= start) {
+                track->entries[track->count++] = entry;
+            }
+        }
+    }
+}
+
 void track_add(struct track *track, struct entry entry)
 {
     track->entries = grown(track->entries, track->count, sizeof entry);

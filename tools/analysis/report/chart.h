@@ -44,6 +44,9 @@ struct chart {
 struct track *chart_add_track(struct chart *chart, enum track_kind kind, char *name);
 void chart_free(struct chart *chart);
 
+/* Leaves out what comes before `start`. */
+void chart_crop(struct chart *chart, uint64_t start);
+
 void track_add(struct track *track, struct entry entry);
 
 /* The same, but a track that would grow past `most` is thinned. A serial is shared by few entries.

@@ -332,6 +332,15 @@ void chart_recorder_finish(struct chart_recorder *recorder, const struct path *p
 {
     recorder->lane->left_in = path;
     for_each_lane(recorder, finish_lane);
+
+    uint64_t first = recorder->chart->end; /* under Linux, the command does not start at once */
+    for (uint32_t cpu = 0; cpu < recorder->chart->cpu_count; cpu++) {
+        const struct track *functions = recorder->lanes[cpu].functions;
+        if (functions->count != 0 && functions->entries->start < first) {
+            first = functions->entries->start;
+        }
+    }
+    chart_crop(recorder->chart, first);
 }
 
 /* An instruction takes a cycle at least, so any time at which the count is known is a bound. */
@@ -358,5 +367,5 @@ void chart_recorder_date(const struct chart_recorder *recorder, struct finding *
         const struct entry *mark = &lane->overflows->entries[i];
         narrow(finding, mark->start, (uint64_t)mark->value);
     }
-    finding->earliest = finding->earliest < finding->latest ? finding->earliest : finding->latest;
+    finding->latest = finding->latest > finding->earliest ? finding->latest : finding->earliest;
 }

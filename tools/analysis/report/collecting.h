@@ -42,7 +42,8 @@ struct block {
     } steps[];
 };
 
-/* A guest whose processes are not known is one process, with a thread for each CPU. */
+/* A guest whose processes are not known is one process, with a thread for each CPU, or for each
+ * thread context of its one CPU. */
 struct process {
     struct path *root;         /* under which its chains begin */
     struct shadow_stack stack; /* a frame's note is its caller */

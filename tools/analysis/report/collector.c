@@ -88,6 +88,14 @@ static void on_turn(void *context, uint32_t cpu)
     }
 }
 
+static void on_thread(void *context, uint32_t thread)
+{
+    struct collector *self = context;
+    if (self->system == NULL) {
+        stacks_switch(self, &self->threads[thread], self->context);
+    }
+}
+
 static uint64_t on_alarm(void *context)
 {
     return chart_recorder_read_counts(&((struct collector *)context)->recorder);
@@ -148,10 +156,12 @@ static void open_threads(struct collector *self)
     codes_add(&self->codes, program != NULL ? program : pmusim_setup(self->machine)->guest,
               pmusim_guest_object(self->machine));
     self->process = stacks_new_process(self, self->profile.root);
-    self->threads = must(calloc(count, sizeof self->threads[0]));
+    self->threads = must(calloc(PMUSIM_MAX_CPUS, sizeof self->threads[0]));
+    for (uint32_t i = 0; i < PMUSIM_MAX_CPUS; i++) {
+        self->threads[i].process = self->process;
+    }
     for (uint32_t cpu = 0; cpu < count; cpu++) {
         profile_add_context(&self->profile, cpu);
-        self->threads[cpu].process = self->process;
     }
     on_turn(self, pmusim_current_origin(self->machine).cpu);
 }
@@ -166,10 +176,7 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
     self->detail_end = options->keeps_timeline ? pmusim_time(machine) + DETAILED_TIME : 0;
     struct pmusim_subevents subevents = {{0}};
     pmusim_event_set events = name_columns(self, &subevents);
-    char *title =
-        text_format("%s on %s", pmusim_setup(machine)->guest, pmusim_setup(machine)->machine);
-    profile_open(&self->profile, title);
-    free(title);
+    profile_open(&self->profile, "");
     const struct linux_guest *guest = options->linux_guest;
     bool knows_linux = guest != NULL && guest->tasks != NULL;
     if (options->depth != 0 && options->depth + knows_linux < MAX_PATH_DEPTH) {
@@ -195,7 +202,8 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
                                              .pmu = on_pmu,
                                              .halt = on_halt,
                                              .alarm = options->keeps_timeline ? on_alarm : NULL,
-                                             .turn = on_turn};
+                                             .turn = on_turn,
+                                             .thread = on_thread};
     if (!pmusim_observe(machine, &observer, error)) {
         collector_destroy(self);
         return NULL;
@@ -204,6 +212,17 @@ struct collector *collector_attach(struct pmusim *machine, const struct collecto
     pmusim_follow_events(machine, events);
     pmusim_follow_subevents(machine, &subevents);
     return self;
+}
+
+/* Under Linux, the first program that was counted stands for the guest. */
+static void set_title(struct collector *self)
+{
+    struct profile *profile = &self->profile;
+    const struct pmusim_options *setup = pmusim_setup(self->machine);
+    const char *program = profile->context_count != 0 ? profile->contexts[0]->process : NULL;
+    char *title = text_format("%s on %s", program != NULL ? program : setup->guest, setup->machine);
+    profile->title = profile_keep_text(profile, title);
+    free(title);
 }
 
 static void place_finding(struct collector *self, struct finding *finding)
@@ -223,6 +242,7 @@ void collector_set_findings(struct collector *self, struct finding *findings, si
 struct profile *collector_finish(struct collector *self)
 {
     blocks_finish(self);
+    set_title(self);
     if (self->system != NULL) {
         system_finish(self->system);
     }
@@ -247,8 +267,8 @@ void collector_destroy(struct collector *self)
         return;
     }
     stacks_switch(self, NULL, NULL);
-    for (uint32_t cpu = 0; self->threads != NULL && cpu < pmusim_cpu_count(self->machine); cpu++) {
-        free(self->threads[cpu].saved.current.frames);
+    for (uint32_t i = 0; self->threads != NULL && i < PMUSIM_MAX_CPUS; i++) {
+        free(self->threads[i].saved.current.frames);
     }
     free(self->threads);
     stacks_free_process(self->process);

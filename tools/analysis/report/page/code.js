@@ -140,10 +140,10 @@ function drawSource(func, rows, chosen, whole) {
   }
   drawTable(byId('source'), {
     columns: [
+      ...countColumns(whole),
       {title: 'Line', style: 'line faint', key: row => row.order, show: row => row.kind === 'line' && row.line ? String(row.line) : ''},
       {title: 'Source', style: 'code', key: row => placeKey(row.file, row.line),
        show: row => row.sites.length ? button(`line ${row.order}`, '', textOf(row), () => go({function: func, pc: hottestOf(row.sites).address})) : textOf(row)},
-      ...countColumns(whole),
     ],
     rows: isInOrder ? rows : rows.filter(row => row.kind === 'line' && row.sites.length),
     order: 'Line', height: CODE_ROWS, subject: func, wanted: chosen, empty: '',
@@ -181,10 +181,10 @@ async function drawCode() {
   }
   drawTable(byId('listing'), {
     columns: [
+      ...countColumns(whole),
       {title: 'PC', style: 'address code faint optional', key: row => row.address.padStart(16), show: row => row.address},
       {title: 'Instruction', style: 'code', key: row => row.text,
        show: row => button(`site ${row.address}`, '', row.text || row.address, () => go({function: func, pc: row.address}))},
-      ...countColumns(whole),
     ],
     rows: sites, order: 'PC', height: CODE_ROWS, subject: func, wanted: site, empty: 'This function has no code.',
     decorate(row, made) {

@@ -96,7 +96,7 @@ function drawTable(place, table) {
     made.ariaRowCount = String(rows.length + 1);
     replaceKeepingFocus(place, made, element('p', 'note', rows.length ? '' : table.empty));
   }
-  place.style.maxHeight = `${(table.height + 1) * ROW_HEIGHT}px`;
+  place.style.maxHeight = `${(table.height + 1.7) * ROW_HEIGHT}px`; // with room for a scroll bar
   place.onscroll = () => {
     scrolling.top = place.scrollTop;
     drawRows();

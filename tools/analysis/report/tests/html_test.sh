@@ -40,8 +40,8 @@ check_zoom_and_sort() {
     expect_frames all shapes outer leaf tail_callee tail_caller
     expect_value 'document.querySelectorAll(".frame")[2].style.width' 100%
     # shellcheck disable=SC2016 # it is assembly
-    expect_texts '#listing td:nth-child(2)' 'movl $0xa, %ebx' 'calll *' 'calll *' 'decl %ebx' 'jne *' 'jmp *'
-    expect_texts '#listing td:nth-child(3)' 1 10 10 10 10 1
+    expect_texts '#listing td:last-child' 'movl $0xa, %ebx' 'calll *' 'calll *' 'decl %ebx' 'jne *' 'jmp *'
+    expect_texts '#listing td:first-child' 1 10 10 10 10 1
     click '//button[text()="Function"]'
     expect_texts "$NAMES" "$ODD" leaf outer shapes tail_callee tail_caller
     click '//button[text()="Total"]'
@@ -129,22 +129,22 @@ check_filters() {
 check_source() {
     open_page two.html
     expect_texts '#function-name' work_until
-    expect_texts '#source .chosen td:nth-child(2)' '*/\* the hottest line \*/'
-    expect_texts '#source .inlined td:nth-child(2)' '│ touch, inlined from page_guest.c'
+    expect_texts '#source .chosen td:last-child' '*/\* the hottest line \*/'
+    expect_texts '#source .inlined td:last-child' '│ touch, inlined from page_guest.c'
     click '//*[@id="source"]//button[contains(., "</script> in the inlined call")]'
-    expect_texts '#listing .chosen td:nth-child(2)' 'movl $1, *'
+    expect_texts '#listing .chosen td:last-child' 'movl $1, *'
     click '//*[@id="source"]//button[text()="Count"]'
-    expect_texts '#source tr:first-child td:nth-child(2)' '*the hottest line*'
+    expect_texts '#source tr:first-child td:last-child' '*the hottest line*'
 
     open_page demo.html # every count has a line, and has it once
     expect_value '[...document.querySelectorAll("#source tr:not(.inlined)")].reduce((sum, row) =>
-        sum + (+row.cells[0].textContent ? +row.cells[2].textContent.replaceAll(",", "") : 0), 0)' \
+        sum + (+row.querySelector(".line").textContent ? +row.cells[0].textContent.replaceAll(",", "") : 0), 0)' \
         "$(awk '/count_primes/ { print $1; exit }' demo.txt | tr -d ,)"
 
     pmusim run --profile-source none --profile bare.html "$guests/page-guest.elf"
     expect_status 1 grep -F 'id="part-source' bare.html
     open_page bare.html
-    expect_texts '#source .chosen td:nth-child(2)' 'page_guest.c:??'
+    expect_texts '#source .chosen td:last-child' 'page_guest.c:??'
 }
 
 check_each_sampled_event_has_its_own_samples() {
@@ -166,7 +166,7 @@ check_findings_come_first() {
     expect_value 'document.querySelector("section:not([hidden]) li.failure pre").textContent' "$(<err)"
     expect_value 'findings.getBoundingClientRect().top < 150' true
     click '//button[text()="Show the instruction"]'
-    expect_texts '#function-name, #source .chosen td:first-child' main "$(grep -oP 'profiled.c:\K[0-9]+' err)"
+    expect_texts '#function-name, #source .chosen .line' main "$(grep -oP 'profiled.c:\K[0-9]+' err)"
     expect_value 'document.activeElement.closest("#listing [aria-current]") !== null' true
     click '//button[text()="Show the moment"]'
     expect_value 'document.activeElement.tagName + document.getElementById("moment").hidden' CANVASfalse
