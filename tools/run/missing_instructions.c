@@ -16,6 +16,17 @@ struct reported {
     uint64_t addresses[MOST_REPORTED];
 };
 
+static bool has_register(struct pmusim *machine, const char *name)
+{
+    struct pmusim_register found;
+    for (size_t i = 0; pmusim_read_register(machine, i, &found); i++) {
+        if (strcmp(found.name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void on_trap(void *context, const struct pmusim_trap *trap)
 {
     struct reported *reported = context;
@@ -32,17 +43,19 @@ static void on_trap(void *context, const struct pmusim_trap *trap)
     }
     reported->addresses[reported->count++] = trap->pc;
     pmusim_read_virtual(reported->machine, trap->pc, bytes, sizeof bytes);
-    say("SIGILL at 0x%" PRIx64 ": %s lacks the instruction '%s' (%02x %02x %02x %02x %02x %02x); "
-        "build the program with -march=core2",
+    say("SIGILL at 0x%" PRIx64
+        ": %s lacks the instruction '%s' (%02x %02x %02x %02x %02x %02x); %s",
         trap->pc, pmusim_setup(reported->machine)->machine, text, bytes[0], bytes[1], bytes[2],
-        bytes[3], bytes[4], bytes[5]);
+        bytes[3], bytes[4], bytes[5],
+        has_register(reported->machine, "ymm0h") ? "build the program with -march=x86-64-v3"
+                                                 : "try -m icelake");
 }
 
 bool missing_instructions_attach(void **state, struct pmusim *machine,
                                  const struct run_options *options, struct pmusim_error *error)
 {
     (void)options;
-    if (!pmusim_is_linux(machine)) {
+    if (!pmusim_is_linux(machine) || !has_register(machine, "eflags")) { /* the vector is x86's */
         return true;
     }
     struct reported *reported = *state = must(calloc(1, sizeof *reported));
