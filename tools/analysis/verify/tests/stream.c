@@ -1,5 +1,7 @@
 #include "tools/analysis/verify/tests/stream.h"
 
+#include "pmusim/debug.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +24,12 @@ uint32_t pmusim_cpu_count(const struct pmusim *machine)
 {
     (void)machine;
     return 1;
+}
+
+bool pmusim_read_counter(const struct pmusim *machine, size_t index, struct pmusim_counter *counter)
+{
+    (void)machine, (void)index, (void)counter;
+    return false;
 }
 
 bool pmusim_cpu_stats(const struct pmusim *machine, uint32_t cpu, struct pmusim_stats *stats)
