@@ -16,6 +16,13 @@ static uint64_t key_of(const struct pmusim_counter_settings *settings)
     return (uint64_t)settings->levels << 32 | settings->event_code;
 }
 
+/* A counter whose thread filter shuts out the running thread is enabled, but has no level for now.
+ */
+static bool has_levels(const struct pmusim_counter_settings *settings)
+{
+    return lint_is_running(settings) && settings->levels != 0;
+}
+
 static bool has_met(const struct pmusim_lint *all, uint64_t key)
 {
     bool found = all->met_count == LINT_MOST_MET;
@@ -67,10 +74,10 @@ void lint_levels_record(struct lint *lint, const struct pmusim_pmu_record *recor
         return;
     }
     struct level_counter *state = &lint->levels[record->counter];
-    if (lint_is_running(&lint->settings[record->counter]) && state->key != 0) {
+    if (has_levels(&lint->settings[record->counter]) && state->key != 0) {
         judge(lint, record->counter);
     }
-    if (lint_is_running(record->settings) && key_of(record->settings) != state->key) {
+    if (has_levels(record->settings) && key_of(record->settings) != state->key) {
         state->key = key_of(record->settings);
         state->has_met = has_met(lint->all, state->key);
         state->ran = history_ran(lint, record->counter);
@@ -85,7 +92,7 @@ void lint_levels_record(struct lint *lint, const struct pmusim_pmu_record *recor
 void lint_levels_end(struct lint *lint)
 {
     FOR_COUNTERS (counter, lint->history.running & lint->history.touched) {
-        if (lint->levels[counter].key != 0) {
+        if (has_levels(&lint->settings[counter]) && lint->levels[counter].key != 0) {
             judge(lint, counter);
         }
     }
