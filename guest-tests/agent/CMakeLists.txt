@@ -8,7 +8,7 @@ add_custom_target(agents)
 foreach(arch x86_64 arm aarch64 riscv64)
     pmusim_guest_architecture(linux_${arch} FLAGS ${${arch}})
     pmusim_guest(agent ARCH linux_${arch} BARE
-                 SOURCES entry.S command.c files.c link.c main.c random.c system.c ../runtime/string.c
+                 SOURCES entry.S command.c files.c link.c main.c system.c ../runtime/string.c
                  LINKER_SCRIPT agent.ld LINK_OPTIONS --strip-all -z max-page-size=4096)
     add_dependencies(agents guest_linux_${arch}_agent)
 endforeach()

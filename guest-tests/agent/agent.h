@@ -57,16 +57,7 @@ void prepare_files(void);
 /* Makes the host's tree the root, and enters a directory of it. */
 void enter_files(char *directory);
 
-/* random.c */
-
-/* Returns a descriptor that is readable while a call of getrandom waits for random_serve. It is
- * negative if the kernel cannot pass on such calls, and answers them itself. */
-int32_t random_open(void);
-void random_serve(int32_t calls);
-
 /* command.c */
-
-void prepare_command(void);
 
 /* Returns its exit status as a shell would, once every process has ended. */
 uint32_t run_command(const char *program, char *const *arguments, char *const *variables,

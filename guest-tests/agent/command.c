@@ -6,7 +6,7 @@
 #include "agent/agent.h"
 
 enum { INPUT, OUTPUT, ERRORS, STREAM_COUNT };
-enum { SIGNALS, RANDOM, TERMINAL, WAIT_COUNT };
+enum { SIGNALS, TERMINAL, WAIT_COUNT };
 enum { READ_END, WRITE_END, SIGNAL_STATUS = 128 };
 enum { LEAST_GAP = 1000000, MOST_GAP = 64000000, MOST_TERMINAL_GAP = 8000000 }; /* nanoseconds */
 
@@ -153,9 +153,6 @@ static void serve(struct command *command)
         pass_terminal_output(command);
         pass_input(command);
     }
-    if (command->waits[RANDOM].found != 0) {
-        random_serve(command->waits[RANDOM].descriptor);
-    }
     if (command->waits[SIGNALS].found != 0) {
         take_signal(command);
     }
@@ -173,32 +170,27 @@ static void finish(const struct command *command)
     }
 }
 
-static struct command the_command = {.feed = -1, .gap = MOST_TERMINAL_GAP};
-
-void prepare_command(void)
-{
-    const uint64_t set = 1U << (SIGCHLD - 1) | 1U << (SIGIO - 1);
-    intptr_t signals = checked(CALL(signalfd4, -1, &set, sizeof set, O_CLOEXEC), "use", "signalfd");
-    the_command.waits[SIGNALS] = (struct pollfd){(int32_t)signals, POLLIN, 0};
-    the_command.waits[RANDOM] = (struct pollfd){random_open(), POLLIN, 0};
-    the_command.waits[TERMINAL] = (struct pollfd){-1, POLLIN, 0};
-}
-
 uint32_t run_command(const char *program, char *const *arguments, char *const *variables,
                      uint32_t flags)
 {
-    struct command *command = &the_command;
-    command->flags = flags;
-    open_streams(command);
-    pass_input(command);
+    const uint64_t set = 1U << (SIGCHLD - 1) | 1U << (SIGIO - 1);
+    intptr_t signals = checked(CALL(signalfd4, -1, &set, sizeof set, O_CLOEXEC), "use", "signalfd");
+    struct command command = {
+        .flags = flags,
+        .waits = {{(int32_t)signals, POLLIN, 0}, {-1, POLLIN, 0}},
+        .feed = -1,
+        .gap = MOST_TERMINAL_GAP,
+    };
+    open_streams(&command);
+    pass_input(&command);
 
     /* The timer's ticks then fall on the command in the same way, whatever has come before. */
     wait_for_round_time(1);
     CALL(clock_settime, CLOCK_REALTIME, (&(struct agent_time){AGENT_EPOCH, 0}));
-    start(command, program, arguments, variables);
-    while (!command->has_ended) {
-        serve(command);
+    start(&command, program, arguments, variables);
+    while (!command.has_ended) {
+        serve(&command);
     }
-    finish(command);
-    return command->status;
+    finish(&command);
+    return command.status;
 }

@@ -5,20 +5,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Newer architectures share one table of calls. Arm's are those that take 64-bit times. */
 #if defined(__x86_64__)
-#define ON(x86_64, arm, aarch64, riscv) (x86_64)
+#define NUMBER(x86_64, arm, generic) (x86_64)
 #elif defined(__arm__)
-#define ON(x86_64, arm, aarch64, riscv) (arm)
-#elif defined(__aarch64__)
-#define ON(x86_64, arm, aarch64, riscv) (aarch64)
+#define NUMBER(x86_64, arm, generic) (arm)
 #else
-#define ON(x86_64, arm, aarch64, riscv) (riscv)
+#define NUMBER(x86_64, arm, generic) (generic)
 #endif
 
-#define AUDIT_ARCH ON(0xc000003eU, 0x40000028U, 0xc00000b7U, 0xc00000f3U)
-
-/* Newer architectures share one table. Arm's calls are those that take 64-bit times. */
-#define NUMBER(x86_64, arm, generic) ON(x86_64, arm, generic, generic)
+#define ON_ARM(value) NUMBER(0, value, 0)
 
 enum {
     SYS_read = NUMBER(0, 3, 63),
@@ -54,10 +50,7 @@ enum {
     SYS_signalfd4 = NUMBER(289, 355, 74),
     SYS_dup3 = NUMBER(292, 358, 24),
     SYS_pipe2 = NUMBER(293, 359, 59),
-    SYS_process_vm_writev = NUMBER(311, 377, 271),
     SYS_finit_module = NUMBER(313, 379, 273),
-    SYS_seccomp = NUMBER(317, 383, 277),
-    SYS_getrandom = NUMBER(318, 384, 278),
 };
 
 enum {
@@ -70,13 +63,13 @@ enum {
     O_ASYNC = 0x2000,
     O_CLOEXEC = 0x80000,
     O_SYNC = 0x101000,
-    O_LARGEFILE = ON(0, 0x20000, 0, 0),
+    O_LARGEFILE = ON_ARM(0x20000),
 };
 enum { AT_FDCWD = -100, SEEK_CUR = 1, F_SETFL = 4, F_SETOWN = 8, POLLIN = 1 };
 enum { MS_NODEV = 4, MS_NOATIME = 0x400, MS_BIND = 0x1000, MS_MOVE = 0x2000 };
 enum { PROT_READ_WRITE = 3, MAP_SHARED = 1, MAP_FIXED = 0x10 };
 enum { MAP_ANONYMOUS = 0x20, MAP_LOCKED = 0x2000 };
-enum { MMAP_OFFSET_SHIFT = ON(0, 12, 0, 0), PAGE_BYTES = 4096 };
+enum { MMAP_OFFSET_SHIFT = ON_ARM(12), PAGE_BYTES = 4096 };
 enum { SIGKILL = 9, SIGCHLD = 17, SIGIO = 29, SIG_SETMASK = 2, WNOHANG = 1 };
 enum { CLONE_AS_THREAD = 0x10f00 }; /* VM, FS, FILES, SIGHAND and THREAD */
 enum { SCHED_FIFO = 1, SCHED_RESET_ON_FORK = 0x40000000, PR_SET_NAME = 15 };
@@ -84,7 +77,7 @@ enum { CLOCK_REALTIME = 0, CLOCK_MONOTONIC = 1, TIMER_ABSTIME = 1 };
 enum { TIOCSCTTY = 0x540e, TIOCSWINSZ = 0x5414, FIONREAD = 0x541b, TIOCGPTPEER = 0x5441 };
 enum { TIOCSPTLCK = 0x40045431 };
 enum { AF_INET = 2, SOCK_DGRAM = 2, SIOCSIFFLAGS = 0x8914, IFF_UP = 1 };
-enum { E2BIG = 7, EFAULT = 14, EINVAL = 22 };
+enum { E2BIG = 7 };
 
 struct pollfd {
     int32_t descriptor;
@@ -95,11 +88,6 @@ struct pollfd {
 struct signalfd_siginfo {
     uint32_t number;
     uint32_t rest[31];
-};
-
-struct iovec {
-    uintptr_t base;
-    size_t size;
 };
 
 struct ifreq {

@@ -95,7 +95,6 @@ void prepare_system(void)
     link_open();
     start_loopback();
     prepare_files();
-    prepare_command();
     send_symbols();
     wait_for_round_time(SETTLED_SECONDS); /* the kernel finishes what it has put off */
     use_up_process_numbers();

@@ -138,7 +138,8 @@ enum { PMUSIM_MAX_HOOKS = 32 };
 typedef void pmusim_hook_function(void *context);
 
 /* Has a function called once each time that a CPU is about to execute the instruction at a virtual
- * address. Like an observer, it may look at the machine, and the guest sees no difference. */
+ * address. It may look at the machine and write its RAM. Unless it writes, the guest sees no
+ * difference. */
 bool pmusim_hook(struct pmusim *machine, uint64_t address, pmusim_hook_function *call,
                  void *context, struct pmusim_error *error);
 

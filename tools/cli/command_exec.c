@@ -42,7 +42,6 @@ struct exec_source {
     struct input input;
     struct kernel kernel;
     struct streams streams;
-    char *kallsyms;
     struct linux_guest guest;
 };
 
@@ -201,12 +200,11 @@ static bool create(struct guest_source *source, const struct pmusim_options *mac
     if (options->view.root == NULL) {
         show_cross_libraries(&self->server.tree, architecture);
     }
-    self->kallsyms = boot_to_agent(source->machine, &self->streams.log, error);
-    streams_show_log(&self->streams);
     self->guest = (struct linux_guest){.open_file = open_file, .context = &self->server.tree};
-    if (self->kallsyms == NULL ||
-        (self->guest.tasks = tasks_attach(source->machine, self->kallsyms, error)) == NULL) {
-        return false;
+    bool is_booted = linux_guest_boot(&self->guest, source->machine, &self->streams.log, error);
+    streams_show_log(&self->streams);
+    if (!is_booted || self->guest.tasks == NULL) {
+        return is_booted && pmusim_fail(error, "%s: has not shown its symbols", self->kernel.path);
     }
     source->linux_guest = &self->guest;
     tasks_hook(self->guest.tasks, "perf_mmap", on_sample_buffer, self);
@@ -249,8 +247,7 @@ static void destroy(struct guest_source *source)
 {
     struct exec_source *self = (struct exec_source *)source;
     pmusim_destroy(source->machine);
-    tasks_destroy(self->guest.tasks);
-    free(self->kallsyms);
+    linux_guest_free(&self->guest);
     kernel_free(&self->kernel);
     launch_free(&self->launch);
     view_free(&self->view);

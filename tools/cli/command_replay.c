@@ -27,19 +27,8 @@ struct replay_source {
     struct trace *trace;
     struct replay replay;
     struct streams streams;
-    struct linux_guest guest;
     char *report;
 };
-
-static bool follow_tasks(struct replay_source *self, struct pmusim_error *error)
-{
-    const char *kallsyms = self->replay.kallsyms;
-    self->guest.open_file = open_regular_file;
-    self->source.linux_guest = kallsyms != NULL ? &self->guest : NULL;
-    return kallsyms == NULL || *kallsyms == '\0' ||
-           (self->guest.tasks = tasks_attach(self->replay.history.machine, kallsyms, error)) !=
-               NULL;
-}
 
 static bool create(struct guest_source *source, const struct pmusim_options *options,
                    struct pmusim_error *error)
@@ -52,8 +41,7 @@ static bool create(struct guest_source *source, const struct pmusim_options *opt
     struct pmusim_options setup = *options;
     setup.console = self->trace->has_agent ? kernel_log_console(&self->streams.log) : setup.console;
     if (!replay_create(&self->replay, self->trace, &setup, !self->options->skips_checks, error) ||
-        !streams_attach(&self->streams, self->replay.history.machine, error) ||
-        !follow_tasks(self, error)) {
+        !streams_attach(&self->streams, self->replay.history.machine, error)) {
         return false;
     }
     if (self->trace->revision != PMUSIM_MODEL_REVISION) {
@@ -63,6 +51,8 @@ static bool create(struct guest_source *source, const struct pmusim_options *opt
             self->options->skips_checks ? "" : "; --no-check reruns its input without comparing");
     }
     source->machine = self->replay.history.machine;
+    self->replay.linux_guest.open_file = open_regular_file;
+    source->linux_guest = self->trace->has_agent ? &self->replay.linux_guest : NULL;
     source->limit = replay_limit(&self->replay);
     return true;
 }
@@ -132,7 +122,6 @@ static void destroy(struct guest_source *source)
 {
     struct replay_source *self = (struct replay_source *)source;
     replay_destroy(&self->replay);
-    tasks_destroy(self->guest.tasks);
     trace_close(self->trace);
     free(self->report);
 }

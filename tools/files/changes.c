@@ -61,7 +61,7 @@ static int make_on_host(int directory, const char *name, mode_t mode, const char
     int result = S_ISREG(mode)
                      ? openat(directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode)
                  : S_ISDIR(mode) ? mkdirat(directory, name, mode)
-                 : S_ISLNK(mode) ? symlinkat(target, directory, name)
+                 : S_ISLNK(mode) ? symlinkat(target != NULL ? target : "", directory, name)
                                  : mknodat(directory, name, mode, 0);
     umask(mask);
     return result;
@@ -102,7 +102,7 @@ int tree_create(struct tree *tree, struct node *directory, struct dentry *entry,
     }
     if (tree_is_writable(tree, entry)) {
         int cause = create_on_host(tree, entry, mode, target);
-        if (cause != 0) {
+        if (entry->node == NULL) {
             return cause;
         }
     } else {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -158,7 +159,7 @@ static void note(struct report *report, const char *path, bool is_hosts)
 static bool is_cache(const char *name)
 {
     return strcmp(name, ".cache") == 0 || strcmp(name, ".debug") == 0 ||
-           strcmp(name, "__pycache__") == 0;
+           strcmp(name, "__pycache__") == 0 || fnmatch("perf-[0-9]*.map", name, 0) == 0;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */

@@ -362,7 +362,8 @@ struct gdb_server *gdb_create(struct pmusim *machine, const struct gdb_options *
     if (server == NULL || !gdb_registers_init(&server->registers, machine)) {
         pmusim_fail(error, "out of memory");
     } else if ((server->lint = pmusim_lint_attach(machine, error)) != NULL &&
-               (server->timeline = timeline_create(machine, options->limit, error)) != NULL) {
+               (server->timeline = timeline_create(machine, options->limit, options->on_twin,
+                                                   options->context, error)) != NULL) {
         server->options = *options;
         return server;
     }

@@ -9,6 +9,9 @@ struct gdb_options {
     bool is_read_only; /* the run is recorded or replayed, so a change would falsify it */
     bool (*wait)(int descriptor);   /* until it can be read; false ends the run */
     void (*on_stop)(void *context); /* before GDB is told of one */
+
+    /* Going back takes a second machine, which this gives whatever else the first was given. */
+    void (*on_twin)(void *context, struct pmusim *twin);
     void *context;
 };
 

@@ -22,6 +22,8 @@ struct checkpoint {
 };
 
 struct timeline {
+    void (*on_twin)(void *context, struct pmusim *twin);
+    void *context;
     struct pmusim *present;
     struct pmusim *past; /* made on first use */
     bool is_in_past;
@@ -292,6 +294,9 @@ static bool make_past(struct timeline *timeline)
     input_log_supply(&timeline->inputs, &options);
     struct pmusim_error error;
     timeline->past = pmusim_create(&options, &error);
+    if (timeline->past != NULL && timeline->on_twin != NULL) {
+        timeline->on_twin(timeline->context, timeline->past);
+    }
     return timeline->past != NULL && observe(timeline, timeline->past, &error);
 }
 
@@ -426,11 +431,17 @@ struct pmusim_result timeline_finish(struct timeline *timeline, bool runs_on)
                                : (struct pmusim_result){PMUSIM_STOP_REQUESTED, 0, ""};
 }
 
-struct timeline *timeline_create(struct pmusim *machine, uint64_t limit, struct pmusim_error *error)
+struct timeline *timeline_create(struct pmusim *machine, uint64_t limit,
+                                 void (*on_twin)(void *context, struct pmusim *twin), void *context,
+                                 struct pmusim_error *error)
 {
     struct timeline *timeline = calloc(1, sizeof *timeline);
     if (timeline != NULL) {
-        *timeline = (struct timeline){.present = machine, .limit = limit, .gap = FIRST_GAP};
+        *timeline = (struct timeline){.present = machine,
+                                      .limit = limit,
+                                      .gap = FIRST_GAP,
+                                      .on_twin = on_twin,
+                                      .context = context};
         timeline->turns[0] = timeline->stopped_cpu = pmusim_current_origin(machine).cpu;
     }
     if (timeline == NULL || !add_checkpoint(timeline, false)) {

@@ -28,7 +28,9 @@ struct stops {
     uint64_t awaited_cpus;
 };
 
+/* `on_twin` may be NULL. It is told of the machine that runs the past, once that has been made. */
 struct timeline *timeline_create(struct pmusim *machine, uint64_t limit,
+                                 void (*on_twin)(void *context, struct pmusim *twin), void *context,
                                  struct pmusim_error *error);
 void timeline_destroy(struct timeline *timeline);
 

@@ -19,11 +19,12 @@ struct linux_architecture {
     const char *kernel_packages[KERNEL_PACKAGE_CHOICES];
     const char *built_kernel; /* its path in a kernel's build directory */
     const char *kernel_arguments;
-    bool needs_firmware; /* see firmware.h */
 
     const char *argument_registers[ARGUMENT_REGISTERS];
     const char *switch_function; /* the kernel's, in which a CPU goes over to another task */
     uint32_t next_task_argument; /* which of its arguments is that task */
+
+    bool needs_firmware; /* see firmware.h */
 
     const char *agent_start, *agent_end;
 };

@@ -164,7 +164,7 @@ static bool fetch(const struct linux_architecture *architecture, const char *rel
     return true;
 }
 
-/* Leaves the kernel as it is if there is no such package. */
+/* Fills in an empty kernel, unless there is no such package. */
 static bool take_package(struct kernel *kernel, const struct linux_architecture *architecture,
                          const char *cache, const char *release)
 {
@@ -176,10 +176,8 @@ static bool take_package(struct kernel *kernel, const struct linux_architecture 
         close(lock);
     }
     if (is_found) {
-        const struct kernel found = {text_format("%s/vmlinuz", directory), must(strdup(release)),
-                                     fuse_module_in(directory, ""), NULL};
-        kernel_free(kernel);
-        *kernel = found;
+        *kernel = (struct kernel){text_format("%s/vmlinuz", directory), must(strdup(release)),
+                                  fuse_module_in(directory, ""), NULL};
     }
     free(directory);
     return is_found;

@@ -236,8 +236,8 @@ struct tasks *tasks_attach(struct pmusim *machine, const char *kallsyms, struct 
     tasks->architecture = linux_architecture_for(pmusim_elf_machine(machine));
     tasks->kallsyms = kallsyms;
     tasks->kallsyms_size = strlen(kallsyms);
-    if (tasks->architecture == NULL ? !pmusim_fail(error, "no agent runs on this architecture")
-                                    : !hook_all(tasks, error)) {
+    pmusim_fail(error, "no agent runs on this architecture");
+    if (tasks->architecture == NULL || !hook_all(tasks, error)) {
         free(tasks);
         return NULL;
     }

@@ -69,19 +69,30 @@ static bool wait_for_debugger(int descriptor)
     return signals_caught() == 0;
 }
 
-static void show_output(void *console)
+static void show_output(void *run)
 {
-    console_close(console);
+    console_close(&((struct guest_run *)run)->console);
+}
+
+static void prepare_twin(void *run, struct pmusim *twin)
+{
+    randomness_repeat_in(((struct guest_run *)run)->source->linux_guest->randomness, twin);
 }
 
 static bool open_debugger(struct guest_run *run, struct pmusim_error *error)
 {
+    const struct linux_guest *guest = run->source->linux_guest;
+    bool has_randomness = guest != NULL && guest->randomness != NULL;
+    if (has_randomness) {
+        randomness_expect_twin(guest->randomness);
+    }
     const struct gdb_options options = {
         .limit = run->limit,
         .is_read_only = run->source->is_read_only || run->options->record_path != NULL,
         .wait = wait_for_debugger,
         .on_stop = show_output,
-        .context = &run->console,
+        .on_twin = has_randomness ? prepare_twin : NULL,
+        .context = run,
     };
     uint16_t port = (uint16_t)run->options->gdb_port;
     run->debugger = gdb_create(run->machine, &options, error);

@@ -1,9 +1,6 @@
 #include "tools/trace/replay.h"
 
-#include "tools/linux/boot.h"
-
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void write_output(void *context, uint8_t byte)
@@ -120,9 +117,8 @@ bool replay_create(struct replay *replay, const struct trace *trace,
     struct pmusim_error cause;
     replay->history.machine = pmusim_create(&setup, &cause);
     if (replay->history.machine == NULL ||
-        (trace->has_agent &&
-         (replay->kallsyms =
-              boot_to_agent(replay->history.machine, &(struct kernel_log){0}, &cause)) == NULL)) {
+        (trace->has_agent && !linux_guest_boot(&replay->linux_guest, replay->history.machine,
+                                               &(struct kernel_log){0}, &cause))) {
         return pmusim_fail(error, "%s: its machine cannot be made: %s", trace->path, cause.message);
     }
     return !checks || history_attach(&replay->history, error);
@@ -131,7 +127,7 @@ bool replay_create(struct replay *replay, const struct trace *trace,
 void replay_destroy(struct replay *replay)
 {
     pmusim_destroy(replay->history.machine);
-    free(replay->kallsyms);
+    linux_guest_free(&replay->linux_guest);
     reader_close(&replay->inputs);
     reader_close(&replay->answers);
     reader_close(&replay->expected);

@@ -2,6 +2,7 @@
 #ifndef TOOLS_TRACE_REPLAY_H
 #define TOOLS_TRACE_REPLAY_H
 
+#include "tools/linux/guest.h"
 #include "tools/trace/history.h"
 #include "tools/trace/trace.h"
 
@@ -17,7 +18,7 @@ struct replay {
     const struct trace *trace;
     struct pmusim_console console; /* the caller's, for output */
     bool checks;
-    char *kallsyms; /* from the boot, in a trace of `pmusim exec` */
+    struct linux_guest linux_guest; /* in a trace of `pmusim exec` */
 
     struct trace_reader inputs;
     struct trace_reader answers;

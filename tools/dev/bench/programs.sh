@@ -35,7 +35,7 @@ prepare() {
     [[ ! -f expected ]] || return 0
     fetch_kernel "$build"
     if [[ $WORKLOAD == cc1 ]]; then
-        gcc -E -P -I"$here/../../.." -I"$here/../../../include" -I"$(llvm-config --includedir)" "$input" >input
+        gcc -E -P -o input -I"$here/../../.." -I"$here/../../../include" -I"$(llvm-config --includedir)" "$input"
     else
         cp "$input" input
     fi

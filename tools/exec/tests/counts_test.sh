@@ -58,10 +58,12 @@ test_the_host_does_not_show() {
     expect_in first NAME=value 'Jan  1 00:00:00 UTC 2036'
 }
 
+# Each socket takes numbers from the kernel's generator, which is also seeded anew as time passes.
 test_random_numbers_do_not_depend_on_what_came_before() {
-    pmusim exec sh -c 'exec "$0" random 1' "$subject" >first
-    pmusim exec sh -c 'read x </dev/urandom; exec "$0" random 9000000' "$subject" | cmp - first
-    (($(sort -u first | wc -l) == 2))
+    local script='"$0" "$1"; sleep "$2"; "$0" random 1; od -An -N80 -w8 -tx8 /dev/urandom'
+    pmusim exec sh -c "$script" "$subject" one_part 0 >first
+    pmusim exec sh -c "$script" "$subject" loopback 100 | cmp - first
+    (($(sort -u first | wc -l) == 12))
 }
 
 # make_checkout DIRECTORY builds a program that names its library by the whole path, as CMake does.

@@ -120,7 +120,7 @@ test_bad_usage() {
 
 test_a_run_replays_under_the_other_engine() {
     echo read >file
-    echo in | expect_status 4 pmusim exec --record run.trace --stats run.json sh -c 'cat - file; echo error >&2; : >made; exit 4'
+    echo in | expect_status 4 pmusim exec --record run.trace --stats run.json sh -c 'cat - file; echo error >&2; head -c 9 /dev/urandom >made; exit 4'
     [[ $(stat -c %a run.trace) == 600 ]]
     rm made file
     expect_status 4 pmusim replay --engine step --stats replay.json run.trace

@@ -88,7 +88,7 @@ test_both_sides_can_append() {
 
 test_the_hosts_fifos_lead_to_the_host() {
     mkfifo to from both
-    tr a-z A-Z <to >from &
+    tr n N <to >from &
     expect_status 0 pmusim exec sh -c 'seq 30000 | sed s/^/n/ | tee t? >/dev/null & tail -n 1 f*; cat both & echo looped >both; wait'
     expect_lines out N30000 looped
     [[ -p to && -p from ]]

@@ -101,7 +101,7 @@ static char *add_operation(uint64_t *random, uint32_t code, uint64_t node, char 
     case FUSE_MKDIR:
         return add_names(random, PUT(next, fuse_mkdir_in, .mode = ACCESSPERMS));
     case FUSE_SYMLINK:
-        next = strchr(strcpy(next, below(random, 2) ? "a" : "c"), '\0') + 1;
+        next = stpcpy(next, below(random, 2) ? "a" : "c") + 1;
         return next + sprintf(next, "%s/%s", top, below(random, 2) ? "out" : "out/b") + 1;
     case FUSE_CREATE:
         return add_names(random, PUT(next, fuse_create_in, .flags = O_RDWR, .mode = DEFFILEMODE));
