@@ -37,6 +37,16 @@ static inline void add_limit(struct counting *counting, const struct pmusim_limi
     narrow_slack(counting, limit->remaining, sum.terms);
 }
 
+/* An instruction without any of these counts as the subevent only if a usual one of its kind does.
+ * The fewer they are, the fewer instructions have to run alone. */
+static pmusim_attributes telling_attributes(const struct pmusim_subevent *subevent)
+{
+    if (PMUSIM_EVENT_BIT(subevent->parent) & ACCESS_EVENTS) {
+        return HAS_SEVERAL_ACCESSES;
+    }
+    return (subevent->value & PMUSIM_IS_ARITHMETIC) ? PMUSIM_IS_ARITHMETIC : subevent->mask;
+}
+
 void counting_start(struct counting *counting, const struct pmusim_budget *budget,
                     pmusim_event_set cycle_events)
 {
@@ -49,8 +59,7 @@ void counting_start(struct counting *counting, const struct pmusim_budget *budge
         pmusim_event_set parent = PMUSIM_EVENT_BIT(subevent->parent);
         counting->slow_events |= PMUSIM_EVENT_BIT(PMUSIM_CYCLES); /* every instruction has one */
         counting->budget.wanted |= parent & PMUSIM_ON_DEMAND_EVENTS;
-        counting->wanted_attributes |=
-            (parent & ACCESS_EVENTS) ? HAS_SEVERAL_ACCESSES : subevent->mask;
+        counting->wanted_attributes |= telling_attributes(subevent);
     }
     counting->budget.describes_last = budget->describes_last;
     counting->budget.reports_branches = budget->reports_branches;
