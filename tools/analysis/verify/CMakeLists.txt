@@ -34,6 +34,7 @@ add_dependencies(verify_test_session guest_x86_control-flow guest_x86_every-inst
                  guest_x86_profiled guest_x86_profiled-stripped guest_x86_programming)
 pmusim_unit_test(guests_test verify_test_session)
 pmusim_unit_test(tampering_test verify_test_session)
+add_dependencies(tools_analysis_verify_tampering_test guest_x86_64_icelake)
 
 if(TARGET guest_x86_kernprof-claims)
     pmusim_unit_test(kernprof_test verify_test_session)

@@ -17,6 +17,8 @@ enum fault {
     SPURIOUS_INTERRUPT,
     WRONG_SAVED_PC,
     EDGE_IGNORED,
+    WRONG_SAMPLED_INSTRUCTION,
+    BRANCH_WRONGLY_FILTERED,
 };
 
 struct tamperer {
@@ -24,7 +26,7 @@ struct tamperer {
     bool planted;
     uint64_t retired;
     uint64_t planted_after; /* instructions */
-    struct pmusim_counter_settings settings[2];
+    struct pmusim_counter_settings settings[PMUSIM_MAX_COUNTERS];
     struct pmusim_observer verifier;
 };
 
@@ -93,6 +95,20 @@ static void on_pmu(void *context, const struct pmusim_pmu_record *original)
         settings->edge |= plant(tamperer, EDGE_IGNORED, counts(settings, PMUSIM_INSTRUCTIONS));
         record.settings = settings;
     }
+    struct pmusim_capture capture;
+    if (plant(tamperer, WRONG_SAMPLED_INSTRUCTION, record.action == PMUSIM_PMU_SAMPLE_CAPTURED)) {
+        capture = *record.capture;
+        capture.from++;
+        capture.from_address = 0;
+        record.capture = &capture;
+    }
+    if (plant(tamperer, BRANCH_WRONGLY_FILTERED,
+              record.action == PMUSIM_PMU_RECORDER_SET_UP && record.capture->levels != 0 &&
+                  record.capture->skipped_kinds != 0)) {
+        capture = *record.capture;
+        capture.skipped_kinds = 0;
+        record.capture = &capture;
+    }
     record.value += plant(tamperer, READ_OFF_BY_ONE, record.action == PMUSIM_PMU_COUNTER_READ);
     record.value -= plant(tamperer, EARLY_OVERFLOW, arming);
     record.value += plant(tamperer, LATE_OVERFLOW, arming);
@@ -119,12 +135,8 @@ static void on_halt(void *context)
 
 enum { SKID = 2 };
 
-static struct tamperer run_tampered(struct session *session, enum fault fault, uint32_t real_skid)
+static struct tamperer tamper(struct session *session, enum fault fault)
 {
-    session_open(
-        session,
-        (struct pmusim_options){.guest = "profiled", .skid_min = real_skid, .skid_max = real_skid},
-        (struct verify_options){.skid_min = SKID, .skid_max = SKID});
     struct tamperer tamperer = {.fault = fault, .verifier = verifier_observer(session->verifier)};
     session_run(session, &(struct pmusim_observer){.context = &tamperer,
                                                    .instruction = on_instruction,
@@ -132,6 +144,15 @@ static struct tamperer run_tampered(struct session *session, enum fault fault, u
                                                    .pmu = on_pmu,
                                                    .halt = on_halt});
     return tamperer;
+}
+
+static struct tamperer run_tampered(struct session *session, enum fault fault, uint32_t real_skid)
+{
+    session_open(
+        session,
+        (struct pmusim_options){.guest = "profiled", .skid_min = real_skid, .skid_max = real_skid},
+        (struct verify_options){.skid_min = SKID, .skid_max = SKID});
+    return tamper(session, fault);
 }
 
 static void the_stream_passes_untouched(void **state)
@@ -196,12 +217,30 @@ static void a_skid_that_is_off_by_one_is_caught(void **state)
     session_close(&session);
 }
 
+static void a_wrong_record_of_ice_lake_is_caught(void **state)
+{
+    (void)state;
+    const struct pmusim_options options = {.guest = "../../semantics/x86/x86_64/icelake",
+                                           .machine = "icelake"};
+    struct session session;
+    session_open(&session, options, (struct verify_options){0});
+    tamper(&session, WRONG_SAMPLED_INSTRUCTION);
+    session_assert_failed(&session, VERIFY_CAPTURED_SAMPLES, "names the wrong instruction");
+    session_close(&session);
+
+    session_open(&session, options, (struct verify_options){0});
+    tamper(&session, BRANCH_WRONGLY_FILTERED);
+    session_assert_failed(&session, VERIFY_CAPTURED_BRANCHES, "is missing");
+    session_close(&session);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_stream_passes_untouched),
         cmocka_unit_test(each_fault_in_the_machine_is_caught),
         cmocka_unit_test(a_skid_that_is_off_by_one_is_caught),
+        cmocka_unit_test(a_wrong_record_of_ice_lake_is_caught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
