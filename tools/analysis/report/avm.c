@@ -151,9 +151,10 @@ static void end_value(struct cpu *cpu)
 }
 
 /* Counters that read as 0 are being rotated, and one that goes back has been set. */
-static void pass_time(struct cpu *cpu, const struct row *row, uint64_t time)
+static void pass_time(struct profile *profile, struct cpu *cpu, const struct row *row,
+                      uint64_t time)
 {
-    uint64_t *counts = cpu->open[cpu->depth - 1].path->self;
+    uint64_t *counts = profile_path_counts(profile, cpu->open[cpu->depth - 1].path);
     counts[CLOCKS] += time > cpu->time ? time - cpu->time : 0;
     cpu->time = time > cpu->time ? time : cpu->time;
     for (uint32_t i = 0; i < cpu->depth; i++) {
@@ -196,7 +197,7 @@ static void add_sample(struct reader *reader, struct cpu *cpu, const struct row 
                    ? path
                    : profile_callee(reader->profile, path, function);
     }
-    path->self[SAMPLES]++;
+    profile_path_counts(reader->profile, path)[SAMPLES]++;
     reader->samples++;
     track_add(cpu->marks, (struct entry){cpu->time, cpu->time, path->function->name, 0});
 }
@@ -212,7 +213,7 @@ static void take_row(struct reader *reader, const struct row *row)
     if (cpu->depth == 0) {
         switch_task(reader, cpu, row->task);
     }
-    pass_time(cpu, row, time);
+    pass_time(reader->profile, cpu, row, time);
     if (type->role == ROLE_SAMPLE || type->role == ROLE_SWITCH) {
         switch_task(reader, cpu, row->task);
     }
@@ -311,8 +312,9 @@ static void put_clocks_first(struct profile *profile)
     profile->columns[SAMPLES] = "clocks";
     profile->columns[CLOCKS] = "samples";
     for (size_t i = 0; i < profile->path_count; i++) {
-        profile->paths[i]->self[SAMPLES] = profile->paths[i]->self[CLOCKS];
-        profile->paths[i]->self[CLOCKS] = 0;
+        uint64_t *counts = profile_path_counts(profile, profile->paths[i]);
+        counts[SAMPLES] = counts[CLOCKS];
+        counts[CLOCKS] = 0;
     }
 }
 

@@ -241,8 +241,10 @@ void collector_set_findings(struct collector *self, struct finding *findings, si
 
 struct profile *collector_finish(struct collector *self)
 {
+    stacks_switch(self, NULL, NULL);
     blocks_finish(self);
     set_title(self);
+    tallies_free(&self->tallies);
     if (self->system != NULL) {
         system_finish(self->system);
     }

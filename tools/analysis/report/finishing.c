@@ -141,21 +141,38 @@ static void merge_aliases(struct profile *profile)
     }
 }
 
+/* Most sums have one term, and are that term itself until a second comes. */
+static void add_term(struct profile *profile, uint64_t **sum, bool *is_own, uint64_t *term)
+{
+    if (*sum == NULL) {
+        *sum = term;
+        return;
+    }
+    if (!*is_own) {
+        size_t size = profile->column_count * sizeof(uint64_t);
+        *sum = memcpy(arena_allocate(&profile->arena, size), *sum, size);
+        *is_own = true;
+    }
+    add_counts(profile, *sum, term);
+}
+
 /* A path is younger than its caller. */
 static void add_up_paths(struct profile *profile)
 {
     for (size_t i = 0; i < profile->leaf_count; i++) {
-        const struct leaf *leaf = profile->leaves[i];
-        add_counts(profile, leaf->path->self, leaf->self);
+        struct leaf *leaf = profile->leaves[i];
+        add_term(profile, &leaf->path->self, &leaf->path->owns_self, leaf->self);
         leaf->path->calls += leaf->calls;
     }
     for (size_t i = profile->path_count; i-- > 0;) {
         struct path *path = profile->paths[i];
-        add_counts(profile, path->total, path->self);
-        add_counts(profile, path->parent->total, path->total);
+        add_term(profile, &path->total, &path->owns_total, profile_path_counts(profile, path));
+        add_term(profile, &path->parent->total, &path->parent->owns_total, path->total);
         add_counts(profile, path->function->self, path->self);
         profile->handler_count += path->is_in_handler ? path->self[0] : 0;
     }
+    struct path *root = profile->root;
+    add_term(profile, &root->total, &root->owns_total, profile_path_counts(profile, root));
 }
 
 /* A function that calls itself gets each count once. */

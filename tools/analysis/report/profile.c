@@ -16,9 +16,14 @@ static size_t counts_size(const struct profile *profile)
 
 static struct path *new_path(struct profile *profile)
 {
-    struct path *path = arena_allocate(&profile->arena, sizeof *path + 2 * counts_size(profile));
-    path->total = path->self + profile->column_count;
-    return path;
+    return arena_allocate(&profile->arena, sizeof(struct path));
+}
+
+uint64_t *profile_path_counts(struct profile *profile, struct path *path)
+{
+    return path->self != NULL
+               ? path->self
+               : (path->self = arena_allocate(&profile->arena, counts_size(profile)));
 }
 
 void profile_open(struct profile *profile, const char *title)

@@ -76,8 +76,10 @@ struct path {
     uint32_t depth;     /* 0 for the root, which has no function */
     bool is_in_handler; /* of the PMU's interrupt */
     bool is_recursive;  /* its function is further up the chain too */
+    bool owns_total;    /* or else it points to other counts, and likewise the next */
+    bool owns_self;
     uint64_t *total;
-    uint64_t self[];
+    uint64_t *self;
 };
 
 /* A call that the compiler has inlined. Instructions that come from one call share it. */
@@ -203,6 +205,9 @@ static inline struct path *profile_callee(struct profile *profile, struct path *
 }
 
 struct site *profile_add_site(struct profile *profile, const struct object *object, uint64_t pc);
+
+/* For a profile without leaves. */
+uint64_t *profile_path_counts(struct profile *profile, struct path *path);
 
 /* What is counted in a leaf gets to its path in profile_finish. */
 struct leaf *profile_leaf(struct profile *profile, struct path *path, const struct context *context,

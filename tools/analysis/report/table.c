@@ -14,7 +14,7 @@ enum { MOST_ROWS = 20, MOST_THREADS = 10 };
 static void write_name(const struct profile *profile, const struct function *function, FILE *out)
 {
     bool has_object = profile->object_count > 1 && function->object != NULL &&
-                      strstr(function->name, function->object->name) != function->name;
+                      strstr(function->name, "+0x") == NULL;
     fprintf(out, "%s%s%s\n", function->name, has_object ? " in " : "",
             has_object ? function->object->name : "");
 }

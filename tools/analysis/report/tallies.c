@@ -28,6 +28,7 @@ void tallies_free(struct tallies *tallies)
 {
     arena_free(&tallies->arena);
     map_free(&tallies->rows);
+    tallies->rows = (struct map){0};
 }
 
 static struct pmusim_tally *row_at(const struct tallies *tallies, size_t number)

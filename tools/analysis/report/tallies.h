@@ -46,7 +46,7 @@ enum { ROW_STRIDE = 324027, ROW_STRIDE_INVERSE = 469875 };
 
 /* `is_large` says that thousands of rows are to be expected. */
 void tallies_open(struct tallies *tallies, bool is_large, tally_taker *take, void *context);
-void tallies_free(struct tallies *tallies);
+void tallies_free(struct tallies *tallies); /* it may be called twice */
 
 struct pmusim_tally *tallies_row(struct tallies *tallies, struct row_owner owner);
 

@@ -32,6 +32,7 @@ struct linux_system {
     struct objects objects;
     struct file_names file_names;
     struct code *kernel;
+    struct code *firmware; /* or NULL */
     uint64_t kernel_start;
     struct program *running;
     struct program *latest_program;
@@ -229,6 +230,14 @@ struct place system_place_of(struct linux_system *system, uint64_t pc)
             objects_check(&system->objects, mapping, pc);
         }
         return mapping->place;
+    }
+    struct pmusim *machine = system->collector->machine;
+    if (pmusim_setup(machine)->firmware != NULL &&
+        pmusim_read_physical(machine, pc, &(uint8_t){0}, 1)) {
+        if (system->firmware == NULL) { /* it runs at its physical address */
+            system->firmware = codes_add(&system->collector->codes, "[firmware]", NULL);
+        }
+        return (struct place){system->firmware, 0};
     }
     if (program->generated == NULL) {
         program->generated = objects_add_generated(&system->objects);
