@@ -89,6 +89,8 @@ test | fuzz | coverage)
     library cmocka libcmocka-dev
     program jq jq
     program g++ g++
+    program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+    program riscv64-linux-gnu-gcc gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
     program xmllint libxml2-utils
     program gdb-multiarch gdb-multiarch
     program script bsdutils

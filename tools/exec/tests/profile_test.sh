@@ -3,12 +3,13 @@
 set -euo pipefail
 # shellcheck source=tools/exec/tests/profiled/common.sh
 source "$(dirname "$0")/profiled/common.sh"
+hash aarch64-linux-gnu-gcc riscv64-linux-gnu-gcc || skip 'it needs the packages gcc-aarch64-linux-gnu and gcc-riscv64-linux-gnu'
 
 # expect_chain PATTERN wants a whole line of run.folded to match.
 expect_chain() {
     grep -qE "^$1\$" run.folded || {
         echo "no chain is $1, of these:"
-        grep -E 'work::|JS:|checksum' run.folded | grep -v 'asm_' | cut -c -300 | head -n 40
+        grep -E 'spin[^;]*$|JS:|checksum' run.folded | grep -v 'asm_' | cut -c -300 | head -n 40
         exit 1
     }
 }
@@ -59,6 +60,21 @@ test_threads_keep_their_stacks_on_several_cpus() {
     expect_chain '\[program\];_start;.*;main;forks;work::spin[^;]* 201'
     functions run.pprof >all
     expect_json all.json ".total.new == $(jq .events.instructions stats.json)"
+}
+
+test_other_architectures() {
+    local architecture main='\[portable\];_start;.*;main' chain
+    for architecture in aarch64 riscv64; do
+        $architecture-linux-gnu-gcc -O2 -static -fno-optimize-sibling-calls "$sources/portable.c" -o portable
+        pmusim exec --stats stats.json --profile run.folded ./portable
+        for chain in "$main;spin" "$main;jumper;spin" "$main;forks;spin" '\[portable\];on_signal;spin' \
+            '\[portable\];.*;start_thread;in_thread;spin' "$main;clock_gettime;__(kernel|vdso)_clock_gettime"; do
+            expect_chain "$chain [0-9]+"
+        done
+        (($(grep -c ';spin [0-9]*$' run.folded) == 5))
+        expect_json stats.json ".events.instructions == $(awk '{ sum += $NF } END { print sum }' run.folded)"
+        if grep 'generated code' run.folded; then exit 1; fi
+    done
 }
 
 test_libraries_at_one_address_and_their_debug_files() {
