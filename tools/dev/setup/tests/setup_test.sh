@@ -25,7 +25,7 @@ make_machine() {
         ln -s "$(command -v "$tool")" bin/
     done
     for tool in cc g++ cmake ninja patch clang ld.lld jq xmllint gdb-multiarch script cpio perf sqlite3 python3 xz lz4 zstd \
-        callgrind_annotate chromium chromedriver firefox-esr curl go dpkg-shlibdeps file git; do
+        callgrind_annotate chromium chromedriver firefox-esr curl go dpkg-shlibdeps file git {aarch64,riscv64}-linux-gnu-gcc; do
         stand_in "$tool"
     done
     stand_in id 'echo 0'
