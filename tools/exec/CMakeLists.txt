@@ -19,4 +19,4 @@ target_link_options(static_subject PRIVATE -static -nostartfiles LINKER:--entry=
 foreach(test blame_test profile_test boot_test counts_test exec_test files_test lint_test perf_test programs_test servers_test)
     pmusim_script_test(${test} ${PROJECT_BINARY_DIR})
 endforeach()
-pmusim_thorough(blame_test profile_test boot_test lint_test perf_test programs_test servers_test)
+pmusim_thorough(blame_test profile_test boot_test counts_test files_test lint_test perf_test programs_test servers_test)

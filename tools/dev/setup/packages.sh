@@ -58,7 +58,6 @@ program ninja ninja-build
 program pkg-config pkg-config
 program clang clang
 program ld.lld lld
-program cpio cpio
 program patch patch
 program curl curl ca-certificates
 library libelf libelf-dev
@@ -95,6 +94,7 @@ test | fuzz | coverage)
     program gdb-multiarch gdb-multiarch
     program script bsdutils
     perf_program
+    program cpio cpio
     program sqlite3 sqlite3
     program python3 python3
     program xz xz-utils
@@ -123,6 +123,7 @@ bench)
     present /usr/bin/python3 python3
     present /usr/bin/valgrind valgrind
     present /usr/bin/xz xz-utils
+    program cpio cpio
     program qemu-system-i386 qemu-system-x86
     program qemu-system-mips qemu-system-mips
     program qemu-system-arm qemu-system-arm
