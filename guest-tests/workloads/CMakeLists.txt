@@ -16,6 +16,10 @@ foreach(arch IN LISTS PMUSIM_GUEST_ARCHITECTURES)
     endforeach()
 endforeach()
 
+pmusim_guest(x87 ARCH x86 SOURCES x86/x87.c harness.c ${x86_tracing} LIBRARIES profiler)
+add_dependencies(workloads guest_x86_x87)
+pmusim_guest_test(x87 ARCH x86 APPEND "scale=0.004 period=10000")
+
 pmusim_guest(parallel ARCH x86 SOURCES parallel.c)
 add_dependencies(workloads guest_x86_parallel)
 pmusim_guest_test(parallel ARCH x86 ONCE APPEND "busy=3 rounds=6" OPTIONS --cpus 5)

@@ -67,6 +67,12 @@ uint64_t x87_round_to_integer(struct x87_context *context, struct x87_number num
         shift_right((struct split){number.significand, 0}, (uint32_t)(63 - number.exponent)));
 }
 
+/* At the low end of a significand. */
+static inline uint32_t unused_bits(struct x87_format format)
+{
+    return -format.precision % 64;
+}
+
 static struct x87_number masked_overflow(struct x87_context *context, bool is_negative,
                                          struct x87_format format)
 {
@@ -75,14 +81,14 @@ static struct x87_number masked_overflow(struct x87_context *context, bool is_ne
         context->raised |= X87_C1;
         return x87_infinity(is_negative);
     }
-    return (struct x87_number){UINT64_MAX << (64 - format.precision), format.bias, X87_FINITE,
+    return (struct x87_number){UINT64_MAX << unused_bits(format), format.bias, X87_FINITE,
                                is_negative, false};
 }
 
 static struct x87_number denormalize(struct x87_context *context, struct x87_number number,
                                      uint64_t rest, struct x87_format format)
 {
-    uint32_t unused = 64 - format.precision;
+    uint32_t unused = unused_bits(format);
     struct split bits = shift_right((struct split){number.significand, rest},
                                     unused + (uint32_t)(1 - format.bias - number.exponent));
     context->raised |= bits.rest != 0 ? X87_UNDERFLOW : 0;
@@ -107,7 +113,7 @@ static struct x87_number wrap(struct x87_context *context, struct x87_number num
 struct x87_number x87_round(struct x87_context *context, struct x87_number number, uint64_t rest,
                             struct x87_format format)
 {
-    uint32_t unused = 64 - format.precision;
+    uint32_t unused = unused_bits(format);
     struct x87_context unbounded = *context;
     struct x87_number rounded = number;
     struct split bits = shift_right((struct split){number.significand, rest}, unused);
