@@ -97,10 +97,10 @@ struct engine {
     /* Likewise, an instruction is stepped if lanes_unusual_attributes gives one of these. */
     pmusim_attributes stepped_attributes;
 
-    uint32_t access_traits; /* TRAIT_CHECKED and TRAIT_MODIFIES of a step; 0 in blocks */
     bool is_in_blocks;      /* Whole blocks are running, so the totals are behind. */
+    bool is_unwound;        /* The current instruction has been found from the host's PC. */
+    uint32_t access_traits; /* TRAIT_CHECKED and TRAIT_MODIFIES of a step; 0 in blocks */
     enum marking marking;
-    bool is_unwound;    /* The current instruction has been found from the host's PC. */
     uint32_t steps_due; /* So many instructions are stepped before whole blocks are tried again. */
     enum pmusim_level level;
     const struct tlb_entry *bound_tlb; /* The privileged TLB that generated code now looks in. */

@@ -96,7 +96,7 @@ static void test_user_pages(void)
     for (uintptr_t at = 0; at < (uintptr_t)image_end; at += PAGE_SIZE) {
         space_set_entry(space, at, LEVEL_PAGE, at | PAGE_PRESENT | PAGE_WRITABLE);
     }
-    space_map(space, WINDOW, (const void *)(uintptr_t)page, PAGE_OPEN);
+    space_set_entry(space, WINDOW, LEVEL_PAGE, (uintptr_t)page | PAGE_OPEN);
     store(WINDOW);
     change_cr4(SMAP, true);
     tap_check(fault_of(COUNT_KERNEL, store, WINDOW) == PF &&

@@ -15,7 +15,8 @@ static uint32_t stack[256];
 volatile uint32_t seen;
 
 /* The last leaves a virtual-8086 task for the one that it is nested in. */
-ASSEMBLE(note_bx, "movzwl %bx, %ebx; mov %ebx, %ss:seen; iret");
+extern const char note_bx_code[];
+ASSEMBLE(note_bx, "note_bx_code: movzwl %bx, %ebx; mov %ebx, %ss:seen; iret");
 ASSEMBLE(switch_task, "int $0x50");
 void leave_virtual(void);
 __asm__(".pushsection .text\n"
@@ -75,12 +76,12 @@ static void test_other_kinds(void)
     static uint16_t narrow[22];
     narrow[AT_IP] = 0;
     narrow[AT_BX] = 16;
-    narrow[AT_CS] = define_segment(1, (const void *)(uintptr_t)note_bx, 0xff, CODE, BIG);
+    narrow[AT_CS] = define_segment(1, note_bx_code, 0xff, CODE, BIG);
     narrow[AT_SS] = KERNEL_DS;
     tap_equal(run_task(narrow, sizeof narrow, TSS_16), 16, "a task may have a 16-bit TSS");
 
     static const uint8_t code[] = {0x8c, 0xdb, 0xf4}; /* mov %ds, %bx; hlt */
-    memcpy((void *)LOW_CODE, code, sizeof code);
+    memcpy((void *)LOW_CODE, code, sizeof code);      /* NOLINT(performance-no-int-to-ptr) */
     prepare();
     tss.eflags = VIRTUAL;
     tss.cs = LOW_CODE / 16;

@@ -73,7 +73,7 @@ static uint64_t random_pattern(void)
     case 2:
         return random_bits() >> below(64);
     case 3:
-        return (UINT64_MAX << below(64)) ^ (UINT64_MAX << below(64)) ^ below(2);
+        return (UINT64_MAX << below(64)) ^ ~(UINT64_MAX >> below(64)) ^ below(2);
     default:
         return random_bits();
     }

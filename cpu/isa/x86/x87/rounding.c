@@ -70,7 +70,11 @@ uint64_t x87_round_to_integer(struct x87_context *context, struct x87_number num
 /* At the low end of a significand. */
 static inline uint32_t unused_bits(struct x87_format format)
 {
-    return -format.precision % 64;
+    uint32_t unused = 64 - format.precision;
+    if (unused >= 64) {
+        __builtin_unreachable();
+    }
+    return unused;
 }
 
 static struct x87_number masked_overflow(struct x87_context *context, bool is_negative,
