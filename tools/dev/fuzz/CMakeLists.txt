@@ -10,8 +10,8 @@ pmusim_script_test(noise_test ${PROJECT_BINARY_DIR})
 
 add_executable(pmusim-sweep modes.c sweep.c)
 target_link_libraries(pmusim-sweep PRIVATE pmusim_fuzz pmusim_random)
-foreach(mode x86-real x86-virtual x86-16 x86-32 x86-user x86-64 arm thumb aarch64 aarch64-user
-             mips mips-wide-fpu rv64 rv32)
+foreach(mode x86-real x86-virtual x86-16 x86-32 x86-user x86-64 avx-16 avx-64 arm thumb
+             aarch64 aarch64-user mips mips-wide-fpu rv64 rv32)
     add_test(NAME tools/dev/fuzz/sweep/${mode} COMMAND pmusim-sweep ${mode} 0 4096)
     set_tests_properties(tools/dev/fuzz/sweep/${mode} PROPERTIES LABELS host TIMEOUT 300)
 endforeach()

@@ -49,6 +49,22 @@ static void encode_x86(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_EN
     bytes[1] = (uint8_t)(mod << 6 | (key >> 8 & 0x38) | prng_below(prng, 8));
 }
 
+/* The key has the opcode, the map, the prefix and L. Most instructions need vvvv to be all ones. */
+static void encode_vex(struct prng *prng, uint32_t key, uint8_t bytes[LONGEST_ENCODING])
+{
+    for (size_t i = 0; i < LONGEST_ENCODING; i++) {
+        bytes[i] = (uint8_t)(prng_below(prng, 2) != 0 && i > 5 ? 0 : prng_bits(prng));
+    }
+    if (prng_below(prng, 8) == 0) {
+        *bytes++ = prng_below(prng, 2) != 0 ? 0x67 : 0x64;
+    }
+    bytes[0] = 0xc4;
+    bytes[1] = (uint8_t)((bytes[1] & 0x20) | 0xc0 | (1 + (key >> 8 & 3) % 3));
+    bytes[2] = (uint8_t)((bytes[2] & 0xf8) | (prng_below(prng, 2) != 0 ? 0x78 : 0) |
+                         ((key >> 10 ^ 1) & 7));
+    bytes[3] = (uint8_t)key;
+}
+
 /* A wild RCX would make a string instruction take seconds. */
 static const struct instruction_set x86 = {"penryn",
                                            0x8000,
@@ -57,11 +73,18 @@ static const struct instruction_set x86 = {"penryn",
                                            {0xcc, 0xcc, 0xcc, 0xcc},
                                            prepare_x86};
 
+static const struct instruction_set x86_avx = {
+    "icelake",  0x8000, 0x9000, "^(r[^ic].*|[xy]mm.*|mxcsr)$", {0xcc, 0xcc, 0xcc, 0xcc},
+    prepare_x86};
+
 #define X86_START                                               \
     "\xb8\x20\x02\x00\x00\x0f\x22\xe0" /* CR4 = OSFXSR | PAE */ \
     "\x0f\x01\x15\x00\x20\x00\x00"     /* lgdt */               \
     "\xb9\x05\x00\x00\x00"             /* mov ecx, 5 */         \
     "\xbc\x00\x70\x00\x00"             /* mov esp, 0x7000 */
+#define X86_AVX                                                          \
+    "\xb8\x20\x06\x04\x00\x0f\x22\xe0"                 /* and OSXSAVE */ \
+    "\x31\xc9\x31\xd2\xb8\x07\x00\x00\x00\x0f\x01\xd1" /* xsetbv */
 #define X86_JUMP(selector) "\xea\x00\x80\x00\x00" selector "\x00"
 #define X86_PUSH_CODE "\x68\x00\x80\x00\x00"
 #define X86_RING_3 "\x6a\x33\x54\x6a\x2b" X86_PUSH_CODE "\xcb"
@@ -179,6 +202,8 @@ static const struct mode modes[] = {
     {"x86-32", &x86, CODE(X86_START X86_JUMP("\x08")), encode_x86},
     {"x86-user", &x86, CODE(X86_START X86_RING_3), encode_x86},
     {"x86-64", &x86, CODE(X86_START X86_LONG X86_JUMP("\x20")), encode_x86},
+    {"avx-16", &x86_avx, CODE(X86_START X86_AVX X86_JUMP("\x18")), encode_vex},
+    {"avx-64", &x86_avx, CODE(X86_START X86_AVX X86_LONG X86_JUMP("\x20")), encode_vex},
     {"arm", &arm, CODE(ARM_START ARM_JUMP("\x00")), encode_arm},
     {"thumb", &arm, CODE(ARM_START ARM_JUMP("\x01")), encode_thumb},
     {"aarch64", &aarch64, CODE(AARCH64_START("\xa0")), encode_aarch64},
