@@ -94,9 +94,9 @@ static uint8_t size_of_rm(const struct encoding *self)
     case BY_PREFIX:
         return self->decoded->operand_size;
     default:
-        return size >= FULL         ? (uint8_t)(self->width >> (size - FULL))
-               : size < self->width ? size
-                                    : self->width;
+        return (uint8_t)(size >= FULL         ? self->width >> (size - FULL)
+                         : size < self->width ? size
+                                              : self->width);
     }
 }
 
