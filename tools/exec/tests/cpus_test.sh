@@ -21,12 +21,13 @@ test_a_task_that_migrates_counts_as_on_one_cpu() {
     pmusim exec sh -c "$counting one ./subject one_part 30000000"
     # shellcheck disable=SC2016 # the guest's shell expands it
     pmusim exec --cpus 4 sh -c "$counting"' four ./subject one_part 30000000 &
-        for cpu in 0 1 2 3 0 1 2 3; do
+        while kill -0 $!; do
+            cpu=$(((cpu + 1) % 4))
             sleep 0.01
             for child in $(cat /proc/$!/task/$!/children); do taskset -pc $cpu $child >/dev/null || true; done
         done 2>/dev/null
         wait'
-    expect_between 3 8 "$(count four cpu-migrations)"
+    expect_between 3 30 "$(count four cpu-migrations)"
     (($(count four instructions:u) == $(count one instructions:u)))
 }
 
