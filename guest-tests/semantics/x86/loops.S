@@ -92,8 +92,8 @@ begin_loop mixed_loop, "a loop of everything", ALL_EVENTS
         ud2
 4:      plain 0, mov $scratch, %esi
         plain 0, mov $scratch + 64, %edi
-        plain 0, mov $3, %ecx
-        plain 6, rep movsl
+        plain 0, mov $1, %ecx /* so that no overflow lands between iterations */
+        plain 2, rep movsl
         plain 0, rep movsl
         taken 0, jecxz 5f
 5:      plain 1, pushf

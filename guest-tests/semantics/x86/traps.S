@@ -141,12 +141,14 @@ sequence "int through a closed gate faults, and does not retire", 1, 0, 0, 0, US
         faulting int $VECTOR_CLOSED
         done_after 1, 1, SKIP_FAULT_WITH_CODE
 
-/* The handler is sti and sysexit. */
+/* The handler is sti and sysexit. AMD's chips have neither call in long mode. */
+#ifndef __x86_64__
 sequence "sysenter and sysexit are taken branches, and no exception", 3, 1, 1, 0, USER
         mov SP, CX
         mov $1f, %edx
         sysenter
 1:      done_after 0, 1, 2, 1, 1, 0
+#endif
 
 /* Each instruction that starts with TF set traps: the nop, the jmp and the second popf. */
 sequence "single steps", 7, 1, 1, 1+1+2+1+1
