@@ -316,7 +316,7 @@ static const struct pmu_event *add_responses(struct event_sum *sum, uint64_t wan
     }
     for (size_t i = 0; i < PMU_LENGTH(kinds); i++) {
         if (wanted & kinds[i].request) {
-            sum->weights[kinds[i].reaches] = hits;
+            sum->weights[kinds[i].reaches] = (int8_t)hits;
             sum->weights[kinds[i].misses] = (int8_t)(misses - hits);
         }
     }

@@ -21,7 +21,7 @@ static const struct linux_architecture architectures[] = {
         .pointer_size = 8,
         .kernel_packages = {"linux-image-cloud-amd64", "linux-image-virtual"},
         .built_kernel = "arch/x86/boot/bzImage",
-        .kernel_arguments = "pti=off", /* page-table isolation turns BTS off */
+        .kernel_arguments = "pti=off initcall_blacklist=amd_pstate_init", /* docs/guide/linux.md */
         .argument_registers = {"rdi", "rsi", "rdx", "rcx", "r8"},
         .switch_function = "__switch_to",
         .next_task_argument = 1,
