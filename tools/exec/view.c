@@ -72,6 +72,7 @@ static bool set_places(const struct view *view, struct tree *tree,
         }
         strings_add(&tree->writable_places, place);
     }
+    tree->image_place_count = options->discards ? 0 : tree->writable_places.count;
     strings_add_copy(&tree->writable_places, view->host_directory);
     if (options->discards) {
         strings_free(&tree->writable_places);
@@ -257,6 +258,9 @@ bool view_make(struct view *view, struct tree *tree, const struct view_options *
     free(real_root);
     if (tree->root == NULL) {
         return pmusim_fail(error, "--root: %s: cannot open: %s", root, strerror(errno));
+    }
+    if (options->root != NULL) {
+        tree_mark_as_image(tree, tree->root);
     }
     int cause = add_directory(view, tree, options, words);
     if (cause != 0) {

@@ -37,10 +37,11 @@ struct node *tree_new_node(struct tree *tree, mode_t mode)
     return node;
 }
 
-static bool is_in_writable_place(const struct tree *tree, const char *path)
+static bool is_in_writable_place(const struct tree *tree, const char *path, bool is_in_image)
 {
+    size_t count = is_in_image ? tree->image_place_count : tree->writable_places.count;
     bool is_found = false;
-    for (size_t i = 0; i < tree->writable_places.count && !is_found; i++) {
+    for (size_t i = 0; i < count && !is_found; i++) {
         is_found = path_after(path, tree->writable_places.items[i]) != NULL;
     }
     return is_found;
@@ -56,8 +57,14 @@ struct node *tree_anchor(struct tree *tree, const char *path)
     struct node *node = add_node(tree, &status);
     node->host_name = must(strdup(path));
     node->reader = descriptor;
-    node->is_writable = is_in_writable_place(tree, path);
+    node->is_writable = is_in_writable_place(tree, path, false);
     return node;
+}
+
+void tree_mark_as_image(const struct tree *tree, struct node *anchor)
+{
+    anchor->is_in_image = true;
+    anchor->is_writable = is_in_writable_place(tree, anchor->host_name, true);
 }
 
 void tree_free(struct tree *tree)
@@ -262,7 +269,7 @@ bool tree_is_writable(const struct tree *tree, const struct dentry *entry)
         return !entry->is_fixed;
     }
     char *path = host_path_of(entry);
-    bool is_writable = path != NULL && is_in_writable_place(tree, path);
+    bool is_writable = path != NULL && is_in_writable_place(tree, path, entry->holder->is_in_image);
     free(path);
     return is_writable;
 }
@@ -280,6 +287,7 @@ void tree_place(struct tree *tree, struct node *node, const struct dentry *entry
     node->host_name = name;
     node->host_directory = entry->holder;
     node->is_writable = tree_is_writable(tree, entry);
+    node->is_in_image = entry->holder->is_in_image;
     node->is_relocated |= entry->holder->is_relocated;
     if (!S_ISDIR(node->status.st_mode)) {
         *file_place(tree, &node->status, node->is_writable) = node;

@@ -33,6 +33,7 @@ struct node {
     bool is_changed;   /* in the scratch layer */
     bool is_relocated; /* the guest has reached it by another path than the host's */
     bool is_guests_fifo;
+    bool is_in_image; /* the guest has reached it from a root that is not the host's */
 
     /* The guest's clock is not the host's, so what it has changed has a time by each. */
     bool has_guest_time;
@@ -77,6 +78,7 @@ struct dentry {
 struct tree {
     struct node *root;
     struct strings writable_places;
+    size_t image_place_count; /* so many of them, from the first, hold inside an image too */
     struct strings hidden_paths;
 
     /* For RUNPATH: the guest sees each of the first directories at the second path. */
@@ -101,6 +103,7 @@ struct node *tree_new_node(struct tree *tree, mode_t mode);
 
 /* A node for a directory of the host. Returns NULL, with errno set, if it cannot be opened. */
 struct node *tree_anchor(struct tree *tree, const char *path);
+void tree_mark_as_image(const struct tree *tree, struct node *anchor);
 
 void tree_free(struct tree *tree);
 

@@ -144,6 +144,11 @@ test_another_tree_can_be_the_root() {
     expect_lines out '../shown ../work'
     expect_lines result 'image shown'
     expect_lines err "pmusim: */tmp/x: $NOT_KEPT"
+    cd ..
+    expect_status 0 pmusim exec --root image sh -c 'echo changed >/marker'
+    expect_lines image/marker image
+    expect_status 0 pmusim exec --root image --write image sh -c 'echo changed >/marker'
+    expect_lines image/marker changed
 }
 
 test_the_working_directory_can_be_anywhere() {
