@@ -29,3 +29,6 @@ add_dependencies(sim_translation_test ${code_targets})
 pmusim_unit_test(boot_test pmusim loader_test_rig)
 pmusim_unit_test(chain_test pmusim)
 pmusim_unit_test(chip_test pmusim)
+
+pmusim_guest_per_entry(riscv ARCH riscv64 SOURCE tests/riscv.S)
+pmusim_script_test(riscv_test ${PROJECT_BINARY_DIR})

@@ -35,6 +35,8 @@
 #define QEMU_AARCH64(options) \
     "qemu-system-aarch64" QEMU options " -semihosting -M virt,gic-version=3 -cpu neoverse-n1 -kernel" GUEST("aarch64")
 #define N1(options, arguments) RUN("aarch64", options, arguments)
+#define QEMU_RISCV(options) "qemu-system-riscv64" QEMU options " -M virt -bios none -kernel" GUEST("riscv64")
+#define RV64(options, arguments) RUN("riscv64", options, arguments)
 #define ICOUNT "-icount shift=0"
 
 #define PARALLEL(cpus, busy) {RUN("x86", "--cpus " cpus, "busy=" busy), .proof = SHARED_OUT}
@@ -42,6 +44,7 @@
 
 #define GNU_SIMULATOR "\"${BFIN}run\" --environment operating --model bf537" GUEST("bfin") " scale=0.02"
 #define LINUX(what) "\"$SOURCE/tools/dev/bench/linux.sh\" \"$BUILD\" " what
+#define RISCV_LINUX(what) "\"$SOURCE/tools/dev/bench/riscv_linux.sh\" \"$BUILD\" " what
 #define PAGE(arguments) "\"$SOURCE/tools/dev/bench/page.sh\" \"$BUILD\" " arguments
 #define BOOTED "reboot: Power down"
 
@@ -104,6 +107,26 @@ const struct bench_case bench_cases[] = {
      .subject = {RUN("arm", "", ""), .proof = COUNTED},
      .baseline = {QEMU_ARM(ICOUNT), .proof = FINISHED},
      .target = {.speed = 2, .memory = 1}},
+    {"riscv", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
+     .subject = {RV64("", ""), .proof = COUNTED},
+     .baseline = {QEMU_RISCV(ICOUNT), .proof = FINISHED},
+     .target = {.speed = 2, .memory = 1}},
+    {"riscv-boot", "booting Linux under OpenSBI, with plain QEMU", "off",
+     .subject = {RISCV_LINUX("pmusim"), .proof = BOOTED, .prepare = RISCV_LINUX("prepare")},
+     .baseline = {RISCV_LINUX("qemu"), .proof = BOOTED, .prepare = RISCV_LINUX("prepare")},
+     .target = {.speed = 1.3, .memory = 1}},
+    {"riscv-sampling", "a sample every 10,000 instructions, with counting", WORKLOADS,
+     .subject = {RV64("", "period=10000"), .proof = SAMPLED},
+     .baseline = {RV64("", ""), .proof = COUNTED},
+     .target = {.time = 1.05}},
+    {"riscv-cache", "counting cache misses, with counting branches", WORKLOADS,
+     .subject = {RV64("", "misses=1 scale=0.1"), .proof = COUNTED " misses"},
+     .baseline = {RV64("", "scale=0.1"), .proof = COUNTED},
+     .target = {.time = 2}},
+    {"riscv-verify", "`--verify`, with counting", WORKLOADS,
+     .subject = {RV64("--verify", "scale=0.1"), .proof = COUNTED ".*\nverify: passed"},
+     .baseline = {RV64("", "scale=0.1"), .proof = COUNTED},
+     .target = {.time = 6}},
     {"cpus", "four busy CPUs, with one", "parallel",
      .subject = PARALLEL("4", "4"), .baseline = PARALLEL("1", "1"), .target = {.speed = 0.85}},
     {"cpus-qemu", "four busy CPUs, with QEMU's `-icount shift=0 -smp 4`", "parallel",

@@ -16,7 +16,9 @@ use_cache() {
     export XDG_CACHE_HOME=$1
     mkdir -p "$1/pmusim"
     ln -sfn "$kernels" "$1/pmusim/kernel"
+    ln -sfn "$(dirname "$kernels")/opensbi" "$1/pmusim/opensbi"
 }
+mkdir -p "$(dirname "$kernels")/opensbi"
 use_cache "$build/tools/exec/cache"
 
 # expect_between LEAST MOST NUMBER
