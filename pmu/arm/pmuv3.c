@@ -65,7 +65,8 @@ static bool has(uint32_t bits, uint32_t number)
 static uint32_t current_level(const struct pmu *pmu)
 {
     const struct pmu_host *host = pmu_host(pmu);
-    return (host->read_register(host->context, AARCH64_PSTATE) & PSTATE_EL) >> PSTATE_EL_SHIFT;
+    return (uint32_t)(host->read_register(host->context, AARCH64_PSTATE) & PSTATE_EL) >>
+           PSTATE_EL_SHIFT;
 }
 
 static bool is_hypervisors(const struct pmuv3 *state, uint32_t counter)

@@ -181,7 +181,7 @@ uint64_t architectural_read_in_use(struct pmu *pmu, uint32_t index)
     uint64_t in_use = 0;
     bool interrupts = state->pebs_enable != 0;
     for (uint32_t i = 0; i < chip->general_count; i++) {
-        in_use |= (uint64_t)((state->selects[i] & EVENT_NUMBER) != 0) << i;
+        in_use |= (state->selects[i] & EVENT_NUMBER) != 0 ? UINT64_C(1) << i % 64 : 0;
         interrupts |= (state->selects[i] & SELECT_INT) != 0;
     }
     for (uint32_t i = 0; i < chip->fixed_count; i++) {

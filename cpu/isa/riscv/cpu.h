@@ -95,7 +95,7 @@ static inline enum pmusim_level riscv_level(const struct riscv_cpu *cpu)
 static inline uint32_t riscv_data_privilege(const struct riscv_cpu *cpu)
 {
     return cpu->state.privilege == PRIVILEGE_MACHINE && riscv_has_status(cpu, STATUS_MPRV)
-               ? (cpu->registers->csrs[SLOT_STATUS] & STATUS_MPP) >> STATUS_MPP_SHIFT
+               ? (uint32_t)(cpu->registers->csrs[SLOT_STATUS] & STATUS_MPP) >> STATUS_MPP_SHIFT
                : cpu->state.privilege;
 }
 
