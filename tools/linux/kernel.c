@@ -189,43 +189,67 @@ static bool is_debians(const struct linux_architecture *architecture, const char
            text_ends_with(release, strrchr(architecture->kernel_packages[0], '-'));
 }
 
+static bool take_latest(struct kernel *kernel, const struct linux_architecture *architecture,
+                        const char *cache)
+{
+    char *release = packages_latest_kernel(architecture);
+    bool is_found = release != NULL && take_package(kernel, architecture, cache, release);
+    free(release);
+    return is_found;
+}
+
+/* A file that has the link's name, and is another kernel, is kept under its release. */
+static void set_default(const char *path, const char *target, const char *other_release)
+{
+    if (other_release != NULL) {
+        char *kept = text_format("%s-%s", path, other_release);
+        if (rename(path, kept) == 0) {
+            say("apt has no modules of Linux %s, so it is no longer the default; it is kept as %s",
+                other_release, kept);
+        }
+        free(kept);
+    }
+    char *draft = text_format("%s.%jd", path, (intmax_t)getpid());
+    if (symlink(target, draft) == 0) {
+        rename(draft, path);
+    }
+    free(draft);
+}
+
 /* The default is the kernel that the link `vmlinuz` in the cache leads to, so it stays the same
  * when the distribution has a newer one. The user may put a file there instead. */
 static bool take_default(struct kernel *kernel, const struct linux_architecture *architecture,
                          const char *cache, struct pmusim_error *error)
 {
     bool is_amd64 = strcmp(architecture->name, "amd64") == 0;
-    char link[PATH_MAX + 32];
-    snprintf(link, sizeof link, "%s/vmlinuz%s%s", cache, is_amd64 ? "" : ".",
-             is_amd64 ? "" : architecture->name);
+    char *path = text_format("%s/vmlinuz%s%s", cache, is_amd64 ? "" : ".",
+                             is_amd64 ? "" : architecture->name);
     char target[PATH_MAX] = "";
     size_t prefix = strlen(architecture->name) + 1;
-    bool is_ours = readlink(link, target, sizeof target - 1) > (ssize_t)prefix &&
+    bool is_ours = readlink(path, target, sizeof target - 1) > (ssize_t)prefix &&
                    strncmp(target, architecture->name, prefix - 1) == 0;
     char *release =
-        is_ours ? release_at(target + prefix, sizeof target - prefix) : release_of(link);
-    if (!is_ours && release != NULL && !is_debians(architecture, release)) {
-        *kernel = (struct kernel){.path = must(strdup(link)), .release = release};
-        find_modules_near(kernel);
-        return true;
-    }
-    bool is_kept = release != NULL && take_package(kernel, architecture, cache, release);
-    free(release);
-    release = is_kept ? NULL : packages_latest_kernel(architecture);
-    bool is_found =
-        is_kept || (release != NULL && take_package(kernel, architecture, cache, release));
-    free(release);
-    if (is_found && !(is_ours && is_kept)) {
-        char *draft = text_format("%s.%jd", link, (intmax_t)getpid());
-        if (symlink(kernel->path + strlen(cache) + 1, draft) == 0) {
-            rename(draft, link);
+        is_ours ? release_at(target + prefix, sizeof target - prefix) : release_of(path);
+    bool is_users = !is_ours && release != NULL;
+    bool wants_package = !is_users || is_debians(architecture, release);
+    bool is_same =
+        wants_package && release != NULL && take_package(kernel, architecture, cache, release);
+    if (is_same || (wants_package && take_latest(kernel, architecture, cache))) {
+        if (!is_ours || !is_same) {
+            set_default(path, kernel->path + strlen(cache) + 1,
+                        is_users && !is_same ? release : NULL);
         }
-        free(draft);
+    } else if (is_users) {
+        *kernel = (struct kernel){.path = must(strdup(path)), .release = must(strdup(release))};
+        find_modules_near(kernel);
     }
-    return is_found || pmusim_fail(error,
-                                   "apt could not fetch a kernel such as %s into %s; run 'apt-get "
-                                   "update' first, or name one with --kernel FILE, as from /boot",
-                                   architecture->kernel_packages[0], cache);
+    free(release);
+    free(path);
+    return kernel->path != NULL ||
+           pmusim_fail(error,
+                       "apt could not fetch a kernel such as %s into %s; run 'apt-get update' "
+                       "first, or name one with --kernel FILE, as from /boot",
+                       architecture->kernel_packages[0], cache);
 }
 
 static bool take_file(struct kernel *kernel, const struct linux_architecture *architecture,

@@ -88,25 +88,35 @@ test_ubuntus_kernel_is_found() {
     [[ $(readlink cache/pmusim/kernel/vmlinuz) == amd64-6.8.0-31-generic/vmlinuz ]]
 }
 
+# Debian 12's kernel has FUSE as a module, and Debian 13's and Ubuntu's have it built in.
 test_a_kernel_is_taken_with_its_modules() {
     local package release
     package=$(dirname "$(realpath "$kernel")")
     release=${package##*/amd64-}
-    [[ -n $(find "$package" -name 'fuse.ko*') ]] || return 0 # Ubuntu's has it built in
-    mkdir -p linux/arch/x86/boot linux/fs/fuse "staged/lib/modules/$release/kernel/fs/fuse"
+    local installed=staged/lib/modules/$release
+    mkdir -p linux/arch/x86/boot linux/fs/fuse "$installed/kernel/fs/fuse"
     cp "$kernel" linux/arch/x86/boot/bzImage
-    cp "$package"/fuse.ko* linux/fs/fuse
-    cp "$package"/fuse.ko* "staged/lib/modules/$release/kernel/fs/fuse"
+    touch "$installed/modules.builtin"
+    if compgen -G "$package/fuse.ko*" >/dev/null; then
+        expect_status 125 pmusim exec --kernel linux --modules staged true
+        expect_in err CONFIG_FUSE_FS
+        cp "$package"/fuse.ko* linux/fs/fuse
+        cp "$package"/fuse.ko* "$installed/kernel/fs/fuse"
+    fi
     for choice in linux linux/arch/x86/boot/bzImage "$release"; do
         expect_status 0 pmusim exec --kernel "$choice" uname -r
         expect_lines out "$release"
     done
     expect_status 0 pmusim exec --kernel linux --modules staged ls "/lib/modules/$release/kernel/fs"
     expect_lines out fuse
-    rm "staged/lib/modules/$release"/kernel/fs/fuse/*
-    touch "staged/lib/modules/$release/modules.builtin"
-    expect_status 125 pmusim exec --kernel linux --modules staged true
-    expect_in err CONFIG_FUSE_FS
+}
+
+test_without_apt_a_kernel_can_be_put_in_the_cache() {
+    mkdir -p cache/pmusim/kernel
+    ln -s "$XDG_CACHE_HOME/pmusim/boots" cache/pmusim/boots
+    cp "$(dirname "$(realpath "$kernel")")"/* cache/pmusim/kernel
+    XDG_CACHE_HOME=$PWD/cache PATH=$build expect_status 0 pmusim exec /bin/true
+    cmp "$kernel" cache/pmusim/kernel/vmlinuz
 }
 
 run_cases
