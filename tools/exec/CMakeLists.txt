@@ -12,6 +12,9 @@ set_target_properties(subject PROPERTIES ENABLE_EXPORTS ON)
 target_compile_options(subject PRIVATE -fno-omit-frame-pointer)
 target_link_libraries(subject PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
+# The tests compile these in several ways. This has them checked like other code.
+add_library(profiled OBJECT tests/profiled/library.c tests/profiled/portable.c)
+
 pmusim_linux_program(stepper tests/stepper.c)
 pmusim_linux_program(static_subject tests/static_subject.c)
 target_link_options(static_subject PRIVATE -static -nostartfiles LINKER:--entry=start)

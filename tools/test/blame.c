@@ -1,5 +1,6 @@
 #include "tools/test/blame.h"
 
+#include "pmusim/events.h"
 #include "tools/analysis/diff/writers.h"
 #include "tools/support/output.h"
 
@@ -19,6 +20,16 @@ static char *baseline_path(const struct test *test)
                        (int)(strlen(name) - strlen(TEST_FILE_SUFFIX)), name);
 }
 
+static bool is_event(const char *name)
+{
+    for (enum pmusim_event event = 0; event < PMUSIM_EVENT_END; event++) {
+        if (pmusim_event_name(event) != NULL && strcmp(name, pmusim_event_name(event)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The event and the level of the gate's first count that has them. The event is NULL if none has.
  */
 static struct comparison comparison_for(const struct test *test)
@@ -27,7 +38,7 @@ static struct comparison comparison_for(const struct test *test)
     const json_t *value = NULL;
     json_object_foreach (test_get(test, "counts"), key, value) {
         const char *dot = strrchr(key, '.');
-        if (dot == NULL || strstr(key, "events.") != NULL || strstr(key, "levels.") != NULL) {
+        if (is_event(dot != NULL ? dot + 1 : key) && strncmp(key, "pmu.", strlen("pmu.")) != 0) {
             return (struct comparison){.event = dot != NULL ? dot + 1 : key,
                                        .levels = strstr(key, "levels.user.") != NULL ? USER_LEVEL
                                                  : strstr(key, "levels.kernel.") != NULL

@@ -50,6 +50,24 @@ static void add_stats_events(struct strings *words, const struct test *test)
     strings_free(&events);
 }
 
+/* The test's own profiles have been written by its first run, in full. */
+static void drop_profiles(struct strings *words, size_t first)
+{
+    size_t count = words->count;
+    bool is_value = false;
+    words->count = first;
+    for (size_t i = first; i < count; i++) {
+        char *word = words->items[i];
+        bool is_option = strcmp(word, "--profile") == 0;
+        if (is_value || is_option || strncmp(word, "--profile=", strlen("--profile=")) == 0) {
+            free(word);
+        } else {
+            words->items[words->count++] = word;
+        }
+        is_value = is_option;
+    }
+}
+
 /* Of two options with one name, `run` takes the later. */
 static struct strings command_line(const struct job *job, const struct test *test,
                                    const struct job_settings *settings)
@@ -84,7 +102,11 @@ static struct strings command_line(const struct job *job, const struct test *tes
     if (machine != NULL) {
         strings_add(&words, text_format("--machine=%s", machine));
     }
+    size_t first_option = words.count;
     test_add_strings(test_get(test, "options"), &words);
+    if (settings->profile != NULL) {
+        drop_profiles(&words, first_option);
+    }
     add_all(&words, &settings->overrides);
     if (settings->profile != NULL) {
         strings_add(&words, text_format("--profile=%s", settings->profile));

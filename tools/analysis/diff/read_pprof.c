@@ -43,6 +43,7 @@ struct pprof {
     size_t string_count;
     const char *events[MOST_EVENTS];
     int64_t sums[MOST_EVENTS];
+    int64_t values[MOST_EVENTS]; /* of the sample that is being read */
     size_t event_count;
     size_t event;
     int64_t level_sums[2]; /* the kernel's second */
@@ -202,7 +203,7 @@ static void read_location(struct pprof *self, struct bytes message)
 struct sample {
     size_t depth;
     size_t value_count;
-    int64_t values[MOST_EVENTS];
+    int64_t *values;
     const char *level;
     const char *process;
 };
@@ -260,9 +261,7 @@ static void add_sample(struct pprof *self, const struct sample *sample)
 
 static void read_sample(struct pprof *self, struct bytes message)
 {
-    struct sample sample;
-    sample.depth = sample.value_count = 0;
-    sample.level = sample.process = NULL;
+    struct sample sample = {.values = self->values};
     for (struct field field; take_field(self, &message, &field);) {
         read_sample_field(self, field, &sample);
     }

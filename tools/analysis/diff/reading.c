@@ -17,7 +17,8 @@ static bool load(struct input *input)
 {
     gzFile file = gzopen(input->path, "rbe");
     if (file == NULL) {
-        return pmusim_fail(input->error, "%s: cannot open: %s", input->path, strerror(errno));
+        pmusim_fail(input->error, "%s: cannot open: %s", input->path, strerror(errno));
+        return false;
     }
     size_t room = 0;
     while (input->size == room && room < LARGEST_FILE) {

@@ -198,13 +198,14 @@ static struct pmusim_stretch *make(struct pmusim_follower *follower,
 static void find_functions(struct collector *self, struct block *block)
 {
     uint64_t entry = stacks_entry(self) - block->bias;
-    for (uint32_t i = 0; i < block->count; i++) {
+    uint32_t i = 0;
+    do {
         struct site *site = block->steps[i].site;
         codes_find_function(&self->codes, site, entry, i != 0 ? block->steps[i - 1].site : NULL);
         block->is_mixed |= i != 0 && site->function != block->function;
         block->has_entry |= is_entry(site);
         block->function = site->function;
-    }
+    } while (++i < block->count);
 }
 
 static void miss(struct pmusim_follower *follower, const struct pmusim_transfer *run)

@@ -50,8 +50,8 @@ static struct path *caller_at(const struct collector *self, uint32_t depth)
 static void resume(struct collector *self, uint64_t stack_pointer)
 {
     const struct shadow_task *task = &self->thread->process->stack.current;
-    const struct shadow_frame *top = task->depth != 0 ? &task->frames[task->depth - 1] : NULL;
-    self->frames->stack_pointer = top != NULL ? top->inner_sp : stack_pointer + FRAME_OF_NOTHING;
+    self->frames->stack_pointer = task->depth != 0 ? task->frames[task->depth - 1].inner_sp
+                                                   : stack_pointer + FRAME_OF_NOTHING;
     self->follower.row = tallies_row(
         &self->tallies, (struct row_owner){caller_at(self, task->depth), self->context});
 }

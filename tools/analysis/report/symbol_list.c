@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The kernel lists no end for a module's last function, nor the code that it generates. */
-enum { LARGEST_KERNEL_FUNCTION = 1 << 16 };
+enum { LARGEST_KERNEL_FUNCTION = 1 << 16, PAGE_BYTES = 4096 };
 
 /* Names point into the text, so theirs is the order of the lines. */
 static int compare_symbols(const void *left, const void *right)
@@ -46,13 +45,13 @@ void symbol_list_read_kallsyms(struct symbol_list *list, char *text)
             line[2] == ' ' &&
             (list->count == 0 || list->symbols[list->count - 1].address != address)) {
             line[3 + strcspn(line + 3, "\t ")] = '\0';
-            add(list, (struct pmusim_symbol){line + 3, address, LARGEST_KERNEL_FUNCTION});
+            add(list, (struct pmusim_symbol){line + 3, address, PAGE_BYTES - address % PAGE_BYTES});
         }
     }
     sort(list);
     for (size_t i = 1; i < list->count; i++) {
         uint64_t gap = list->symbols[i].address - list->symbols[i - 1].address;
-        list->symbols[i - 1].size = gap < LARGEST_KERNEL_FUNCTION ? gap : LARGEST_KERNEL_FUNCTION;
+        list->symbols[i - 1].size = gap < LARGEST_KERNEL_FUNCTION ? gap : list->symbols[i - 1].size;
     }
 }
 

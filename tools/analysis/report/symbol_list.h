@@ -14,7 +14,8 @@ struct symbol_list {
 
 /* Each takes the text over, and passes over any line that it does not understand. */
 
-/* "ADDRESS TYPE NAME", and perhaps a module. A function reaches to the next symbol. */
+/* "ADDRESS TYPE NAME", and perhaps a module. A function reaches to the next one, or, as the last of
+ * a module, to the end of its page. */
 void symbol_list_read_kallsyms(struct symbol_list *list, char *text);
 
 /* "ADDRESS SIZE NAME". Where two overlap, the later line wins. */

@@ -6,9 +6,11 @@ source "$(dirname "$0")/profiled/common.sh"
 
 test_a_slowdown_of_two_percent_in_a_library_is_named() {
     make_program
-    echo '{"exec": ["./program", "sum"], "counts": {"levels.user.instructions": {"value": null, "tolerance": "1%"}}}' >sum.test.json
+    echo '{"exec": ["./program", "sum"], "counts": {"levels.user.instructions": {"value": null, "tolerance": "+1%"}},
+        "options": ["--profile", "own.folded"]}' >sum.test.json
     pmusim test --update . >out
     expect_in out 'saved its profile as '
+    expect_in own.folded ';main;checksum '
     cp -r .pmusim-baselines saved
     pmusim test --update . >out
     expect_in out '1 passed'

@@ -99,10 +99,10 @@ test_timer_samples_need_no_option_and_the_hosts_perf_knows_the_kernel() {
     sed -n '/The guest sampled cycles/,$p' run.txt >sampled
     expect_in sampled 'checksum in libsum.so'
     expect_between 0 10 "$(grep -oP 'Overall error: \K[0-9.]+' sampled)"
-    perf report --stdio -n --sort symbol >report
-    expect_in report '[k] chacha'
+    perf report --stdio -n --sort symbol >symbols
+    expect_in symbols '[k] chacha'
     local total
-    total=$(awk '!/^#/ { sum += $2 } END { print sum }' report)
+    total=$(awk '!/^#/ { sum += $2 } END { print sum }' symbols)
     expect_between $((total - 2)) $((total + 2)) "$(grep -oP 'cycles: \K[0-9,]+' sampled | tr -d ,)"
 }
 

@@ -55,6 +55,7 @@ test_a_run_that_was_cut_short_does_not_pass_for_an_improvement() {
 }
 
 test_stats_are_compared_by_process_and_region() {
+    # shellcheck disable=SC2016
     local stats='def part(n): {events: {instructions: (n + 1)}, levels: {user: {instructions: n}, kernel: {instructions: 1}}};
         {format: 1, exit: {reason: "guest", code: 0}, regions: {setup: part(5), loop: part($n)}} + part(100 + $n) +
         {processes: [{pid: $n, name: "cc1"} + part($n), {pid: 8, name: "cc1"} + part(60), {pid: 9, name: "ld"} + part(40)]}'

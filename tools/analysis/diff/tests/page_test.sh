@@ -20,7 +20,7 @@ test_the_flame_graph_has_each_change_and_zooms() {
         pmusim run --profile $side.callgrind --profile $side.pprof "$build/tools/analysis/diff/x86/work-$side.elf"
     done
     pmusim diff old.callgrind new.pprof -o page.html
-    start_browser
+    start_browser light
     open_page page.html
     expect_frames 'all: from 5,014 to 5,104 (+90, *' '_start: from 5,003 to 5,103 *' \
         'parse: from 4,300 to 4,400 (+100, +1.99% of the total)' 'print: from 300 to 300 (0, *'
