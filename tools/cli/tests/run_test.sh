@@ -142,6 +142,14 @@ test_the_limit_is_exact() {
     expect_status 0 pmusim run --max-insns 2012 hello.elf
 }
 
+test_the_limit_lands_inside_a_long_rep() {
+    guests long_rep
+    for engine in fast step; do
+        expect_status 124 pmusim run --engine $engine --max-insns 5 --stats stats.json long_rep.elf
+        expect_json stats.json '.events | .instructions == 2 and .stores == 3 * 4096 and .cycles == 2 + 3 * 512'
+    done
+}
+
 test_two_runs_give_the_same_bytes() {
     for run in fast.1 fast.2 step.1; do
         pmusim run -m p6 --engine ${run%.*} --skid 1..50 --seed 7 --stats - "$profiled" >$run

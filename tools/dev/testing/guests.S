@@ -61,6 +61,13 @@ GUEST spin
     print '\n'
 1:  jmp 1b
 
+/* Its third instruction has 10 times 4,096 iterations. */
+GUEST long_rep
+    mov $0x200000, %edi
+    mov $10 * 4096, %ecx
+    rep stosb
+    exit 0
+
 GUEST flood
     print 'x'
 1:  out %al, %dx
