@@ -34,6 +34,20 @@ static uint64_t finish(struct uc_x86_runtime *runtime, uint64_t instruction, uin
     return cpu->x87_run.value;
 }
 
+/* Generated code stores a long operand in pieces, so its pages are tried before the first. */
+static void prepare_store(struct x86_cpu *cpu, uint64_t linear)
+{
+    const struct x87_run *run = &cpu->x87_run;
+    uint32_t size = x87_operand_size(run->form, run->is_16_bit);
+    if (size > sizeof(uint64_t) && size_in_page(linear, size) != size) {
+        access_probe_store(&cpu->engine, &(struct access){linear, size, .alignment = 1,
+                                                          .is_user = x86_cpl(cpu) == 3});
+    }
+    if (run->is_cancelled) { /* the store is made all the same, of what is there */
+        access_read_ram(&cpu->engine, linear, ACCESS_READ, AS_OBSERVER, run->operand, size);
+    }
+}
+
 __attribute__((noinline)) static uint64_t execute(struct uc_x86_runtime *runtime,
                                                   uint64_t instruction, uint64_t ip,
                                                   uint64_t offset, const void *detail)
@@ -56,10 +70,7 @@ __attribute__((noinline)) static uint64_t execute(struct uc_x86_runtime *runtime
     if ((run->form->traits & X87_STORES) == 0) {
         return finish(runtime, instruction, ip, offset, detail);
     }
-    if (run->is_cancelled) { /* the store is made all the same, of what is there */
-        access_read_ram(&cpu->engine, x86_linear(cpu, segment_of(instruction), offset), ACCESS_READ,
-                        AS_OBSERVER, run->operand, x87_operand_size(run->form, false));
-    }
+    prepare_store(cpu, x86_linear(cpu, segment_of(instruction), offset));
     return 0;
 }
 

@@ -171,6 +171,7 @@ FLIP(flip_cr0, cr0);
 FLIP(flip_cr3, cr3);
 FLIP(flip_cr4, cr4);
 FLIP(flip_dr7, dr7);
+TRIAL(store_10, "fninit; fldpi", "fstpt " AT(ax), "fninit");
 TRIAL(update, "", "incl " AT(ax), "");
 
 static void refuses(guest_function *code, uintptr_t bits, const char *name)
@@ -206,6 +207,12 @@ static void test_reserved_bits(void)
     tap_check(fault_of(COUNT_KERNEL, update, 0x40000000) == VECTOR_PAGE_FAULT &&
                   trial_frame.error_code == WAS_WRITE,
               "a read-modify-write of an absent page faults as a write");
+
+    volatile uint32_t *last = &area[PAGE_SIZE / 4 - 2];
+    *last = 0;
+    space_set_entry(space, (uintptr_t)(last + 2), LEVEL_PAGE, 0);
+    tap_check(fault_of(COUNT_KERNEL, store_10, (uintptr_t)last) == VECTOR_PAGE_FAULT && *last == 0,
+              "an x87 store that faults in its second page leaves the first alone");
 }
 
 int main(void)
