@@ -53,7 +53,7 @@ prepare_initrd() {
     mkdir -p root/{dev,proc,work}
     cp input run "$build/tools/dev/bench/linux_workloads" root/work
     if [[ $WORKLOAD == python3 ]]; then
-        cp -a --parents "$(python3 -c 'import os; print(os.path.dirname(os.__file__))')" root
+        tar -cC / "$(python3 -c 'import os; print(os.path.dirname(os.__file__)[1:])')" | tar -xC root
     fi
     { printf '%s\n' "${programs[@]}" && ldd "${programs[@]}"; } | grep -o '/[^ :]*' | sort -u | xargs cp --parents -L -t root
     (cd root && find . | cpio --create --format=newc --quiet) | gzip -1 >initrd.gz
