@@ -55,8 +55,8 @@ test_a_truncated_file_is_refused() {
 
 test_a_wrong_architecture_is_refused() {
     guests hello
-    patch_bytes hello.elf 18 '\xf3' # e_machine
-    expect_refusal 'hello.elf: built for RISC-V*no machine runs*p6*' run hello.elf
+    patch_bytes hello.elf 18 '\x14' # e_machine
+    expect_refusal 'hello.elf: built for PowerPC*no machine runs*p6*' run hello.elf
 }
 
 test_an_oversized_file_is_refused() {
