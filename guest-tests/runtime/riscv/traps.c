@@ -67,8 +67,8 @@ void interrupts_poll(void)
 /* wfi ends when an interrupt is pending, even while it is masked. */
 void interrupts_wait(void)
 {
-    do {
+    for (uintptr_t pending = 0; pending == 0; pending = read_csr(mip) & read_csr(mie)) {
         __asm__ volatile("wfi" : : : "memory");
-    } while ((read_csr(mip) & read_csr(mie)) == 0);
+    }
     interrupts_poll();
 }

@@ -86,10 +86,10 @@ static void test_float_state(void)
 
 static void test_protection(void)
 {
-    enum { PMP_READ = 1, PMP_FOUR_BYTES = 0x10 };
+    enum { PMP_READ = 1, PMP_FOUR_BYTES = 0x10, HOLE = 0x80000 };
     uintptr_t word = (uintptr_t)&data[3];
-    tap_equal(cause_in(MACHINE, load, 0x4000), CAUSE_LOAD_ACCESS, "a hole in the map faults");
-    tap_equal(value, 0x4000, "and mtval has the address");
+    tap_equal(cause_in(MACHINE, load, HOLE), CAUSE_LOAD_ACCESS, "a hole in the map faults");
+    tap_equal(value, HOLE, "and mtval has the address");
     tap_equal(cause_in(USER_MODE, load, CLINT_MSIP), CAUSE_LOAD_ACCESS,
               "U mode reaches nothing that no PMP entry matches");
     write_csr(pmpaddr0, word / 4);

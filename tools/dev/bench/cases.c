@@ -35,6 +35,7 @@
 #define QEMU_AARCH64(options) \
     "qemu-system-aarch64" QEMU options " -semihosting -M virt,gic-version=3 -cpu neoverse-n1 -kernel" GUEST("aarch64")
 #define N1(options, arguments) RUN("aarch64", options, arguments)
+/* It counts instructions and no branches, so a workload's check of the counts fails there. */
 #define QEMU_RISCV(options) "qemu-system-riscv64" QEMU options " -M virt -bios none -kernel" GUEST("riscv64")
 #define RV64(options, arguments) RUN("riscv64", options, arguments)
 #define ICOUNT "-icount shift=0"
@@ -109,7 +110,7 @@ const struct bench_case bench_cases[] = {
      .target = {.speed = 2, .memory = 1}},
     {"riscv", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
      .subject = {RV64("", ""), .proof = COUNTED},
-     .baseline = {QEMU_RISCV(ICOUNT), .proof = FINISHED},
+     .baseline = {QEMU_RISCV(ICOUNT), .proof = FINISHED, .status = 1},
      .target = {.speed = 2, .memory = 1}},
     {"riscv-boot", "booting Linux under OpenSBI, with plain QEMU", "off",
      .subject = {RISCV_LINUX("pmusim"), .proof = BOOTED, .prepare = RISCV_LINUX("prepare")},

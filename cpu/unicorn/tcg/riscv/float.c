@@ -81,8 +81,10 @@ static uint64_t multiply_add(struct operands *in, uint64_t addend)
 
 static uint64_t inject_sign(const struct operands *in)
 {
-    const uint64_t signs[] = {in->second, ~in->second, in->first ^ in->second};
-    return (in->first & ~sign_bit(in)) | (signs[in->funct3] & sign_bit(in));
+    uint64_t sign = in->funct3 == 0   ? in->second
+                    : in->funct3 == 1 ? ~in->second
+                                      : in->first ^ in->second;
+    return (in->first & ~sign_bit(in)) | (sign & sign_bit(in));
 }
 
 /* A NaN loses to a number, and -0 is less than +0. */

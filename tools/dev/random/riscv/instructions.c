@@ -99,6 +99,11 @@ void riscv_compute(struct generator *generator)
     const struct riscv_encoding *row = one_in(generator, 24)
                                            ? random_row(generator, RISCV_LUI, RISCV_AUIPC, false)
                                            : random_row(generator, RISCV_SWAP, RISCV_REMU, false);
+    /* QEMU 7.2's ctzw counts on into the high half, so chains get clzw in its place. */
+    enum { CTZW = 0x6010101b, CLZW = 0x6000101b };
+    if (generator->is_chained && row->match == CTZW) {
+        row = riscv_decode((const uint8_t *)&(uint32_t){CLZW}, true).encoding;
+    }
     uint32_t operands = random_register(generator) << 7;
     operands |= random_register(generator) << 15;
     operands |=
