@@ -105,7 +105,7 @@ static void search(struct launch *launch, struct tree *tree, const char *list)
     free(directories);
 }
 
-static uint16_t elf_machine_of(struct tree *tree, const char *directory, const char *path)
+static Elf32_Ehdr elf_header_of(struct tree *tree, const char *directory, const char *path)
 {
     char *whole = text_format("%s/%s", *path == '/' ? "" : directory, path);
     int descriptor = tree_open(tree, whole);
@@ -114,7 +114,7 @@ static uint16_t elf_machine_of(struct tree *tree, const char *directory, const c
                   memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
     close(descriptor);
     free(whole);
-    return is_elf ? header.e_machine : EM_NONE;
+    return is_elf ? header : (Elf32_Ehdr){0};
 }
 
 static bool find_program(struct launch *launch, struct tree *tree, const char *own_path,
@@ -172,9 +172,16 @@ bool launch_prepare(struct launch *launch, struct tree *tree, const struct view 
     if (options->directory != NULL) {
         pad_variables(&launch->variables);
     }
-    launch->elf_machine = elf_machine_of(tree, launch->directory, launch->program);
+    const Elf32_Ehdr header = elf_header_of(tree, launch->directory, launch->program);
+    if (header.e_machine == EM_RISCV && header.e_ident[EI_CLASS] == ELFCLASS32) {
+        return pmusim_fail(error,
+                           "%s: is for 32-bit RISC-V, and Linux here runs only riscv64 programs; "
+                           "use 'pmusim run' if it is firmware",
+                           launch->program);
+    }
+    launch->elf_machine = header.e_machine;
     if (launch->elf_machine == EM_NONE) {
-        launch->elf_machine = elf_machine_of(tree, "", "/bin/sh");
+        launch->elf_machine = elf_header_of(tree, "", "/bin/sh").e_machine;
     }
     return all_fit(launch->arguments, error) && all_fit(&launch->variables, error) &&
            (strlen(launch->directory) + strlen(launch->program) < 2 * PATH_MAX ||

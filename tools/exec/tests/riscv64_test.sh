@@ -11,6 +11,7 @@ test_refusals() {
     expect_refusal '*large.bin*' exec --firmware large.bin ./short
     expect_refusal 'absent.bin: cannot open: *' exec --firmware absent.bin ./short
     expect_refusal '*rv32*' exec -m rv32 ./short
+    expect_refusal '*: is for 32-bit RISC-V, *' exec "$build/guest-tests/workloads/riscv32/trivial.elf"
 }
 
 run_cases

@@ -8,7 +8,7 @@ guests=$build/guest-tests/lint
 hash gdb-multiarch || skip "this needs gdb-multiarch, which Debian has"
 
 test_a_backtrace_goes_on_into_the_interrupted_code() {
-    for arch in x86 x86_64 mips arm thumb; do
+    for arch in x86 x86_64 mips arm thumb riscv64 riscv32; do
         guest=$guests/$arch/lint-sampler.elf
         for kernel in 0 1; do
             serve run --append "kernel=$kernel" "$guest"
@@ -26,7 +26,8 @@ printf "unwound sp %#x\n", $sp
 kill
 EOF
             expect_end 137
-            expect_in out '<signal handler called>' "unwound sp $(sed -n 's/^interrupted sp //p' out)"
+            [[ $arch == riscv* ]] || expect_in out '<signal handler called>'
+            expect_in out "unwound sp $(sed -n 's/^interrupted sp //p' out)"
             ((kernel == 0)) || grep -Eq '^#[0-9]+ .*main \(' out
         done
     done

@@ -148,6 +148,9 @@ static uint32_t begin_handler(struct generator *generator, uint32_t temporary, u
     read_csr(generator, temporary, csrs + SCAUSE);
     uint32_t branch = generator->here;
     generator->here += 4;
+    if (generator->is_chained) {
+        emit(generator, 4, SFENCE); /* U mode's own has trapped, and QEMU has a TLB */
+    }
     riscv_emit(generator, XOR, SUM, SUM, temporary);
     riscv_emit(generator, ANDI, temporary, temporary, 4); /* the causes that have an address */
     read_csr(generator, temporary + 1, csrs + STVAL);
