@@ -320,8 +320,11 @@ bool aarch64_walk(struct engine *engine, uint64_t address, enum access_type type
         .has_second_stage = has_second_stage(cpu, level),
     };
     struct leaf leaf;
+    const struct exception undelivered = cpu->fault;
     if (!translate(&walk, address, false, &leaf)) {
-        if (type == ACCESS_WRITE && (engine->access_traits & TRAIT_MODIFIES)) {
+        if (accessor == AS_OBSERVER) {
+            cpu->fault = undelivered;
+        } else if (type == ACCESS_WRITE && (engine->access_traits & TRAIT_MODIFIES)) {
             /* An atomic access faults as a read if a read would; a success leaves the fault. */
             walk.type = ACCESS_READ;
             translate(&walk, address, false, &leaf);
