@@ -23,7 +23,7 @@ enum { INTERRUPT_PMU = 23, INTERRUPT_TIMER = 27, INTERRUPT_SPURIOUS = 1020 };
 
 struct machine_frame {
     uint64_t x[31];
-    uint64_t user_sp;
+    uint64_t sp;
     uint64_t pc, pstate;
 };
 

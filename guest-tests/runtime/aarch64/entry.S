@@ -1,6 +1,9 @@
 /* Start-up, the handlers' entries, and the ways to the other exception levels and back. */
 #include "runtime/aarch64/asm.h"
 
+#define PC_COLUMN 32
+
+        .cfi_sections .eh_frame
         .text
 
 /* Goes on at EL1, with the stack that x0 names. */
@@ -95,11 +98,22 @@ FUNCTION(aarch64_exception)
         .endr
 
 handle: transfer stp
-        mrs x2, sp_el0
-        stp x30, x2, [sp, #240]
         mrs x2, elr_el1
         mrs x3, spsr_el1
         stp x2, x3, [sp, #256]
+        mrs x0, sp_el0
+        add x2, sp, #FRAME_SIZE
+        tst x3, #PSTATE_MODE
+        csel x0, x0, x2, eq
+        stp x30, x0, [sp, #240]
+        /* For a debugger, the frame now leads to the interrupted code. */
+        .cfi_startproc simple
+        .cfi_signal_frame
+        .cfi_return_column PC_COLUMN
+        .cfi_def_cfa sp, FRAME_SIZE
+        .irp n, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, PC_COLUMN
+        .cfi_offset \n, 8 * \n - FRAME_SIZE
+        .endr
         mov x0, sp
         bl aarch64_trap
         ldp x2, x3, [sp, #256]
@@ -107,6 +121,7 @@ handle: transfer stp
         msr spsr_el1, x3
         ldr x30, [sp, #240]
         transfer ldp
+        .cfi_endproc
         ldp x0, x1, [sp], #FRAME_SIZE
         eret
 END(aarch64_exception)

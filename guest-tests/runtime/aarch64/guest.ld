@@ -13,4 +13,6 @@ SECTIONS
     .data ALIGN(4096) : { *(.data .data.*) }
     .bss : { *(.bss .bss.*) }
     image_end = .;
+    /* Only for debuggers. */
+    .eh_frame 0 (INFO) : { *(.eh_frame) }
 }

@@ -10,7 +10,7 @@ static void dispatch(struct machine_frame *frame, enum trap_kind kind, uint32_t 
         .number = number,
         .user = is_user_frame(frame),
         .pc = frame->pc,
-        .sp = is_user_frame(frame) ? frame->user_sp : (uintptr_t)(frame + 1),
+        .sp = frame->sp,
         .value = frame->x[0],
         .frame = frame,
     };

@@ -8,7 +8,7 @@ traces=$(realpath "$(dirname "$0")/../../trace/tests")
 hash gdb-multiarch || skip "this needs gdb-multiarch, which Debian has"
 
 test_going_back_from_a_handler_finds_the_cause() {
-    for arch in x86 x86_64 mips mipsel arm thumb riscv64 riscv32; do
+    for arch in x86 x86_64 mips mipsel arm thumb aarch64 riscv64 riscv32; do
         guest=$replay/$arch/rounds.elf
         expect_status 0 pmusim run --record t --stats plain "$guest"
         expect_status 0 pmusim trace dump --json --kind overflow t

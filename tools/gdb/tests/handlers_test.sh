@@ -8,7 +8,7 @@ guests=$build/guest-tests/lint
 hash gdb-multiarch || skip "this needs gdb-multiarch, which Debian has"
 
 test_a_backtrace_goes_on_into_the_interrupted_code() {
-    for arch in x86 x86_64 mips arm thumb riscv64 riscv32; do
+    for arch in x86 x86_64 mips arm thumb aarch64 riscv64 riscv32; do
         guest=$guests/$arch/lint-sampler.elf
         for kernel in 0 1; do
             serve run --append "kernel=$kernel" "$guest"
