@@ -14,7 +14,7 @@ foreach(arch x86_64 arm aarch64 riscv64)
 endforeach()
 
 if(BUILD_TESTING)
-    foreach(arch aarch64 riscv64)
+    foreach(arch arm aarch64 riscv64)
         foreach(turns 100000 1100000)
             pmusim_guest(subject_${turns} ARCH linux_${arch} BARE SOURCES entry.S subject.c LINKER_SCRIPT agent.ld
                          OPTIONS -DTURNS=${turns} -fno-omit-frame-pointer LINK_OPTIONS -z max-page-size=4096)

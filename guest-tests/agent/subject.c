@@ -2,7 +2,11 @@
  * instructions, which take 3 * TURNS and TURNS turns. As process 1, it only switches off. */
 #include "agent/linux.h"
 
+#ifdef __arm__
+enum { SYS_reboot = 88, SYS_getpid = 20 };
+#else
 enum { SYS_reboot = 142, SYS_getpid = 172 };
+#endif
 
 void agent_main(void);
 

@@ -296,10 +296,12 @@ void aarch64_move_system_register(struct aarch64_cpu *cpu, uint32_t word)
     enum system_word number = cpu->risc.engine.instruction->condition;
     bool reads = bit(word, 21);
     uint64_t value = 0;
-    uint32_t trap = trap_of(cpu, address, number, reads);
     if (is_undefined(cpu, address, number, reads)) {
         aarch64_raise_undefined(cpu);
-    } else if (trap != 0) {
+        return;
+    }
+    uint32_t trap = trap_of(cpu, address, number, reads);
+    if (trap != 0) {
         aarch64_trap_system(cpu, word, trap);
     } else if (reads && read_register(cpu, address, number, &value)) {
         if (bits(word, 4, 0) != 31) {

@@ -5,7 +5,8 @@ add_executable(pmusim-bench cases.c main.c)
 target_link_libraries(pmusim-bench PRIVATE pmusim_bench)
 target_compile_definitions(pmusim-bench PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}" BFIN_TOOLS="${PMUSIM_BFIN_TOOLS}")
 set_target_properties(pmusim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(pmusim-bench pmusim_cli workloads linux_workloads working_sets guest_linux_riscv64_subject_100000)
+add_dependencies(pmusim-bench pmusim_cli workloads linux_workloads working_sets
+                 guest_linux_aarch64_subject_100000 guest_linux_riscv64_subject_100000)
 
 pmusim_linux_program(linux_workloads linux_workloads.c)
 target_link_options(linux_workloads PRIVATE -static)

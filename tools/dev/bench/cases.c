@@ -45,7 +45,9 @@
 
 #define GNU_SIMULATOR "\"${BFIN}run\" --environment operating --model bf537" GUEST("bfin") " scale=0.02"
 #define LINUX(what) "\"$SOURCE/tools/dev/bench/linux.sh\" \"$BUILD\" " what
-#define RISCV_LINUX(what) "\"$SOURCE/tools/dev/bench/riscv_linux.sh\" \"$BUILD\" " what
+#define FOREIGN_LINUX(arch, what) "\"$SOURCE/tools/dev/bench/foreign_linux.sh\" \"$BUILD\" " arch " " what
+#define ARM64_LINUX(what) FOREIGN_LINUX("aarch64", what)
+#define RISCV_LINUX(what) FOREIGN_LINUX("riscv64", what)
 #define PAGE(arguments) "\"$SOURCE/tools/dev/bench/page.sh\" \"$BUILD\" " arguments
 #define BOOTED "reboot: Power down"
 
@@ -92,6 +94,10 @@ const struct bench_case bench_cases[] = {
      .subject = {N1("", ""), .proof = COUNTED},
      .baseline = {QEMU_AARCH64(ICOUNT), .proof = FINISHED},
      .target = {.speed = 2, .memory = 1}},
+    {"aarch64-boot", "booting Linux, with plain QEMU", "off",
+     .subject = {ARM64_LINUX("pmusim"), .proof = BOOTED, .prepare = ARM64_LINUX("prepare")},
+     .baseline = {ARM64_LINUX("qemu"), .proof = BOOTED, .prepare = ARM64_LINUX("prepare")},
+     .target = {.speed = 1.3, .memory = 1}},
     {"aarch64-sampling", "a sample every 10,000 instructions, with counting", WORKLOADS,
      .subject = {N1("", "period=10000"), .proof = SAMPLED},
      .baseline = {N1("", ""), .proof = COUNTED},

@@ -83,7 +83,7 @@ static uint32_t entry_for(uint32_t space, uint32_t address)
 static void arm_counter(struct generator *generator, uint32_t reg, uint32_t counter, uint32_t least)
 {
     set_system(generator, reg, PMEVCNTR0 + counter * NEXT_REGISTER,
-               -(least + random_period(generator)));
+               UINT32_MAX - least - random_period(generator) + 1);
 }
 
 static void program_counter(struct generator *generator, uint32_t counter)

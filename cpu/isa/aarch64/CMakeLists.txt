@@ -1,0 +1,1 @@
+pmusim_unit_test(decode_test pmusim_cpu Capstone Unicorn)
