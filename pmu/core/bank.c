@@ -37,7 +37,7 @@ void pmu_set_up(struct pmu *pmu, uint32_t counter, const struct pmu_setup *setup
         resolved.settings.width = pmu->model->counter_width;
     }
     const struct pmu_event *event = pmu_resolve_event(pmu->model, counter, &resolved);
-    state->selected |= event != NULL ? pmu_modelled_events(event) : 0;
+    state->selected |= event != NULL && !setup->is_tentative ? pmu_modelled_events(event) : 0;
 
     /* The settings have no padding; clang-tidy objects to this line if they gain any. */
     if (memcmp(&resolved.settings, &target->settings, sizeof target->settings) == 0) {

@@ -79,6 +79,7 @@ struct pmu_setup {
      * only what the control bits say: pmu_set_up itself finds an event that cannot be counted. */
     struct pmusim_counter_settings settings;
     const struct pmu_event *event; /* the row, if the model has chosen one itself */
+    bool is_tentative;             /* it starts no model, since the guest may only be probing */
 };
 
 void *pmu_model_state(struct pmu *pmu);

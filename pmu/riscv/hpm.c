@@ -68,6 +68,10 @@ static void set_up(struct pmu *pmu, uint32_t counter)
                          : (hpm->inhibits >> counter & 1) ? PMUSIM_IDLE_DISABLED
                                                           : PMUSIM_IDLE_NONE;
     }
+
+    /* OpenSBI leaves a counter so for each event that Linux tries out while it boots. */
+    setup.is_tentative =
+        settings->idle == PMUSIM_IDLE_DISABLED && (selector & SELECTOR_FILTERS) == SELECTOR_MINH;
     pmu_set_up(pmu, counter, &setup);
 }
 

@@ -82,6 +82,17 @@ static void rv32_carries_into_the_high_half_without_an_overflow(void **state)
     assert_int_equal(rig_read(rig, MHPMEVENT(3)), BRANCHES);
 }
 
+static void a_probe_by_firmware_starts_no_model(void **state)
+{
+    enum { L1D_READ_MISS = 0x10001 };
+    struct rig *rig = *state = rig_create(&rv64_pmu);
+    rig_write(rig, MCOUNTINHIBIT, UINT32_MAX);
+    rig_write(rig, MHPMEVENT(3), OF | MINH | L1D_READ_MISS);
+    assert_false(rig_budget(rig).wanted & PMUSIM_MODELLED_EVENTS);
+    rig_write(rig, MCOUNTINHIBIT, 0);
+    assert_true(rig_budget(rig).wanted & PMUSIM_MODELLED_EVENTS);
+}
+
 #define TEST(name) cmocka_unit_test_teardown(name, rig_teardown)
 
 int main(void)
@@ -91,6 +102,7 @@ int main(void)
         TEST(instret_runs_from_reset_and_can_be_filtered_and_inhibited),
         TEST(an_overflow_sets_of_which_masks_the_next),
         TEST(rv32_carries_into_the_high_half_without_an_overflow),
+        TEST(a_probe_by_firmware_starts_no_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

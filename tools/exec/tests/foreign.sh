@@ -37,6 +37,7 @@ test_stat_is_exact_and_repeats() {
     foreign sh -c "$stat -o few ./short; $stat -o many ./long"
     (($(count many instructions:u) - $(count few instructions:u) == 8000000))
     (($(count many branches:u) - $(count few branches:u) == 4000000))
+    expect_between 1 10000 "$(count many L1-dcache-load-misses)"
     mv many first
     rm few
     foreign sh -c "$stat -o few ./short; $stat -o many ./long"
