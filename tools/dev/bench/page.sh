@@ -20,13 +20,14 @@ python3) pmusim exec --profile python3.html /usr/bin/python3 "$here/programs/wor
 esac >/dev/null
 
 rm -rf browser
-start_browser
+start_browser light
 open_page "$3.html"
 if [[ $2 == open ]]; then
     open_page "$3.html" # the browser's own start is over by now
     evaluate '"microseconds=" + Math.round(1000 * performance.getEntriesByName("drawn")[0].startTime)'
     exit
 fi
+# shellcheck disable=SC2016 # it is JavaScript
 evaluate 'await (async () => {
     const find = selector => document.querySelector(selector);
     const choose = (selector, index) => Object.assign(find(selector), {selectedIndex: index}).onchange();

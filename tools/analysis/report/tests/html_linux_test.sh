@@ -8,7 +8,7 @@ source "$(dirname "$0")/page_checks.sh"
 
 test_filters_by_process_and_library() {
     pmusim exec --profile page.html --profile table.txt --stats stats.json sh -c 'seq 5000 | sort -r | cksum' >out
-    start_browser
+    start_browser light
     open_page page.html
     expect_total "$(jq .events.instructions stats.json)"
     choose process "$(jq '.processes[] | select(.name == "sort").pid' stats.json)"

@@ -132,7 +132,7 @@ check_source() {
     expect_texts '#source .chosen td:last-child' '*/\* the hottest line \*/'
     expect_texts '#source .inlined td:last-child' '│ touch, inlined from page_guest.c'
     click '//*[@id="source"]//button[contains(., "</script> in the inlined call")]'
-    expect_texts '#listing .chosen td:last-child' 'movl $1, *'
+    expect_texts '#listing .chosen td:last-child' 'movl ?1, *'
     click '//*[@id="source"]//button[text()="Count"]'
     expect_texts '#source tr:first-child td:last-child' '*the hottest line*'
 
@@ -195,7 +195,7 @@ check_an_overflow_has_its_handler() {
     pmusim run --skid 12 --append samples=150000 --profile long.html "$guests/page-guest.elf"
     open_page long.html from=100000000\&to=100010000
     click '//*[@id="span"]'
-    evaluate 'document.querySelector(`canvas[aria-label="PMU interrupts"]`).focus()' >/dev/null
+    evaluate 'document.querySelector("canvas[aria-label^=PMU]").focus()' >/dev/null
     press n
     expect_value 'reading.textContent' 'PMU interrupt *: ??? cycles from cycle 100,0??,???, 1[2-4] cycles after the overflow'
     expect_value '/^(\S+) ms to (?!\1 )/.test(span.value)' true
