@@ -267,11 +267,29 @@ static enum aarch64_translation use_of_flags(uint32_t word)
     return uses_flags ? A64_USES_FLAGS : A64_ORDINARY;
 }
 
+/* Unicorn ends the process at these gaps among the half-precision instructions. */
+static bool is_half_precision_gap(uint32_t word)
+{
+    /* A bit for each opcode, by bit 29 and bit 23. */
+    static const uint8_t with_three[2][2] = {{0xdf, 0xc7}, {0xfd, 0x75}};
+    static const uint32_t with_two[2][2][2] = {
+        {{0x3f000000, 0x2f00f000}, {0x3f000000, 0xae00b000}}, /* vectors */
+        {{0x3c000000, 0xac007000}, {0x3c000000, 0x2c003000}}, /* scalars */
+    };
+    if (matches(word, 0x9f60c400, 0x0e400400)) {
+        return !bit(with_three[bit(word, 29)][bit(word, 23)], bits(word, 13, 11));
+    }
+    bool is_plain_float = bit(word, 28) && !bit(word, 30);
+    return matches(word, 0x8f7e0c00, 0x0e780800) && !is_plain_float &&
+           !bit(with_two[bit(word, 28)][bit(word, 29)][bit(word, 23)], bits(word, 16, 12));
+}
+
 struct instruction aarch64_decode(uint32_t word, uint32_t mode, bool has_atomics)
 {
     struct instruction instruction =
         matches(word, 0x1c000000, 0x14000000)   ? decode_control(word, mode)
         : matches(word, 0x0a000000, 0x08000000) ? decode_access(word, has_atomics)
+        : is_half_precision_gap(word)           ? for_core(A64_UNDEFINED)
                                                 : translated(use_of_flags(word));
     instruction.size = sizeof word;
     if ((mode & AARCH64_MODE_CHECKS) && instruction.loads + instruction.stores != 0) {
