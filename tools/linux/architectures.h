@@ -20,7 +20,7 @@ struct linux_architecture {
     const char *built_kernel; /* its path in a kernel's build directory */
     const char *kernel_arguments;
 
-    const char *argument_registers[ARGUMENT_REGISTERS];
+    const char *argument_registers[ARGUMENT_REGISTERS]; /* the last is NULL if it is on the stack */
     const char *switch_function; /* the kernel's, in which a CPU goes over to another task */
     uint32_t next_task_argument; /* which of its arguments is that task */
 

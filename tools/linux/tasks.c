@@ -113,7 +113,8 @@ static struct linux_task *task_at(struct tasks *tasks, uint64_t address)
     return task;
 }
 
-/* Finds both offsets if this is the agent's new thread. */
+/* Finds both offsets if this is the agent's new thread. The last match counts, since the
+ * scheduler's weight of 1024 comes earlier, and can look like a number. */
 static void find_offsets(struct tasks *tasks, uint64_t address)
 {
     uint8_t bytes[MOST_TASK_BYTES];
@@ -129,7 +130,6 @@ static void find_offsets(struct tasks *tasks, uint64_t address)
         if (found.pid == AGENT_PID && found.tid - AGENT_LEAST_THREAD < AGENT_LEAST_THREAD) {
             tasks->numbers_offset = offset;
             tasks->name_offset = (uint32_t)(name - bytes);
-            return;
         }
     }
 }
@@ -201,7 +201,7 @@ static void find_registers(struct tasks *tasks)
     for (size_t i = 0; i < ARGUMENT_REGISTERS; i++) {
         const char *name = tasks->architecture->argument_registers[i];
         while (pmusim_read_register(tasks->machine, tasks->registers[i], &found) &&
-               (name == NULL || strcmp(found.name, name) != 0)) {
+               strcmp(found.name, name != NULL ? name : "sp") != 0) {
             tasks->registers[i]++;
         }
     }
@@ -312,7 +312,9 @@ uint64_t tasks_argument(const struct tasks *tasks, uint32_t index)
 {
     struct pmusim_register found = {0};
     pmusim_read_register(tasks->machine, tasks->registers[index], &found);
-    return found.value[0];
+    return tasks->architecture->argument_registers[index] != NULL
+               ? found.value[0]
+               : tasks_read_pointer(tasks, found.value[0]);
 }
 
 uint32_t tasks_pointer_size(const struct tasks *tasks)
