@@ -8,6 +8,7 @@ static _Alignas(4096) volatile uint32_t code[2] = {0, RET};
 static bool is_defined(uint32_t word)
 {
     code[0] = word;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): C has no other way from data to code */
     return try_at(1, (guest_function *)(uintptr_t)code, 0) == NO_TRAP;
 }
 
