@@ -1,4 +1,4 @@
-/* Any PMU's registers, between events, branches and writes to its memory. */
+/* Any PMU's registers, between events, branches, writes to its memory and inspection. */
 #include "pmusim/chip.h"
 #include "tools/dev/fuzz/fuzz.h"
 
@@ -11,13 +11,22 @@ struct action {
     uint32_t halves[2];
 };
 
+static void count_subevent(struct pmusim_chip *chip, uint32_t number, enum pmusim_level level,
+                           uint64_t times)
+{
+    struct pmusim_subevents subevents = {{0}};
+    number %= PMUSIM_EVENT_END - PMUSIM_FIRST_SUBEVENT;
+    pmusim_subevents_add(&subevents, (enum pmusim_event)(PMUSIM_FIRST_SUBEVENT + number));
+    pmusim_chip_count_subevents(chip, 0, &subevents, level, times);
+}
+
 static void act(struct pmusim_chip *chip, struct action action)
 {
     uint64_t value = (uint64_t)action.halves[1] << 32 | action.halves[0];
     struct pmusim_pmu_register found = {.address = action.number};
     pmusim_chip_register(chip, action.choice, &found);
     enum pmusim_level level = (enum pmusim_level)(action.choice % PMUSIM_LEVEL_COUNT);
-    switch (action.kind % 8) {
+    switch (action.kind % 12) {
     case 0:
         pmusim_chip_read(chip, found.address, &value);
         break;
@@ -31,6 +40,13 @@ static void act(struct pmusim_chip *chip, struct action action)
         break;
     case 3:
         memcpy(pmusim_chip_memory(chip) + 4 * action.choice, &value, sizeof value);
+        break;
+    case 4:
+        count_subevent(chip, action.halves[0], level, action.number % 1024);
+        break;
+    case 5:
+        pmusim_chip_counter(chip, action.choice, &(struct pmusim_counter){0});
+        pmusim_chip_chain(chip, action.choice, &(struct pmusim_chain){0});
         break;
     default:
         pmusim_chip_write(chip, found.address, value);
