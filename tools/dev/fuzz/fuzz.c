@@ -24,17 +24,17 @@ static const struct place {
     const char *guests;
     uint16_t elf_machine;
     uint8_t byte_order;
-    uint32_t address;
     bool is_64_bit;
+    uint32_t address;
 } places[] = {
-    {"bfin ", EM_BLACKFIN, ELFDATA2LSB, 0x1000, false},
-    {"avr32 ", EM_AVR32_LINUX, ELFDATA2MSB, 0x90000000, false},
-    {"mips ", EM_MIPS, ELFDATA2MSB, 0x80000000, false},
-    {"arm ", EM_ARM, ELFDATA2LSB, 0x60000000, false},
-    {"aarch64 ", EM_AARCH64, ELFDATA2LSB, 0x40020000, true},
-    {"riscv64 ", EM_RISCV, ELFDATA2LSB, 0x80000000, true},
-    {"riscv32 ", EM_RISCV, ELFDATA2LSB, 0x80000000, false},
-    {"x86 ", EM_386, ELFDATA2LSB, 0x1000, false},
+    {"bfin ", EM_BLACKFIN, ELFDATA2LSB, false, 0x1000},
+    {"avr32 ", EM_AVR32_LINUX, ELFDATA2MSB, false, 0x90000000},
+    {"mips ", EM_MIPS, ELFDATA2MSB, false, 0x80000000},
+    {"arm ", EM_ARM, ELFDATA2LSB, false, 0x60000000},
+    {"aarch64 ", EM_AARCH64, ELFDATA2LSB, true, 0x40020000},
+    {"riscv64 ", EM_RISCV, ELFDATA2LSB, true, 0x80000000},
+    {"riscv32 ", EM_RISCV, ELFDATA2LSB, false, 0x80000000},
+    {"x86 ", EM_386, ELFDATA2LSB, false, 0x1000},
 };
 
 const char *machine_for(size_t number)
