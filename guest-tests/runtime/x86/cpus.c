@@ -47,6 +47,7 @@ void machine_start_cpu(uint32_t cpu, void (*entry)(void), void *stack_end)
     x86_cpu_stack = stack_end;
     __asm__ volatile("sgdt %0; sidt %1; mov %%cr3, %2"
                      : "=m"(x86_cpu_gdt), "=m"(x86_cpu_idt), "=r"(x86_cpu_cr3));
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     memcpy((void *)TRAMPOLINE, x86_trampoline, (size_t)(x86_trampoline_end - x86_trampoline));
     apic_write(APIC_ICR_HIGH, cpu << 24);
     apic_write(APIC_ICR, IPI_INIT);
