@@ -46,6 +46,7 @@ struct gic_cpu {
     uint32_t binary_points[2];     /* of each group */
     uint32_t active_priorities[2]; /* likewise, with a bit for each of the 32 */
     bool is_asleep;
+    bool has_read_aiar; /* so its guest needs no AckCtl */
 };
 
 struct gic {

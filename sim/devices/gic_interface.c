@@ -47,8 +47,10 @@ uint32_t gic_read_cpu(struct gic *gic, uint32_t cpu, uint32_t offset)
     case GICC_ABPR:
         return own->binary_points[offset == GICC_ABPR];
     case GICC_IAR:
+        return acknowledge(gic, cpu, groups);
     case GICC_AIAR:
-        return acknowledge(gic, cpu, offset == GICC_IAR ? groups : GROUP_1);
+        gic->cpus[cpu].has_read_aiar = true;
+        return acknowledge(gic, cpu, GROUP_1);
     case GICC_RPR:
         return gic_running_priority(gic, cpu);
     case GICC_HPPIR:

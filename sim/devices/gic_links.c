@@ -158,10 +158,12 @@ uint32_t gic_links(const struct gic *gic, uint32_t cpu, uint64_t bitmaps, uint32
     bool is_outranked = gic_running_priority(gic, cpu) <= bank->priorities[interrupt % 32];
 
     link_delivery(gic, cpu, bitmaps, interrupt, chain);
-    if (group == 1 && gic->version == 1) {
-        LINK(chain, VECTOR, NEEDS_SET(control, GIC_ACKNOWLEDGES_BOTH), .name = "ICCICR",
+    if (group == 1 && gic->version != 3 && !gic->cpus[cpu].has_read_aiar) {
+        LINK(chain, VECTOR, NEEDS_SET(control, GIC_ACKNOWLEDGES_BOTH), .name = words->controls[1],
              .field = "AckCtl",
-             .remedy = "set it, or ICCIAR gives 1022 for an interrupt of group 1");
+             .remedy = gic->version == 1
+                           ? "set it, or ICCIAR gives 1022 for an interrupt of group 1"
+                           : "set it, or acknowledge an interrupt of group 1 through GICC_AIAR");
     }
     LINK(chain, ACKNOWLEDGE,
          NEEDS(!is_outranked && (!is_active || (control & GIC_SPLIT_END)), 0, 0),
