@@ -18,8 +18,8 @@ static void start(uint32_t tc, uint32_t vpe, void (*function)(void))
 static void join(uint32_t tc)
 {
     thread_target(tc);
-    while (read_target_cp0(CP0_TCHALT) ==
-           0) { /* NOLINT(bugprone-infinite-loop): the TC halts itself */
+    /* NOLINTNEXTLINE(bugprone-infinite-loop): the TC halts itself */
+    while (read_target_cp0(CP0_TCHALT) == 0) {
         thread_yield(YIELD_TO_OTHERS);
     }
 }
