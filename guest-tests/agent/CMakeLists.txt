@@ -13,11 +13,10 @@ foreach(arch x86_64 arm aarch64 riscv64)
     add_dependencies(agents guest_linux_${arch}_agent)
 endforeach()
 
-if(BUILD_TESTING)
-    foreach(arch arm aarch64 riscv64)
-        foreach(turns 100000 1100000)
-            pmusim_guest(subject_${turns} ARCH linux_${arch} BARE SOURCES entry.S subject.c LINKER_SCRIPT agent.ld
-                         OPTIONS -DTURNS=${turns} -fno-omit-frame-pointer LINK_OPTIONS -z max-page-size=4096)
-        endforeach()
+# For the tests and the benchmark.
+foreach(arch arm aarch64 riscv64)
+    foreach(turns 100000 1100000)
+        pmusim_guest(subject_${turns} ARCH linux_${arch} BARE SOURCES entry.S subject.c LINKER_SCRIPT agent.ld
+                     OPTIONS -DTURNS=${turns} -fno-omit-frame-pointer LINK_OPTIONS -z max-page-size=4096)
     endforeach()
-endif()
+endforeach()

@@ -391,7 +391,8 @@ static int list_host(struct tree *tree, struct node *directory)
             fstatat(dirfd(listing), found->d_name, &status, AT_SYMLINK_NOFOLLOW);
         }
         if (strcmp(found->d_name, ".") != 0 && strcmp(found->d_name, "..") != 0) {
-            entry_named(tree, directory, found->d_name)->listed_type = IFTODT(status.st_mode);
+            entry_named(tree, directory, found->d_name)->listed_type =
+                (uint8_t)IFTODT(status.st_mode);
         }
     }
     closedir(listing);
@@ -416,8 +417,8 @@ int tree_list(struct tree *tree, struct node *directory)
     for (struct dentry *entry = directory->entries; entry != NULL; entry = entry->next) {
         if (entry->is_fixed) {
             entry->listed_type = entry->node != NULL && !entry->is_unlisted
-                                     ? IFTODT(entry->node->status.st_mode)
-                                     : DT_UNKNOWN;
+                                     ? (uint8_t)IFTODT(entry->node->status.st_mode)
+                                     : (uint8_t)DT_UNKNOWN;
         }
         if (entry->listed_type != DT_UNKNOWN && !entry->has_place) {
             directory->listed = grown(directory->listed, directory->listed_count, sizeof(void *));

@@ -14,7 +14,7 @@ endif()
 # The library, with Unicorn and Capstone inside where they are static.
 file(CONFIGURE OUTPUT empty.c CONTENT "")
 add_library(pmusim_shared SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
-target_link_libraries(pmusim_shared PRIVATE -Wl,--whole-archive pmusim pmusim_common -Wl,--no-whole-archive)
+target_link_libraries(pmusim_shared PRIVATE -Wl,--whole-archive pmusim pmusim_common pmusim_loader -Wl,--no-whole-archive)
 target_link_options(pmusim_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(pmusim_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # A minor version may change the layout of public structs, so it is part of the soname. Source stays
