@@ -356,7 +356,7 @@ const struct command_option observer_option_table[] = {
      take_profile_events, 0},
     {"profile-depth", "N", "keep N functions of each chain of calls; 1 is flat and fastest",
      take_profile_depth, 0},
-    {"profile-source", "text|none", "whether its page has source text (default: text)",
+    {"profile-source", "none", "leave source text out of its page (default: text)",
      take_profile_source, 0},
     {"record", "FILE", "write a trace, which replays without any other file", take_record, 0},
     {"gdb", "PORT", "wait for GDB on this port of localhost; 0 picks one", take_gdb, 0},

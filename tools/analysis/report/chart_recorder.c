@@ -301,13 +301,10 @@ static void add_values(struct chart_recorder *recorder)
     }
     for (uint32_t rest = recorder->lane->counters; rest != 0; rest &= rest - 1) {
         int index = __builtin_ctz(rest);
-        struct pmusim_counter counter = {0};
-        pmusim_read_counter(recorder->machine, (size_t)index, &counter);
         struct track *track = add_track(recorder, TRACK_VALUES, text_format("counter %d", index));
-        /* A counter that samples counts up to 0. */
-        uint64_t sign = UINT64_C(1) << ((counter.settings.width - 1) & 63);
         for (const struct reading *one = readings; one <= last; one++) {
-            double value = (double)(int64_t)((one->counters[index] ^ sign) - sign);
+            /* A double cannot hold the top values of 64 bits, so those are negative. */
+            double value = (double)(int64_t)one->counters[index];
             track_add(track, (struct entry){one->time, one->time, NULL, value});
         }
     }

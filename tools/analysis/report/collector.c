@@ -3,6 +3,7 @@
 #include "tools/linux/guest.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Times, in cycles. */
 #define DETAILED_TIME (UINT64_C(1) << 21)
@@ -227,8 +228,12 @@ static void set_title(struct collector *self)
 
 static void place_finding(struct collector *self, struct finding *finding)
 {
+    /* By now, nothing says which of Linux's processes had a user address. */
+    struct place place = collector_place_of(self, finding->pc);
     const struct site *site =
-        codes_find_site(&self->codes, collector_place_of(self, finding->pc), finding->pc);
+        self->system == NULL || strcmp(place.code->object->path, "[kernel]") == 0
+            ? codes_find_site(&self->codes, place, finding->pc)
+            : NULL;
     finding->site = site != NULL && site->function != NULL ? site : NULL;
     chart_recorder_date(&self->recorder, finding);
 }

@@ -131,15 +131,36 @@ static bool is_newer_than_object(const struct profile *profile, const struct sou
     return descriptor >= 0 && close(descriptor) == 0 && source->st_mtime > object.st_mtime;
 }
 
+/* Debug information can name any file, and whoever made the guest may get to see the page. So only
+ * what is named like source is read, and C++'s own headers, which have no suffix. */
+static bool is_named_as_source(const char *path)
+{
+    static const char suffixes[] =
+        ".c.h.i.s.S.sx.asm.inc.def.cc.cp.cpp.cxx.c++.C.hh.hpp.hxx.H.ipp.tcc."
+        "inl.cppm.m.mm.cu.rs.go.zig.d.f.for.f90.F.F90.adb.ads.swift.ml.nim.pas.y.l.pyx.";
+    char *resolved = realpath(path, NULL);
+    const char *name = resolved != NULL ? resolved : path;
+    const char *dot = strrchr(basename(name), '.');
+    char *suffix = text_format("%s.", dot != NULL ? dot : "");
+    bool is_source = dot != NULL
+                         ? dot != basename(name) && strstr(suffixes, suffix) != NULL
+                         : strstr(name, "/include/c++/") != NULL && strstr(name, "/../") == NULL;
+    free(suffix);
+    free(resolved);
+    return is_source;
+}
+
 /* The first line is a note, or empty. */
 static void write_source(const struct profile *profile, const struct source_file *file,
                          struct parts *parts)
 {
     struct stat status;
-    int descriptor = open_with_status(profile, file->path, &status);
+    bool is_source = is_named_as_source(file->path);
+    int descriptor = is_source ? open_with_status(profile, file->path, &status) : -1;
     bool is_read = descriptor >= 0 && status.st_size <= (off_t)LARGEST_SOURCE_MIB << 20;
-    const char *note = descriptor < 0 ? " could not be opened."
-                       : !is_read     ? " is too large to show."
+    const char *note = !is_source       ? " is not named like a source file, so it was not read."
+                       : descriptor < 0 ? " could not be opened."
+                       : !is_read       ? " is too large to show."
                        : is_newer_than_object(profile, file, &status)
                            ? " is newer than its program, so its lines may have moved."
                            : "";

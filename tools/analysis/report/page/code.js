@@ -123,7 +123,7 @@ function countColumns(whole) {
   const columns = [
     {title: 'Count', style: 'number', key: row => row.count, show: row => shown(row, numberText(row.count))},
     {title: 'Share', style: 'share', key: row => share(row.count, whole), show: row => shown(row, percent(share(row.count, whole)))},
-    {title: 'Samples', style: 'short sampled optional', key: row => row.samples, show: row => row.samples ? shown(row, numberText(row.samples)) : ''},
+    {title: 'Samples', style: 'short sampled', key: row => row.samples, show: row => row.samples ? shown(row, numberText(row.samples)) : ''},
   ];
   return columns.slice(0, profile.samplings.length ? 3 : 2);
 }

@@ -4,6 +4,7 @@
 /** @type {(site: NonNullable<Finding['site']>) => Promise<void>} */
 async function showInstruction([func, address]) {
   await go({function: func, pc: address});
+  await redraw(drawCode); // the listing may have been scrolled away from it
   jumpTo(/** @type {HTMLElement} */ (byId('listing').querySelector('[aria-current] button')), 'function');
 }
 

@@ -147,6 +147,20 @@ check_source() {
     expect_texts '#source .chosen td:last-child' 'page_guest.c:??'
 }
 
+check_only_source_files_are_read() {
+    local name
+    echo 'a secret' | tee key >key.c
+    ln -s key link.c
+    for name in key.c key link.c; do
+        printf '#line 1 "%s"\nint main(void) { return 0; }\n' "$PWD/$name" >named.c
+        pmusim-cc -g -o named.elf named.c
+        pmusim run --profile named.html named.elf
+        open_page named.html search=main
+        click '//*[@id="functions"]//button[text()="main"]'
+        expect_value 'document.getElementById("source").textContent.includes("a secret")' "$([[ $name == key.c ]] && echo true || echo false)"
+    done
+}
+
 check_each_sampled_event_has_its_own_samples() {
     local sum='[...document.querySelectorAll("#listing td.sampled")].reduce((sum, cell) => sum + +cell.textContent, 0)'
     open_page two.html
