@@ -61,6 +61,21 @@ static void work_alike(uint32_t cpu)
     work(WORK);
 }
 
+static uint64_t pausing_time;
+
+static void pause_beside_work(uint32_t cpu)
+{
+    if (cpu != 0) {
+        work(WORK);
+        return;
+    }
+    uint64_t start = machine_time();
+    for (uint32_t round = 0; round < 1000; round++) {
+        cpu_relax();
+    }
+    pausing_time = machine_time() - start;
+}
+
 static void count_own_work(uint32_t cpu)
 {
     counter_configure(0, COUNT_INSTRUCTIONS, COUNT_BOTH, OVERFLOW_SILENT);
@@ -96,6 +111,12 @@ int main(void)
     start = machine_time();
     cpus_run(work_alike);
     tap_between(machine_time() - start, alone - 1000, alone + alone / 2, "they work side by side");
+
+    pause_beside_work(0);
+    alone = pausing_time;
+    cpus_run(pause_beside_work);
+    tap_between(pausing_time, alone / 2, 2 * alone,
+                "a counted loop of spin hints waits for nobody");
 
     cpus_run(count_own_work);
     right = 0;

@@ -21,6 +21,7 @@ struct cpu_state {
     uint64_t ready_at;   /* outside its turn: the time from which it has something to do */
     uint64_t spin_start; /* a time */
     uint64_t last_yield; /* the instructions that it had retired then */
+    uint64_t yield_hash; /* of its registers then */
 };
 
 struct cpu {
@@ -96,5 +97,8 @@ void cpu_wire(struct cpu *cpu);
 
 /* Passes on the PMU's requests whose skid is over once `retired` instructions have retired. */
 void cpu_end_skids(struct cpu *cpu, uint64_t retired);
+
+/* In debug.c. */
+uint64_t cpu_hash_registers(struct cpu *cpu);
 
 #endif

@@ -42,6 +42,22 @@ static uint32_t half_count(const struct core_register *row)
     return row->size > sizeof(uint64_t) ? 2 : 1;
 }
 
+uint64_t cpu_hash_registers(struct cpu *cpu)
+{
+    enum { GENERAL_REGISTERS = 32 }; /* at most, and they come first */
+    uint64_t hash = 0;
+    for (size_t i = 0; i < GENERAL_REGISTERS; i++) {
+        size_t index = i;
+        const struct core_register *row = find_row(cpu->core, &index);
+        if (row != NULL) {
+            hash += cpu->core->ops->read_register(cpu->core,
+                                                  row->number + (uint32_t)index * half_count(row));
+            hash = (hash ^ hash >> 29) * UINT64_C(0x9e3779b97f4a7c15);
+        }
+    }
+    return hash;
+}
+
 bool pmusim_read_register(struct pmusim *machine, size_t index, struct pmusim_register *found)
 {
     struct core *core = machine->current->core;

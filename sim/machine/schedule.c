@@ -135,16 +135,20 @@ enum core_status schedule_run(struct pmusim *machine, uint64_t steps)
     return status;
 }
 
-/* Memory cannot change before another CPU that is not spinning has had a turn. */
+/* Memory cannot change before another CPU that is not spinning has had a turn. A loop that changes
+ * a register, such as a count or the time, may end by itself, so it does not stall. */
 uint64_t schedule_yield(void *context)
 {
     struct cpu *cpu = context;
     struct pmusim *machine = cpu->machine;
     uint64_t now = cpu_now(cpu);
     uint64_t retired = cpu_total(cpu, PMUSIM_INSTRUCTIONS);
-    bool spins = cpu->state.last_yield != 0 && retired - cpu->state.last_yield <= SPIN_INSTRUCTIONS;
+    uint64_t hash = cpu_hash_registers(cpu);
+    bool spins = cpu->state.last_yield != 0 && hash == cpu->state.yield_hash &&
+                 retired - cpu->state.last_yield <= SPIN_INSTRUCTIONS;
     machine->state.schedule.has_yielded = true;
     cpu->state.last_yield = retired;
+    cpu->state.yield_hash = hash;
     if (!spins) {
         cpu->state.spin_start = now;
         return 0;
