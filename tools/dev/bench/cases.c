@@ -32,10 +32,10 @@
 #define QEMU_ARM(options) \
     "qemu-system-arm" QEMU options " -semihosting -M vexpress-a9 " \
     "-audiodev none,id=a -global pl041.audiodev=a -kernel" GUEST("arm")
+/* These two count instructions and no branches, so a workload's check of the counts fails there. */
 #define QEMU_AARCH64(options) \
     "qemu-system-aarch64" QEMU options " -semihosting -M virt,gic-version=3 -cpu neoverse-n1 -kernel" GUEST("aarch64")
 #define N1(options, arguments) RUN("aarch64", options, arguments)
-/* It counts instructions and no branches, so a workload's check of the counts fails there. */
 #define QEMU_RISCV(options) "qemu-system-riscv64" QEMU options " -M virt -bios none -kernel" GUEST("riscv64")
 #define RV64(options, arguments) RUN("riscv64", options, arguments)
 #define ICOUNT "-icount shift=0"
@@ -92,7 +92,7 @@ const struct bench_case bench_cases[] = {
      .target = {.speed = 2, .memory = 1}},
     {"aarch64", "counting, with QEMU's `-icount shift=0`", WORKLOADS,
      .subject = {N1("", ""), .proof = COUNTED},
-     .baseline = {QEMU_AARCH64(ICOUNT), .proof = FINISHED},
+     .baseline = {QEMU_AARCH64(ICOUNT), .proof = FINISHED, .status = 1},
      .target = {.speed = 2, .memory = 1}},
     {"aarch64-boot", "booting Linux, with plain QEMU", "off",
      .subject = {ARM64_LINUX("pmusim"), .proof = BOOTED, .prepare = ARM64_LINUX("prepare")},
