@@ -15,7 +15,8 @@ void engine_cut_short(struct engine *engine);
  * multiple of this. A pause takes time and is a step, so timers and limits can land there. */
 enum { ITERATIONS_BETWEEN_PAUSES = 4096, PAUSE_CYCLES = 512 };
 
-/* Whether an iteration, which has been counted and leaves so many, has to be the last for now. */
+/* Whether an iteration, which has been counted and leaves so many, has to be the last of its step.
+ */
 static inline bool engine_should_break_off(const struct engine *engine, uint64_t left)
 {
     return left != 0 && (left % ITERATIONS_BETWEEN_PAUSES == 0 || engine->counting.spent ||

@@ -205,7 +205,7 @@ static struct pmu_setup decode_control(const struct mips34k *chip, uint32_t coun
         settings->idle = PMUSIM_IDLE_DISABLED;
     } else if (!passes(control, 1U << chip->thread.group, 1U << chip->thread.number) ||
                (code == SINGLE_THREADED_CYCLES && counter % 2 != 0 && !chip->thread.is_alone)) {
-        settings->levels = 0; /* for now */
+        settings->levels = 0; /* while this thread runs */
     }
     return setup;
 }

@@ -16,8 +16,7 @@ static uint64_t key_of(const struct pmusim_counter_settings *settings)
     return (uint64_t)settings->levels << 32 | settings->event_code;
 }
 
-/* A counter whose thread filter shuts out the running thread is enabled, but has no level for now.
- */
+/* A counter whose thread filter shuts out the running thread is enabled, but has no level. */
 static bool has_levels(const struct pmusim_counter_settings *settings)
 {
     return lint_is_running(settings) && settings->levels != 0;

@@ -29,7 +29,7 @@ struct riscv_registers {
     uint64_t pc;
     uint64_t reservation; /* the virtual address of the last lr */
     uint64_t csrs[SLOT_COUNT];
-    uint64_t watched_status; /* quiet bits of mstatus of which the core has to know for now */
+    uint64_t watched_status; /* quiet bits of mstatus whose changes the core waits for */
     uint32_t mode;
 };
 
